@@ -1,0 +1,1 @@
+"""Controls and plots that every tab builds on."""

@@ -1,0 +1,1 @@
+"""Datasets: their types, the table reader, the public catalogue and the demo."""

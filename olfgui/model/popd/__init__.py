@@ -1,0 +1,1 @@
+"""Primary odor perception descriptors: the words that a panel still has to rate."""

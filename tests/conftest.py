@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public data that OLFGUI_DATA names."""
+    folder = os.environ.get("OLFGUI_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("OLFGUI_DATA does not name a folder of public data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """Keep settings, downloads and logs out of the developer's own folders."""
+    monkeypatch.setenv("OLFGUI_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
