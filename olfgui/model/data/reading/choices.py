@@ -1,0 +1,96 @@
+"""What the user can state about a file, and the questions that an ambiguous file raises."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from olfgui.model.errors import InputError
+
+Shape = Literal["wide", "long", "transposed", "tags"]
+"""
+wide        a column per descriptor
+long        one column names the descriptor and another holds its value
+transposed  a row per descriptor
+tags        cells list the words that apply
+"""
+
+Role = Literal[
+    "sample", "assessor", "replicate", "descriptor", "value", "smiles", "inchikey", "other"
+]
+"""In a long table the "descriptor" column holds names, and in a tag list it holds the words."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user has stated. Whatever is left out is guessed. Columns go by their headers."""
+
+    sheet: str | None = None
+    """A sheet of a workbook, or the behavior file of a Pyrfume folder."""
+    encoding: str | None = None
+    separator: str | None = None
+    """One character, or "tab" or "space". A space stands for any run of white space."""
+    decimal: str | None = None
+    header_row: int | None = None
+    """Counted from 1, as a spreadsheet does. 0 says that there is no header."""
+    shape: Shape | None = None
+    sample: tuple[str, ...] = ()
+    assessor: tuple[str, ...] = ()
+    """The site first, then the assessor nested in it."""
+    replicate: str | None = None
+    descriptor: tuple[str, ...] = ()
+    """Columns that are descriptors, beside those that are guessed to be."""
+    value: str | None = None
+    """The column of numbers in a long table."""
+    ignore: tuple[str, ...] = ()
+
+    def stated_roles(self) -> list[tuple[str, Role]]:
+        stated: dict[Role, tuple[str | None, ...]] = {
+            "sample": self.sample,
+            "assessor": self.assessor,
+            "replicate": (self.replicate,),
+            "descriptor": self.descriptor,
+            "value": (self.value,),
+            "other": self.ignore,
+        }
+        return [(name, role) for role, names in stated.items() for name in names if name]
+
+    def with_role(self, column: str, role: Role) -> "Choices":
+        """These choices, with `column` in `role` and in no other."""
+        stated = [pair for pair in self.stated_roles() if pair[0] != column] + [(column, role)]
+
+        def having(wanted: Role) -> tuple[str, ...]:
+            return tuple(name for name, its_role in stated if its_role == wanted)
+
+        return replace(
+            self,
+            sample=having("sample"),
+            assessor=having("assessor"),
+            replicate=(None, *having("replicate"))[-1],
+            descriptor=having("descriptor"),
+            value=(None, *having("value"))[-1],
+            ignore=having("other"),
+        )
+
+
+@dataclass(frozen=True)
+class Answer:
+    label: str
+    choices: Choices
+    """The choices made so far, with this answer added."""
+    option: str
+    """The same answer on the command line, such as "--decimal ,"."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    """The place and the cause, then the question."""
+    answers: tuple[Answer, ...]
+
+
+class AmbiguousFile(InputError):
+    """The file can be read in several ways that give different results."""
+
+    def __init__(self, file: str, question: Question) -> None:
+        ways = "; or ".join(f"{answer.option} ({answer.label})" for answer in question.answers)
+        super().__init__(f"{file}: {question.text} Settle it with {ways}.")
+        self.question = question
