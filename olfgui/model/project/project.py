@@ -1,0 +1,95 @@
+"""Everything that the user has made, as one value that never changes."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from types import MappingProxyType
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from numpy.typing import NDArray
+
+from olfgui.model.data.dataset import Dataset
+
+NUMERIC_KINDS = "biufc"
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """A tab's settings or one of its results.
+
+    It holds copies, in the form that they have after a save: a tuple in `fields` becomes a list.
+    """
+
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # What cannot be saved fails here, and not in every later autosave.
+        fields = json.loads(json.dumps(dict(self.fields), default=_python_number))
+        arrays = {name: np.array(array) for name, array in self.arrays.items()}
+        for name, array in arrays.items():
+            if not isinstance(name, str) or array.dtype.kind not in NUMERIC_KINDS:
+                raise TypeError(f"array {name!r} needs a text for a name and numbers for values")
+            array.flags.writeable = False
+        object.__setattr__(self, "fields", MappingProxyType(fields))
+        object.__setattr__(self, "arrays", MappingProxyType(arrays))
+
+
+def _python_number(value: object) -> object:
+    if isinstance(value, np.integer | np.floating | np.bool_):
+        return value.item()
+    raise TypeError(f"a record's fields cannot hold a {type(value).__name__}")
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    datasets: Mapping[str, Dataset] = field(default_factory=dict)
+    """By a key that survives renaming and is never given to another dataset."""
+    current: str | None = None
+    records: Mapping[tuple[str, str], Record] = field(default_factory=dict)
+    """By kind and name. A record named `key` or `key/anything` belongs to that dataset."""
+
+    def __post_init__(self) -> None:
+        if self.current is not None and self.current not in self.datasets:
+            raise KeyError(self.current)
+        object.__setattr__(self, "datasets", MappingProxyType(dict(self.datasets)))
+        object.__setattr__(self, "records", MappingProxyType(dict(self.records)))
+
+    def with_dataset(self, dataset: Dataset, key: str | None = None) -> "Project":
+        """Add `dataset` and make it current, or put it in the place of the one under `key`."""
+        if key is not None and key not in self.datasets:
+            raise KeyError(key)
+        taken = {other.name for other_key, other in self.datasets.items() if other_key != key}
+        if dataset.name in taken:
+            numbered = (f"{dataset.name} ({number})" for number in count(2))
+            dataset = replace(dataset, name=next(name for name in numbered if name not in taken))
+        if key is not None:
+            return replace(self, datasets={**self.datasets, key: dataset})
+        key = uuid4().hex
+        return replace(self, datasets={**self.datasets, key: dataset}, current=key)
+
+    def without_dataset(self, key: str) -> "Project":
+        datasets = {other: dataset for other, dataset in self.datasets.items() if other != key}
+        current = next(reversed(datasets), None) if self.current == key else self.current
+        return replace(self, datasets=datasets, current=current).without_records_of({key})
+
+    def with_current(self, key: str | None) -> "Project":
+        return self if key == self.current else replace(self, current=key)
+
+    def with_record(self, kind: str, name: str, record: Record) -> "Project":
+        return replace(self, records={**self.records, (kind, name): record})
+
+    def without_record(self, kind: str, name: str) -> "Project":
+        records = {key: record for key, record in self.records.items() if key != (kind, name)}
+        return replace(self, records=records)
+
+    def without_records_of(self, dataset_keys: Collection[str]) -> "Project":
+        records = {
+            (kind, name): record
+            for (kind, name), record in self.records.items()
+            if name.partition("/")[0] not in dataset_keys
+        }
+        return self if len(records) == len(self.records) else replace(self, records=records)
