@@ -1,0 +1,73 @@
+"""The panel check in one call."""
+
+from dataclasses import dataclass
+
+from olfgui.model.data.ratings import Ratings
+from olfgui.model.panel.additive import fit_additive
+from olfgui.model.panel.anova import Anova, two_way_anova
+from olfgui.model.panel.cells import cells_of
+from olfgui.model.panel.cochran import Cochran, cochran_q
+from olfgui.model.panel.findings import SIGNIFICANCE, Finding, find_faults
+from olfgui.model.panel.performance import Performance, assess
+from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.stats.arrays import Bools, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PanelCheck:
+    products: tuple[str, ...]
+    assessors: tuple[str, ...]
+    descriptors: tuple[str, ...]
+    anova: Anova
+    cochran: Cochran | None
+    """For check-all-that-apply only."""
+    performance: Performance
+    findings: tuple[Finding, ...]
+    judged: Bools
+    """Per assessor: whether the data allowed a verdict on their agreement."""
+
+    @property
+    def f_product(self) -> Floats:
+        return self.anova.product.f
+
+    @property
+    def p_product(self) -> Floats:
+        """The p that goes with `f_product`, also for check-all-that-apply."""
+        return self.anova.product.p
+
+    @property
+    def p(self) -> Floats:
+        """The p that decides: Cochran's for check-all-that-apply, and otherwise the ANOVA's."""
+        return (self.cochran or self.anova.product).p
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Per descriptor, why `p` is NaN, or ""."""
+        return (self.cochran or self.anova).reasons
+
+    @property
+    def discriminating(self) -> Bools:
+        return self.p < SIGNIFICANCE
+
+
+def check_panel(ratings: Ratings, progress: Progress = silent) -> PanelCheck:
+    """Raises NotEnoughData unless there are at least two assessors and two products."""
+    cells = cells_of(ratings)
+    fit = fit_additive(cells, cells.counts, part_of(progress, 0.1, 0.5))
+    anova = two_way_anova(cells, fit)
+    ticks = ratings.kind == "cata"
+    cochran = cochran_q(cells, fit, part_of(progress, 0.5, 0.7)) if ticks else None
+    progress(0.7, "Comparing each assessor with the rest")
+    performance = assess(cells, fit)
+    telling = (cochran or anova.product).p < SIGNIFICANCE
+    findings, judged = find_faults(cells, fit, performance, telling, ticks)
+    return PanelCheck(
+        cells.products.levels,
+        cells.assessors.levels,
+        cells.descriptors,
+        anova,
+        cochran,
+        performance,
+        findings,
+        judged,
+    )

@@ -1,0 +1,130 @@
+"""Who needs training on what.
+
+People act on these findings, and a panel gives hundreds of chances to be wrong. So an assessor is
+named only if the shortfall from the rest of the panel is both large and beyond chance, with all
+those chances counted.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import chdtri, fdtrc, nctdtr, ndtr, ndtri, stdtr
+
+from olfgui.model.panel.additive import AdditiveFit
+from olfgui.model.panel.cells import Cells, divide, mean_by, sum_by
+from olfgui.model.panel.performance import Performance
+from olfgui.model.stats.arrays import Bools, Floats
+from olfgui.model.stats.scores import correlation_matrix
+
+Fault = Literal["reversed", "flat", "undiscriminating", "disagrees", "erratic"]
+
+SIGNIFICANCE = 0.05
+FEWEST_ASSESSORS = 3  # Of two who disagree, nobody can say which is right.
+# Good assessors differ. The tests ask whether one is worse than these allow.
+_TOLERATED_SIGNAL = 0.7
+_TOLERATED_VARIANCE = 2.0
+# What counts as large, beside the typical assessor.
+_LOW_AGREEMENT = 0.5
+_HIGH_VARIANCE = 3.0
+
+
+@dataclass(frozen=True)
+class Finding:
+    assessor: str
+    fault: Fault
+    descriptors: tuple[str, ...]
+
+
+def find_faults(
+    cells: Cells, fit: AdditiveFit, performance: Performance, telling: Bools, ticks: bool
+) -> tuple[tuple[Finding, ...], Bools]:
+    """The findings on the `telling` descriptors, and which assessors' agreement could be judged.
+
+    With `ticks`, one word says too little about an assessor, so only all words together count.
+    """
+    residual = correlation_matrix(fit.residuals)
+    profiles = np.nan_to_num(mean_by(cells.products, cells.means, cells.rated))
+
+    r = np.where(performance.flat, 0.0, performance.agreement)
+    r[:, ~telling | (np.isfinite(r).sum(axis=0) < FEWEST_ASSESSORS)] = np.nan
+    df = np.where(np.isfinite(r), performance.shared_products - 2, np.nan)
+    t = r * np.sqrt(df / np.maximum(1 - r**2, 0.01))
+    disagrees = _beyond_chance(
+        _chance_of_agreeing_less(t, df, performance.consensus_spread),
+        _LOW_AGREEMENT * np.maximum(_typical(r), 0) - r,
+        residual * correlation_matrix(profiles),
+        singly=not ticks,
+    )
+
+    ratio, chance = _replicate_variance_beside_the_rest(cells, telling)
+    erratic = _beyond_chance(chance, ratio - _HIGH_VARIANCE, residual**2, singly=not ticks)
+
+    backwards = disagrees & (stdtr(df, t) < SIGNIFICANCE / 2)
+    flat = disagrees & performance.flat
+    vague = disagrees & ~backwards & ~flat & (performance.discrimination_p >= SIGNIFICANCE)
+    marks: dict[Fault, Bools] = {
+        "reversed": backwards,
+        "flat": flat,
+        "undiscriminating": vague,
+        "disagrees": disagrees & ~backwards & ~flat & ~vague,
+        "erratic": erratic,
+    }
+    findings = tuple(
+        Finding(name, fault, tuple(cells.descriptors[at] for at in np.flatnonzero(marked[row])))
+        for row, name in enumerate(cells.assessors.levels)
+        for fault, marked in marks.items()
+        if marked[row].any()
+    )
+    return findings, np.asarray(np.isfinite(r).any(axis=1))
+
+
+def _typical(values: Floats) -> Floats:
+    """The median assessor, whom a few poor ones do not move."""
+    return np.ma.median(np.ma.masked_invalid(values), axis=0).filled(np.nan)
+
+
+def _chance_of_agreeing_less(t: Floats, df: Floats, consensus_spread: Floats) -> Floats:
+    """The t of a slope on the consensus is noncentral, by the assessor's signal-to-noise ratio.
+
+    Unlike the slope itself, it does not depend on how much of the scale an assessor uses.
+    """
+    # With few products, t overstates the ratio, and a few assessors' median is itself uncertain.
+    ratios = divide(t, consensus_spread) * np.sqrt(chdtri(df, 0.5) / df)
+    doubt = 1 + divide(1.0, np.sqrt(np.nansum(df, axis=0)))
+    typical = np.maximum(_typical(ratios), 0) / doubt
+    expected = _TOLERATED_SIGNAL * typical * consensus_spread
+    chance = nctdtr(df, expected, t)
+    far_tail = np.isnan(chance) & np.isfinite(t)  # Where SciPy gives up.
+    return np.where(far_tail, t > expected, chance)
+
+
+def _replicate_variance_beside_the_rest(cells: Cells, telling: Bools) -> tuple[Floats, Floats]:
+    # "Absent" twice is easy to repeat, and would make whoever does smell something look erratic.
+    lowest = cells.means.min(axis=0, where=cells.counts > 0, initial=np.inf)
+    present = (cells.means > lowest) | (cells.scatter > 0)
+    df = sum_by(cells.assessors, (cells.counts - cells.rated) * present)
+    squares = sum_by(cells.assessors, cells.scatter)
+    variance = divide(squares, df)
+    rest_df = df.sum(axis=0) - df
+    ratio = divide(variance, divide(squares.sum(axis=0) - squares, rest_df))
+    ratio[:, ~telling | ((df > 0).sum(axis=0) < FEWEST_ASSESSORS)] = np.nan
+    return ratio, fdtrc(df, rest_df, ratio / _TOLERATED_VARIANCE)
+
+
+def _beyond_chance(chance: Floats, shortfall: Floats, dependence: Floats, singly: bool) -> Bools:
+    """Positive shortfalls that stand out on one descriptor, or over all of an assessor's.
+
+    `dependence` is the correlation between the descriptors' tests. Five words for one impression
+    must not count as five pieces of evidence.
+    """
+    tested = np.isfinite(chance)
+    level = SIGNIFICANCE / 2
+    alone = singly & (chance * tested.sum() < level)
+
+    # Stouffer's sum. The limit keeps one descriptor from speaking for all the others.
+    z = np.where(tested, np.clip(ndtri(chance), -4, 4), 0.0)
+    variance = np.maximum((tested @ dependence * tested).sum(axis=1), tested.sum(axis=1))
+    overall = ndtr(divide(z.sum(axis=1), np.sqrt(variance))) * tested.any(axis=1).sum() < level
+    overall &= np.where(tested, shortfall, 0).sum(axis=1) > 0
+    return (shortfall > 0) & (alone | overall[:, None])

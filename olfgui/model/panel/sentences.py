@@ -1,0 +1,105 @@
+"""The panel check in plain words. `labels` says what to call each assessor."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.special import bdtrc
+
+from olfgui.model.panel.check import PanelCheck
+from olfgui.model.panel.findings import FEWEST_ASSESSORS, SIGNIFICANCE, Fault
+from olfgui.model.panel.performance import FEWEST_PRODUCTS
+from olfgui.model.stats.arrays import Bools
+
+_FAULTS: dict[Fault, str] = {
+    "reversed": "ranks the products the opposite way to the panel",
+    "flat": "gives every product the same rating",
+    "undiscriminating": "does not tell the products apart",
+    "disagrees": "ranks the products differently from the panel",
+    "erratic": "varies much more between replicates than the others",
+}
+
+
+def headline(check: PanelCheck, labels: Mapping[str, str]) -> str:
+    tested, telling = int(np.isfinite(check.p).sum()), int(check.discriminating.sum())
+    if not tested:
+        reason = max(check.reasons, key=check.reasons.count)
+        return f"No descriptor can be tested: {reason[0].lower()}{reason[1:]}"
+    if not telling:
+        return "The panel does not tell the products apart on any descriptor."
+    total = len(check.descriptors)
+    verdict = f"The panel tells the products apart on {telling} of {total} descriptor"
+    verdict += "s" if total > 1 else ""
+    few = bdtrc(telling - 1, tested, SIGNIFICANCE) > SIGNIFICANCE
+    if few and np.nanmin(check.p) * tested > SIGNIFICANCE:
+        verdict += ", which chance alone could give"
+
+    named = list(dict.fromkeys(_called(finding.assessor, labels) for finding in check.findings))
+    if len(named) > 3:
+        return f"{verdict}; {len(named)} of {len(check.assessors)} assessors need training."
+    if named:
+        return f"{verdict}; {_listed(named)} need{'s' if len(named) == 1 else ''} training."
+    if check.judged.any():
+        return f"{verdict}; no assessor clearly falls behind the rest."
+    return f"{verdict}; the assessors' agreement cannot be judged."
+
+
+def training_advice(check: PanelCheck, labels: Mapping[str, str]) -> dict[str, str]:
+    """A sentence for each assessor who needs training, by the assessor's name in the data."""
+    clauses: dict[str, list[str]] = {}
+    for finding in check.findings:
+        clause = f"{_FAULTS[finding.fault]} on {_listed(finding.descriptors)}"
+        clauses.setdefault(finding.assessor, []).append(clause)
+    return {
+        name: f"{_called(name, labels)} needs training: {'; '.join(faults)}."
+        for name, faults in clauses.items()
+    }
+
+
+def caveats(check: PanelCheck, labels: Mapping[str, str]) -> list[str]:
+    """What could not be judged, and what would be enough."""
+    notes = []
+    once = check.performance.replicate_df.sum(axis=1) == 0
+    if once.all():
+        notes.append(
+            "Without replicates, an assessor's repeatability and own discrimination cannot be "
+            "judged. Have each product rated at least twice."
+        )
+    elif once.any():
+        notes.append(
+            f"Repeatability and own discrimination cannot be judged for {_who(check, once, labels)}"
+            ": no product was rated twice."
+        )
+    if check.discriminating.any() and not check.judged.all():
+        who = _who(check, ~check.judged, labels) if check.judged.any() else "anyone"
+        notes.append(
+            f"Agreement cannot be judged for {who}. It takes at least {FEWEST_ASSESSORS} assessors "
+            f"who have each rated at least {FEWEST_PRODUCTS} products that others rated too."
+        )
+    idle = [name for name, p in zip(check.descriptors, check.p, strict=True) if p >= SIGNIFICANCE]
+    if idle:
+        notes.append(
+            f"No assessor is judged on {_listed(idle, 8)}, where the panel as a whole does not "
+            "tell the products apart: they may be alike, or the assessors may use the word in "
+            "different ways. The profile plot shows which."
+        )
+    untested: dict[str, list[str]] = {}
+    for name, reason in zip(check.descriptors, check.reasons, strict=True):
+        if reason:
+            untested.setdefault(reason, []).append(name)
+    notes += [f"{_listed(names, 8)} cannot be tested. {why}" for why, names in untested.items()]
+    return notes
+
+
+def _called(name: str, labels: Mapping[str, str]) -> str:
+    """A bare number would read as a count: "3 needs training"."""
+    return f"No. {labels[name]}" if labels[name].isdigit() else labels[name]
+
+
+def _who(check: PanelCheck, chosen: Bools, labels: Mapping[str, str]) -> str:
+    return _listed([_called(check.assessors[row], labels) for row in np.flatnonzero(chosen)], 8)
+
+
+def _listed(names: Sequence[str], most: int | None = None) -> str:
+    if most is not None and len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

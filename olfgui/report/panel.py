@@ -1,0 +1,140 @@
+"""The panel check as tables. `labels` says what to call each assessor: see `privacy`."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from olfgui.model.panel import PanelCheck, ProductMap, ProfilePlot, Tucker1, training_advice
+from olfgui.model.panel.anova import Effect
+from olfgui.model.panel.product_map import COVERAGE, RESAMPLES
+from olfgui.model.stats.arrays import Floats
+from olfgui.report.table import Column, Table
+
+_P = ".2g"
+
+
+def anova_table(check: PanelCheck) -> Table:
+    anova, cochran = check.anova, check.cochran
+    verdicts = np.where(np.isnan(check.p), "", np.where(check.discriminating, "yes", "no"))
+    columns = [
+        Column("Descriptor", check.descriptors),
+        Column("Products differ", verdicts.tolist()),
+    ]
+    about = [("Model", "Product and assessor are tested against their interaction.")]
+    if cochran:
+        columns += [
+            Column("Cochran's Q", cochran.q, ".2f"),
+            Column("p (Q)", cochran.p, _P),
+            Column("df (Q)", cochran.df, ".0f"),
+        ]
+        about.append(("Verdict", "From Cochran's Q."))
+    effects: dict[str, Effect] = {
+        "product": anova.product,
+        "assessor": anova.assessor,
+        "interaction": anova.interaction,
+    }
+    for name, effect in effects.items():
+        columns += [Column(f"F ({name})", effect.f, ".2f"), Column(f"p ({name})", effect.p, _P)]
+    for name, effect in effects.items():
+        columns += [
+            Column(f"SS ({name})", effect.sum_of_squares, ".2f"),
+            Column(f"df ({name})", effect.df, ".0f"),
+        ]
+    notes = [
+        " ".join(dict.fromkeys(filter(None, reasons)))
+        for reasons in zip(check.reasons, anova.reasons, anova.interaction_reasons, strict=True)
+    ]
+    columns += [
+        Column("SS (replicates)", anova.error_sum_of_squares, ".2f"),
+        Column("df (replicates)", anova.error_df, ".0f"),
+        Column("SS type", ["III" if filled else "II" for filled in anova.filled]),
+        Column("Note", notes),
+    ]
+    return Table("Product differences", columns, tuple(about))
+
+
+def performance_table(check: PanelCheck, labels: Mapping[str, str]) -> Table:
+    performance = check.performance
+    return Table(
+        "Assessor performance",
+        [
+            *_pairs(check.assessors, check.descriptors, labels),
+            Column("Discrimination (F)", performance.discrimination_f.ravel(), ".2f"),
+            Column("Discrimination (p)", performance.discrimination_p.ravel(), _P),
+            Column("Agreement (r)", performance.agreement.ravel(), ".2f"),
+            Column("Repeatability (SD)", performance.repeatability.ravel(), ".2f"),
+        ],
+        (
+            ("Discrimination", "The assessor's own one-way ANOVA. A low p is good."),
+            ("Agreement", "Correlation with the rest of the panel. High is good."),
+            ("Repeatability", "Standard deviation between replicates. Low is good."),
+        ),
+    )
+
+
+def training_table(check: PanelCheck, labels: Mapping[str, str]) -> Table:
+    advice = training_advice(check, labels)
+    return Table(
+        "Training needs",
+        [
+            Column("Assessor", [labels[name] for name in advice]),
+            Column("Advice", list(advice.values())),
+        ],
+    )
+
+
+def profile_plot_table(plot: ProfilePlot, labels: Mapping[str, str]) -> Table:
+    return Table(
+        f"Ratings of {plot.descriptor}",
+        [
+            Column("Product", plot.products),
+            Column("Panel", plot.consensus),
+            *map(Column, (labels[name] for name in plot.assessors), plot.means),
+        ],
+    )
+
+
+def tucker_table(tucker: Tucker1, labels: Mapping[str, str]) -> Table:
+    return Table(
+        "Tucker-1 correlation loadings",
+        [
+            *_pairs(tucker.assessors, tucker.descriptors, labels),
+            *_axes(tucker.correlations.reshape(-1, 2), tucker.explained),
+        ],
+    )
+
+
+def map_table(result: ProductMap) -> Table:
+    columns = [Column("Product", result.products), *_axes(result.scores, result.explained)]
+    about = [("Note", note) for note in result.notes]
+    if result.ellipses is not None:
+        half_widths = np.sqrt(np.diagonal(result.ellipses, axis1=1, axis2=2))
+        columns += [Column(f"PC{axis + 1} ±", half_widths[:, axis], ".3f") for axis in range(2)]
+        about += [
+            ("±", f"The extent of the {COVERAGE:.0%} ellipse, from {RESAMPLES} resampled panels."),
+            ("Seed", str(result.seed)),
+        ]
+    return Table("Product map", columns, tuple(about))
+
+
+def loadings_table(result: ProductMap) -> Table:
+    return Table(
+        "Product map loadings",
+        [Column("Descriptor", result.descriptors), *_axes(result.loadings, result.explained)],
+    )
+
+
+def _pairs(
+    assessors: Sequence[str], descriptors: Sequence[str], labels: Mapping[str, str]
+) -> list[Column]:
+    return [
+        Column("Assessor", [labels[name] for name in assessors for _ in descriptors]),
+        Column("Descriptor", list(descriptors) * len(assessors)),
+    ]
+
+
+def _axes(points: Floats, explained: Floats) -> list[Column]:
+    return [
+        Column(f"PC{axis + 1} ({share:.0%})", points[:, axis], ".3f")
+        for axis, share in enumerate(explained)
+    ]

@@ -1,0 +1,90 @@
+"""Simulated panels, and real ones read without the program's own reader."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from olfgui.model.data.ratings import Factor, Ratings
+
+
+def factor(column):
+    codes, levels = pd.factorize(pd.Series(column).astype(str))
+    return Factor(tuple(levels), codes.astype(np.int64))
+
+
+def ratings_from(products, assessors, table, kind="ratings"):
+    table = pd.DataFrame(table)
+    names = tuple(map(str, table.columns))
+    return Ratings(
+        kind, factor(products), names, table.to_numpy(float, copy=True), factor(assessors)
+    )
+
+
+def simulate(seed, products=8, assessors=12, replicates=2, descriptors=10, signal=1.5, halo=0.5):
+    """A good panel and the true profiles.
+
+    Its assessors differ in level, in range and in noise, and their errors are alike on all
+    descriptors to the extent of `halo`.
+    """
+    random = np.random.default_rng(seed)
+
+    def draw(*shape):
+        shared = random.normal(size=(*shape, 1))
+        return halo * shared + np.sqrt(1 - halo**2) * random.normal(size=(*shape, descriptors))
+
+    truth = signal * draw(products)
+    ranges, noises = random.uniform(0.75, 1.25, (2, assessors, 1, 1, 1))
+    seen = truth[:, None] + 0.5 * draw(assessors, products, 1)
+    seen = seen + 0.8 * noises * draw(assessors, products, replicates)
+    values = 5 + draw(assessors, 1, 1) + ranges * seen
+    assessor, product, _ = np.indices((assessors, products, replicates)).reshape(3, -1)
+    table = pd.DataFrame(values.reshape(-1, descriptors)).add_prefix("d")
+    return ratings_from([f"P{at}" for at in product], [f"A{at}" for at in assessor], table), truth
+
+
+def blanked(ratings, blank):
+    """`blank` marks rows or single values."""
+    values = ratings.values.copy()
+    values[blank] = np.nan
+    return replace(ratings, values=values)
+
+
+def incomplete(ratings, each, seed):
+    """Every assessor rates only `each` of the products."""
+    shape = (len(ratings.assessors.levels), len(ratings.samples.levels))
+    order = np.random.default_rng(seed).random(shape).argsort(axis=1)
+    return blanked(ratings, order[ratings.assessors.codes, ratings.samples.codes] >= each)
+
+
+def as_ticks(ratings):
+    return replace(ratings, kind="cata", values=np.heaviside(ratings.values - 5.5, 0))
+
+
+def long_table(ratings, column):
+    columns = {"product": ratings.samples.codes, "assessor": ratings.assessors.codes}
+    return pd.DataFrame({**columns, "y": ratings.values[:, column]}).dropna()
+
+
+def real_panel(folder, name):
+    path = folder / "panels" / name
+    if name == "TrainSet.txt":
+        table = pd.read_csv(path, sep="\t")
+        samples = table.iloc[:, 0].astype(str) + table["Dilution"].str.strip()
+        return ratings_from(samples, table["subject #"], table.iloc[:, 8:])
+    separator, product, assessor, first = {
+        "Data_Bread.xlsx": (None, 1, 0, 3),
+        "torriDAFinal.csv": (",", 1, 0, 3),
+        "perfumes_qda_experts.csv": (",", 3, 0, 4),
+        "chocolat.csv": (";", 3, 1, 5),
+        "desc_cocktail.csv": (";", 3, 1, 4),
+        "cata.csv": (";", 1, 0, 3),
+    }[name]
+    if separator:
+        table = pd.read_csv(path, sep=separator, encoding="cp1252")
+    else:
+        table = pd.read_excel(path, engine="calamine")
+    kind = "cata" if name == "cata.csv" else "ratings"
+    return ratings_from(
+        table.iloc[:, product], table.iloc[:, assessor], table.iloc[:, first:], kind
+    )
