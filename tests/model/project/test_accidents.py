@@ -140,6 +140,34 @@ def test_a_failed_write_keeps_the_last_save_and_can_be_tried_again(path, limit):
     assert list(path.parent.iterdir()) == [path]
 
 
+@pytest.fixture
+def tiny_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk]
+    if sys.platform != "linux" or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("needs the right to mount a tmpfs")
+    yield disk
+    subprocess.run(["umount", disk], check=True)
+
+
+@pytest.mark.parametrize("free", [0, 10_000, 100_000, 250_000])
+def test_a_full_disk_keeps_the_last_save(tiny_disk, free):
+    path, filler = tiny_disk / "work.olfgui", tiny_disk / "filler"
+    saved, larger = numbered(small_project(), 0, 5_000), numbered(small_project(), 1, 20_000)
+    ProjectFile.create(path, saved).close()
+    filler.write_bytes(bytes(shutil.disk_usage(tiny_disk).free - free))
+    with ProjectFile.open(path) as file:
+        for attempt in (file.save, lambda project: file.save_as(path, project)):
+            with pytest.raises(InputError, match="not saved: the disk is full"):
+                attempt(larger)
+            assert described(file.load()) == described(saved)
+        filler.unlink()
+        file.save(larger)
+        assert described(file.load()) == described(larger)
+    assert list(tiny_disk.iterdir()) == [path]
+
+
 def test_a_second_instance_reads_whole_saves_and_never_writes(path):
     with instance(SAVE_FOREVER + "    input()", path) as first:
         first.stdout.readline()
