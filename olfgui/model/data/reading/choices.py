@@ -94,3 +94,14 @@ class AmbiguousFile(InputError):
         ways = "; or ".join(f"{answer.option} ({answer.label})" for answer in question.answers)
         super().__init__(f"{file}: {question.text} Settle it with {ways}.")
         self.question = question
+
+
+class Undecided(Exception):
+    """How the reader's steps, which do not know the file's name, raise a question."""
+
+    def __init__(self, text: str, *answers: Answer) -> None:
+        super().__init__(text)
+        self.question = Question(text, answers)
+
+
+NO_CHOICES = Choices()

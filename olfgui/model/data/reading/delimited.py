@@ -1,0 +1,221 @@
+"""The grid of a CSV, TSV or other text file."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Literal
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+
+from olfgui.model.data.reading import limits
+from olfgui.model.data.reading.cells import BLANKS, clean, is_number
+from olfgui.model.data.reading.choices import Choices
+from olfgui.model.data.reading.column import Column
+from olfgui.model.data.reading.factors import factor_of
+from olfgui.model.data.reading.grid import HEAD_ROWS
+from olfgui.model.errors import InputError
+from olfgui.model.progress import Progress, silent
+
+_Quoting = Literal[0, 3]
+_SEPARATORS = "\t;|, "
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_BLANK_SPELLINGS = sorted({*BLANKS, *map(str.upper, BLANKS), "NaN"})
+_CELLS_PER_STEP = 1_000_000
+
+
+class _StrayQuote(Exception):
+    """A quote that is never closed has swallowed the rows after it."""
+
+
+class TextGrid:
+    """The first rows are split here, to find the layout. pandas' C parser reads the rest."""
+
+    sheet: str | None = None
+    turned = False
+
+    def __init__(self, data: bytes, choices: Choices) -> None:
+        self._data = data
+        self.encoding: str | None = choices.encoding or _encoding_of(data)
+        try:
+            lines = list(islice(self._open(), HEAD_ROWS))
+        except (LookupError, UnicodeError) as error:
+            raise self._undecodable(error) from error
+        if not "".join(lines).strip():
+            raise InputError("it is empty.")
+        if re.match(r"\s*(<(!doctype|html|\?xml|table)|%PDF|\{\s*\")", lines[0], re.IGNORECASE):
+            raise InputError("it is a web page or a document, not a table. Save it as CSV or xlsx.")
+        declared = re.match(r'"?sep=(.)', lines[0], re.IGNORECASE)
+        stated = choices.separator and _SEPARATOR_NAMES.get(choices.separator, choices.separator)
+        if stated and (len(stated) > 1 or not stated.isascii() or stated in '"\r\n'):
+            raise InputError(f'"{stated}" cannot be a separator. Give one sign, "tab" or "space".')
+        self._mark = stated or (declared[1] if declared else _separator_of(lines))
+        self.separator: str | None = self._mark
+        self._quoting: _Quoting = csv.QUOTE_MINIMAL
+        self._height = (data.count(b"\n") or data.count(b"\r")) + 1
+        limits.check_cells(
+            self._height, sorted(n.count(self._mark) for n in lines)[len(lines) // 2]
+        )
+        try:
+            self.head = self._read_head()
+        except (_StrayQuote, csv.Error):
+            self._quoting = csv.QUOTE_NONE
+            try:
+                self.head = self._read_head()
+            except (_StrayQuote, csv.Error) as error:
+                raise InputError("it is not a table: a line is too long.") from error
+        if declared:
+            self.head[0] = []
+
+    def columns(self, first_row: int, decimal: str, progress: Progress = silent) -> list[Column]:
+        try:
+            return self._read_columns(first_row, decimal, progress)
+        except UnicodeError as error:
+            raise self._undecodable(error) from error
+        except (_StrayQuote, pd.errors.ParserError) as error:
+            if long := re.search(r"in line (\d+), saw (\d+)", str(error)):
+                raise InputError(
+                    f"row {first_row + int(long[1])} has {long[2]} cells, more than the header. "
+                    "Put quotes around cells that hold the separator."
+                ) from error
+            if self._quoting == csv.QUOTE_NONE:
+                raise InputError(f"it cannot be split into cells: {clean(str(error))}") from error
+            self._quoting = csv.QUOTE_NONE
+            return self.columns(first_row, decimal, progress)
+
+    def _open(self) -> io.TextIOWrapper:
+        """The text, with every kind of line end turned into one."""
+        codec = codecs.lookup(self.encoding or "").name
+        return io.TextIOWrapper(io.BytesIO(self._data), "utf-8-sig" if codec == "utf-8" else codec)
+
+    def _undecodable(self, error: Exception) -> InputError:
+        if isinstance(error, LookupError):
+            return InputError(f'"{self.encoding}" is not an encoding. Try utf-8 or cp1252.')
+        return InputError(f"it is not text in the encoding {self.encoding}. Name another.")
+
+    def _read_head(self) -> list[list[str]]:
+        try:
+            rows = list(islice(_split(self._open(), self._mark, self._quoting), HEAD_ROWS))
+        except UnicodeError as error:
+            raise self._undecodable(error) from error
+        self._check_quotes([cell for row in rows for cell in row], max(map(len, rows)))
+        return [[clean(cell) for cell in row] for row in rows]
+
+    def _check_quotes(self, texts: list[str], width: int) -> None:
+        if any("\n" in text and text.count(self._mark) >= max(width - 1, 2) for text in texts):
+            raise _StrayQuote
+
+    def _read_columns(self, first_row: int, decimal: str, progress: Progress) -> list[Column]:
+        width = max(map(len, self.head))
+        limits.check_cells(self._height - 1, width)
+        # Numbers are parsed at once only in a long file. Elsewhere a code such as 1.10 stays text.
+        body = self.head[first_row:]
+        names = [str(index) for index in range(width)]
+        numeric = {
+            name
+            for index, name in enumerate(names)
+            if len(self.head) == HEAD_ROWS
+            and _plain_numbers([row[index] for row in body if index < len(row)], decimal)
+        }
+        stream = self._open()
+        for _ in islice(_split(stream, self._mark, self._quoting), first_row):
+            pass
+        chunks = pd.read_csv(
+            stream,
+            sep=r"\s+" if self._mark == " " else self._mark,
+            header=None,
+            names=names,
+            dtype={name: "category" for name in names if name not in numeric},
+            na_values=dict.fromkeys(numeric, _BLANK_SPELLINGS),
+            keep_default_na=False,
+            decimal=decimal,
+            quoting=self._quoting,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,
+            chunksize=max(_CELLS_PER_STEP // width, 1000),
+        )
+        parts: list[list[pd.Series]] = [[] for _ in range(width)]
+        with chunks:
+            for chunk in chunks:
+                for index, (_, part) in enumerate(chunk.items()):
+                    parts[index].append(part)
+                done = sum(map(len, parts[0])) / self._height
+                progress(min(done, 1.0), "Reading the rows")
+        parts.reverse()  # Popped one by one, so that the table is not in memory twice.
+        return [self._join(parts.pop(), decimal, width) for _ in range(width)]
+
+    def _join(self, parts: list[pd.Series], decimal: str, width: int) -> Column:
+        arrays = [part.to_numpy() if part.dtype.kind in "if" else None for part in parts]
+        arrays = [None if a is None or np.isinf(a).any() else a for a in arrays]
+        parsed = None
+        if any(array is not None for array in arrays):
+            filled = [
+                np.full(len(part), np.nan) if array is None else array
+                for part, array in zip(parts, arrays, strict=True)
+            ]
+            parsed = np.concatenate(filled, dtype=np.float64)
+            if all(array is not None for array in arrays):
+                return Column(parsed, None)
+        texts, codes = [""], []
+        for part, array in zip(parts, arrays, strict=True):
+            if array is not None:
+                codes.append(np.zeros(len(part), dtype=np.int64))
+                continue
+            coded = part.astype("category").cat
+            own = coded.codes.to_numpy(dtype=np.int64)
+            codes.append(np.where(own < 0, 0, own + len(texts)))
+            texts += map(str, coded.categories.tolist())
+        self._check_quotes(texts, width)
+        return Column(parsed, factor_of(list(map(clean, texts)), np.concatenate(codes)), decimal)
+
+
+def _encoding_of(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError(
+            "it is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
+            "If it is text, name its encoding (--encoding)."
+        )
+    return match.encoding
+
+
+def _split(
+    lines: Iterable[str], separator: str, quoting: _Quoting = csv.QUOTE_MINIMAL
+) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
+
+
+def _separator_of(lines: list[str]) -> str:
+    """The sign that gives rows of one length, and that leaves numbers standing by themselves."""
+
+    def merit(separator: str) -> float:
+        try:  # Line by line, so that a stray quote spoils only its own.
+            rows = [next(_split([line], separator)) for line in lines[:60] if line.strip()]
+        except csv.Error:
+            return 0
+        lengths = Counter(len(row) for row in rows if len(row) > 1)
+        if lengths.total() < len(rows) / 4 or not lengths:
+            return 0
+        cells = [clean(cell) for row in rows for cell in row[:50]]
+        regular = (max(lengths.values()) + lengths.total()) / (2 * len(rows))
+        numeric = sum(map(is_number, cells)) / max(sum(map(bool, cells)), 1)
+        # Spaces and commas also occur inside names.
+        return regular + numeric - {" ": 0.4, ",": 0.05}.get(separator, 0)
+
+    best = max(_SEPARATORS, key=merit)
+    return best if merit(best) > 0 else ","
+
+
+def _plain_numbers(texts: list[str], decimal: str) -> bool:
+    """Whether nearly all are numbers, and none is a code that parsing would change, like 007."""
+    plain = re.compile(rf"-?(0|[1-9]\d{{0,14}})([{decimal}]\d+)?([eE][+-]\d+)?")
+    others = [t for t in texts if t not in _BLANK_SPELLINGS and not plain.fullmatch(t)]
+    return len(others) <= 2 and not any(text.isdigit() for text in others)

@@ -1,0 +1,64 @@
+"""Telling whether a table's descriptors run down its first column."""
+
+from dataclasses import replace
+
+from olfgui.model.data.reading.choices import Answer, Choices, Undecided
+from olfgui.model.data.reading.table import Table
+from olfgui.model.data.reading.words import is_sensory, meaning, words_of
+
+
+def is_transposed(table: Table, choices: Choices) -> bool:
+    if choices.shape is not None:
+        return choices.shape == "transposed"
+    stated = [name for name, _ in choices.stated_roles()]
+    if (stated and set(stated) <= set(table.names)) or len(table.columns) < 2:
+        return False
+    first, *others = table.columns
+    if first.is_numeric or not first.is_unique:
+        return False
+    if _names_roles_downwards(table):
+        return True
+    headers = table.names[1:]
+    if sum(column.is_numeric for column in others) < 0.9 * len(others):
+        return False
+    if meaning(table.names[0]) == "descriptor":
+        return True
+    if any(header.isdigit() and len(header) != 3 for header in headers) and "0" in headers:
+        return False  # Columns that a script numbered.
+    if all(_is_sample_name(header) for header in headers) and len(headers) > 1:
+        return True
+
+    names = first.labels.levels[:200]
+    down = sum(map(is_sensory, names))
+    if down < max(3, 0.25 * len(names)) or sum(map(is_sensory, headers)) > 0.1 * len(headers):
+        return False
+    if sum(is_sensory(name) and len(words_of(name)) == 1 for name in names) >= 0.6 * len(names):
+        return True
+    if meaning(table.names[0]) in ("sample", "name") and len(headers) >= len(names):
+        return False
+    raise Undecided(
+        f"{table.place(column=0)}: these names look more like descriptors than the header does. "
+        "What is a row?",
+        Answer("a descriptor", replace(choices, shape="transposed"), "--shape transposed"),
+        Answer("a sample", replace(choices, shape="wide"), "--shape wide"),
+    )
+
+
+def _names_roles_downwards(table: Table) -> bool:
+    """Whether whole rows, not columns, are headed "Assessor" and "Product"."""
+    left = table.positions[0]
+    width = len(table.columns)
+    meanings = {
+        meaning(row[left])
+        for row in table.grid.head
+        if len(row) > left and sum(map(bool, row)) > max(width / 2, 2) and row[left].isalpha()
+    }
+    return "sample" in meanings and not meanings.isdisjoint({"assessor", "replicate"})
+
+
+def _is_sample_name(header: str) -> bool:
+    """A three-digit code, or a name such as "Product 2" or "Sample B"."""
+    if header.isdigit():
+        return len(header) == 3
+    words = [word for word in words_of(header) if len(word) > 1]
+    return meaning(" ".join(words)) == "sample"
