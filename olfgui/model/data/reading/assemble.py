@@ -40,9 +40,12 @@ def assemble(
         if not columns:
             return None
         whole = joined([table.columns[c].labels for c in columns])
-        return whole if layout.shape == "wide" else factor_of(whole.levels, whole.codes[found.rows])
+        row_for_row = layout.shape == "wide" and not layout.in_headers
+        return whole if row_for_row else factor_of(whole.levels, whole.codes[found.rows])
 
     samples, assessors = factor(layout.sample), factor(layout.assessor)
+    if layout.in_headers and assessors is None:
+        assessors = factor_of([str(row + 1) for row in found.rows])
     if samples is None:
         samples = found.across or factor_of([str(row + 1) for row in range(len(found.rows))])
     elif assessors is None:
@@ -52,6 +55,8 @@ def assemble(
         if assessors
         else np.arange(0)
     )
+    if len(nameless) == len(found.rows):
+        raise InputError("no row names both its sample and its assessor. Check the roles.")
     if assessors is None and "" in samples.levels:
         names = [
             samples.levels[code] or f"({table.place(row)})"
@@ -74,6 +79,7 @@ def assemble(
     progress(0.7, "Checking the rows and names")
     repeats, repeat_problems = checks.repeated_rows(table, found, ratings)
     problems += repeat_problems + checks.name_problems(ratings)
+    problems += checks.lone_names(table, found, ratings)
     problems += [*table.notes, *found.notes, *checks.blank_rows(table, found, ratings)]
     if len(nameless):
         more = f", like {len(nameless) - 1:,} more" if len(nameless) > 1 else ""
@@ -81,7 +87,11 @@ def assemble(
         row = int(nameless[0])
         problems.append(Problem("note", cause, table.place(int(found.rows[row])), row))
     dropped = frozenset(map(int, [*repeats, *nameless]))
-    return ratings, problems + _role_notes(table, layout), Edits(dropped_rows=dropped)
+    return (
+        ratings,
+        problems + _role_notes(table, layout, quote_headers=not (found.across and layout.sample)),
+        Edits(dropped_rows=dropped),
+    )
 
 
 def _settle_ticks(table: Table, layout: Layout, found: Evaluations) -> bool:
@@ -156,7 +166,7 @@ def _with_structures(ratings: Ratings, table: Table, layout: Layout, rows: Ints)
     return replace(ratings, smiles=smiles, identities=identities)
 
 
-def _role_notes(table: Table, layout: Layout) -> list[Problem]:
+def _role_notes(table: Table, layout: Layout, quote_headers: bool) -> list[Problem]:
     """Say what was guessed without help from the headers, and which numbers were left out."""
     notes = []
     if layout.assessor:
@@ -177,11 +187,14 @@ def _role_notes(table: Table, layout: Layout) -> list[Problem]:
         for c, (name, column) in enumerate(zip(table.names, table.columns, strict=True))
         if c not in taken
         and (
-            column.is_numeric or not len(column.glance) or not np.isnan(column.glance.numbers).all()
+            column.is_numeric
+            or not len(column.glance)
+            or not np.isnan(column.glance.numbers).all()
+            or min(layout.descriptor) < c < max(layout.descriptor)
         )
         and not (c == 0 and table.is_unnamed(c))
     ]
-    if left_out:
+    if left_out and quote_headers:  # In some long tables the headers are assessors' names.
         more = f" and {len(left_out) - 12} more" if len(left_out) > 12 else ""
         notes.append(f"Not read as descriptors: {', '.join(left_out[:12])}{more}.")
     return [Problem("note", cause) for cause in notes]

@@ -15,6 +15,7 @@ TICKS |= dict.fromkeys(
     ["☐", "n", "no", "false", "unchecked", "non", "faux", "nein", "falsch", "falso"], 0.0
 )
 
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")
 _QUOTED = re.compile("""=?"(.*)"|'(.*)'|“(.*)”|\u2018(.*)’|"([^"]*)|([^"]*\\D)"|'([^']*)""")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -29,7 +30,9 @@ def clean(text: str) -> str:
     """The text without stray spaces, quotes and invisible characters."""
     if text.isascii() and text.isalnum():
         return text
-    text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+    text = " ".join(
+        _INVISIBLE.sub("", unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)).split()
+    )
     quoted = _QUOTED.fullmatch(text)
     return quoted[quoted.lastindex or 0].strip() if quoted else text
 

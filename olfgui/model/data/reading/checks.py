@@ -43,7 +43,10 @@ def cell_problems(table: Table, found: Evaluations, ratings: Ratings) -> list[Pr
     problems = _listed(bad.tolist(), bad_cell, "bad cells")
     if ratings.kind in ("cata", "tags"):
         return problems
-    low, high = plausible_range(ratings.values)
+    scale = plausible_range(ratings.values)
+    if scale is None:
+        return problems
+    low, high = scale
 
     def outlier(row: int, column: int) -> Problem:
         place, text = locate(row, column)
@@ -133,6 +136,17 @@ def name_problems(ratings: Ratings) -> list[Problem]:
         each_once = np.arange(len(ratings.descriptors))
         problems += similar_names("descriptor", Factor(ratings.descriptors, each_once), None)
     return _listed([[i] for i in range(len(problems))], problems.__getitem__, "similar names")
+
+
+def lone_names(table: Table, found: Evaluations, ratings: Ratings) -> list[Problem]:
+    """A sample or an assessor with one row, where the others have many, is mostly a slip."""
+    problems = []
+    for axis, factor in (("sample", ratings.samples), ("assessor", ratings.assessors)):
+        if factor and np.median(counts := np.bincount(factor.codes)) >= 6:
+            for row in np.flatnonzero(counts[factor.codes] == 1)[:5]:
+                cause = f"The {axis} named here has no other row. Check the spelling."
+                problems.append(Problem("note", cause, table.place(int(found.rows[row]))))
+    return problems
 
 
 def _listed(

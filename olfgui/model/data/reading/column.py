@@ -26,6 +26,8 @@ class Column:
     written: Factor | None
     """"" where the cell is parsed. None if all are parsed or empty."""
     decimal: str = "."
+    may_tick: bool = True
+    """False for a column of names, where "x" or "N" is somebody or something."""
 
     @staticmethod
     def of(cells: Sequence[object], decimal: str = ".") -> "Column":
@@ -44,6 +46,7 @@ class Column:
             None if self.parsed is None else self.parsed[rows],
             self.written and factor_of(self.written.levels, self.written.codes[rows]),
             self.decimal,
+            self.may_tick,
         )
 
     def cell(self, row: int) -> str | float:
@@ -112,7 +115,10 @@ class Column:
 
     @cached_property
     def has_ticks(self) -> bool:
-        if self.written is None or not any(t.lower() in TICKS for t in self.written.levels[:50]):
+        if self.written is None or not self.may_tick:
+            return False
+        marks = {text.lower() for text in self.written.levels[:50]} & TICKS.keys()
+        if not marks or marks >= {"x", "y"}:
             return False
         ticks = self.where_written(lambda text: text.lower() in TICKS or text in ("0", "1"))
         if self.parsed is not None:

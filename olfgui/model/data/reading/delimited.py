@@ -78,10 +78,10 @@ class TextGrid:
         except UnicodeError as error:
             raise self._undecodable(error) from error
         except (_StrayQuote, pd.errors.ParserError) as error:
-            if long := re.search(r"in line (\d+), saw (\d+)", str(error)):
+            if overlong := re.search(r"in line (\d+), saw (\d+)", str(error)):
                 raise InputError(
-                    f"row {first_row + int(long[1])} has {long[2]} cells, more than the header. "
-                    "Put quotes around cells that hold the separator."
+                    f"row {first_row + int(overlong[1])} has {overlong[2]} cells, more than the "
+                    "header. Put quotes around cells that hold the separator."
                 ) from error
             if self._quoting == csv.QUOTE_NONE:
                 raise InputError(f"it cannot be split into cells: {clean(str(error))}") from error
@@ -113,14 +113,16 @@ class TextGrid:
     def _read_columns(self, first_row: int, decimal: str, progress: Progress) -> list[Column]:
         width = max(map(len, self.head))
         limits.check_cells(self._height - 1, width)
-        # Numbers are parsed at once only in a long file. Elsewhere a code such as 1.10 stays text.
         body = self.head[first_row:]
-        names = [str(index) for index in range(width)]
-        numeric = {
-            name
-            for index, name in enumerate(names)
-            if len(self.head) == HEAD_ROWS
-            and _plain_numbers([row[index] for row in body if index < len(row)], decimal)
+        shown = {str(c): [row[c] for row in body if c < len(row)] for c in range(width)}
+        # Numbers are parsed at once only in a long file, so that a code such as 1.10 stays text.
+        is_long = len(self.head) == HEAD_ROWS
+        numeric = {name for name in shown if is_long and _plain_numbers(shown[name], decimal)}
+        # Categories are the quickest way to read names, but pandas turns 007 in them into 7.
+        text_types: dict[str, Literal["category", "object"]] = {
+            name: "category" if is_long and not any(map(is_number, texts)) else "object"
+            for name, texts in shown.items()
+            if name not in numeric
         }
         stream = self._open()
         for _ in islice(_split(stream, self._mark, self._quoting), first_row):
@@ -129,8 +131,8 @@ class TextGrid:
             stream,
             sep=r"\s+" if self._mark == " " else self._mark,
             header=None,
-            names=names,
-            dtype={name: "category" for name in names if name not in numeric},
+            names=list(shown),
+            dtype=text_types,
             na_values=dict.fromkeys(numeric, _BLANK_SPELLINGS),
             keep_default_na=False,
             decimal=decimal,
@@ -167,10 +169,9 @@ class TextGrid:
             if array is not None:
                 codes.append(np.zeros(len(part), dtype=np.int64))
                 continue
-            coded = part.astype("category").cat
-            own = coded.codes.to_numpy(dtype=np.int64)
+            own, distinct = pd.factorize(part)
             codes.append(np.where(own < 0, 0, own + len(texts)))
-            texts += map(str, coded.categories.tolist())
+            texts += map(str, distinct.tolist())
         self._check_quotes(texts, width)
         return Column(parsed, factor_of(list(map(clean, texts)), np.concatenate(codes)), decimal)
 

@@ -18,7 +18,7 @@ def guess_design(survey: Survey) -> None:
     _complete_from_headers(survey)
     if not layout.sample or survey.repeats(layout.key_columns()) > 0.1:
         _from_structure(survey)
-        _complete_from_headers(survey)
+    _ask_if_row_code(survey)
 
 
 def _from_headers(survey: Survey) -> None:
@@ -68,6 +68,8 @@ def _complete_from_headers(survey: Survey) -> None:
 
 def _from_structure(survey: Survey) -> None:
     layout = survey.layout
+    if layout.shape == "long" and not layout.value and layout.assessor and not layout.sample:
+        return  # The samples are in the header.
     texts = [c for c in survey.free(None, "name", "code", "tags") if survey.is_name(c)]
     unique = [c for c in texts if survey.is_unique(c) and not survey.is_numeric(c)]
     if not layout.sample and not layout.assessor and (unique or layout.smiles):
@@ -89,7 +91,9 @@ def _from_structure(survey: Survey) -> None:
         layout.sample = (order + layout.inchikey)[:1]
     if not layout.sample and layout.assessor:
         _ask_for_sample(survey)
-    for column in factors:
+    _complete_from_headers(survey)
+    # People are more often named in words, and replicates in numbers.
+    for column in sorted(factors, key=lambda c: survey.is_numeric(c) or survey.levels(c) < 4):
         if column not in layout.key_columns() and survey.helps(column, layout.key_columns()):
             _place(survey, column)
 
@@ -100,8 +104,17 @@ def _needed(survey: Survey, factors: list[int]) -> list[int]:
     factors += _coded_factors(survey, factors)
     ratings = survey.ratings(factors)
     known = survey.layout.key_columns() + survey.free("replicate")
-    # Serving order and sample can stand in for each other, but the sample moves the ratings.
-    for column in sorted(factors, key=lambda c: structure.influence(survey.labels(c), ratings)):
+
+    def worth(column: int) -> tuple[bool, bool, float]:
+        """Blinding codes go first, then groups of samples, then what moves the ratings least."""
+        own, others = survey.labels(column), [c for c in factors if c != column]
+        is_code = survey.is_numeric(column) and any(
+            not survey.is_numeric(c) and determines(own, survey.labels(c)) for c in others
+        )
+        is_group = any(determines(survey.labels(c), own) for c in others)
+        return not is_code, not is_group, structure.influence(own, ratings)
+
+    for column in sorted(factors, key=worth) if len(factors) > 1 else factors[:]:
         rest = known + [c for c in factors if c != column]
         if rest and survey.count([*rest, column]) < 1.02 * survey.count(rest):
             factors.remove(column)
@@ -127,7 +140,11 @@ def _coded_factors(survey: Survey, named: list[int]) -> list[int]:
             ):
                 break
             found += [column] * (column not in found)
-    return found if len(found) < min(len(plain), _MOST_UNNAMED_CODES + 1) else []
+    # If every column looks planned, the ratings are made up by formula.
+    has_ratings = (
+        len(found) < len(plain) or bool(survey.layout.value) or survey.layout.shape == "tags"
+    )
+    return found if has_ratings and len(found) <= _MOST_UNNAMED_CODES else []
 
 
 def _sample_and_assessor(survey: Survey, first: int, second: int, alone: bool) -> None:
@@ -136,13 +153,14 @@ def _sample_and_assessor(survey: Survey, first: int, second: int, alone: bool) -
         layout.sample = [first]
         return
     ratings = survey.ratings([first, second])
+    first, second = sorted([first, second])
     votes = structure.assessor_votes(survey.labels(first), survey.labels(second), ratings)
     assessor, sample = (first, second) if votes >= 0 else (second, first)
     if abs(votes) > 1 and (survey.levels(assessor) > 3 or not alone or layout.replicate):
         layout.sample, layout.assessor = [sample], [assessor]
         return
     raise Undecided(
-        f"{survey.table.place(column=min(first, second))}: the headers do not say which of "
+        f"{survey.table.place(column=first)}: the headers do not say which of "
         f'"{survey.table.names[first]}" and "{survey.table.names[second]}" names the samples. '
         "Which does?",
         survey.answer(
@@ -151,14 +169,14 @@ def _sample_and_assessor(survey: Survey, first: int, second: int, alone: bool) -
         survey.answer(
             f'"{survey.table.names[assessor]}"', {"sample": [assessor], "assessor": [sample]}
         ),
-        survey.answer("both together", {"sample": sorted([first, second])}),
+        survey.answer("both together", {"sample": [first, second]}),
     )
 
 
 def _place(survey: Survey, column: int) -> None:
     """Give a role to a column that tells apart rows which the others do not."""
     layout, levels = survey.layout, survey.levels(column)
-    small_count = survey.is_numeric(column) and levels <= (6 if layout.assessor else 3)
+    small_count = survey.is_numeric(column) and levels <= (12 if layout.assessor else 3)
     if small_count and not layout.replicate:
         layout.replicate = [column]
     elif not layout.assessor and (levels > 3 or layout.replicate or small_count):
@@ -180,8 +198,41 @@ def _place(survey: Survey, column: int) -> None:
         )
 
 
+def _ask_if_row_code(survey: Survey) -> None:
+    """A name for each row may be only a code, if other columns lay out a panel."""
+    layout = survey.layout
+    if len(layout.sample) != 1 or survey.choices.sample or not survey.is_unique(layout.sample[0]):
+        return
+    if len(survey.table) < 24 or (survey.hints[layout.sample[0]] and not layout.assessor):
+        return
+    factors = [
+        c for c in survey.free(None, "code") if survey.is_name(c) and not survey.is_unique(c)
+    ][:8]
+    texts = [c for c in factors if not survey.is_numeric(c)]
+    people = layout.assessor or (texts and factors + _coded_factors(survey, factors))
+    for column in sorted(texts, key=survey.levels):
+        if any(
+            c != column
+            and survey.levels(c) > 5
+            and structure.are_crossed(survey.labels(c), survey.labels(column))
+            for c in people
+        ):
+            raise Undecided(
+                f"{survey.table.place(column=layout.sample[0])} has a name for each row, but the "
+                "other columns look like a panel's. Which column names the samples?",
+                *(
+                    survey.answer(f'"{survey.table.names[c]}"', {"sample": [c]})
+                    for c in (column, layout.sample[0])
+                ),
+            )
+
+
 def _ask_for_sample(survey: Survey) -> None:
-    whole = [c for c in survey.free(None, "code", "order") if survey.table.columns[c].is_whole]
+    whole = [
+        c
+        for c in survey.free(None, "code", "order")
+        if survey.table.columns[c].is_whole and not survey.table.columns[c].is_binary
+    ]
     raise Undecided(
         f"{survey.table.place(column=survey.layout.assessor[-1])} names the assessors, but no "
         "column seems to name the samples. Which one does?",

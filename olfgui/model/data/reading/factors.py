@@ -48,8 +48,8 @@ def first_rows(codes: Ints) -> Ints:
 def occurrences(key: Ints) -> Ints:
     """For each row, how many earlier rows have its key."""
     if np.bincount(key).max() == 1:
-        return np.zeros_like(key)
-    return pd.Series(key).groupby(key).cumcount().to_numpy(dtype=np.int64)
+        return np.zeros(len(key), dtype=np.int64)
+    return np.asarray(pd.Series(key).groupby(key).cumcount(), dtype=np.int64)
 
 
 def joined(factors: Sequence[Factor]) -> Factor:

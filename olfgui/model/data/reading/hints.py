@@ -43,6 +43,8 @@ def _number_hint(table: Table, index: int, name: str) -> Meaning | None:
     column = table.columns[index]
     if not name:
         return None if table.header is None else "code" if index == 0 else "other"
+    if name == "N" and column.is_whole and not column.is_binary:
+        return "other"  # The count behind a mean.
     meant = meaning(name)
     if meant in ("liking", "other", "value", "variant"):
         return meant
@@ -50,12 +52,12 @@ def _number_hint(table: Table, index: int, name: str) -> Meaning | None:
         return meant if meant == "replicate" else None
     if meant in ("sample", "name", "code") and (index == 0 or column.is_whole):
         return meant
-    return meant if column.is_whole else None
+    return meant if column.is_whole or (meant == "sample" and not column.is_unique) else None
 
 
 def _codes(table: Table, plain: list[int]) -> list[int]:
     """Columns of whole numbers that count the rows, or lie far above the rating scale."""
-    tops = [np.nanmax(table.columns[c].glance.numbers) for c in plain[:50]]
+    tops = [float(np.nanmax(table.columns[c].glance.numbers)) for c in plain[:50]]
     found = []
     for index in plain:
         column = table.columns[index]
@@ -65,8 +67,19 @@ def _codes(table: Table, plain: list[int]) -> list[int]:
         others = [top for c, top in zip(plain, tops, strict=False) if c != index]
         lowest = np.nanmin(column.glance.numbers)
         above = lowest > 100 and len(others) >= (1 if index == 0 else 3)
-        if (len(table) >= enough and counts_rows(column)) or (
-            above and lowest > 2 * np.median(others)
+        counts = len(table) >= enough and counts_rows(column)
+        if (
+            counts
+            or (above and lowest > 2 * np.median(others))
+            or (index == 0 and _names_means(table, plain, others))
         ):
             found.append(index)
     return found if len(found) < len(plain) or (len(plain) == 1 and found == [0]) else []
+
+
+def _names_means(table: Table, plain: list[int], tops: list[float]) -> bool:
+    """Whether the first column, alone in being whole, is in order or above all other numbers."""
+    numbers = table.columns[0].numbers
+    if len(table) < 4 or not tops or any(table.columns[c].is_whole for c in plain[1:4]):
+        return False
+    return bool(numbers.min() > max(tops) or (len(table) > 5 and (np.diff(numbers) > 0).all()))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from olfgui.model.data.ratings import Factor
 from olfgui.model.data.reading.choices import Role, Shape
 
 
@@ -21,6 +22,9 @@ class Layout:
     """Left out by the user."""
     stated: set[int] = field(default_factory=set)
     """The columns whose role is not a guess."""
+
+    in_headers: tuple[Factor, Factor] | None = None
+    """For a form's export: the sample and the descriptor that each descriptor column stands for."""
 
     def columns(self, role: Role) -> list[int]:
         return getattr(self, role)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import is_sensory, meaning, words_of
+from olfgui.model.data.reading.words import is_sample_name, is_sensory, meaning, words_of
 
 
 def is_transposed(table: Table, choices: Choices) -> bool:
@@ -23,18 +23,18 @@ def is_transposed(table: Table, choices: Choices) -> bool:
         return False
     if meaning(table.names[0]) == "descriptor":
         return True
-    if any(header.isdigit() and len(header) != 3 for header in headers) and "0" in headers:
-        return False  # Columns that a script numbered.
-    if all(_is_sample_name(header) for header in headers) and len(headers) > 1:
+    if all(is_sample_name(header) for header in headers) and len(headers) > 1:
         return True
 
     names = first.labels.levels[:200]
     down = sum(map(is_sensory, names))
-    if down < max(3, 0.25 * len(names)) or sum(map(is_sensory, headers)) > 0.1 * len(headers):
+    if down < max(3, min(0.25 * len(names), 8 + 0.1 * len(names))) or sum(
+        map(is_sensory, headers)
+    ) > 0.1 * len(headers):
         return False
     if sum(is_sensory(name) and len(words_of(name)) == 1 for name in names) >= 0.6 * len(names):
         return True
-    if meaning(table.names[0]) in ("sample", "name") and len(headers) >= len(names):
+    if meaning(table.names[0]) in ("sample", "name") and len(headers) >= len(names) and down < 8:
         return False
     raise Undecided(
         f"{table.place(column=0)}: these names look more like descriptors than the header does. "
@@ -54,11 +54,3 @@ def _names_roles_downwards(table: Table) -> bool:
         if len(row) > left and sum(map(bool, row)) > max(width / 2, 2) and row[left].isalpha()
     }
     return "sample" in meanings and not meanings.isdisjoint({"assessor", "replicate"})
-
-
-def _is_sample_name(header: str) -> bool:
-    """A three-digit code, or a name such as "Product 2" or "Sample B"."""
-    if header.isdigit():
-        return len(header) == 3
-    words = [word for word in words_of(header) if len(word) > 1]
-    return meaning(" ".join(words)) == "sample"

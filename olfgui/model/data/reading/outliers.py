@@ -7,8 +7,8 @@ from olfgui.model.stats.arrays import Floats
 _SAMPLE_CELLS = 100_000
 
 
-def plausible_range(values: Floats) -> tuple[float, float]:
-    """Values outside this range are outliers: a gap wider than the whole scale parts them from it.
+def plausible_range(values: Floats) -> tuple[float, float] | None:
+    """The range of the scale, if a gap wider than all of it parts some values from it.
 
     Descriptors share a scale, so the table is judged as a whole. A test per column would flag the
     one lemon in a sparse table of odors.
@@ -16,19 +16,20 @@ def plausible_range(values: Floats) -> tuple[float, float]:
     step = max(values.size // _SAMPLE_CELLS, 1)
     sample = values[::step][~np.isnan(values[::step])]
     if len(sample) < 12:
-        return -np.inf, np.inf
+        return None
     rare = max(len(sample) // 100, min(len(sample) // 10, 5))
     ordered = np.sort(sample)
     low, high = ordered[rare], ordered[-rare - 1]
     least, most = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     top = _end_of_scale(values, ordered, low, high) if most - high > high - low else most
+    bottom = least
     if low - least > high - low:
-        return -_end_of_scale(-values, -ordered[::-1], -high, -low), top
-    # Codes for "missing", such as -1, in ratings that are otherwise never negative.
-    if least < 0 <= low and (values[values < 0] == least).all() and least == round(least):
-        never_negative = (ordered == 0).sum() > 4 * (ordered < 0).sum() or low >= 1
-        return 0 if never_negative else least, top
-    return least, top
+        bottom = -_end_of_scale(-values, -ordered[::-1], -high, -low)
+    # A code for "missing", such as -1, in ratings that are otherwise never negative.
+    is_code = bottom < 0 <= low and bottom == round(bottom) and (values[values < 0] == bottom).all()
+    if is_code and (low >= 1 or (ordered == 0).sum() > 4 * (ordered < 0).sum()):
+        bottom = 0
+    return None if (bottom, top) == (least, most) else (bottom, top)
 
 
 def _end_of_scale(values: Floats, ordered: Floats, low: float, high: float) -> float:

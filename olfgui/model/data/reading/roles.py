@@ -1,15 +1,14 @@
-"""Guessing a table's shape and which of its columns hold the ratings."""
+"""Guessing a table's shape and then, in turn, the role of each column."""
 
 import re
 from dataclasses import replace
 
-import numpy as np
-
 from olfgui.model.data.reading.choices import Answer, Choices, Undecided
+from olfgui.model.data.reading.descriptors import rating_columns
 from olfgui.model.data.reading.design import guess_design
 from olfgui.model.data.reading.factors import determines
+from olfgui.model.data.reading.forms import split_headers
 from olfgui.model.data.reading.layout import Layout
-from olfgui.model.data.reading.structure import are_crossed
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.table import Table
 from olfgui.model.data.reading.words import is_intensity, is_sensory, words_of
@@ -41,16 +40,40 @@ def guess_roles(table: Table, layout: Layout, choices: Choices) -> None:
         _guess_long_columns(survey)
     elif layout.shape == "tags" and not layout.descriptor:
         layout.descriptor = _tag_columns(survey) or survey.free(None, "value")[1:]
+    if (
+        layout.shape == "wide"
+        and survey.hints[0] == "descriptor"
+        and not survey.free("sample", "name")
+        and not layout.smiles
+    ):
+        survey.hints[0] = None  # The corner of a turned table.
+    if layout.shape == "wide" and _guess_form(survey):
+        return
     guess_design(survey)
     if layout.shape == "wide":
-        layout.descriptor = sorted(layout.descriptor + _rating_columns(survey))
+        layout.descriptor = sorted(layout.descriptor + rating_columns(survey))
     elif layout.shape == "long" and not layout.value:
-        layout.value = _rating_columns(survey)
+        layout.value = rating_columns(survey)
     if not layout.descriptor or (layout.shape == "long" and not layout.value):
         raise InputError(
             f"no column holds ratings. The columns are {', '.join(table.names[:30])}. "
             "Check the separator and the header row, or name a column with --descriptor."
         )
+
+
+def _guess_form(survey: Survey) -> bool:
+    """Whether the headers name the samples as well as the descriptors."""
+    layout = survey.layout
+    if layout.sample or survey.free("sample"):
+        return False
+    people = layout.assessor or survey.free("assessor")[:1]
+    rated = sorted(layout.descriptor + [c for c in survey.free(None) if survey.is_numeric(c)])
+    one_row_each = bool(people) and survey.is_unique(people[-1])
+    layout.in_headers = split_headers([survey.table.names[c] for c in rated], one_row_each)
+    if layout.in_headers:
+        layout.assessor, layout.descriptor = people or survey.free("name", "code")[:1], rated
+        layout.replicate = layout.replicate or survey.free("replicate", "session")[:1]
+    return layout.in_headers is not None
 
 
 def _guess_shape(survey: Survey) -> None:
@@ -59,10 +82,14 @@ def _guess_shape(survey: Survey) -> None:
     stated_text = [c for c in layout.descriptor if not survey.is_numeric(c)]
     if layout.value or (measured and _descriptor_names(survey, measured) is not None):
         layout.shape = "long"
-    elif not measured and len(stated_text) == len(layout.descriptor):
+    elif set(measured) <= set(survey.free("liking")) and stated_text == layout.descriptor:
         if stated_text or _tag_columns(survey):
             layout.shape = "tags"
-        elif len(table.columns) > 1 and not any(c.is_numeric for c in table.columns[1:]):
+        elif (
+            not measured
+            and len(table.columns) > 1
+            and not any(c.is_numeric for c in table.columns[1:])
+        ):
             raise Undecided(
                 "no column holds numbers. If the separator and the header row are right, "
                 "are the cells words that describe each sample?",
@@ -141,81 +168,3 @@ def _tag_columns(survey: Survey) -> list[int]:
     lists = [c for c in texts if _holds_lists(survey, c)]
     found = named or lists or (texts if len(texts) == 1 and is_sensory(names[texts[0]]) else [])
     return [c for c in found if "raw" not in words_of(names[c])] or found
-
-
-def _rating_columns(survey: Survey) -> list[int]:
-    table, layout = survey.table, survey.layout
-    found = [c for c in survey.free(None, "value") if survey.is_numeric(c)]
-    found += [c for c in survey.free("order", "variant") if _is_odor_word(survey, c)]
-    found.sort()
-    if layout.assessor:
-        liking = survey.free("liking")
-        # Overall intensity next to pleasantness is the pair that odor studies ask before the words.
-        found = [
-            c for c in found if not (is_intensity(table.names[c]) and {c - 1, c + 1} & set(liking))
-        ] or found
-        found = _without_design_columns(survey, found)
-
-    ticks = [c for c in found if table.columns[c].is_binary]
-    if len(ticks) >= max(4, 0.75 * len(found)) and len(table) >= 20:
-        found = [c for c in found if np.isin(table.columns[c].glance.numbers, (0, 1)).mean() > 0.8]
-    elif len(ticks) < len(found) / 2:
-        found = [c for c in found if not table.columns[c].has_ticks]
-    if found and len(ticks) >= len(found):  # A word that nobody ticked has an empty column.
-        taken = layout.taken()
-        found += [
-            c
-            for c, column in enumerate(table.columns)
-            if not len(column.glance) and not survey.hints[c] and c not in taken and len(table) > 3
-        ]
-    if found or (layout.descriptor and layout.shape == "wide"):
-        return found
-    return [c for c in survey.free("liking") if survey.is_numeric(c)]
-
-
-def _is_odor_word(survey: Survey, column: int) -> bool:
-    """Whether "Rank" or "Concentration" is rated here, rather than a part of the design."""
-    layout = survey.layout
-    words = words_of(survey.table.names[column])
-    if words not in (["rank"], ["concentration"]) or not survey.is_numeric(column):
-        return False
-    if words == ["concentration"]:
-        return survey.count([*layout.sample, column]) > survey.count(layout.sample)
-    if not layout.assessor:
-        return True
-    sitting = layout.assessor + layout.replicate + survey.free("session")
-    return survey.count([*sitting, column]) < 0.95 * survey.count(sitting + layout.sample)
-
-
-def _without_design_columns(survey: Survey, found: list[int]) -> list[int]:
-    """Leave out what is fixed by the assessor, the sample or the plan, such as age or order."""
-    layout = survey.layout
-    if len(survey.table) < 24 or not layout.sample:
-        return found
-    sample, assessor = survey.labels(layout.sample[0]), survey.labels(layout.assessor[-1])
-
-    def is_planned(index: int) -> bool:
-        column = survey.table.columns[index]
-        if column.is_binary or is_sensory(survey.table.names[index]):
-            return False
-        # A few hundred rows mostly show that a column varies, which spares coding all of it.
-        top = column.take(np.arange(min(len(column), 2000)))
-        levels = len(top.labels.levels)
-        if levels < 2 or np.bincount(top.labels.codes).max() > 0.8 * len(top):
-            return False
-        for factor in (sample, assessor):
-            if len(factor.levels) * 4 <= len(column):
-                start = replace(factor, codes=factor.codes[: len(top)])
-                pairs = np.unique(start.codes * levels + top.labels.codes)
-                if len(pairs) == len(np.unique(start.codes)) and determines(factor, column.labels):
-                    return True
-        return (
-            column.is_whole and np.nanmin(top.numbers) == 1 and are_crossed(column.labels, assessor)
-        )
-
-    start, end = 0, len(found)
-    while start < end and is_planned(found[start]):
-        start += 1
-    while start < end and is_planned(found[end - 1]):
-        end -= 1
-    return found[start:end] if end - start >= len(found) / 2 else found

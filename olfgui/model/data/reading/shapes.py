@@ -36,12 +36,34 @@ class Evaluations:
     bad: Ints
     """The evaluation and the descriptor of each cell that is neither blank nor a number."""
     across: Factor | None = None
-    """The names in the header, where a long table has a column for each sample or assessor."""
+    """The names in the header, where each sample or assessor has columns of its own."""
     notes: list[Problem] = field(default_factory=list)
 
 
 def evaluations(table: Table, layout: Layout) -> Evaluations:
-    return {"long": _long, "tags": _tags}.get(layout.shape, _wide)(table, layout)
+    found = {"long": _long, "tags": _tags}.get(layout.shape, _wide)(table, layout)
+    return _by_sample(found, *layout.in_headers) if layout.in_headers else found
+
+
+def _by_sample(wide: Evaluations, samples: Factor, names: Factor) -> Evaluations:
+    """Cut each row of a form into one evaluation per sample."""
+    count, blocks = len(wide.rows), len(samples.levels)
+    values = np.full((count, blocks, len(names.levels)), np.nan)
+    values[:, samples.codes, names.codes] = wide.values
+    rows, columns = wide.bad.T
+
+    def origin(row: int, column: int) -> tuple[int, int]:
+        own = (samples.codes == row % blocks) & (names.codes == column)
+        return wide.origin(row // blocks, int(own.argmax()))
+
+    return Evaluations(
+        names.levels,
+        values.reshape(count * blocks, -1),
+        np.repeat(wide.rows, blocks),
+        origin,
+        np.column_stack([rows * blocks + samples.codes[columns], names.codes[columns]]),
+        Factor(samples.levels, np.tile(np.arange(blocks), count)),
+    )
 
 
 def _wide(table: Table, layout: Layout) -> Evaluations:

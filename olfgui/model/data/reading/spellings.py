@@ -34,7 +34,7 @@ def similar_names(axis: Axis, names: Factor, slots: Ints | None) -> list[Problem
         if (first := commonest.setdefault(keys[code], code)) != code:
             pairs.append((first, code))
     if slots is not None:
-        rare = counts < 0.5 * np.quantile(counts, 0.75)
+        rare = (counts > 0) & (counts < 0.5 * np.quantile(counts, 0.75))
         usual = [key for key, code in commonest.items() if not rare[code]]
         typos = [code for code in commonest.values() if rare[code] and len(keys[code]) > 3]
         for code in typos[: _MOST_COMPARISONS // len(usual)]:
@@ -60,4 +60,4 @@ def similar_names(axis: Axis, names: Factor, slots: Ints | None) -> list[Problem
 
 
 def _side_by_side(common: Ints, rare: Ints) -> bool:
-    return bool(np.isin(rare, common).mean() > 0.5 and len(rare) > len(common) / 2)
+    return bool(len(rare) > len(common) / 2 and np.isin(rare, common).mean() > 0.5)

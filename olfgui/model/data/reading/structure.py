@@ -71,7 +71,7 @@ def influence(factor: Factor, ratings: Sequence[Column]) -> float:
 
 
 def assessor_votes(first: Factor, second: Factor, ratings: Sequence[Column]) -> int:
-    """Above zero if `first` looks like the assessor and `second` like the sample."""
+    """Above zero if the left column looks like the assessor, and below if the right one does."""
 
     def traits(factor: Factor, other: Factor) -> list[float]:
         effects = level_effects(factor, ratings)
@@ -81,7 +81,7 @@ def assessor_votes(first: Factor, second: Factor, ratings: Sequence[Column]) -> 
             # samples are chosen to differ,
             -influence(factor, ratings),
             # an assessor is high or low on all descriptors at once,
-            (effects.mean(axis=0) ** 2).sum() / max((effects**2).sum(), 1e-12),
+            (effects.sum(axis=0) ** 2).sum() / max((effects**2).sum(), 1e-12),
             # each assessor gets the samples in an order of their own,
             _is_shuffled_within(other, factor),
             # and samples have three-digit codes.
@@ -89,7 +89,9 @@ def assessor_votes(first: Factor, second: Factor, ratings: Sequence[Column]) -> 
         ]
 
     ahead = np.sign(np.subtract(traits(first, second), traits(second, first)).round(9))
-    return int(ahead @ [1, 1, 1, 3, 2])
+    votes = int(ahead @ [1, 1, 1, 3, 2]) + 1  # Assessors also tend to come first.
+    # Use of the scale is the surest of the weak signs, so they may not outvote it.
+    return 0 if votes * ahead[2] < 0 and not ahead[3:].any() else votes
 
 
 def _is_shuffled_within(inner: Factor, outer: Factor) -> bool:

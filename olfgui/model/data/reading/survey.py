@@ -26,8 +26,10 @@ class Survey:
         return Answer(label, choices, " ".join(options))
 
     def helps(self, column: int, keys: list[int], at_least: float = 0.0) -> bool:
+        """Whether the column tells apart many rows that `keys` do not."""
         before = self.repeats(keys)
-        return before > at_least and self.repeats([*keys, column]) < 0.8 * before
+        more = self.count([*keys, column]) > 1.15 * self.count(keys)
+        return before > at_least and (more or self.repeats([*keys, column]) < 0.8 * before)
 
     def repeats(self, columns: list[int]) -> float:
         """The share of rows that these columns do not tell from an earlier row."""

@@ -10,7 +10,7 @@ from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.data.reading.column import Column
 from olfgui.model.data.reading.grid import Grid, column_letters
 from olfgui.model.data.reading.header import column_names, find_decimal, find_header
-from olfgui.model.data.reading.words import folded
+from olfgui.model.data.reading.words import folded, meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Ints
@@ -100,7 +100,12 @@ def table_of(grid: Grid, choices: Choices = NO_CHOICES, progress: Progress = sil
         header,
         decimal,
         distinct,
-        tuple(columns[c] for c in kept),
+        tuple(
+            replace(columns[c], may_tick=False)
+            if meaning(names[c]) in ("sample", "assessor", "name")
+            else columns[c]
+            for c in kept
+        ),
         tuple(kept),
         first + np.arange(len(columns[0])),
         tuple(notes),

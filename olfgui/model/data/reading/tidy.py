@@ -61,11 +61,11 @@ def _units(table: Table) -> Bools:
     numeric = [column for column in table.columns if column.is_numeric]
     for row in range(min(3, len(table) - 1)):
         texts = sum(not column.blank[row] for column in numeric)
-        if texts < max(len(numeric) / 2, 1) or any(not np.isnan(c.numbers[row]) for c in numeric):
+        if not numeric or any(not np.isnan(c.numbers[row]) for c in numeric):
             break
         named = any(not c.is_numeric and c.text(row)[:1].isalnum() for c in table.columns)
-        if named and texts == 1:
-            break  # One bad cell in a narrow table.
+        if named and texts < max(len(numeric) / 2, 2):
+            break  # A sample that was not rated, or a bad cell in a narrow table.
         units[row] = True
     return units
 

@@ -22,7 +22,7 @@ _WORDS: dict[Meaning, frozenset[str]] = {
         "remarque kommentar bemerkung comentario commento commenti timestamp horodateur "
         "zeitstempel time seconds heure uhrzeit hora ora age alter edad eta gender sex sexe genre "
         "geschlecht sexo genero sesso cas mw molecular iupac set block bloc booth cabine "
-        "status total totale mean average moyenne mittelwert promedio sum somme summe sd std "
+        "status total totale sum somme summe sd std "
         "project year annee jahr vintage price prix preis precio prezzo"
     ),
     "order": _set(
@@ -64,7 +64,7 @@ _WORDS: dict[Meaning, frozenset[str]] = {
     "tags": _set("tag label keyword"),
     "value": _set(
         "value score rating response answer result valeur note reponse wert bewertung valor "
-        "puntuacion valore punteggio voto"
+        "puntuacion valore punteggio voto mean average moyenne mittelwert promedio"
     ),
 }
 _NAME = _set("name nom nombre nome title")
@@ -155,3 +155,11 @@ def is_summary(text: str, surely: bool) -> bool:
         return False
     words = set(words_of(text))
     return bool(words & _SUMMARIES if surely else words) and words <= _SUMMARIES | _STATISTICS
+
+
+def is_sample_name(name: str) -> bool:
+    """A three-digit code, or a name such as "Product 2" or "Sample B"."""
+    if name.isdigit():
+        return len(name) == 3
+    words = [word for word in words_of(name) if len(word) > 1]
+    return meaning(" ".join(words)) == "sample"
