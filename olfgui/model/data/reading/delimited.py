@@ -177,7 +177,10 @@ class TextGrid:
 
 
 def _encoding_of(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # The default threshold is meant for prose, and rejects some tables as too messy to be text.
+    match = charset_normalizer.from_bytes(
+        data, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
     if match is None:
         raise InputError(
             "it is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
