@@ -1,6 +1,6 @@
 """The panel check in plain words. `labels` says what to call each assessor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from scipy.special import bdtrc
@@ -8,6 +8,7 @@ from scipy.special import bdtrc
 from olfgui.model.panel.check import PanelCheck
 from olfgui.model.panel.findings import FEWEST_ASSESSORS, SIGNIFICANCE, Fault
 from olfgui.model.panel.performance import FEWEST_PRODUCTS
+from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Bools
 
 _FAULTS: dict[Fault, str] = {
@@ -37,7 +38,7 @@ def headline(check: PanelCheck, labels: Mapping[str, str]) -> str:
     if len(named) > 3:
         return f"{verdict}; {len(named)} of {len(check.assessors)} assessors need training."
     if named:
-        return f"{verdict}; {_listed(named)} need{'s' if len(named) == 1 else ''} training."
+        return f"{verdict}; {listed(named)} need{'s' if len(named) == 1 else ''} training."
     if check.judged.any():
         return f"{verdict}; no assessor clearly falls behind the rest."
     return f"{verdict}; the assessors' agreement cannot be judged."
@@ -47,7 +48,7 @@ def training_advice(check: PanelCheck, labels: Mapping[str, str]) -> dict[str, s
     """A sentence for each assessor who needs training, by the assessor's name in the data."""
     clauses: dict[str, list[str]] = {}
     for finding in check.findings:
-        clause = f"{_FAULTS[finding.fault]} on {_listed(finding.descriptors)}"
+        clause = f"{_FAULTS[finding.fault]} on {listed(finding.descriptors, None)}"
         clauses.setdefault(finding.assessor, []).append(clause)
     return {
         name: f"{_called(name, labels)} needs training: {'; '.join(faults)}."
@@ -78,7 +79,7 @@ def caveats(check: PanelCheck, labels: Mapping[str, str]) -> list[str]:
     idle = [name for name, p in zip(check.descriptors, check.p, strict=True) if p >= SIGNIFICANCE]
     if idle:
         notes.append(
-            f"No assessor is judged on {_listed(idle, 8)}, where the panel as a whole does not "
+            f"No assessor is judged on {listed(idle)}, where the panel as a whole does not "
             "tell the products apart: they may be alike, or the assessors may use the word in "
             "different ways. The profile plot shows which."
         )
@@ -86,7 +87,7 @@ def caveats(check: PanelCheck, labels: Mapping[str, str]) -> list[str]:
     for name, reason in zip(check.descriptors, check.reasons, strict=True):
         if reason:
             untested.setdefault(reason, []).append(name)
-    notes += [f"{_listed(names, 8)} cannot be tested. {why}" for why, names in untested.items()]
+    notes += [f"{listed(names)} cannot be tested. {why}" for why, names in untested.items()]
     return notes
 
 
@@ -96,10 +97,4 @@ def _called(name: str, labels: Mapping[str, str]) -> str:
 
 
 def _who(check: PanelCheck, chosen: Bools, labels: Mapping[str, str]) -> str:
-    return _listed([_called(check.assessors[row], labels) for row in np.flatnonzero(chosen)], 8)
-
-
-def _listed(names: Sequence[str], most: int | None = None) -> str:
-    if most is not None and len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+    return listed([_called(check.assessors[row], labels) for row in np.flatnonzero(chosen)])

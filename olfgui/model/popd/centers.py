@@ -36,7 +36,7 @@ def candidate_frequencies(
     progress: Progress = silent,
 ) -> Ints:
     """Cluster the columns of `values` again and again, and count the candidates."""
-    from olfgui.model.popd.kernels import count_candidates  # numba is slow to import
+    from olfgui.model.popd.clusterers import count_candidates  # numba is slow to import
 
     gram, gaps = inner_products(values)
     # A cluster of one has no spread of its own. The floor follows the scale of the ratings.

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from olfgui.model.stats.arrays import Ints
+from olfgui.model.stats.compiled import compiled
 
 Singles = NDArray[np.float32]
 
@@ -53,7 +54,7 @@ def _combine_rows(context: Any, factors: Any, row: Any, block: Any, out: Any) ->
     return types.void(factors, types.intp, block, out), generate
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@compiled
 def descend(
     gram: Singles,
     covariances: Singles,

@@ -1,6 +1,6 @@
 """Ridge, LASSO and elastic net for many targets at once, each tuned by cross-validation.
 
-Penalties mean what they do in scikit-learn, and ties between them fall the same way.
+The elastic net's penalties mean what they do in scikit-learn, and ties fall the same way.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,7 +34,6 @@ class _Moments:
     """All that a linear fit needs to know of its samples."""
 
     def __init__(self, x: Floats, y: Floats) -> None:
-        self.samples = len(x)
         self.x_mean, self.y_mean = x.mean(axis=0), y.mean(axis=0)
         centered = np.where(np.ptp(x, axis=0) > 0, x - self.x_mean, 0)
         self.gram = centered.T @ centered / len(x)
@@ -47,20 +46,20 @@ class _Moments:
 def tuned_ridge(
     x: Floats, y: Floats, alphas: Sequence[float], folds: Sequence[Split]
 ) -> LinearModels:
-    """Minimize `|y - Xw|² + alpha |w|²` for each column of `y`."""
+    """Minimize `|y - Xw|²/2n + alpha |w|²` for each column of `y`."""
     grid = np.array(alphas, dtype=float)
     errors = np.zeros((len(grid), y.shape[1]))
     for fold in folds:
         moments = _Moments(x[fold.train], y[fold.train])
         strengths, axes = np.linalg.eigh(moments.gram)
-        shrinkage = 1 / (strengths.clip(0) + grid[:, None, None] / moments.samples)
+        shrinkage = 1 / (strengths.clip(0) + 2 * grid[:, None, None])
         held_out = (x[fold.test] - moments.x_mean) @ axes
         predicted = (held_out * shrinkage) @ (axes.T @ moments.covariances) + moments.y_mean
         errors += ((predicted - y[fold.test]) ** 2).mean(axis=1)
     best = grid[errors.argmin(axis=0)]
     moments = _Moments(x, y)
     strengths, axes = np.linalg.eigh(moments.gram)
-    weights = axes @ (axes.T @ moments.covariances / (strengths.clip(0)[:, None] + best / len(x)))
+    weights = axes @ (axes.T @ moments.covariances / (strengths.clip(0)[:, None] + 2 * best))
     return moments.models(weights, best, np.zeros_like(best))
 
 

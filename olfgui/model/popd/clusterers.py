@@ -6,16 +6,14 @@ each vector has in it.
 """
 
 import numpy as np
-from numba import njit
 
 from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.compiled import compiled
 
 MAX_ITERATIONS = 300
 LIKELIHOOD_TOLERANCE = 1e-3
 # In 144 dimensions nearly every responsibility is below this, and skipping them is what is fast.
 NEGLIGIBLE_SHARE = 1e-12
-
-compiled = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 
 
 @compiled
@@ -110,6 +108,8 @@ def settle_mixture(
     clusters, vectors = distances.shape
     peak = np.empty(vectors)
     density = np.empty(vectors)
+    members = np.empty(vectors, np.int64)
+    below = np.empty(vectors)
     previous = 0.0
     for iteration in range(MAX_ITERATIONS):
         for cluster in range(clusters):
@@ -126,12 +126,15 @@ def settle_mixture(
         for i in range(vectors):
             density[i] = 0.0
         for cluster in range(clusters):
+            # Listed first, or the compiler would take the exponential of every one of them.
+            found = 0
             for i in range(vectors):
-                below = shares[cluster, i] - peak[i]
+                members[found], below[found] = i, shares[cluster, i] - peak[i]
+                found += below[found] > np.log(NEGLIGIBLE_SHARE)
                 shares[cluster, i] = 0.0
-                if below > np.log(NEGLIGIBLE_SHARE):
-                    shares[cluster, i] = np.exp(below)
-                    density[i] += shares[cluster, i]
+            for member in range(found):
+                shares[cluster, members[member]] = np.exp(below[member])
+                density[members[member]] += shares[cluster, members[member]]
         likelihood = 0.0
         for i in range(vectors):
             likelihood += (peak[i] + np.log(density[i])) / vectors

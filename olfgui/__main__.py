@@ -1,0 +1,23 @@
+"""`olfgui` alone or with files opens the window; with a verb it works without a screen."""
+
+import sys
+
+from olfgui.cli.main import is_command, run
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if is_command(arguments):
+        return run(arguments)
+    from olfgui.gui.system_libraries import missing_libraries_message
+
+    if message := missing_libraries_message():
+        print(message, file=sys.stderr)
+        return 1
+    from olfgui.gui.app import start
+
+    return start(arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

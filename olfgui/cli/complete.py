@@ -1,0 +1,31 @@
+"""`olfgui complete`."""
+
+from argparse import Namespace
+from itertools import compress
+from pathlib import Path
+
+from olfgui.cli.inputs import Output, load_data, refuse_overwriting
+from olfgui.model.popd import complete, load_vocabulary
+from olfgui.model.progress import Progress
+from olfgui.report.popd import completion_headline, completion_table
+from olfgui.report.privacy import problem_texts
+from olfgui.report.spreadsheet import write_table
+
+
+def run(options: Namespace, progress: Progress) -> Output:
+    refuse_overwriting([options.vocabulary, Path(options.data)], [options.out])
+    vocabulary = load_vocabulary(options.vocabulary)
+    dataset = load_data(options, progress)
+    completion = complete(vocabulary, dataset, progress)
+    for_scripts = options.out.suffix.lower() != ".xlsx"
+    write_table(options.out, completion_table(completion, plain_names=for_scripts), progress)
+    remarks = zip(completion.samples, completion.remarks, strict=True)
+    notes = [*problem_texts(dataset), *completion.notes]
+    notes += [f"{sample}: {remark}" for sample, remark in remarks if remark]
+    fields = {
+        "samples": len(completion.samples),
+        "predicted": list(compress(completion.descriptors, completion.predicted)),
+        "unlike": list(compress(completion.samples, completion.unlike)),
+        "notes": notes,
+    }
+    return fields, "\n".join([completion_headline(completion), *notes])

@@ -1,0 +1,114 @@
+"""`olfgui popd`."""
+
+from argparse import Namespace
+from collections import deque
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from olfgui.cli.inputs import Output, load_data, naming, refuse_overwriting
+from olfgui.cli.text import aligned, problem_count_note
+from olfgui.model import popd
+from olfgui.model.errors import InputError
+from olfgui.model.popd.clustering import default_k
+from olfgui.model.popd.race import all_combinations, winner
+from olfgui.model.popd.usable import Usable
+from olfgui.model.progress import Progress, part_of
+from olfgui.report import popd as report
+from olfgui.report.spreadsheet import write_table
+from olfgui.report.table import DEMO_MARK, Table
+
+OPTIONS_OF = {
+    "optimized": ("drop", "must_keep", "must_drop"),
+    "clustering": ("k", "ct", "clusterer", "regressor", "find_best"),
+}
+
+
+def run(options: Namespace, progress: Progress) -> Output:
+    for method, names in OPTIONS_OF.items():
+        for name in names:
+            if method != options.method and getattr(options, name) is not None:
+                raise InputError(f"--{name.replace('_', '-')} goes with --method {method}.")
+    refuse_overwriting([Path(options.data)], [options.save, options.ballot])
+    dataset = load_data(options, progress)
+    with naming(options):
+        method_run = _clustering if options.method == "clustering" else _optimized
+        selection, expected, more, tables = method_run(
+            popd.usable_part(dataset.profiles), options, progress
+        )
+    vocabulary = popd.vocabulary_of(dataset, selection, report.method_facts(selection))
+    if options.save:
+        popd.save_vocabulary(options.save, vocabulary)
+    if options.ballot:
+        write_table(options.ballot, report.ballot_table(vocabulary))
+    notes = [DEMO_MARK] * dataset.source.demo + [*problem_count_note(dataset), *selection.notes]
+    fields = {
+        "method": options.method,
+        "primary": selection.primary,
+        "redundant": selection.redundant,
+        "threshold": selection.threshold,
+        "seed": selection.seed,
+        "notes": notes,
+        **more,
+    }
+    lines = [report.headline(selection), report.details(selection, expected), *notes]
+    tables.append(report.selection_table(selection, expected))
+    return fields, "\n\n".join(["\n".join(lines), *map(aligned, tables)])
+
+
+Answer = tuple[popd.Selection, popd.Expectation | None, dict[str, Any], list[Table]]
+
+
+def _optimized(table: Usable, options: Namespace, progress: Progress) -> Answer:
+    keep, drop = frozenset(options.must_keep or ()), frozenset(options.must_drop or ())
+    settings = popd.OptimizedSettings(options.threshold, options.drop, keep, drop, options.seed)
+    selection = popd.OptimizedStudy(table).select(settings, part_of(progress, 0, 0.6))
+    expected = popd.expectation(selection, part_of(progress, 0.6, 1))
+    dropped = {name: at for at, name in enumerate(table.descriptors) if selection.dropped[at]}
+    fields = {
+        "r": {name: selection.r[at] for name, at in dropped.items()},
+        "intervals": {
+            name: [selection.low[at], selection.high[at]] for name, at in dropped.items()
+        },
+        "stability": {name: expected.stability[at] for name, at in dropped.items() if expected},
+        "expected_r": expected and expected.r,
+        "baseline_r": 0.0,
+        "validation": selection.validation,
+    }
+    return selection, expected, fields, []
+
+
+def _clustering(table: Usable, options: Namespace, progress: Progress) -> Answer:
+    study = popd.ClusteringStudy(table)
+    stated = {
+        name: getattr(options, name) for name in ("k", "ct", "clusterer", "regressor", "seed")
+    }
+    stated = {name: value for name, value in stated.items() if value is not None}
+    settings = popd.ClusteringSettings(**{"k": default_k(len(table.descriptors)), **stated})
+    tables, fields = [], {}
+    if options.find_best:
+        combinations = all_combinations(settings) if options.find_best == "all" else [settings]
+        grids = deque(popd.find_best(study, combinations, options.threshold, progress), maxlen=1)[0]
+        settings = winner(grids) or settings
+        tables = [
+            report.most_centers_table(grids),
+            report.best_cells_table(grids, len(table.descriptors)),
+        ]
+        for key, found in zip(("most_centers", "best"), tables, strict=True):
+            fields[key] = {column.title: column.array() for column in found.columns}
+    selection = study.select(settings, options.threshold, progress)
+    centers = selection.center_names
+    r = dict(zip(table.descriptors, selection.r, strict=True))
+    return (
+        selection,
+        None,
+        {
+            "r": {name: value for name, value in r.items() if name not in centers},
+            "centers": centers,
+            "cc": selection.centers.cc,
+            "acc": selection.centers.acc,
+            **asdict(settings),
+            **fields,
+        },
+        tables,
+    )

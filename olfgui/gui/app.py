@@ -1,0 +1,34 @@
+"""Starting and ending the program."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+
+def start(arguments: Sequence[str]) -> int:
+    # Read when a BLAS library loads, so it must come before numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from olfgui.gui.tasks import prepare_threads, workers
+    from olfgui.gui.window import MainWindow
+
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("olfgui")
+    application.setStyle("Fusion")
+    prepare_threads(application)
+    window = MainWindow()
+    window.notifier.catch_everything()
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
+    window.show()
+    QTimer.singleShot(0, lambda: window.open_at_start(arguments))
+    status = application.exec()
+    if not workers().idle:
+        # All is saved. A compilation or a stalled download cannot be told to stop.
+        logging.shutdown()
+        os._exit(status)
+    return status

@@ -1,0 +1,5 @@
+"""The Datasets tab."""
+
+from olfgui.gui.panels.datasets.panel import DatasetsPanel
+
+__all__ = ["DatasetsPanel"]

@@ -1,0 +1,5 @@
+"""The POPD explorer tab."""
+
+from olfgui.gui.panels.popd.panel import PopdPanel
+
+__all__ = ["PopdPanel"]

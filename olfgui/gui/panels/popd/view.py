@@ -1,0 +1,94 @@
+"""What the explorer's pictures share."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from olfgui.gui.panels.popd.state import Settings, State
+from olfgui.gui.tasks import Task, Work, workers
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.text import plain_label
+from olfgui.model.errors import InputError
+from olfgui.report import popd as report
+
+STATUS_KEYS = {
+    key.name: key
+    for key in (
+        Key(report.REDUNDANT, colors.ORANGE, "o"),
+        Key(report.UNPREDICTABLE, colors.GREEN, "t1"),
+        Key(report.PRIMARY, colors.BLUE, "s"),
+        Key(report.CENTER, colors.BLUE, "s"),
+        Key(report.PINNED_KEEP, colors.PURPLE, "d"),
+        Key(report.PINNED_DROP, colors.VERMILION, "t"),
+    )
+}
+
+
+class View(QWidget):
+    """Subclasses answer `draw`. One that needs more fitting asks for it with `computed`."""
+
+    picked = Signal(int)
+    """A click on a descriptor."""
+    changed = Signal(Settings, str)
+
+    def __init__(self, *widgets: QWidget, activity: str = "") -> None:
+        super().__init__()
+        self.caption = plain_label()
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(2, 2, 2, 0)
+        self.column.addWidget(self.caption)
+        for widget in widgets:
+            self.column.addWidget(widget, 1)
+        self.state: State | None = None
+        self._question: Hashable = None
+        self._result: Any = None
+        self.obstacle = ""
+        self._task = Task(self, activity, self._receive, self._fail)
+        self._task.stopped.connect(lambda: self._fail(InputError("Stopped before the end.")))
+        self._task.ended.connect(self.redraw)
+
+    @property
+    def busy(self) -> bool:
+        return self._task.busy
+
+    def show_state(self, state: State) -> None:
+        self.state = state
+        self.draw(state)
+
+    def draw(self, state: State) -> None:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        if self.state is not None and self.isVisible():
+            self.draw(self.state)
+
+    def computed(self, question: Hashable, work: Callable[[], Work]) -> Any:
+        """The latest result for `question`, or None while there is none. `draw` follows each."""
+        if question != self._question:
+            self._question, self._result, self.obstacle = question, None, ""
+            try:
+                self._task.start(work())
+            except InputError as error:
+                self._task.cancel()
+                self.obstacle = str(error)
+        return self._result
+
+    def rest(self) -> None:
+        """Stop unfinished work. It starts again when the view is next drawn."""
+        if self._task.busy or self.obstacle:
+            self._task.cancel()
+            self._question = None
+        self.state = None
+
+    def _receive(self, result: object) -> None:
+        self._result = result
+        self.redraw()
+
+    def _fail(self, error: Exception) -> None:
+        self.obstacle = str(error) if isinstance(error, InputError) else "This view failed."
+        if not isinstance(error, InputError):
+            workers().failed.emit(error)
+        self.redraw()

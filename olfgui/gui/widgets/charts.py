@@ -1,0 +1,149 @@
+"""Points, lines and bars."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.labels import NameAxis, PointLabels
+from olfgui.gui.widgets.plot import Key, Plot
+from olfgui.model.stats.arrays import Floats, Ints
+
+REACH_PIXELS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Points, or a line if the key's symbol is "line" or "dash"."""
+
+    key: Key
+    x: Floats
+    y: Floats
+    names: Sequence[str] = ()
+    """Shown on hover, and beside the points if `labelled`."""
+    notes: Sequence[str] = ()
+    """A further line on hover."""
+    labelled: bool = False
+    indices: Ints | None = None
+    """What `picked` reports for each point."""
+    size: int = 8
+    in_legend: bool = True
+
+
+class Chart(Plot):
+    """Any number of series on two number axes."""
+
+    picked = Signal(int)
+    """A click on a point of a series that has `indices`."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self._series: Sequence[Series] = ()
+        self._drawn: list[pg.GraphicsObject] = []
+        self._points = np.empty((0, 2))
+        self._owners: list[tuple[Series, int]] = []
+        self._labels = PointLabels()
+        self._labels.setZValue(10)
+        self.box.addItem(self._labels, ignoreBounds=True)
+        self.clicked.connect(self._on_clicked)
+
+    def show_series(
+        self, series: Sequence[Series], x_title: str, y_title: str, *, refit: bool = True
+    ) -> None:
+        """With `refit` false, the user's zoom stays."""
+        self.set_axis_titles(x_title, y_title)
+        self.set_legend([each.key for each in series if each.in_legend and len(each.x)])
+        lines = [each.key.symbol in ("line", "dash") for each in series]
+        if lines != [isinstance(item, pg.PlotCurveItem) for item in self._drawn]:
+            for item in self._drawn:
+                self.box.removeItem(item)
+            self._drawn = [pg.PlotCurveItem() if line else pg.ScatterPlotItem() for line in lines]
+            for item in self._drawn:
+                self.box.addItem(item)
+        for item, each in zip(self._drawn, series, strict=True):
+            _draw(item, each)
+
+        # Later series are on top, so they come first for the mouse and for labels.
+        self._series = series[::-1]
+        self._owners = [(each, at) for each in self._series for at in range(len(each.x))]
+        stacked = [np.column_stack([each.x, each.y]) for each in self._series]
+        self._points = np.concatenate(stacked) if stacked else np.empty((0, 2))
+        labelled = [index for index, (each, _) in enumerate(self._owners) if each.labelled]
+        names = [each.names[at] for each, at in (self._owners[index] for index in labelled)]
+        self._labels.set_labels(self._points[labelled], names)
+        if refit:
+            self.box.enableAutoRange()
+
+    def index_at(self, position: QPointF) -> int | None:
+        offsets = (self._points - [position.x(), position.y()]) / self.box.viewPixelSize()
+        distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
+        return int(distances.argmin()) if (distances < REACH_PIXELS).any() else None
+
+    def describe(self, index: int) -> str:
+        series, at = self._owners[index]
+        x_title, y_title = self._axis_titles
+        lines = [series.names[at]] if series.names else []
+        lines += [series.key.name, *series.notes[at : at + 1]]
+        lines += [f"{x_title}: {series.x[at]:.3g}", f"{y_title}: {series.y[at]:.3g}"]
+        return "\n".join(filter(None, lines))
+
+    def _on_clicked(self, index: int) -> None:
+        series, at = self._owners[index]
+        if series.indices is not None:
+            self.picked.emit(int(series.indices[at]))
+
+
+def _draw(item: pg.GraphicsObject, series: Series) -> None:
+    key = series.key
+    x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
+    if key.symbol in ("line", "dash"):
+        style = Qt.PenStyle.DashLine if key.symbol == "dash" else Qt.PenStyle.SolidLine
+        # Wide antialiased lines are slow to draw once they are long.
+        pen = pg.mkPen(key.color, width=2 if len(x) < 200 else 1, style=style)
+        item.setData(x, y, pen=pen, antialias=True, connect="finite")
+    else:
+        item.setPen(key.color, update=False)
+        item.setBrush(colors.tint(key.color, 0 if key.symbol == "ring" else 170), update=False)
+        item.setSymbol("o" if key.symbol == "ring" else key.symbol, update=False)
+        item.setSize(series.size, update=False)
+        drawable = np.isfinite(x) & np.isfinite(y)
+        item.setData(x[drawable], y[drawable])
+
+
+class Bars(Plot):
+    """One horizontal bar per name, the first at the top."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self._describe: Callable[[int], str] = str
+        self._count = 0
+        self._axis = NameAxis("left")
+        self.item.setAxisItems({"left": self._axis})
+        self._bars = pg.BarGraphItem(x0=[], y=[], width=[], height=0.8, pen=pg.mkPen(None))
+        self.box.addItem(self._bars)
+        self.box.invertY()
+        self.box.setMouseEnabled(x=False)
+        self._follow_theme()
+
+    def show_bars(
+        self, names: Sequence[str], lengths: Floats, key: Key, x_title: str, y_title: str
+    ) -> None:
+        self._count = len(names)
+        self._describe = lambda index: f"{names[index]}\n{x_title}: {lengths[index]:.3g}"
+        self.set_axis_titles(x_title, y_title)
+        self.set_legend([key])
+        self._axis.set_names(names)
+        self._bars.setOpts(
+            x0=0, y=np.arange(len(names)), width=np.nan_to_num(lengths), brush=key.color
+        )
+        self.box.enableAutoRange()
+
+    def index_at(self, position: QPointF) -> int | None:
+        row = round(position.y())
+        return row if 0 <= row < self._count else None
+
+    def describe(self, index: int) -> str:
+        return self._describe(index)

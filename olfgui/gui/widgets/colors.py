@@ -1,0 +1,33 @@
+"""Colors that people with any common color blindness can tell apart, on light and dark."""
+
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+# Okabe and Ito's palette.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+SKY = "#56B4E9"
+PURPLE = "#CC79A7"
+YELLOW = "#F0E442"
+GRAY = "#8C8C8C"
+FAINT = "#B4B4B4"
+SERIES = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, GRAY, YELLOW)
+
+DIVERGING = (BLUE, SKY, "#F4F4F4", ORANGE, "#A63D00")
+SEQUENTIAL = ("#440154", "#3B528B", "#21918C", "#5EC962", "#FDE725")
+
+
+def ink() -> QColor:
+    return QApplication.palette().color(QPalette.ColorRole.Text)
+
+
+def paper() -> QColor:
+    return QApplication.palette().color(QPalette.ColorRole.Base)
+
+
+def tint(color: str | QColor, alpha: int) -> QColor:
+    tinted = QColor(color)
+    tinted.setAlpha(alpha)
+    return tinted

@@ -1,0 +1,87 @@
+"""A matrix in color."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.labels import NameAxis
+from olfgui.gui.widgets.plot import Key, Plot
+from olfgui.model.stats.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the colors mean."""
+
+    title: str
+    low: float
+    high: float
+    colors: Sequence[str] = colors.SEQUENTIAL
+
+
+class HeatMap(Plot):
+    """`clicked` reports `row * columns + column`. NaN is left blank."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.matrix: Floats = np.empty((0, 0))
+        self._names: tuple[Sequence[str], Sequence[str]] = ((), ())
+        self._scale = Scale("", 0, 1)
+        self._describe: Callable[[int, int], str] | None = None
+        self._axes = {"left": NameAxis("left"), "bottom": NameAxis("bottom")}
+        self.item.setAxisItems(self._axes)
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self.box.addItem(self._image)
+        self.box.invertY()
+        self._marks = pg.ScatterPlotItem(symbol="o", size=11, pen=pg.mkPen("k", width=2), brush="w")
+        self.box.addItem(self._marks, ignoreBounds=True)
+        self._bar = pg.ColorBarItem(interactive=False, width=12, colorMapMenu=False)
+        self._bar.setImageItem(self._image, insert_in=self.item)
+        self._bar.getAxis("right").setWidth(52)
+        self._bar.getAxis("right").enableAutoSIPrefix(False)
+        self._follow_theme()
+
+    def show_matrix(
+        self,
+        matrix: Floats,
+        rows: Sequence[str],
+        columns: Sequence[str],
+        scale: Scale,
+        describe: Callable[[int, int], str] | None = None,
+    ) -> None:
+        self.matrix, self._describe = matrix, describe
+        if scale != self._scale:
+            self._scale = scale
+            self._bar.setColorMap(pg.ColorMap(None, list(scale.colors)))
+            self._bar.setLevels((scale.low, scale.high))
+            self._bar.getAxis("right").setLabel(escape(scale.title))
+        self._image.setImage(matrix.astype(np.float32), autoLevels=False)
+        self._image.setRect(QRectF(-0.5, -0.5, len(columns), len(rows)))
+        if (rows, columns) != self._names:
+            self._names = (rows, columns)
+            self._axes["left"].set_names(rows)
+            self._axes["bottom"].set_names(columns)
+            self.box.setDefaultPadding(0)
+            self.box.enableAutoRange()
+
+    def mark(self, cells: Sequence[tuple[int, int]], meaning: str) -> None:
+        self.set_legend([Key(meaning, colors.ink().name(), "ring")] if cells else [])
+        self._marks.setData([column for _, column in cells], [row for row, _ in cells])
+
+    def index_at(self, position: QPointF) -> int | None:
+        row, column = round(position.y()), round(position.x())
+        rows, columns = self.matrix.shape
+        return row * columns + column if 0 <= row < rows and 0 <= column < columns else None
+
+    def describe(self, index: int) -> str:
+        row, column = divmod(index, self.matrix.shape[1])
+        if self._describe:
+            return self._describe(row, column)
+        value = self.matrix[row, column]
+        shown = "none" if np.isnan(value) else f"{value:.2f}"
+        return f"{self._names[0][row]}\n{self._names[1][column]}\n{self._scale.title}: {shown}"

@@ -1,0 +1,172 @@
+"""What all plots share: the theme, labelled axes, a legend, hover values and export."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QCursor, QImage, QPaintDevice, QPainter, QTextDocument
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QToolTip, QVBoxLayout, QWidget
+
+from olfgui.gui.widgets import colors, dialogs
+from olfgui.gui.widgets.text import tooltip, with_tooltip
+from olfgui.model.files import replacing
+from olfgui.report.table import DEMO_MARK
+
+PNG_SCALE = 3
+GLYPHS = {"o": "●", "s": "■", "t1": "▲", "t": "▼", "d": "◆", "ring": "◯", "line": "━", "dash": "┅"}
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend. Shapes differ as well as colors, for print and color blindness."""
+
+    name: str
+    color: str
+    symbol: str = "o"
+
+
+class Plot(QWidget):
+    """Subclasses draw on `item`, and answer `index_at` and `describe` for the mouse."""
+
+    clicked = Signal(int)
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.title = title
+        self.demo = False
+        self.while_exporting: Callable[[], AbstractContextManager[object]] = nullcontext
+        """Lets the owner redraw the plot without what must not leave the program."""
+        self._keys: Sequence[Key] = ()
+        self._axis_titles = ("", "")
+        self.canvas = pg.PlotWidget(enableMenu=False)
+        self.canvas.setMinimumSize(200, 130)
+        self.canvas.setAccessibleName(title)
+        self.item = self.canvas.getPlotItem()
+        self.box = self.item.getViewBox()
+        self.item.layout.setContentsMargins(2, 8, 10, 2)
+        for side in ("left", "bottom"):
+            self.item.getAxis(side).enableAutoSIPrefix(False)
+        self.canvas.scene().sigMouseMoved.connect(self._on_hover)
+        self.canvas.scene().sigMouseClicked.connect(self._on_click)
+
+        self.legend = QLabel()
+        self.legend.setTextFormat(Qt.TextFormat.RichText)
+        self.legend.setWordWrap(True)
+        self.save_button = with_tooltip(QToolButton(), "Save this plot as a PNG or SVG picture")
+        self.save_button.setText("Save…")
+        self.save_button.clicked.connect(self._ask_and_export)
+        self.tools = QHBoxLayout()
+        self.tools.addWidget(self.legend, 1)
+        self.tools.addWidget(self.save_button, 0, Qt.AlignmentFlag.AlignTop)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(2, 2, 2, 2)
+        column.setSpacing(2)
+        column.addLayout(self.tools)
+        column.addWidget(self.canvas, 1)
+        self._follow_theme()
+
+    def index_at(self, position: QPointF) -> int | None:
+        """What is drawn at a position in the data's units."""
+        raise NotImplementedError
+
+    def describe(self, index: int) -> str:
+        raise NotImplementedError
+
+    def set_axis_titles(self, bottom: str, left: str) -> None:
+        if (bottom, left) != self._axis_titles:
+            self._axis_titles = (bottom, left)
+            self.item.setLabel("bottom", escape(bottom))
+            self.item.setLabel("left", escape(left))
+
+    def set_legend(self, keys: Sequence[Key]) -> None:
+        self._keys = keys
+        self.legend.setText(self._legend_markup())
+
+    def export(self, path: Path) -> None:
+        """Write the plot as it is shown, under its title and legend, as PNG or SVG."""
+        with self.while_exporting(), replacing(path) as draft:
+            caption = QTextDocument()
+            heading = f"{self.title} – {DEMO_MARK}" if self.demo else self.title
+            caption.setHtml(
+                f'<div style="color:{colors.ink().name()}"><b>{escape(heading)}</b><br>'
+                f"{self._legend_markup()}</div>"
+            )
+            caption.setTextWidth(self.canvas.width())
+            size = self.canvas.size() + QSize(0, round(caption.size().height()))
+            if path.suffix.lower() == ".svg":
+                drawing = QSvgGenerator()
+                drawing.setFileName(str(draft))
+                drawing.setSize(size)
+                drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
+                drawing.setResolution(self.logicalDpiX())
+                self._paint(drawing, size, caption)
+            else:
+                image = QImage(size * PNG_SCALE, QImage.Format.Format_RGB32)
+                image.setDevicePixelRatio(PNG_SCALE)
+                self._paint(image, size, caption)
+                if not image.save(str(draft)):
+                    raise OSError("the folder is missing, full or read-only")
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._follow_theme()
+        super().changeEvent(event)
+
+    def _paint(self, device: QPaintDevice, size: QSize, caption: QTextDocument) -> None:
+        options = {"antialias": True, "background": colors.paper(), "resolutionScale": 1.0}
+        # In export mode pyqtgraph draws points as shapes, not as copies of a cached picture.
+        drawn = [item for item in self.canvas.scene().items() if hasattr(item, "setExportMode")]
+        with QPainter(device) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(0, 0, size.width(), size.height(), colors.paper())
+            caption.drawContents(painter)
+            for item in drawn:
+                item.setExportMode(True, options)
+            try:
+                target = QRectF(QPointF(0, caption.size().height()), self.canvas.size().toSizeF())
+                self.canvas.scene().prepareForPaint()
+                self.canvas.scene().render(painter, target, self.canvas.viewRect())
+            finally:
+                for item in drawn:
+                    item.setExportMode(False)
+
+    def _ask_and_export(self) -> None:
+        kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
+        if path := dialogs.ask_save_path(self, "Save plot", self.title, kinds):
+            self.export(path)
+
+    def _legend_markup(self) -> str:
+        entries = (
+            f'<span style="color:{key.color}">{GLYPHS[key.symbol]}</span>&nbsp;'
+            + escape(key.name).replace(" ", "&nbsp;")
+            for key in self._keys
+        )
+        return " &nbsp; ".join(entries)
+
+    def _follow_theme(self) -> None:
+        self.canvas.setBackground(colors.paper())
+        for item in self.canvas.scene().items():
+            if isinstance(item, pg.AxisItem):
+                item.setPen(colors.tint(colors.ink(), 140))
+                item.setTextPen(colors.ink())
+
+    def _index_under(self, scene_position: QPointF) -> int | None:
+        if not self.box.sceneBoundingRect().contains(scene_position):
+            return None
+        return self.index_at(self.box.mapSceneToView(scene_position))
+
+    def _on_hover(self, scene_position: QPointF) -> None:
+        index = self._index_under(scene_position)
+        QToolTip.showText(
+            QCursor.pos(), "" if index is None else tooltip(self.describe(index)), self
+        )
+
+    def _on_click(self, event: pg.GraphicsScene) -> None:
+        index = self._index_under(event.scenePos())
+        if index is not None:
+            self.clicked.emit(index)

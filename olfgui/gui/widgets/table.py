@@ -1,0 +1,183 @@
+"""A table that sorts, filters, copies and exports."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QLocale, Qt, Signal, Slot
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
+
+from olfgui.gui.tasks import Task
+from olfgui.gui.widgets import dialogs
+from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.table_model import TableModel, matching_rows
+from olfgui.gui.widgets.text import with_tooltip
+from olfgui.model.stats.arrays import Ints
+from olfgui.report.spreadsheet import clipboard_text, write_csv, write_workbook
+from olfgui.report.table import Table
+
+INSTANT_ROWS = 10_000
+ROWS_MEASURED = 60
+WIDEST_COLUMN = 260
+
+
+class TableExporter(Task):
+    """Asks where to save a table, and writes it in the background."""
+
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__(owner, "Exporting", lambda _: None)
+        self._owner = owner
+
+    def export(self, table: Table) -> None:
+        kinds = {".xlsx": "Excel workbook", ".csv": "CSV file"}
+        path = dialogs.ask_save_path(self._owner, "Export table", table.title, kinds)
+        if path and path.suffix.lower() == ".xlsx":
+            self.start(partial(write_workbook, path, [table]))
+        elif path:
+            # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
+            self.start(partial(write_csv, path, table, encoding="utf-8-sig"))
+
+
+class TableView(QWidget):
+    picked = Signal(int)
+    """The user moved to this row of the table, counted before sorting and filtering."""
+
+    def __init__(self, *, whole_rows: bool = False) -> None:
+        super().__init__()
+        self.model = TableModel()
+        self._table = self._exported = self.model.table
+        self._current: int | None = None
+        self._restoring = False
+        self._arranger = Task(self, "Sorting", self._show_rows)
+        self._copier = Task(self, "Copying", QApplication.clipboard().setText)
+        self._exporter = TableExporter(self)
+
+        self.view = QTableView()
+        self.view.setModel(self.model)
+        self.view.setWordWrap(False)
+        self.view.setAlternatingRowColors(True)
+        self.view.setTabKeyNavigation(False)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        if whole_rows:
+            self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+            self.view.horizontalHeader().setStretchLastSection(True)
+        header = self.view.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._arrange)
+        self.view.selectionModel().currentRowChanged.connect(self._on_row_changed)
+
+        copy = QAction("Copy", self.view, shortcut=QKeySequence(QKeySequence.StandardKey.Copy))
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self.copy)
+        self.view.addAction(copy)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+        self.filter = with_tooltip(QLineEdit(), "Show only the rows that contain this text")
+        self.filter.setPlaceholderText("Filter")
+        self.filter.setClearButtonEnabled(True)
+        self.filter.textChanged.connect(self._arrange)
+        self.export_button = button(
+            "Export…", "Save the rows shown for Excel or as CSV", self.export
+        )
+        self.tools = QHBoxLayout()
+        self.tools.addWidget(self.filter, 1)
+        self.tools.addWidget(self.export_button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(2, 2, 2, 2)
+        column.setSpacing(3)
+        column.addLayout(self.tools)
+        column.addWidget(self.view)
+
+    def show_table(self, table: Table, exported: Table | None = None) -> None:
+        """`exported` has the same rows and columns, without what must not leave the program."""
+        self._table, self._exported = table, exported or table
+        if table.row_count > INSTANT_ROWS:
+            self.model.show(replace(table, columns=[]), np.arange(0))
+        self._arrange()
+
+    def pick(self, row: int | None) -> None:
+        """Move to a row of the table without telling `picked`."""
+        self._current = row
+        self._restore_current()
+        self.view.scrollTo(self.view.currentIndex())
+
+    def selected_rows(self) -> Ints:
+        spans = [range(part.top(), part.bottom() + 1) for part in self._selection()]
+        return self.model.rows[sorted({row for span in spans for row in span})]
+
+    @Slot()
+    def copy(self) -> None:
+        spans = [range(part.left(), part.right() + 1) for part in self._selection()]
+        columns = sorted({column for span in spans for column in span})
+        table, rows, mark = self._exported, self.selected_rows(), QLocale().decimalPoint()
+        if columns:
+            self._copier.start(lambda _: clipboard_text(table.part(rows, columns), mark))
+
+    def export(self) -> None:
+        if self.model.table.columns:
+            self._exporter.export(self._exported.part(self.model.rows))
+
+    def _selection(self) -> list:
+        return list(self.view.selectionModel().selection())  # type: ignore[call-overload]
+
+    @Slot()
+    def _arrange(self) -> None:
+        header = self.view.horizontalHeader()
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        arrange = partial(
+            matching_rows,
+            self._table,
+            self.filter.text(),
+            header.sortIndicatorSection(),
+            descending,
+        )
+        if self._table.row_count > INSTANT_ROWS:
+            self._arranger.start(lambda _: arrange())
+        else:
+            self._arranger.cancel()
+            self._show_rows(arrange())
+
+    def _show_rows(self, rows: Ints) -> None:
+        before = [column.heading for column in self.model.table.columns]
+        self._restoring = True
+        self.model.show(self._table, rows)
+        self._restoring = False
+        if before != [column.heading for column in self._table.columns]:
+            self._fit_columns()
+        self._restore_current()
+
+    def _fit_columns(self) -> None:
+        # Qt's own fitting asks for every cell, which stalls the window on a wide table.
+        width = self.fontMetrics().horizontalAdvance
+        for place, column in enumerate(self._table.columns):
+            texts = [cell for cell in column.cells[:ROWS_MEASURED] if isinstance(cell, str)]
+            longest = max(texts, key=len, default="0000")
+            needed = max(width(column.heading) + 26, width(longest) + 34)
+            self.view.setColumnWidth(place, min(needed, WIDEST_COLUMN))
+
+    def _restore_current(self) -> None:
+        shown = np.flatnonzero(self.model.rows == (-1 if self._current is None else self._current))
+        now = self.view.currentIndex()
+        if len(shown) and shown[0] == now.row():
+            return
+        self._restoring = True
+        self.view.setAutoScroll(False)
+        flags = QItemSelectionModel.SelectionFlag
+        self.view.selectionModel().setCurrentIndex(
+            self.model.index(shown[0] if len(shown) else -1, max(now.column(), 0)),
+            flags.ClearAndSelect | flags.Rows,
+        )
+        self.view.setAutoScroll(True)
+        self._restoring = False
+
+    @Slot()
+    def _on_row_changed(self) -> None:
+        row = self.view.currentIndex().row()
+        if row >= 0 and not self._restoring:
+            self._current = int(self.model.rows[row])
+            self.picked.emit(self._current)

@@ -1,0 +1,142 @@
+"""The main window."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+
+from olfgui.gui import recent
+from olfgui.gui.importing import Importer
+from olfgui.gui.keeper import Keeper
+from olfgui.gui.menus import Menus
+from olfgui.gui.notifier import Notifier
+from olfgui.gui.panel import Panel
+from olfgui.gui.panels.datasets import DatasetsPanel
+from olfgui.gui.panels.popd import PopdPanel
+from olfgui.gui.status import StatusBar
+from olfgui.gui.tasks import Task, workers
+from olfgui.gui.widgets import dialogs
+from olfgui.gui.widgets.messages import MessageBar
+from olfgui.gui.widgets.pages import Pages
+from olfgui.gui.workspace import Workspace
+from olfgui.model.data.catalogue import catalogue
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.demo import demo_panel
+from olfgui.model.popd.warm_up import warm_up
+from olfgui.model.project import SUFFIX, Project, is_unnamed, left_behind
+
+SECONDS_FOR_WORK_TO_STOP = 1.5
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.workspace = Workspace(self)
+        self.notifier = Notifier(self)
+        self.keeper = Keeper(self, self.workspace)
+        self.importer = Importer(self, self._add_dataset)
+        self.messages = MessageBar(closable=True)
+        self.status = StatusBar()
+        self.setStatusBar(self.status)
+        self._closed = False
+
+        self.tabs = Pages[Panel]()
+        self.tabs.add(
+            "Datasets",
+            "Open ratings, mend them and check the panel",
+            lambda: DatasetsPanel(self.workspace, self.importer),
+        )
+        self.tabs.add(
+            "POPD explorer",
+            "Find the primary descriptors: those that the panel still has to rate",
+            lambda: PopdPanel(self.workspace),
+        )
+        self.tabs.turn_to("Datasets")
+        center = QWidget()
+        column = QVBoxLayout(center)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.messages)
+        column.addWidget(self.tabs, 1)
+        self.setCentralWidget(center)
+        self.menus = Menus(self)
+
+        self.notifier.failed.connect(self._show_failure)
+        self.keeper.opened_read_only.connect(lambda text: self.messages.say(text, "warning"))
+        self.keeper.state_changed.connect(self._show_project_state)
+        self._show_project_state()
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+        geometry = dialogs.preferences().value("geometry")
+        if isinstance(geometry, QByteArray):
+            self.restoreGeometry(geometry)
+
+    def open_at_start(self, arguments: Sequence[str]) -> None:
+        """What the command line names, or else the project of last time, or else the demo."""
+        for argument in arguments:
+            if Path(argument).is_file() or argument not in {*catalogue(), "demo"}:
+                self.open_path(Path(argument), with_preview=False)
+            elif argument == "demo":
+                self.open_demo()
+            else:
+                self.importer.open_public(argument)
+        if not arguments:
+            last, unnamed = recent.last_project(), left_behind()
+            if last and (last in unnamed or (last.is_file() and not is_unnamed(last))):
+                self.keeper.open(last)
+            else:
+                self.open_demo()
+        Task(self, "", lambda _: None).start(warm_up)
+
+    def open_demo(self) -> None:
+        self.keeper.new(Project().with_dataset(demo_panel()))
+
+    def ask_file(self) -> None:
+        kinds = dialogs.TABLE_FILES.replace("Tables (", f"Projects and tables (*{SUFFIX} ")
+        if path := dialogs.ask_open_path(self, "Open project or data", kinds):
+            self.open_path(path)
+
+    def open_path(self, path: Path, *, with_preview: bool = True) -> None:
+        self.messages.say("")
+        if path.suffix.lower() == SUFFIX:
+            self.keeper.open(path)
+        else:
+            self.importer.open_path(path, with_preview=with_preview)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.open_path(Path(url.toLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closed:
+            return
+        if not self.keeper.close():
+            event.ignore()
+            return
+        self._closed = True
+        dialogs.preferences().setValue("geometry", self.saveGeometry())
+        self.hide()
+        workers().stop(SECONDS_FOR_WORK_TO_STOP)
+        self.notifier.close()
+
+    def _add_dataset(self, dataset: Dataset) -> None:
+        if self.keeper.file is None and self.workspace.untouched:
+            # The lab's own project should not start out with the demo in it.
+            self.workspace.reset(Project())
+        self.workspace.add_dataset(dataset)
+
+    @Slot(str)
+    def _show_failure(self, text: str) -> None:
+        self.messages.say(text, "error")
+
+    @Slot()
+    def _show_project_state(self) -> None:
+        self.setWindowTitle(f"{self.keeper.name} – olfgui")
+        self.status.saved.setText(self.keeper.state)

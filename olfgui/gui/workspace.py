@@ -1,0 +1,63 @@
+"""The open project. The tabs meet here and nowhere else."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.edits import Edits
+from olfgui.model.project import History, Project
+
+
+class Workspace(QObject):
+    changed = Signal()
+
+    def __init__(self, owner: QObject) -> None:
+        super().__init__(owner)
+        self.history = History()
+        self.untouched = True
+        """True until the first edit after `reset`."""
+
+    @property
+    def project(self) -> Project:
+        return self.history.project
+
+    @property
+    def dataset(self) -> Dataset | None:
+        project = self.project
+        return None if project.current is None else project.datasets[project.current]
+
+    def reset(self, project: Project) -> None:
+        self.history, self.untouched = History(project), True
+        self.changed.emit()
+
+    def edit(self, project: Project, label: str, merge_key: Hashable = None) -> None:
+        """`label` completes "Undo …". Consecutive edits with one `merge_key` are undone as one."""
+        if project is not self.project:
+            self.history.apply(project, label, merge_key)
+            self.untouched = False
+            self.changed.emit()
+
+    def add_dataset(self, dataset: Dataset) -> None:
+        self.edit(self.project.with_dataset(dataset), f"opening {dataset.name}")
+
+    def edit_dataset(self, edits: Edits, label: str) -> None:
+        """Give the current dataset other mends and exclusions."""
+        assert self.dataset is not None
+        edited = replace(self.dataset, edits=edits)
+        self.edit(self.project.with_dataset(edited, self.project.current), label)
+
+    def keep_result(self, change: Callable[[Project], Project]) -> None:
+        """Store what was computed. It is saved, but is not a step to undo."""
+        self.history.amend(change)
+        self.untouched = False
+        self.changed.emit()
+
+    def undo(self) -> None:
+        self.history.undo()
+        self.changed.emit()
+
+    def redo(self) -> None:
+        self.history.redo()
+        self.changed.emit()

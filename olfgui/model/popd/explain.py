@@ -1,0 +1,95 @@
+"""Why one descriptor can go, or cannot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from olfgui.model.popd.clustering import SPLITS, ClusteringSelection, ClusteringStudy
+from olfgui.model.popd.optimized import OptimizedSelection, OptimizedStudy
+from olfgui.model.popd.predictor import MOST_PREDICTORS, Predictor
+from olfgui.model.progress import Progress, silent
+from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.parallel import in_parallel
+from olfgui.model.stats.scores import column_correlations
+from olfgui.model.stats.splits import Split
+
+MOST_EXCHANGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    name: str
+    intercept: float
+    terms: tuple[tuple[str, float], ...]
+    """The predictors and their weights, fitted on all samples, the most telling first."""
+    roots: bool
+    """Whether the equation is in square roots of the ratings."""
+    measured: Floats
+    predicted: Floats
+    """Each sample's mean prediction while it was held out. NaN if it never was."""
+    exchanges: tuple[tuple[str, float], ...] = ()
+    """Descriptors that could change places with it, and the r of whichever is then dropped."""
+
+
+def explain_clustering(
+    study: ClusteringStudy, selection: ClusteringSelection, column: int, progress: Progress = silent
+) -> Explanation:
+    """`column` is not a center."""
+    table, settings, centers = study.table, selection.settings, selection.centers
+    target, splits = np.array([column]), study.splits(settings.seed)
+    sums, counts = np.zeros((2, len(table.samples)))
+
+    def predict(split: Split) -> Floats:
+        return study.predict(settings, centers, target, split)[:, 0]
+
+    for done, predicted in enumerate(in_parallel(predict, splits)):
+        progress(done / SPLITS, "Fitting the equation")
+        sums[splits[done].test] += predicted
+        counts[splits[done].test] += 1
+    everyone = np.concatenate([splits[0].train, splits[0].test])
+    model = study.fit(settings, centers, target, everyone)
+    return Explanation(
+        table.descriptors[column],
+        float(model.intercepts[0]),
+        _terms(table.descriptors, table.values, np.sort(centers.columns), model.weights[:, 0]),
+        roots=False,
+        measured=table.values[:, column],
+        predicted=sums / np.where(counts, counts, np.nan),
+    )
+
+
+def explain_optimized(
+    study: OptimizedStudy, selection: OptimizedSelection, column: int, progress: Progress = silent
+) -> Explanation:
+    """The equation is the regression alone, without the pull toward like samples."""
+    table, kept, target = study.table, ~selection.dropped, np.array([column])
+    validation, predictor = study.validation(selection.seed), Predictor(table.values)
+    ridge = predictor.ridge(kept, target, MOST_PREDICTORS)
+    pool = ridge.pool[0]
+    weights = (ridge.solve()[1] * ridge.scales)[0] * predictor.units[column] / predictor.units[pool]
+
+    others = np.flatnonzero(kept != kept[column])
+    likeness = column_correlations(predictor.known[:, others], predictor.known[:, target])
+    exchanges = []
+    for other in others[np.argsort(-np.abs(likeness))[:MOST_EXCHANGES]]:
+        exchanged = kept.copy()
+        exchanged[[column, other]] = kept[[other, column]]
+        going = np.array([column if kept[column] else other])
+        r = validation.run(exchanged, going, progress).r[0]
+        exchanges.append((table.descriptors[other], float(r)))
+    return Explanation(
+        table.descriptors[column],
+        float(predictor.means[column] - predictor.means[pool] @ weights),
+        _terms(table.descriptors, predictor.known, pool, weights),
+        predictor.roots,
+        table.values[:, column],
+        validation.run(kept, target, progress).predicted[:, 0],
+        tuple(sorted(exchanges, key=lambda exchange: -exchange[1])),
+    )
+
+
+def _terms(
+    names: tuple[str, ...], values: Floats, columns: Ints, weights: Floats
+) -> tuple[tuple[str, float], ...]:
+    order = np.argsort(-np.abs(weights) * values[:, columns].std(axis=0), kind="stable")
+    return tuple((names[columns[at]], float(weights[at])) for at in order if weights[at])

@@ -1,0 +1,142 @@
+"""The paper's search over CT × K, as a race: only cells that might win get all 30 splits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import ceil
+
+import numpy as np
+
+from olfgui.model.popd.clustering import (
+    CLUSTERERS,
+    REGRESSORS,
+    SPLITS,
+    ClusteringSettings,
+    ClusteringStudy,
+)
+from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.parallel import in_parallel
+
+CTS = tuple(round(0.5 + 0.05 * step, 2) for step in range(11))
+# Splits per cell, and the share of the cells that get that far.
+HEATS = ((4, 1.0), (10, 0.35), (18, 0.15), (SPLITS, 0.06))
+FEWEST_FINALISTS = 12
+CELLS_PER_UPDATE = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """One combination's results, as CTS × `ks`."""
+
+    settings: ClusteringSettings
+    """The combination and the seed. Its K and CT mean nothing."""
+    threshold: float
+    ks: tuple[int, ...]
+    centers: Ints
+    """How many centers each cell has. A cell with fewer than its K does not run."""
+    counts: Floats
+    """Predictable descriptors. NaN where the cell has not run."""
+    splits: Ints
+    finished: bool = False
+
+    def settings_at(self, row: int, column: int) -> ClusteringSettings:
+        return replace(self.settings, ct=CTS[row], k=self.ks[column])
+
+    def best(self) -> tuple[int, int] | None:
+        """Among the cells that ran furthest, the best. Of equals, that with the fewest centers."""
+        if not self.splits.any():
+            return None
+        counts = np.where(self.splits == self.splits.max(), self.counts, -1)
+        column, row = divmod(int(counts.T.argmax()), len(CTS))
+        return row, column
+
+    def most_centers(self) -> Ints:
+        """For each CT, the largest K whose K centers can be had: the paper's Table 1."""
+        return np.where(self.centers == self.ks, self.centers, 0).max(axis=1)
+
+
+def k_range(descriptors: int) -> tuple[int, ...]:
+    """The paper's 10 to 100 of 146, in proportion, in at most about a hundred steps."""
+    low, high = (max(1, round(descriptors * k / 146)) for k in (10, 100))
+    return tuple(range(low, high + 1, ceil((high - low + 1) / 100)))
+
+
+def all_combinations(settings: ClusteringSettings) -> list[ClusteringSettings]:
+    pairs = product(CLUSTERERS, REGRESSORS)
+    return [replace(settings, clusterer=first, regressor=second) for first, second in pairs]
+
+
+def find_best(
+    study: ClusteringStudy,
+    combinations: Sequence[ClusteringSettings],
+    threshold: float = 0.8,
+    progress: Progress = silent,
+) -> Iterator[list[Grid]]:
+    """The grids so far, as they fill. The last list has a finished grid per combination."""
+    finished: list[Grid] = []
+    for index, settings in enumerate(combinations):
+        part = part_of(progress, index / len(combinations), (index + 1) / len(combinations))
+        for grid in _race(study, settings, threshold, part):
+            yield [*finished, grid]
+        finished.append(grid)
+
+
+def winner(grids: Sequence[Grid]) -> ClusteringSettings | None:
+    bests = [(grid, cell) for grid in grids if (cell := grid.best())]
+    if not bests:
+        return None
+    grid, cell = max(bests, key=lambda best: best[0].counts[best[1]])
+    return grid.settings_at(*cell)
+
+
+def _race(
+    study: ClusteringStudy, settings: ClusteringSettings, threshold: float, progress: Progress
+) -> Iterator[Grid]:
+    ks = k_range(len(study.table.descriptors))
+    shape = (len(CTS), len(ks))
+    sizes, splits = np.zeros((2, *shape), dtype=np.int64)
+    counts, prospects = np.full((2, *shape), np.nan)
+    grid = Grid(settings, threshold, ks, sizes, counts, splits)
+    fraction = 0.0
+
+    def report(*_: object) -> None:
+        progress(fraction, f"Finding the best CT and K for {settings.combination}")
+
+    def run(entry: tuple[tuple[int, int], int]) -> Floats:
+        cell = grid.settings_at(*entry[0])
+        centers = study.centers(cell)
+        return np.array([study.split_score(cell, centers, at, report) for at in range(entry[1])])
+
+    def snapshot() -> Grid:
+        return replace(grid, counts=counts.copy(), splits=splits.copy())
+
+    for column, row in product(range(len(ks)), range(len(CTS))):
+        fraction = 0.05 * column / len(ks)
+        sizes[row, column] = len(study.centers(grid.settings_at(row, column), report).columns)
+    running = [(int(row), int(column)) for column, row in np.argwhere((sizes == ks).T)]
+    fields = [min(len(running), max(FEWEST_FINALISTS, round(len(running) * s))) for _, s in HEATS]
+    laps = np.diff([0, *(length for length, _ in HEATS)])
+    for (length, _), field, lap in zip(HEATS, fields, laps, strict=True):
+        running = running[:field]
+        results = in_parallel(run, [(cell, length) for cell in running])
+        for place, (cell, scores) in enumerate(zip(running, results, strict=True)):
+            fraction += 0.95 * lap / (laps @ fields)
+            report()
+            counts[cell], splits[cell] = (scores.mean(axis=0) >= threshold).sum(), length
+            prospects[cell] = _expected_count(scores, threshold)
+            if place % CELLS_PER_UPDATE == 0:
+                yield snapshot()
+        running.sort(key=lambda cell: -prospects[cell])
+    yield replace(snapshot(), finished=True)
+
+
+def _expected_count(scores: Floats, threshold: float) -> float:
+    """How many descriptors should pass once the remaining splits are in.
+
+    It ranks cells more steadily than the count so far, which jumps with every borderline r.
+    """
+    done = len(scores)
+    doubt = scores.std(axis=0, ddof=1) * np.sqrt(1 / done - 1 / SPLITS) + 1e-3
+    margin = (scores.mean(axis=0) - threshold) / doubt
+    return float(np.nansum(0.5 + 0.5 * np.tanh(0.8 * margin)))

@@ -1,0 +1,275 @@
+"""A vocabulary in words and tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from olfgui.model.phrases import counted, listed
+from olfgui.model.popd import (
+    ClusteringSelection,
+    Completion,
+    Expectation,
+    OptimizedSelection,
+    Selection,
+    Vocabulary,
+)
+from olfgui.model.popd.chance import CHANCE_LIMIT
+from olfgui.model.popd.clustering import RESTARTS, SPLITS
+from olfgui.model.popd.explain import Explanation
+from olfgui.model.popd.iso import IsoComparison
+from olfgui.model.popd.race import CTS, Grid, winner
+from olfgui.report.table import Column, Table
+
+CENTER, UNPREDICTABLE, REDUNDANT = "center", "unpredictable", "redundant"
+PRIMARY, PINNED_KEEP, PINNED_DROP = "primary", "must keep", "must drop"
+TERMS_SHOWN = 6
+
+
+def statuses(selection: Selection) -> list[str]:
+    """What becomes of each descriptor of the selection's table."""
+    kept, special = PRIMARY, {}
+    if isinstance(selection, ClusteringSelection):
+        kept, special = UNPREDICTABLE, dict.fromkeys(selection.center_names, CENTER)
+    elif isinstance(selection, OptimizedSelection):
+        special = dict.fromkeys(selection.settings.must_keep, PINNED_KEEP)
+        special |= dict.fromkeys(selection.settings.must_drop, PINNED_DROP)
+    return [
+        special.get(name, REDUNDANT if dropped else kept)
+        for name, dropped in zip(selection.table.descriptors, selection.dropped, strict=True)
+    ]
+
+
+def headline(selection: Selection) -> str:
+    total, r = len(selection.table.ballot), selection.r[selection.dropped]
+    if not len(r):
+        text = f"Rate all {total} descriptors; none can be shown to follow from the others"
+        text += f" at r ≥ {selection.threshold:g}."
+    else:
+        others = "the other one follows" if len(r) == 1 else f"the other {len(r)} follow"
+        # Rounded down, so that the claim holds for every one of them.
+        floor = selection.threshold if _by_threshold(selection) else np.floor(r.min() * 100) / 100
+        text = f"Rate {total - len(r)} of {total} descriptors; {others} at r ≥ {floor:g}."
+    return f"Provisional: {text}" if selection.provisional else text
+
+
+def _by_threshold(selection: Selection) -> bool:
+    counted_out = isinstance(selection, OptimizedSelection) and selection.settings.count is not None
+    return not counted_out and bool(selection.r[selection.dropped].min() >= selection.threshold)
+
+
+def details(selection: Selection, expected: Expectation | None = None) -> str:
+    """How far to trust the headline."""
+    if isinstance(selection, ClusteringSelection):
+        centers, done = selection.centers, selection.splits_done
+        splits = f"{done} of {SPLITS}" if selection.provisional else str(SPLITS)
+        return (
+            f"The paper's method, {selection.settings.combination}: "
+            f"{counted(len(centers.columns), 'center')}, CC {centers.cc:.2f}, "
+            f"ACC {centers.acc:.2f}. r is the mean over {splits} splits of 3:1; predicting the mean gives 0."
+        )
+    assert isinstance(selection, OptimizedSelection)
+    if selection.provisional:
+        return "These are the search's own estimates, not yet tested on held-out samples."
+    sentences = [f"Tested by {selection.validation}."]
+    if expected:
+        sentences.append(
+            f"On new products, expect r = {expected.r:.2f} on average; predicting the mean gives 0."
+        )
+    return " ".join([*sentences, pin_cost(selection)]).strip()
+
+
+def pin_cost(selection: OptimizedSelection) -> str:
+    plain = selection.unpinned
+    if plain is None:
+        return ""
+    if (plain.dropped == selection.dropped).all():
+        return "The pins cost nothing."
+    before, after = len(plain.primary), len(selection.primary)
+    text = f"With the pins there are {after} to rate, without them {before}"
+    if plain.dropped.any() and selection.dropped.any():
+        with_pins, without = (each.r[each.dropped].mean() for each in (selection, plain))
+        text += f"; the mean r is {with_pins:.3f} against {without:.3f}"
+    return text + "."
+
+
+def method_facts(selection: Selection) -> dict[str, str]:
+    facts = {"Threshold r": f"{selection.threshold:g}", "Seed": str(selection.seed)}
+    if isinstance(selection, ClusteringSelection):
+        method = f"The paper's, {selection.settings.combination}"
+        facts |= {"K": str(selection.settings.k), "CT": f"{selection.settings.ct:g}"}
+    else:
+        assert isinstance(selection, OptimizedSelection)
+        method, settings = f"Optimized, tested by {selection.validation}", selection.settings
+        facts |= {
+            "Number to drop": "" if settings.count is None else str(settings.count),
+            "Must keep": "; ".join(sorted(settings.must_keep)),
+            "Must drop": "; ".join(sorted(settings.must_drop)),
+        }
+    facts = {"Answer": headline(selection), "Method": method, **facts}
+    facts["Notes"] = " ".join(selection.notes)
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def selection_table(selection: Selection, expected: Expectation | None = None) -> Table:
+    meaning = "How well it is predicted on held-out samples"
+    columns = [
+        Column("Descriptor", selection.table.descriptors),
+        Column("Status", statuses(selection)),
+        Column(
+            "r (provisional)" if selection.provisional else "r", selection.r, ".3f", about=meaning
+        ),
+    ]
+    if isinstance(selection, ClusteringSelection):
+        about = f"How often it was nearest a cluster's center in {RESTARTS:,} restarts"
+        columns.append(Column("Frequency", selection.centers.frequencies, "d", about=about))
+    elif isinstance(selection, OptimizedSelection):
+        interval = "The 95% interval of r, widened for having searched among many descriptors"
+        stability = expected.stability if expected else np.full(len(selection.r), np.nan)
+        columns += [
+            Column("From", selection.low, ".2f", about=interval),
+            Column("To", selection.high, ".2f", about=interval),
+            Column("Dropped in", stability, ".0%", about="Searches rerun on part of the products"),
+        ]
+    return Table("Vocabulary", columns, tuple(method_facts(selection).items()))
+
+
+def reason(selection: Selection, column: int) -> str:
+    """Why a descriptor has its status, as far as that takes no further fitting."""
+    name, status, r = selection.table.descriptors[column], statuses(selection)[column], selection.r
+    if isinstance(selection, ClusteringSelection) and status == CENTER:
+        times = selection.centers.frequencies[column]
+        return (
+            f"{name} is a center: nearest a cluster's middle {times:,} times in {RESTARTS:,} runs."
+        )
+    follows = f"follows at r = {r[column]:.2f}"
+    if selection.dropped[column]:
+        return (
+            f"{name} is {'pinned to drop' if status == PINNED_DROP else 'redundant'}: it {follows}."
+        )
+    if status == PINNED_KEEP:
+        return f"{name} is pinned to keep. It {follows}."
+    if r[column] < selection.threshold:
+        return f"{name} stays: it only {follows}."
+    if isinstance(selection, OptimizedSelection) and selection.chance[column] > CHANCE_LIMIT:
+        return f"{name} stays: it {follows}, but with so few products that may be chance."
+    return f"{name} stays although it {follows}: others are predicted from it."
+
+
+def equation(explanation: Explanation, most: int | None = TERMS_SHOWN) -> str:
+    root = "√" if explanation.roots else ""
+    shown = explanation.terms[:most]
+    terms = "".join(
+        f" {'−' if weight < 0 else '+'} {abs(weight):.3g} × {root}{name}" for name, weight in shown
+    )
+    rest = len(explanation.terms) - len(shown)
+    tail = f" + {counted(rest, 'smaller term')}" if rest else ""
+    return f"{root}{explanation.name} ≈ {explanation.intercept:.3g}{terms}{tail}"
+
+
+def exchanges(explanation: Explanation, dropped: bool) -> str:
+    if not explanation.exchanges:
+        return ""
+    options = listed([f"{name} ({r:.2f})" for name, r in explanation.exchanges])
+    if dropped:
+        return f"Rate it in place of one of these, which then follows at this r: {options}."
+    return f"Rate one of these in its place, and it follows at this r: {options}."
+
+
+def iso_sentence(selection: Selection, iso: IsoComparison, expected: Expectation | None) -> str:
+    text = "ISO 11035 ranks descriptors by the geometric mean of frequency and intensity."
+    if count := int(selection.dropped.sum()):
+        shared = (iso.dropped & selection.dropped).sum()
+        text += f" Of its lowest {count}, this vocabulary drops {shared}."
+        text += f" On new products, its choice would follow at r = {iso.r:.2f}"
+        text += f", against {expected.r:.2f} for this one." if expected else "."
+    return text
+
+
+def iso_table(selection: Selection, iso: IsoComparison) -> Table:
+    columns = [
+        Column("Descriptor", selection.table.descriptors),
+        Column("Rank", np.argsort(-iso.geometric_mean, kind="stable").argsort() + 1, "d"),
+        Column("M", iso.geometric_mean, ".1%", about="The geometric mean of the next two"),
+        Column("Frequency", iso.frequency, ".1%"),
+        Column("Intensity", iso.intensity, ".1%"),
+        Column("ISO", np.where(iso.dropped, "drops", "keeps").tolist()),
+        Column("Here", statuses(selection)),
+    ]
+    return Table("ISO 11035 ranking", columns, tuple(method_facts(selection).items()))
+
+
+def search_sentence(grids: Sequence[Grid], *, running: bool) -> str:
+    best = winner(grids)
+    where = best and f"{best.combination} at CT = {best.ct:g}, K = {best.k}"
+    if running or not grids[-1].finished:
+        lead = f" In the lead: {where}." if where else ""
+        return f"{'Searching' if running else 'Stopped before the end'}.{lead}"
+    if not where:
+        return "No CT allows enough centers."
+    return (
+        f"Best: {where}. Its count is the highest of many on the same splits, so it flatters a "
+        "little. Cells far behind ran fewer splits. Click a cell to go there."
+    )
+
+
+def most_centers_table(grids: Sequence[Grid]) -> Table:
+    """The paper's Table 1."""
+    by_clusterer = {grid.settings.combination.rpartition("-")[0]: grid for grid in grids}
+    most = np.array([grid.most_centers() for grid in by_clusterer.values()])
+    columns = [Column(f"CT {ct:.2f}", counts, "d") for ct, counts in zip(CTS, most.T, strict=True)]
+    facts = (("Seed", str(grids[0].settings.seed)),)
+    return Table("Most centers per CT", [Column("Clusterer", list(by_clusterer)), *columns], facts)
+
+
+def best_cells_table(grids: Sequence[Grid], descriptors: int) -> Table:
+    """The paper's Table 2."""
+    bests = [(grid, cell) for grid in grids if grid.finished and (cell := grid.best())]
+    settings = [grid.settings_at(*cell) for grid, cell in bests]
+    counts = np.array([grid.counts[cell] for grid, cell in bests])
+    ks = np.array([each.k for each in settings])
+    columns = [
+        Column("Combination", [each.combination for each in settings]),
+        Column("CT", np.array([each.ct for each in settings]), ".2f"),
+        Column("Predictable", counts, ".0f"),
+        Column("Centers", ks, "d"),
+        Column("Unpredictable", descriptors - ks - counts, ".0f"),
+    ]
+    facts = (("Threshold r", f"{grids[0].threshold:g}"), ("Seed", str(grids[0].settings.seed)))
+    return Table("Best CT and K", columns, facts)
+
+
+def ballot_table(vocabulary: Vocabulary) -> Table:
+    """Headers to fill in: a row for each sample, assessor and replicate."""
+    titles = ("Sample", "Assessor", "Replicate", *vocabulary.primary)
+    columns = [Column(title, []) for title in titles]
+    return Table("Ballot", columns, tuple(vocabulary.about.items()), vocabulary.demo)
+
+
+def completion_headline(completion: Completion) -> str:
+    done = np.isfinite(completion.low).any(axis=1).sum() if completion.predicted.any() else 0
+    text = f"{counted(int(completion.predicted.sum()), 'descriptor')} predicted"
+    text += f" for {done} of {counted(len(completion.samples), 'sample')}."
+    unlike = [
+        name for name, flag in zip(completion.samples, completion.unlike, strict=True) if flag
+    ]
+    if unlike:
+        text += f" Unlike the products that the vocabulary was built on: {listed(unlike)}."
+    return text
+
+
+def completion_table(completion: Completion, *, plain_names: bool = False) -> Table:
+    """With `plain_names`, for scripts, only the interval columns say what was predicted."""
+    columns = [Column("Sample", completion.samples)]
+    intervals = []
+    for at, name in enumerate(completion.descriptors):
+        predicted = bool(completion.predicted[at])
+        columns.append(
+            Column(name, completion.values[:, at], predicted=predicted and not plain_names)
+        )
+        if predicted:
+            intervals.append(Column(f"{name} low", completion.low[:, at], predicted=True))
+            intervals.append(Column(f"{name} high", completion.high[:, at], predicted=True))
+    remarks = Column("Remark", completion.remarks)
+    columns.insert(len(columns) if plain_names else 1, remarks)
+    facts = (("Intervals", "95%, from low to high"),)
+    return Table("Full profiles", columns + intervals, facts, completion.demo)

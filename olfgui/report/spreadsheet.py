@@ -1,0 +1,115 @@
+"""Tables as Excel workbooks, CSV files and text for the clipboard."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from math import isfinite, isnan
+from pathlib import Path
+from typing import Any, TextIO
+
+from olfgui.model.errors import InputError
+from olfgui.model.files import replacing
+from olfgui.model.progress import Progress, silent
+from olfgui.report.table import DEMO_MARK, Table
+
+EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
+ROWS_PER_STEP = 500
+FORMULA_START = re.compile(r"\s*[=+\-@]")
+PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+def write_table(path: Path, table: Table, progress: Progress = silent) -> None:
+    """Write an Excel workbook if the name ends in .xlsx, and otherwise a UTF-8 CSV file."""
+    if path.suffix.lower() == ".xlsx":
+        write_workbook(path, [table], progress)
+    else:
+        write_csv(path, table, progress)
+
+
+def write_csv(
+    path: Path, table: Table, progress: Progress = silent, encoding: str = "utf-8"
+) -> None:
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        _write_delimited(file, table, ",", progress)
+
+
+def clipboard_text(table: Table, decimal_mark: str = ".") -> str:
+    text = io.StringIO()
+    _write_delimited(text, table, "\t", silent, decimal_mark)
+    return text.getvalue()
+
+
+def write_workbook(path: Path, tables: Sequence[Table], progress: Progress = silent) -> None:
+    """A sheet for each table, and one that says where the figures come from."""
+    import xlsxwriter
+
+    if any(table.row_count > EXCEL_ROWS or len(table.columns) > EXCEL_COLUMNS for table in tables):
+        raise InputError(f"{path}: the table is too large for an Excel sheet. Export it as CSV.")
+    with replacing(path) as draft:
+        packed = io.BytesIO()
+        with xlsxwriter.Workbook(packed, {"constant_memory": True}) as book:
+            for table in tables:
+                _write_sheet(book, table, progress)
+            facts = dict(fact for table in tables for fact in table.about)
+            if any(table.demo for table in tables):
+                facts = {"Note": DEMO_MARK} | facts
+            if facts:
+                sheet = book.add_worksheet("About")
+                sheet.set_column(0, 0, 24)
+                for row, (name, fact) in enumerate(facts.items()):
+                    sheet.write_string(row, 0, name)
+                    sheet.write_string(row, 1, fact)
+        draft.write_bytes(packed.getvalue())
+
+
+def _write_sheet(book: Any, table: Table, progress: Progress) -> None:
+    sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", table.title)[:31].strip() or None)
+    bold, italic = book.add_format({"bold": True}), book.add_format({"italic": True})
+    styles = [italic if column.predicted else None for column in table.columns]
+    for place, heading in enumerate(_headings(table)):
+        sheet.write_string(0, place, heading, bold)
+        sheet.set_column(place, place, min(max(len(heading) + 2, 10 if place else 28), 44))
+    sheet.freeze_panes(1, 1)
+    for row, cells in enumerate(_rows(table, progress), start=1):
+        for place, cell in enumerate(cells):
+            # Stating the type keeps a name such as "=2+2" from becoming a formula.
+            if not isinstance(cell, str) and isfinite(cell):
+                sheet.write_number(row, place, cell, styles[place])
+            elif cell != "":
+                sheet.write_string(row, place, str(cell), styles[place])
+
+
+def _write_delimited(
+    file: TextIO, table: Table, separator: str, progress: Progress, decimal_mark: str = "."
+) -> None:
+    writer = csv.writer(file, delimiter=separator, lineterminator="\n")
+    writer.writerow(map(_inert, _headings(table)))
+    writer.writerows(
+        [
+            _inert(cell) if isinstance(cell, str) else f"{cell:.15g}".replace(".", decimal_mark)
+            for cell in cells
+        ]
+        for cells in _rows(table, progress)
+    )
+
+
+def _inert(text: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the text as a formula."""
+    return "'" + text if FORMULA_START.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
+
+
+def _headings(table: Table) -> list[str]:
+    headings = [column.heading for column in table.columns]
+    if table.demo:
+        headings[0] += f" [{DEMO_MARK}]"
+    return headings
+
+
+def _rows(table: Table, progress: Progress) -> Iterator[list[Any]]:
+    arrays = [column.array() for column in table.columns]
+    for start in range(0, table.row_count, ROWS_PER_STEP):
+        progress(start / table.row_count, "Exporting")
+        step = [array[start : start + ROWS_PER_STEP].tolist() for array in arrays]
+        for cells in zip(*step, strict=True):
+            yield ["" if isinstance(cell, float) and isnan(cell) else cell for cell in cells]
