@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Slot
+from PySide6.QtCore import QByteArray, QEvent, QSize, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
@@ -104,6 +104,11 @@ class MainWindow(QMainWindow):
             self.keeper.open(path)
         else:
             self.importer.open_path(path, with_preview=with_preview)
+
+    def event(self, event: QEvent) -> bool:
+        # Passing through Python keeps the GIL for the whole repaint. Otherwise each of its
+        # thousands of calls into a table model would have to win it back from a worker.
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

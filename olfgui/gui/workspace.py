@@ -7,7 +7,10 @@ from PySide6.QtCore import QObject, Signal
 
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
-from olfgui.model.project import History, Project
+from olfgui.model.project import History, Project, Record
+
+VOCABULARY, EXPLORER_ANSWER = "vocabulary", "popd answer"
+"""Kinds of record that more than one tab reads. Both have `primary` and `redundant` names."""
 
 
 class Workspace(QObject):
@@ -27,6 +30,19 @@ class Workspace(QObject):
     def dataset(self) -> Dataset | None:
         project = self.project
         return None if project.current is None else project.datasets[project.current]
+
+    def vocabularies(self) -> dict[str, Record]:
+        """By a name to show: the POPD explorer's latest answers, then the saved vocabularies."""
+        project = self.project
+        newest_first = list(project.records.items())[::-1]
+        answers = {
+            f"POPD explorer: {project.datasets[key].name}": record
+            for (kind, key), record in newest_first
+            if kind == EXPLORER_ANSWER and key in project.datasets
+        }
+        return answers | {
+            name: record for (kind, name), record in newest_first if kind == VOCABULARY
+        }
 
     def reset(self, project: Project) -> None:
         self.history, self.untouched = History(project), True
@@ -51,7 +67,6 @@ class Workspace(QObject):
     def keep_result(self, change: Callable[[Project], Project]) -> None:
         """Store what was computed. It is saved, but is not a step to undo."""
         self.history.amend(change)
-        self.untouched = False
         self.changed.emit()
 
     def undo(self) -> None:

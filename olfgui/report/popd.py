@@ -22,7 +22,7 @@ from olfgui.report.table import Column, Table
 
 CENTER, UNPREDICTABLE, REDUNDANT = "center", "unpredictable", "redundant"
 PRIMARY, PINNED_KEEP, PINNED_DROP = "primary", "must keep", "must drop"
-TERMS_SHOWN = 6
+TERMS_SHOWN = 5
 
 
 def statuses(selection: Selection) -> list[str]:
@@ -65,7 +65,8 @@ def details(selection: Selection, expected: Expectation | None = None) -> str:
         return (
             f"The paper's method, {selection.settings.combination}: "
             f"{counted(len(centers.columns), 'center')}, CC {centers.cc:.2f}, "
-            f"ACC {centers.acc:.2f}. r is the mean over {splits} splits of 3:1; predicting the mean gives 0."
+            f"ACC {centers.acc:.2f}. "
+            f"r is the mean over {splits} splits of 3:1; predicting the mean gives 0."
         )
     assert isinstance(selection, OptimizedSelection)
     if selection.provisional:
@@ -115,9 +116,7 @@ def selection_table(selection: Selection, expected: Expectation | None = None) -
     columns = [
         Column("Descriptor", selection.table.descriptors),
         Column("Status", statuses(selection)),
-        Column(
-            "r (provisional)" if selection.provisional else "r", selection.r, ".3f", about=meaning
-        ),
+        Column("r", selection.r, ".3f", about=meaning),
     ]
     if isinstance(selection, ClusteringSelection):
         about = f"How often it was nearest a cluster's center in {RESTARTS:,} restarts"
@@ -128,7 +127,12 @@ def selection_table(selection: Selection, expected: Expectation | None = None) -
         columns += [
             Column("From", selection.low, ".2f", about=interval),
             Column("To", selection.high, ".2f", about=interval),
-            Column("Dropped in", stability, ".0%", about="Searches rerun on part of the products"),
+            Column(
+                "Stability",
+                stability,
+                ".0%",
+                about="How often it is dropped when the search is rerun on part of the products",
+            ),
         ]
     return Table("Vocabulary", columns, tuple(method_facts(selection).items()))
 

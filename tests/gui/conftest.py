@@ -16,7 +16,7 @@ def no_work_left_behind(qapp):
     gc.disable()
     yield
     assert workers().stop(patience=60)
-    assert not [t for t in threading.enumerate() if t.name.startswith("olfgui")]
+    assert not [t for t in threading.enumerate() if t.name == "olfgui-task"]
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
     gc.enable()

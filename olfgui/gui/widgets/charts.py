@@ -71,9 +71,11 @@ class Chart(Plot):
         self._owners = [(each, at) for each in self._series for at in range(len(each.x))]
         stacked = [np.column_stack([each.x, each.y]) for each in self._series]
         self._points = np.concatenate(stacked) if stacked else np.empty((0, 2))
-        labelled = [index for index, (each, _) in enumerate(self._owners) if each.labelled]
-        names = [each.names[at] for each, at in (self._owners[index] for index in labelled)]
-        self._labels.set_labels(self._points[labelled], names)
+        labelled: dict[str, int] = {}
+        for index, (each, at) in enumerate(self._owners):
+            if each.labelled:
+                labelled.setdefault(each.names[at], index)
+        self._labels.set_labels(self._points[list(labelled.values())], list(labelled))
         if refit:
             self.box.enableAutoRange()
 
@@ -100,15 +102,18 @@ def _draw(item: pg.GraphicsObject, series: Series) -> None:
     key = series.key
     x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
     if key.symbol in ("line", "dash"):
-        style = Qt.PenStyle.DashLine if key.symbol == "dash" else Qt.PenStyle.SolidLine
+        dashes = Qt.PenStyle.DashLine if key.symbol == "dash" else Qt.PenStyle.SolidLine
         # Wide antialiased lines are slow to draw once they are long.
-        pen = pg.mkPen(key.color, width=2 if len(x) < 200 else 1, style=style)
+        pen = pg.mkPen(key.color, width=2 if len(x) < 200 else 1, style=dashes)
         item.setData(x, y, pen=pen, antialias=True, connect="finite")
     else:
-        item.setPen(key.color, update=False)
-        item.setBrush(colors.tint(key.color, 0 if key.symbol == "ring" else 170), update=False)
-        item.setSymbol("o" if key.symbol == "ring" else key.symbol, update=False)
-        item.setSize(series.size, update=False)
+        # pyqtgraph renders a symbol anew for each new pen, even an equal one.
+        if item.property("style") != (style := f"{key} {series.size}"):
+            item.setProperty("style", style)
+            item.setPen(key.color, update=False)
+            item.setBrush(colors.tint(key.color, 0 if key.symbol == "ring" else 170), update=False)
+            item.setSymbol("o" if key.symbol == "ring" else key.symbol, update=False)
+            item.setSize(series.size, update=False)
         drawable = np.isfinite(x) & np.isfinite(y)
         item.setData(x[drawable], y[drawable])
 
@@ -136,9 +141,10 @@ class Bars(Plot):
         self.set_axis_titles(x_title, y_title)
         self.set_legend([key])
         self._axis.set_names(names)
-        self._bars.setOpts(
-            x0=0, y=np.arange(len(names)), width=np.nan_to_num(lengths), brush=key.color
-        )
+        # Gaps between bars of a pixel or two would show as stripes.
+        height = 0.8 if len(names) <= 40 else 1.0
+        rows, widths = np.arange(len(names)), np.nan_to_num(lengths)
+        self._bars.setOpts(x0=0, y=rows, width=widths, height=height, brush=key.color)
         self.box.enableAutoRange()
 
     def index_at(self, position: QPointF) -> int | None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication
 
@@ -13,8 +13,9 @@ from olfgui.gui.widgets.text import shortened
 from olfgui.model.stats.arrays import Floats
 
 MOST_LABELS = 70
-MOST_TRIED = 300
+MOST_TRIED = 250
 GAP = 7
+POINT_RADIUS = 3
 
 
 class PointLabels(pg.GraphicsObject):
@@ -45,23 +46,36 @@ class PointLabels(pg.GraphicsObject):
         visible = (
             (x > frame.left()) & (x < frame.right()) & (y > frame.top()) & (y < frame.bottom())
         )
+        shown = np.flatnonzero(visible)[:MOST_TRIED]
         metrics = QFontMetricsF(self._font)
-        height, baseline = metrics.height(), metrics.ascent() - metrics.height() / 2
+        height, baseline = metrics.height() - 2, metrics.ascent() - metrics.height() / 2
+        x, y = x[shown], y[shown]
+        widths = np.array([metrics.horizontalAdvance(self._names[index]) for index in shown])
+        # A name goes right of its point, or left, above or below: wherever it hides no point.
+        lefts = np.array([x + GAP, x - GAP - widths, x - widths / 2, x - widths / 2]).T
+        middles = np.array([y, y, y - height, y + height]).T
+        rights = lefts + widths[:, None]
+        beside = np.abs(middles[..., None] - y) < height / 2 + POINT_RADIUS
+        across = (x > lefts[..., None] - POINT_RADIUS) & (x < rights[..., None] + POINT_RADIUS)
+        others = ~np.eye(len(shown), dtype=bool)[:, None]
+        free = ~(beside & across & others).any(axis=2)
+        free[:1] |= ~free[:1].any()  # The first name shows in any case.
+        free &= (lefts > frame.left()) & (rights < frame.right())
+
         painter.resetTransform()
         painter.setFont(self._font)
         painter.setPen(colors.ink())
         taken: list[tuple[float, float, float]] = []
-        for index in np.flatnonzero(visible)[:MOST_TRIED].tolist():
-            width, middle = metrics.horizontalAdvance(self._names[index]), float(y[index])
-            left = float(x[index]) + GAP
-            if left + width > frame.right():
-                left -= width + 2 * GAP
-            if not any(
-                abs(middle - level) < height and left < end + GAP and start < left + width + GAP
+        named = -1
+        spots = np.stack([lefts[free], rights[free], middles[free]], axis=1).tolist()
+        for point, (left, right, middle) in zip(np.nonzero(free)[0].tolist(), spots, strict=True):
+            if point != named and not any(
+                abs(middle - level) < height and left < end + GAP and start < right + GAP
                 for start, end, level in taken
             ):
-                taken.append((left, left + width, middle))
-                painter.drawText(QPointF(left, middle + baseline), self._names[index])
+                named = point
+                taken.append((left, right, middle))
+                painter.drawText(QPointF(left, middle + baseline), self._names[shown[point]])
                 if len(taken) == MOST_LABELS:
                     break
 
@@ -72,6 +86,7 @@ class NameAxis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self._names: Sequence[str] = ()
+        self._longest, self._turned = 0.0, False
         self.enableAutoSIPrefix(False)
         self.setStyle(tickLength=3, hideOverlappingLabels=False)
 
@@ -81,6 +96,10 @@ class NameAxis(pg.AxisItem):
         self._longest = QFontMetricsF(QApplication.font()).horizontalAdvance(longest)
         if self.orientation == "left":
             self.setWidth(self._longest + 42)
+        else:
+            # Short names, such as numbers, read best upright and thinned out.
+            self._turned = len(longest) > 5 and len(names) > 6
+            self.setHeight(self._longest + 34 if self._turned else None)
         self.picture = None
         self.update()
 
@@ -88,10 +107,33 @@ class NameAxis(pg.AxisItem):
         if not self._names:
             return []
         line = QFontMetricsF(QApplication.font()).height()
-        room = line if self.orientation == "left" else self._longest + line
+        room = line if self.orientation == "left" or self._turned else self._longest + line
         low, high = sorted((low, high))
         step = max(1, int(np.ceil((high - low) * room / max(length, 1))))
         return [(step, [at for at in range(0, len(self._names), step) if low <= at <= high])]
 
     def tickStrings(self, values: list[int], scale: float, spacing: float) -> list[str]:
         return [self._names[round(value)] for value in values]
+
+    def generateDrawSpecs(self, painter: QPainter) -> tuple | None:
+        specs = super().generateDrawSpecs(painter)
+        if specs and self._turned:
+            line, ticks, _ = specs
+            (low, high), width = self.range, self.geometry().width()
+            texts = [
+                (QPointF((at - low) / (high - low) * width, 8), self._names[at])
+                for _, places in self.tickValues(low, high, width)
+                for at in places
+            ]
+            return line, ticks, texts
+        return specs
+
+    def drawPicture(self, painter: QPainter, line: tuple, ticks: list, texts: list) -> None:
+        super().drawPicture(painter, line, ticks, [] if self._turned else texts)
+        flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        for top, name in texts if self._turned else []:
+            painter.save()
+            painter.translate(top)
+            painter.rotate(-90)
+            painter.drawText(QRectF(-2 * self._longest, -20, 2 * self._longest, 40), flags, name)
+            painter.restore()

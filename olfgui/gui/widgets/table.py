@@ -19,7 +19,7 @@ from olfgui.report.table import Table
 
 INSTANT_ROWS = 10_000
 ROWS_MEASURED = 60
-WIDEST_COLUMN = 260
+WIDEST_COLUMN = 175
 
 
 class TableExporter(Task):
@@ -157,7 +157,8 @@ class TableView(QWidget):
         for place, column in enumerate(self._table.columns):
             texts = [cell for cell in column.cells[:ROWS_MEASURED] if isinstance(cell, str)]
             longest = max(texts, key=len, default="0000")
-            needed = max(width(column.heading) + 26, width(longest) + 34)
+            swatch = 24 if longest in self.model.swatches else 0
+            needed = max(width(column.heading) + 18, width(longest) + 16 + swatch)
             self.view.setColumnWidth(place, min(needed, WIDEST_COLUMN))
 
     def _restore_current(self) -> None:

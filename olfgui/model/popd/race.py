@@ -1,7 +1,8 @@
 """The paper's search over CT × K, as a race: only cells that might win get all 30 splits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from math import ceil
 
@@ -19,10 +20,13 @@ from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
 
 CTS = tuple(round(0.5 + 0.05 * step, 2) for step in range(11))
-# Splits per cell, and the share of the cells that get that far.
-HEATS = ((4, 1.0), (10, 0.35), (18, 0.15), (SPLITS, 0.06))
+# The splits that a cell has had after each heat, and the share of the cells that go on.
+HEATS = ((4, 0.35), (10, 0.45), (18, 0.4), (SPLITS, 0.0))
+FIRST_HEAT_SHARE = 0.6
 FEWEST_FINALISTS = 12
 CELLS_PER_UPDATE = 6
+
+Cell = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,7 @@ class Grid:
     def settings_at(self, row: int, column: int) -> ClusteringSettings:
         return replace(self.settings, ct=CTS[row], k=self.ks[column])
 
-    def best(self) -> tuple[int, int] | None:
+    def best(self) -> Cell | None:
         """Among the cells that ran furthest, the best. Of equals, that with the fewest centers."""
         if not self.splits.any():
             return None
@@ -96,38 +100,44 @@ def _race(
     ks = k_range(len(study.table.descriptors))
     shape = (len(CTS), len(ks))
     sizes, splits = np.zeros((2, *shape), dtype=np.int64)
-    counts, prospects = np.full((2, *shape), np.nan)
+    counts = np.full(shape, np.nan)
     grid = Grid(settings, threshold, ks, sizes, counts, splits)
     fraction = 0.0
 
     def report(*_: object) -> None:
         progress(fraction, f"Finding the best CT and K for {settings.combination}")
 
-    def run(entry: tuple[tuple[int, int], int]) -> Floats:
-        cell = grid.settings_at(*entry[0])
-        centers = study.centers(cell)
-        return np.array([study.split_score(cell, centers, at, report) for at in range(entry[1])])
+    def feasible_cells() -> Iterator[Cell]:
+        """Each K is clustered only as its turn comes, so that the map fills from the start."""
+        nonlocal fraction
+        for column, row in product(range(len(ks)), range(len(CTS))):
+            fraction = FIRST_HEAT_SHARE * column / len(ks)
+            sizes[row, column] = len(study.centers(grid.settings_at(row, column), report).columns)
+            if sizes[row, column] == ks[column]:
+                yield row, column
+
+    def run(length: int, cell: Cell) -> tuple[Cell, Floats]:
+        at = grid.settings_at(*cell)
+        centers = study.centers(at)
+        return cell, np.array([study.split_score(at, centers, s, report) for s in range(length)])
 
     def snapshot() -> Grid:
-        return replace(grid, counts=counts.copy(), splits=splits.copy())
+        return replace(grid, centers=sizes.copy(), counts=counts.copy(), splits=splits.copy())
 
-    for column, row in product(range(len(ks)), range(len(CTS))):
-        fraction = 0.05 * column / len(ks)
-        sizes[row, column] = len(study.centers(grid.settings_at(row, column), report).columns)
-    running = [(int(row), int(column)) for column, row in np.argwhere((sizes == ks).T)]
-    fields = [min(len(running), max(FEWEST_FINALISTS, round(len(running) * s))) for _, s in HEATS]
-    laps = np.diff([0, *(length for length, _ in HEATS)])
-    for (length, _), field, lap in zip(HEATS, fields, laps, strict=True):
-        running = running[:field]
-        results = in_parallel(run, [(cell, length) for cell in running])
-        for place, (cell, scores) in enumerate(zip(running, results, strict=True)):
-            fraction += 0.95 * lap / (laps @ fields)
-            report()
+    field: Iterable[Cell] = feasible_cells()
+    for heat, (length, share_going_on) in enumerate(HEATS):
+        prospects: dict[Cell, float] = {}
+        for cell, scores in in_parallel(partial(run, length), field):
             counts[cell], splits[cell] = (scores.mean(axis=0) >= threshold).sum(), length
             prospects[cell] = _expected_count(scores, threshold)
-            if place % CELLS_PER_UPDATE == 0:
+            if isinstance(field, list):
+                later = (heat - 1 + len(prospects) / len(field)) / (len(HEATS) - 1)
+                fraction = FIRST_HEAT_SHARE + (1 - FIRST_HEAT_SHARE) * later
+            report()
+            if len(prospects) % CELLS_PER_UPDATE == 0:
                 yield snapshot()
-        running.sort(key=lambda cell: -prospects[cell])
+        going_on = max(FEWEST_FINALISTS, round(len(prospects) * share_going_on))
+        field = sorted(prospects, key=lambda cell: -prospects[cell])[:going_on]
     yield replace(snapshot(), finished=True)
 
 

@@ -1,9 +1,11 @@
 """Spreading independent pieces of work over the cores."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -11,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+THREAD_NAME = "olfgui-compute"
 
 
 def thread_count() -> int:
@@ -32,16 +36,28 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
 
     Only a few items are under way at once, so a caller that stops reading stops the work.
     """
-    threads = thread_count()
-    waiting = iter(items)
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="olfgui-compute")
+    threads, waiting = thread_count(), iter(items)
+    if threading.current_thread().name.startswith(THREAD_NAME):
+        yield from map(work, waiting)  # Waiting for the pool from within it would never end.
+        return
+    running: deque[Future[Result]] = deque()
     try:
-        running: deque[Future[Result]] = deque(
-            pool.submit(work, item) for item in islice(waiting, 2 * threads)
-        )
-        while running:
-            result = running.popleft().result()
-            running.extend(pool.submit(work, item) for item in islice(waiting, 1))
-            yield result
+        while True:
+            for item in islice(waiting, 2 * threads - len(running)):
+                running.append(_pool(threads).submit(work, item))
+            if not running:
+                return
+            yield running.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in running if not future.cancel()])
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    """One for all callers: more threads than cores would crowd out the window's own."""
+    return ThreadPoolExecutor(threads, thread_name_prefix=THREAD_NAME)
+
+
+# A forked child has none of its parent's threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)

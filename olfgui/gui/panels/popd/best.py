@@ -73,7 +73,7 @@ class BestView(View):
             idle = (
                 "Find best tries every CT and K of the paper's method, and fills a heat map here."
             )
-            self.caption.setText("Clustering for every K…" if self._search.busy else idle)
+            self.caption.setText("Searching…" if self._search.busy else idle)
             return
         self.caption.setText(report.search_sentence(grids, running=self._search.busy))
         known = self.combination.count()
@@ -82,7 +82,7 @@ class BestView(View):
             self.combination.set_value(len(grids) - 1)
         grid = grids[self.combination.value]
         top = max(1.0, float(np.nan_to_num(grid.counts).max()))
-        scale = Scale(f"Predictable at r ≥ {grid.threshold:g}", 0, top)
+        scale = Scale(f"Predictable at r ≥ {grid.threshold:g}", top // 2, top)
         cts, ks = [f"{ct:.2f}" for ct in CTS], list(map(str, grid.ks))
         self.map.demo = state.demo
         self.map.show_matrix(grid.counts, cts, ks, scale, partial(_describe, grid))

@@ -14,7 +14,7 @@ from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label
-from olfgui.gui.workspace import Workspace
+from olfgui.gui.workspace import VOCABULARY, Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
@@ -25,13 +25,11 @@ from olfgui.model.project import Record
 from olfgui.report import popd as report
 from olfgui.report.table import Table
 
-RECORD_KIND = "vocabulary"
-
 
 def keep_vocabulary(workspace: Workspace, name: str, record: Record) -> None:
     # Taken out first, so that the newest is last.
-    project = workspace.project.without_record(RECORD_KIND, name)
-    workspace.edit(project.with_record(RECORD_KIND, name, record), f"keeping the vocabulary {name}")
+    project = workspace.project.without_record(VOCABULARY, name)
+    workspace.edit(project.with_record(VOCABULARY, name, record), f"keeping the vocabulary {name}")
 
 
 class CompletionDialog(QDialog):
@@ -77,11 +75,11 @@ class CompletionDialog(QDialog):
         if not self.isVisible():
             return
         project = self._workspace.project
-        names = [name for kind, name in project.records if kind == RECORD_KIND]
+        names = [name for kind, name in project.records if kind == VOCABULARY]
         self.vocabularies.set_options({name: name for name in reversed(names)})
         datasets = {key: each.name for key, each in project.datasets.items()}
         self.ratings.set_options({None: "", **datasets})
-        record = project.records.get((RECORD_KIND, name := self.vocabularies.value))
+        record = project.records.get((VOCABULARY, name := self.vocabularies.value))
         dataset = project.datasets.get(self.ratings.value)
         if (record, dataset) == self._asked:
             return

@@ -18,7 +18,7 @@ from olfgui.model.popd.explain import Explanation, explain_clustering, explain_o
 from olfgui.report import popd as report
 
 PINS = {"": "No pin", "must_keep": "Must keep", "must_drop": "Must drop"}
-TEXT_LINES = 4
+TEXT_LINES = 5
 
 
 class Detail(View):
@@ -28,6 +28,7 @@ class Detail(View):
         super().__init__(self.text, self.chart, activity="Fitting the equation")
         self.text.setFixedHeight(TEXT_LINES * self.fontMetrics().lineSpacing() + 12)
         self.text.setTabChangesFocus(True)
+        self._shown: Explanation | str | None = None
         self.pin = Choice("Overrule the optimized method for this descriptor", PINS)
         self.pin.chosen.connect(self._set_pin)
         top = QHBoxLayout()
@@ -45,6 +46,9 @@ class Detail(View):
         name = selection.table.descriptors[column]
         self.caption.setText(report.reason(selection, column))
         self.pin.set_value(next((p for p in PINS if p and name in getattr(state.settings, p)), ""))
+        if selection.provisional:
+            self._show(state, None, "The equation follows the final answer.")
+            return
         if isinstance(selection, ClusteringSelection):
             if column in selection.centers.columns:
                 self._show(state, None, "The panel rates it. Centers are not predicted.")
@@ -58,6 +62,9 @@ class Detail(View):
         self._show(state, self.computed(question, lambda: work), self.obstacle or "Working…")
 
     def _show(self, state: State, explanation: Explanation | None, otherwise: str) -> None:
+        if self._shown == (explanation or otherwise):
+            return
+        self._shown = explanation or otherwise
         text, series, name = otherwise, [], "rating"
         if explanation and state.picked is not None:
             name, dropped = explanation.name, bool(state.selection.dropped[state.picked])
@@ -71,8 +78,7 @@ class Detail(View):
                 Series(Key("exact", colors.GRAY, "dash"), ends, ends),
                 Series(held_out, measured, explanation.predicted, samples, size=6),
             ]
-        if text != self.text.toPlainText():
-            self.text.setPlainText(text)
+        self.text.setPlainText(text)
         self.chart.title, self.chart.demo = f"Predicted against measured {name}", state.demo
         self.chart.show_series(series, "Measured", "Predicted")
 

@@ -39,6 +39,9 @@ class Engine(QObject):
             return self.studies.expectations.get(self.selection.settings)
         return None
 
+    def is_for(self, dataset: Dataset | None, settings: Settings) -> bool:
+        return dataset is self._dataset and settings == self._settings
+
     def request(self, dataset: Dataset | None, settings: Settings) -> None:
         self._settings = settings
         if dataset is not self._dataset:

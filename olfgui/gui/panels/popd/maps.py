@@ -44,7 +44,7 @@ class MapView(View):
         points, refit = state.studies.map, state.studies.map is not self._points
         self._points, self.chart.demo = points, state.demo
         series = descriptor_series(state, *points.T)
-        self.chart.show_series(series, "Map axis 1 (1 − r)", "Map axis 2 (1 − r)", refit=refit)
+        self.chart.show_series(series, "t-SNE axis 1", "t-SNE axis 2", refit=refit)
 
 
 class IsoView(View):
@@ -52,7 +52,8 @@ class IsoView(View):
         self.chart = Chart("The vocabulary against ISO 11035")
         self.table = TableView(whole_rows=True)
         super().__init__(self.chart, self.table, activity="Testing the ISO 11035 ranking")
-        self.column.setStretchFactor(self.chart, 2)
+        self.chart.setMinimumHeight(220)
+        self.table.setMinimumHeight(170)
         self.chart.picked.connect(self.picked)
         self.table.picked.connect(self.picked)
 

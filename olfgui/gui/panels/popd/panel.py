@@ -23,7 +23,7 @@ from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.table import TableExporter, TableView
-from olfgui.gui.workspace import Workspace
+from olfgui.gui.workspace import EXPLORER_ANSWER, Workspace
 from olfgui.model import popd
 from olfgui.model.progress import Progress
 from olfgui.model.project import Record
@@ -114,6 +114,8 @@ class PopdPanel(Panel):
     @Slot()
     def _present(self) -> None:
         engine, settings = self.engine, Settings.of(self.workspace.project)
+        if not engine.is_for(self.workspace.dataset, settings):
+            return  # The project has moved on, and the next refresh will follow it.
         studies, selection = engine.studies, engine.selection
         self.settings.show_settings(settings, studies.table.descriptors if studies else None)
         self.settings.setEnabled(studies is not None)
@@ -146,6 +148,15 @@ class PopdPanel(Panel):
         self.views.current.show_state(self.state)
         if picked is not None or self._detail is not None:
             self.detail.show_state(self.state)
+        if not selection.provisional:
+            self._publish(selection)
+
+    def _publish(self, selection: popd.Selection) -> None:
+        """Keep the answer in the project, where other tabs look for it."""
+        key, project = self.workspace.project.current or "", self.workspace.project
+        record = Record({"primary": selection.primary, "redundant": selection.redundant})
+        if project.records.get((EXPLORER_ANSWER, key), Record()).fields != record.fields:
+            self.workspace.keep_result(lambda each: each.with_record(EXPLORER_ANSWER, key, record))
 
     def _wait(self) -> None:
         if self.workspace.dataset is None:
