@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from olfgui.model.data.dataset import Dataset
@@ -19,6 +20,14 @@ class Answer:
 
 
 class Page(QWidget):
+    exclusion_requested = Signal(str, str)
+    """An axis and a name on it, for the panel to exclude as a step that can be undone."""
+    answer_changed = Signal(Answer)
+    """Replaces what `present` returned."""
+
+    export_names = False
+    """Whether assessors' names may leave the program. The panel sets it before each `present`."""
+
     def __init__(self, *widgets: QWidget) -> None:
         super().__init__()
         self.column = QVBoxLayout(self)

@@ -1,18 +1,23 @@
 """The Datasets tab: its controls, and the computing of whichever page is in view."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
+
+from PySide6.QtWidgets import QCheckBox
 
 from olfgui.gui.importing import Importer
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.datasets.overview import CorrelationsPage, ProfilesPage, SparsityPage
-from olfgui.gui.panels.datasets.page import Page
+from olfgui.gui.panels.datasets.page import Answer, Page
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
-from olfgui.gui.widgets.text import plain_label
+from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.overview import sparsity
+from olfgui.model.data.problems import Axis
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
 from olfgui.report.datasets import summary
@@ -30,14 +35,23 @@ class DatasetsPanel(Panel):
         public = button("Public datasets…", "The Dravnieks atlas and others", importer.ask_public)
         self.remove_button = button("Remove", "Take this dataset out of the project", self._remove)
         self.source = plain_label()
-        for widget in (self.open_button, public, self.remove_button, self.source):
+        self.export_names = with_tooltip(QCheckBox("Names in exports"), "Export assessors' names")
+        self.export_names.toggled.connect(lambda: self._outcome and self._present(self._outcome))
+        self._outcome: tuple[str, Any] | None = None
+        for widget in (
+            self.open_button,
+            public,
+            self.remove_button,
+            self.export_names,
+            self.source,
+        ):
             self.controls.addWidget(widget)
         self.controls.addStretch()
 
         self.pages = Pages[Page]()
-        self.pages.add("Profiles", "The mean of each sample on each descriptor", ProfilesPage)
-        self.pages.add("Sparsity", "How many of the values are zero", SparsityPage)
-        self.pages.add("Correlations", "Which descriptors go together", CorrelationsPage)
+        self._add_page("Profiles", "The mean of each sample on each descriptor", ProfilesPage)
+        self._add_page("Sparsity", "How many of the values are zero", SparsityPage)
+        self._add_page("Correlations", "Which descriptors go together", CorrelationsPage)
         self.pages.turned.connect(self.refresh)
         self.set_content(self.pages)
         self._asked: tuple[Dataset, Page] | None = None
@@ -48,7 +62,7 @@ class DatasetsPanel(Panel):
         dataset = self.workspace.dataset
         self.remove_button.setEnabled(dataset is not None)
         if dataset is None:
-            self._asked = None
+            self._asked = self._outcome = None
             self._task.cancel()
             self.source.clear()
             self.show_hint(EMPTY)
@@ -66,15 +80,36 @@ class DatasetsPanel(Panel):
 
         self._task.start(work)
 
+    def _add_page(self, title: str, tip: str, kind: Any) -> None:
+        def build() -> Page:
+            page = kind()
+            page.exclusion_requested.connect(self._exclude)
+            page.answer_changed.connect(partial(self._show_answer_of, page))
+            return page
+
+        self.pages.add(title, tip, build)
+
+    def _exclude(self, axis: Axis, name: str) -> None:
+        if dataset := self.workspace.dataset:
+            edits = replace(dataset.edits, excluded=dataset.edits.excluded | {(axis, name)})
+            self.workspace.edit_dataset(edits, f"excluding {name}")
+
+    def _show_answer_of(self, page: Page, answer: Answer) -> None:
+        if self._outcome and page is self.pages.current:
+            self.show_answer(answer.headline or self._outcome[0], answer.details, answer.notes)
+
     def _present(self, outcome: tuple[str, Any]) -> None:
         assert self._asked is not None
         (dataset, page), (in_short, result) = self._asked, outcome
+        self._outcome = outcome
+        page.export_names = self.export_names.isChecked()
         answer = page.present(dataset, result)
         page.show()
         self.show_answer(answer.headline or in_short, answer.details, answer.notes)
 
     def _withhold(self, why: str) -> None:
         """The page still holds other data, so it stays hidden."""
+        self._outcome = None
         self.pages.current.hide()
         self.show_answer(why)
 
