@@ -124,6 +124,10 @@ def loadings_table(result: ProductMap) -> Table:
     )
 
 
+def component_titles(explained: Floats) -> list[str]:
+    return [f"PC{axis + 1} ({share:.0%})" for axis, share in enumerate(explained)]
+
+
 def _pairs(
     assessors: Sequence[str], descriptors: Sequence[str], labels: Mapping[str, str]
 ) -> list[Column]:
@@ -134,7 +138,5 @@ def _pairs(
 
 
 def _axes(points: Floats, explained: Floats) -> list[Column]:
-    return [
-        Column(f"PC{axis + 1} ({share:.0%})", points[:, axis], ".3f")
-        for axis, share in enumerate(explained)
-    ]
+    titles = component_titles(explained)
+    return [Column(title, points[:, axis], ".3f") for axis, title in enumerate(titles)]

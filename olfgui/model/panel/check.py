@@ -1,5 +1,6 @@
 """The panel check in one call."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from olfgui.model.data.ratings import Ratings
@@ -7,7 +8,7 @@ from olfgui.model.panel.additive import fit_additive
 from olfgui.model.panel.anova import Anova, two_way_anova
 from olfgui.model.panel.cells import cells_of
 from olfgui.model.panel.cochran import Cochran, cochran_q
-from olfgui.model.panel.findings import SIGNIFICANCE, Finding, find_faults
+from olfgui.model.panel.findings import SIGNIFICANCE, Fault, Finding, find_faults
 from olfgui.model.panel.performance import Performance, assess
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats
@@ -48,6 +49,16 @@ class PanelCheck:
     @property
     def discriminating(self) -> Bools:
         return self.p < SIGNIFICANCE
+
+    def faults_by_cell(self, kinds: Collection[Fault]) -> dict[tuple[int, int], list[Fault]]:
+        """The findings of these kinds, by their row and column in `performance`."""
+        faults: dict[tuple[int, int], list[Fault]] = {}
+        for finding in self.findings:
+            if finding.fault in kinds:
+                row = self.assessors.index(finding.assessor)
+                for column in map(self.descriptors.index, finding.descriptors):
+                    faults.setdefault((row, column), []).append(finding.fault)
+        return faults
 
 
 def check_panel(ratings: Ratings, progress: Progress = silent) -> PanelCheck:

@@ -32,6 +32,12 @@ class Performance:
     consensus_spread: Floats
     """The root of the sum of squares of the rest of the panel's means, over those products."""
 
+    @property
+    def pooled_repeatability(self) -> float:
+        """Over all assessors and descriptors. 0 without replicates."""
+        squares = np.nansum(self.repeatability**2 * self.replicate_df)
+        return float(np.sqrt(divide(squares, self.replicate_df.sum(), 0)))
+
 
 def assess(cells: Cells, fit: AdditiveFit) -> Performance:
     def per_assessor(squares: Floats) -> Floats:

@@ -8,10 +8,11 @@ from scipy.special import bdtrc
 from olfgui.model.panel.check import PanelCheck
 from olfgui.model.panel.findings import FEWEST_ASSESSORS, SIGNIFICANCE, Fault
 from olfgui.model.panel.performance import FEWEST_PRODUCTS
+from olfgui.model.panel.product_map import ProductMap
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Bools
 
-_FAULTS: dict[Fault, str] = {
+FAULTS: dict[Fault, str] = {
     "reversed": "ranks the products the opposite way to the panel",
     "flat": "gives every product the same rating",
     "undiscriminating": "does not tell the products apart",
@@ -48,7 +49,7 @@ def training_advice(check: PanelCheck, labels: Mapping[str, str]) -> dict[str, s
     """A sentence for each assessor who needs training, by the assessor's name in the data."""
     clauses: dict[str, list[str]] = {}
     for finding in check.findings:
-        clause = f"{_FAULTS[finding.fault]} on {listed(finding.descriptors, None)}"
+        clause = f"{FAULTS[finding.fault]} on {listed(finding.descriptors, None)}"
         clauses.setdefault(finding.assessor, []).append(clause)
     return {
         name: f"{_called(name, labels)} needs training: {'; '.join(faults)}."
@@ -89,6 +90,22 @@ def caveats(check: PanelCheck, labels: Mapping[str, str]) -> list[str]:
             untested.setdefault(reason, []).append(name)
     notes += [f"{listed(names)} cannot be tested. {why}" for why, names in untested.items()]
     return notes
+
+
+def map_headline(result: ProductMap) -> str:
+    """How much the map shows, and the descriptors that weigh most from its left to its right."""
+    weights = result.loadings[:, 0]
+    strongest = np.argsort(-np.abs(weights), kind="stable")[:3]
+    strong = [at for at in strongest if abs(weights[at]) >= weights.max() / 2]
+    sides = [
+        f"{word} {listed(names)}"
+        for word, sign in (("more", 1), ("less", -1))
+        if (names := [result.descriptors[at] for at in strong if sign * weights[at] > 0])
+    ]
+    return (
+        f"The map shows {result.explained.sum():.0%} of the differences between the products; "
+        f"those on the right have {', and '.join(sides)}."
+    )
 
 
 def _called(name: str, labels: Mapping[str, str]) -> str:

@@ -1,0 +1,91 @@
+"""A line per assessor over the products."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Signal
+
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.charts import REACH_PIXELS
+from olfgui.gui.widgets.labels import NameAxis
+from olfgui.gui.widgets.plot import Key, Plot
+from olfgui.model.panel import ProfilePlot
+
+PANEL, STRESSED = colors.BLUE, colors.VERMILION
+MOST_PRODUCTS_JOINED = 100
+
+
+class ProfileLines(Plot):
+    """An index counts through the panel's means and then through each assessor's."""
+
+    assessor_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__("Profile plot")
+        self._axis = NameAxis("bottom")
+        self.item.setAxisItems({"bottom": self._axis})
+        self.crowd, self.panel, self.stressed = (pg.PlotCurveItem() for _ in range(3))
+        self.dots = pg.ScatterPlotItem(pen=None, brush=STRESSED)
+        for item in (self.crowd, self.stressed, self.dots, self.panel):
+            self.box.addItem(item)
+        self.clicked.connect(self._on_clicked)
+        self._follow_theme()
+        self.clear()
+
+    def clear(self) -> None:
+        self._values = np.empty((0, 0))
+        self._products: Sequence[str] = ()
+        self._axis.set_names(())
+        self.set_legend([])
+        for item in (self.crowd, self.stressed, self.dots, self.panel):
+            item.setData([], [])
+
+    def show_profiles(
+        self, plot: ProfilePlot, names: Sequence[str], stressed: int | None, value_title: str
+    ) -> None:
+        self.title = f"Ratings of {plot.descriptor}"
+        self._values = np.vstack([plot.consensus, plot.means])
+        self._names, self._products, self._stressed = ["Panel", *names], plot.products, stressed
+        self._axis.set_names(plot.products)
+        self.set_axis_titles("Product, from the panel's lowest to its highest", value_title)
+
+        # All lines are one item, broken between assessors. They pass over unrated products.
+        rows, x = np.nonzero(np.isfinite(plot.means))
+        y, joined = plot.means[rows, x], np.append(rows[1:] == rows[:-1], False)[: len(x)]
+        opacity = int(np.clip(2000 / np.sqrt(len(x) + 1), 14, 170))
+        few = len(plot.products) <= MOST_PRODUCTS_JOINED
+        pen = pg.mkPen(colors.tint(colors.GRAY, opacity))
+        self.crowd.setData(x, y, connect=joined, pen=pen, antialias=few)
+        own = rows == stressed
+        self.dots.setData(x[own], y[own], size=8 if few else 4)
+        # Over hundreds of products, one assessor's line would be a solid band.
+        pen = pg.mkPen(STRESSED, width=2)
+        self.stressed.setData(x[own & few], y[own & few], pen=pen, antialias=True)
+        pen = pg.mkPen(PANEL, width=4)
+        self.panel.setData(plot.consensus, pen=pen, connect="finite", antialias=few)
+
+        keys = [Key("Panel", PANEL, "line"), Key("Each assessor", colors.GRAY, "line")]
+        self.set_legend(keys if stressed is None else [*keys, Key(names[stressed], STRESSED)])
+        self.box.setXRange(-0.5, len(plot.products) - 0.5, padding=0)
+        self.box.enableAutoRange(y=True)
+
+    def index_at(self, position: QPointF) -> int | None:
+        product = round(position.x())
+        if not 0 <= product < len(self._products):
+            return None
+        pixels = np.abs(self._values[:, product] - position.y()) / self.box.viewPixelSize()[1]
+        pixels = np.nan_to_num(pixels, nan=np.inf)
+        if self._stressed is not None:
+            pixels[1 + self._stressed] -= 1  # Of equal ratings, the one on top answers.
+        row = int(pixels.argmin())
+        return row * len(self._products) + product if pixels[row] < REACH_PIXELS else None
+
+    def describe(self, index: int) -> str:
+        row, product = divmod(index, len(self._products))
+        values = (f"{self._names[at]}: {self._values[at, product]:.3g}" for at in sorted({0, row}))
+        return "\n".join([self._products[product], *values])
+
+    def _on_clicked(self, index: int) -> None:
+        if row := index // len(self._products):
+            self.assessor_clicked.emit(row - 1)
