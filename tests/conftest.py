@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# As in the program, whose own threads fill the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -20,3 +23,10 @@ def private_home(tmp_path, monkeypatch):
     """Keep settings, downloads and logs out of the developer's own folders."""
     monkeypatch.setenv("OLFGUI_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def atlas(real_data):
+    from olfgui.model.data.catalogue import catalogue, load_public
+
+    return load_public(catalogue()["dravnieks"])

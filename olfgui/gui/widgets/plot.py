@@ -130,7 +130,8 @@ class Plot(QWidget):
             try:
                 target = QRectF(QPointF(0, caption.size().height()), self.canvas.size().toSizeF())
                 self.canvas.scene().prepareForPaint()
-                self.canvas.scene().render(painter, target, self.canvas.viewRect())
+                whole = self.canvas.mapToScene(self.canvas.viewport().rect()).boundingRect()
+                self.canvas.scene().render(painter, target, whole)
             finally:
                 for item in drawn:
                     item.setExportMode(False)

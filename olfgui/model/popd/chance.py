@@ -6,8 +6,7 @@ shuffled.
 """
 
 from dataclasses import dataclass
-from itertools import count
-from math import atanh, sqrt
+from math import atanh, ceil
 from statistics import NormalDist
 
 import numpy as np
@@ -72,9 +71,9 @@ def links_against_chance(
 
 
 def products_needed(r: float, descriptors: int) -> int:
-    """About how many products it takes to tell a correlation of `r` from chance."""
+    """The products it takes to tell a correlation of `r` from chance, four times in five."""
     z = NormalDist().inv_cdf(1 - CHANCE_LIMIT / (descriptors * (descriptors - 1)))
-    return next(n for n in count(4) if atanh(min(max(r, 0.1), 0.999)) * sqrt(n - 2) >= z)
+    return ceil(((z + NormalDist().inv_cdf(0.8)) / atanh(min(max(r, 0.1), 0.999))) ** 2 + 3)
 
 
 class _Evidence:

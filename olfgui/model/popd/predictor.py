@@ -74,7 +74,7 @@ class Predictor:
         pool = np.argsort(-trust, axis=1, kind="stable")[:, : max(1, min(most, int(kept.sum())))]
         trust = np.take_along_axis(trust, pool, axis=1)
         signal = (trust * np.diag(self.gram)[pool]).sum(axis=1, keepdims=True) / len(self.known)
-        scales = np.sqrt(trust / np.maximum(signal, 1e-300))
+        scales = np.sqrt(trust / np.where(signal > 0, signal, np.inf))
         return Ridge(self, targets, pool, scales, self._noise(targets, pool, trust > 0))
 
     def _noise(self, targets: Ints, pool: Ints, usable: Bools) -> Floats:

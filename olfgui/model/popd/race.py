@@ -23,7 +23,7 @@ CTS = tuple(round(0.5 + 0.05 * step, 2) for step in range(11))
 # The splits that a cell has had after each heat, and the share of the cells that go on.
 HEATS = ((4, 0.35), (10, 0.45), (18, 0.4), (SPLITS, 0.0))
 FIRST_HEAT_SHARE = 0.6
-FEWEST_FINALISTS = 12
+FEWEST_FINALISTS = 30
 CELLS_PER_UPDATE = 6
 
 Cell = tuple[int, int]
@@ -136,8 +136,10 @@ def _race(
             report()
             if len(prospects) % CELLS_PER_UPDATE == 0:
                 yield snapshot()
-        going_on = max(FEWEST_FINALISTS, round(len(prospects) * share_going_on))
-        field = sorted(prospects, key=lambda cell: -prospects[cell])[:going_on]
+        # Cells with the same centers have the same prospect and are fitted once: they count as one.
+        ranking = sorted(set(prospects.values()), reverse=True)
+        going_on = ranking[: max(FEWEST_FINALISTS, round(len(ranking) * share_going_on))]
+        field = [cell for cell, prospect in prospects.items() if prospect >= going_on[-1]]
     yield replace(snapshot(), finished=True)
 
 

@@ -9,8 +9,8 @@ from olfgui.model.stats.arrays import Bools, Floats
 from olfgui.model.stats.scores import column_correlations
 
 POOL = 48
-# A lower r says little more, and would bar a descriptor even once its predictors are back.
-LEAST_R = 0.3
+# Below this, r counts a tenth: in full it would bar a descriptor even with its predictors back.
+LOW_R = 0.4
 STEPS_PER_DESCRIPTOR = 3
 FORECAST_TESTS, FORECAST_TEST_SIZE = 100, 24
 
@@ -62,7 +62,8 @@ class Search:
     def calibrate(self, dropped: Bools, r: Floats | None = None) -> None:
         """Make `estimate(dropped)` agree with `r` where that is known, or else with a forecast."""
         r = self._forecast(~dropped) if r is None else r
-        left, explained = self._left_without(dropped), r.clip(LEAST_R, 1 - 1e-9) ** 2
+        softened = np.maximum(r, LOW_R + (r - LOW_R) / 10).clip(max=1 - 1e-9)
+        left, explained = self._left_without(dropped), softened**2
         stretch = (1 - explained) / explained * (1 - left) / left
         self._stretch = np.where(np.isnan(r), self._stretch, stretch)
 

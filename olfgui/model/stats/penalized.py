@@ -16,6 +16,7 @@ ROUGH, FINE, FINAL = 2e-2, 2e-4, 1e-5
 CONTENDER_MARGIN = 1.03
 # Problems per call of the kernel: few enough that a cancelled fit stops soon.
 PROBLEMS_PER_CALL = 1024
+LEAD_IN = np.array([100, 30, 10, 3, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class _Moments:
     """All that a linear fit needs to know of its samples."""
 
     def __init__(self, x: Floats, y: Floats) -> None:
+        self.crowded = x.shape[1] > 0.75 * len(x)
         self.x_mean, self.y_mean = x.mean(axis=0), y.mean(axis=0)
         centered = np.where(np.ptp(x, axis=0) > 0, x - self.x_mean, 0)
         self.gram = centered.T @ centered / len(x)
@@ -131,6 +133,10 @@ def _solve(
     def singles(array: Floats) -> np.ndarray:
         return np.ascontiguousarray(array, dtype=np.float32)
 
+    steps = len(alphas)
+    if steps == 1 and moments.crowded:
+        # With nearly as many predictors as samples, a weak penalty converges only from a stronger.
+        alphas = alphas * LEAD_IN[:, None]
     l1, l2 = alphas * ratios, alphas * (1 - ratios)
     parts = []
     for start in range(0, len(targets), PROBLEMS_PER_CALL):
@@ -149,5 +155,5 @@ def _solve(
             singles(probes),
             out,
         )
-        parts.append(out[:, :, :count])
+        parts.append(out[-steps:, :, :count])
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=2)

@@ -1,0 +1,216 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from olfgui.gui.panels.popd.state import Settings
+from olfgui.gui.tasks import workers
+from olfgui.model import popd
+from olfgui.model.data.edits import Edits
+from olfgui.model.popd import clustering
+from tests.gui.driver import choose, shown_column
+from tests.tables import dataset_of, families, write_csv
+
+VALUES = families(50)
+
+
+@pytest.fixture
+def explorer(app):
+    app.add(dataset_of(VALUES[:44]))
+    return app.tab("POPD explorer")
+
+
+def statuses(explorer):
+    return dict(zip(*(shown_column(explorer.table, c) for c in (0, "Status")), strict=True))
+
+
+def move(app, slider, value):
+    slider.box.setValue(value)
+    app.settle()
+
+
+def test_an_empty_tab_says_what_to_do(app):
+    explorer = app.tab("POPD explorer")
+    assert "Open ratings" in explorer.hint.text() and not explorer.save_button.isEnabled()
+
+
+def test_the_default_answer_is_the_models(explorer):
+    assert explorer.headline.text() == "Rate 5 of 13 descriptors; the other 8 follow at r ≥ 0.8."
+    assert "On new products, expect r = 0.9" in explorer.details.text()
+    expected = popd.OptimizedStudy(explorer.state.studies.table).select()
+    assert shown_column(explorer.table, "r") == [f"{r:.3f}" for r in expected.r]
+
+
+def test_dragging_k_refines_a_provisional_answer_for_the_last_position(app, explorer, qtbot):
+    headlines = []
+    explorer.engine.updated.connect(lambda: headlines.append(explorer.headline.text()))
+    for key in (Qt.Key.Key_End, Qt.Key.Key_Home, *[Qt.Key.Key_Right] * 4):
+        qtbot.keyClick(explorer.settings.k.slider, key)
+        qtbot.wait(1)
+    app.settle()
+    assert explorer.settings.clustering.isChecked()
+    assert list(statuses(explorer).values()).count("center") == 5
+    assert headlines[-2].startswith("Provisional: Rate 5") and headlines[-1].startswith("Rate 5")
+    app.menu("Undo")  # The whole drag is one step.
+    app.settle()
+    assert explorer.settings.optimized.isChecked() and "center" not in statuses(explorer).values()
+
+
+def test_the_threshold_and_a_position_already_seen_need_no_refit(app, explorer, monkeypatch):
+    move(app, explorer.settings.k, 3)
+    first = statuses(explorer)
+    move(app, explorer.settings.k, 9)
+    assert "CT = 0.65 allows only 5 of the 9 centers" in explorer.notes.text
+    monkeypatch.setattr(clustering, "tuned_elastic_net", None)
+    monkeypatch.setattr(clustering, "candidate_frequencies", None)
+    move(app, explorer.settings.k, 3)
+    assert statuses(explorer) == first and "redundant" in first.values()
+    move(app, explorer.settings.threshold, 0.99)
+    assert "r ≥ 0.99" in explorer.headline.text() and statuses(explorer) != first
+
+
+def test_a_click_on_the_map_shows_the_equation_and_the_predictions(app, explorer):
+    move(app, explorer.settings.k, 5)
+    column = int(np.flatnonzero(explorer.state.selection.dropped)[0])
+    app.click_plot(explorer.views.current.chart, *explorer.state.studies.map[column])
+    app.settle()
+    assert explorer.detail.text.toPlainText().startswith(f"d{column} ≈ ")
+    assert explorer.table.view.currentIndex().row() == column
+    assert explorer.detail.chart.describe(3).startswith(
+        f"s3\nheld-out sample\nMeasured: {VALUES[3, column]:.3g}"
+    )
+
+
+def test_a_pin_shows_its_cost_and_can_be_cleared(app, explorer):
+    app.click_row(explorer.table, "d12")
+    app.settle()
+    assert explorer.detail.caption.text().startswith("d12 stays")
+    choose(explorer.detail.pin, "Must drop")
+    app.settle()
+    assert statuses(explorer)["d12"] == "must drop"
+    assert "With the pins there are 4 to rate, without them 5" in explorer.details.text()
+    assert "r ≥ 0.8" not in explorer.headline.text()
+    app.click(explorer.settings.clear_pins)
+    app.settle()
+    assert statuses(explorer)["d12"] == "primary"
+
+
+def test_a_click_on_the_curve_takes_that_size(app, explorer):
+    curve = explorer.views.turn_to("Curve")
+    app.settle()
+    app.click_plot(curve.chart, 9, 0.99)
+    app.settle()
+    assert (
+        explorer.headline.text().startswith("Rate 9 of 13") and explorer.settings.count.value == 4
+    )
+
+
+def test_iso_and_every_analysis_draw(app, explorer):
+    iso = explorer.views.turn_to("ISO 11035")
+    app.settle()
+    assert (
+        shown_column(iso.table, "ISO").count("drops") == 8 and "against 0.9" in iso.caption.text()
+    )
+    app.click(explorer.settings.advanced.toggle)
+    choose(explorer.settings.regressor, "Ridge")
+    view = explorer.views.turn_to("Analyses")
+    for index in range(view.analysis.count()):
+        view.analysis.setCurrentIndex(index)
+        app.settle()
+        assert view.map.matrix.size if view.map.isVisible() else view.chart.describe(0)
+        assert "Still" not in view.caption.text()
+
+
+def test_find_best_fills_both_tables_moves_the_sliders_and_is_kept(app, explorer, open_window):
+    app.click(explorer.settings.advanced.toggle)
+    choose(explorer.settings.regressor, "Ridge")
+    app.click(explorer.settings.find_button)
+    app.settle()
+    best = explorer.views.current
+    assert shown_column(best.tables.current, "Predictable") == ["8"]
+    assert shown_column(best.tables.current, "Centers") == [f"{explorer.settings.k.value:.0f}"]
+    assert "the other 8 follow" in explorer.headline.text()
+    assert shown_column(best.tables.turn_to("Most centers"), "CT 0.65") == ["5"]
+    app.window.close()
+
+    again = open_window()
+    again.window.keeper.open(app.window.keeper.file.path)
+    again.settle()
+    reopened = again.tab("POPD explorer").views.turn_to("CT × K")
+    np.testing.assert_array_equal(reopened.map.matrix, best.map.matrix)
+
+
+def test_find_best_for_all_six_can_be_cancelled(app, explorer):
+    app.click(explorer.settings.advanced.toggle)
+    app.click(explorer.settings.all_six)
+    app.click(explorer.settings.find_button)
+    best = explorer.views.current
+    app.until(lambda: best.map.matrix.size and app.window.status.cancel.isVisible())
+    app.click(app.window.status.cancel)
+    app.settle()
+    assert best.caption.text().startswith("Stopped before the end")
+
+
+def test_stopped_work_goes_on_when_asked(app, explorer):
+    explorer.settings.k.box.setValue(6)
+    explorer.refresh()
+    workers().cancel_shown()
+    app.settle()
+    assert "Stopped" in explorer.hint.text() and not explorer.save_button.isEnabled()
+    app.click(explorer.resume_button)
+    app.settle()
+    assert explorer.headline.text().startswith("Rate 5 of 13")
+
+
+def test_another_dataset_or_an_exclusion_never_shows_the_old_answer(app, explorer):
+    explorer.settings.k.box.setValue(12)
+    explorer.refresh()
+    app.add(dataset_of(families(8, sizes=(1, 1, 1)), ["<b>x", "y", "z"], name="small"))
+    assert list(statuses(explorer)) == ["<b>x", "y", "z"]
+    assert "Not enough data" in explorer.notes.text
+    app.click(explorer.settings.clustering)
+    app.settle()
+    assert "need 14 samples" in explorer.hint.text() and not explorer.table.isVisible()
+    choose(explorer.datasets, "table")
+    app.workspace.edit_dataset(Edits(excluded=frozenset({("descriptor", "d0")})), "excluding d0")
+    app.settle()
+    assert "d0" not in statuses(explorer)
+    assert (explorer.settings.k.value, Settings.of(app.workspace.project).k) == (11, 12)
+
+
+def test_from_vocabulary_to_ballot_to_full_profiles(app, explorer, answer_file_dialog, tmp_path):
+    answer_file_dialog(tmp_path / "short")
+    app.click(explorer.save_button)
+    app.settle()
+    primary = json.loads((tmp_path / "short.json").read_text(encoding="utf-8"))["primary"]
+    ballot = answer_file_dialog(tmp_path / "ballot.csv")
+    app.click(explorer.ballot_button)
+    app.settle()
+    with ballot.open(encoding="utf-8-sig") as file:
+        assert next(csv.reader(file))[3:] == primary
+
+    app.click(explorer.complete_button)
+    dialog, new = explorer.completion, VALUES[44:, [int(name[1:]) for name in primary]]
+    dialog.importer.open_path(
+        write_csv(tmp_path / "a.csv", new[:, 1:], primary[1:]), with_preview=False
+    )
+    app.settle()
+    assert f"no column for {primary[0]}" in dialog.notes.text
+    dialog.importer.open_path(write_csv(tmp_path / "b.csv", new, primary), with_preview=False)
+    app.settle()
+    assert dialog.headline.text().startswith("8 descriptors predicted for 6 of 6 samples.")
+    dropped = next(column for column in range(13) if f"d{column}" not in primary)
+    shown = np.array(shown_column(dialog.table, f"d{dropped} (predicted)"), dtype=float)
+    np.testing.assert_allclose(shown, VALUES[44:, dropped], atol=1)
+    assert app.workspace.dataset.name == "table"
+
+
+def test_the_atlas_in_the_window(app, atlas):
+    app.add(atlas)
+    explorer = app.tab("POPD explorer")
+    app.click(explorer.settings.clustering)
+    app.settle()
+    assert (explorer.settings.k.value, explorer.settings.ct.value) == (41, 0.65)
+    assert set(statuses(explorer).values()) == {"center", "unpredictable", "redundant"}
