@@ -1,13 +1,15 @@
 """A dataset in words and tables."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.mends import outcomes
 from olfgui.model.data.overview import Sparsity
 from olfgui.model.data.ratings import Factor
 from olfgui.model.phrases import counted
+from olfgui.report.privacy import assessor_labels, problem_texts
 from olfgui.report.table import Column, Table, profile_columns
 
 
@@ -21,6 +23,38 @@ def summary(dataset: Dataset, zeros: Sparsity) -> str:
     if np.isfinite(zeros.overall):
         text += f"; {zeros.overall:.2%} of the profile values are zero"
     return text + "."
+
+
+def design_sentence(dataset: Dataset) -> str:
+    """Such as "8 samples × 14 assessors × 3 replicates, 20 descriptors, 2 problems"."""
+    ratings = dataset.ratings
+    factors = {
+        "sample": ratings.samples,
+        "assessor": ratings.assessors,
+        "replicate": ratings.replicates,
+    }
+    design = " × ".join(counted(len(each.levels), noun) for noun, each in factors.items() if each)
+    how = {"cata": " ticked or not", "tags": " as tags"}.get(ratings.kind, "")
+    problems = sum(problem.kind != "note" for problem in dataset.problems)
+    return (
+        f"{design}, {counted(len(ratings.descriptors), 'descriptor')}{how}, "
+        f"{counted(problems, 'problem') if problems else 'no problems'}"
+    )
+
+
+def problems_table(dataset: Dataset, accepted: Collection[int], *, names: bool) -> Table:
+    """A row for each of the dataset's problems. Assessors go by codes unless `names` is set."""
+    problems = dataset.problems
+    done = outcomes(dataset, accepted, assessor_labels(dataset, names=names))
+    texts = problem_texts(dataset, names=names)
+    causes = [text.removeprefix(f"{p.place}: ") for p, text in zip(problems, texts, strict=True)]
+    columns = [
+        Column("Kind", [problem.kind.capitalize() for problem in problems]),
+        Column("State", done, about="What has been done about it"),
+        Column("Where", [problem.place for problem in problems], about="Its place in your file"),
+        Column("Cause", causes, about="What the reader found, and what it did at first"),
+    ]
+    return Table("Problems", columns).of(dataset)
 
 
 def profiles_table(dataset: Dataset) -> Table:
