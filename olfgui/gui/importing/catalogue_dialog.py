@@ -25,6 +25,7 @@ class CatalogueDialog(QDialog):
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
         buttons = QDialogButtonBox(Button.Open | Button.Cancel)
         self.open_button = with_tooltip(buttons.button(Button.Open), "Add it to the project")
+        with_tooltip(buttons.button(Button.Cancel), "Open none of them")
         column = QVBoxLayout(self)
         for widget in (self.list, self.about, buttons):
             column.addWidget(widget)

@@ -1,0 +1,135 @@
+"""The first rows of a file, with the part that each column plays above it."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QPoint, Qt, Signal, Slot
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QMenu, QTableView
+
+from olfgui.gui.importing.parts import FOR_ONE_COLUMN, PARTS
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.table_model import DISPLAY, FONT, ROOT, TOOLTIP, Index, Role
+from olfgui.gui.widgets.text import tooltip, with_tooltip
+
+BACKGROUND, FOREGROUND = int(Role.BackgroundRole), int(Role.ForegroundRole)
+HOW = "Click to change the role. For many columns, drag across their cells and right-click."
+LONGEST_CELL = 200
+WIDEST_COLUMN = 190
+
+
+class PreviewModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: tuple[tuple[str, ...], ...] = ()
+        self.header_row = 0
+        self.parts: dict[int, str] = {}
+        self._bold = QFont()
+        self._bold.setBold(True)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() or not self.rows else len(self.rows[0])
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role in (DISPLAY, TOOLTIP):
+            text = self.rows[index.row()][index.column()][:LONGEST_CELL]
+            return text if role == DISPLAY else tooltip(text)
+        if role == FONT:
+            return self._bold if index.row() + 1 == self.header_row else None
+        if role not in (BACKGROUND, FOREGROUND):
+            return None
+        part, below = self.parts.get(index.column(), "other"), index.row() + 1 - self.header_row
+        if below < 0 or part == "other":
+            return colors.tint(colors.ink(), 130) if role == FOREGROUND else None
+        color = role == BACKGROUND and PARTS[part].color
+        return colors.tint(color, 28 if below else 85) if color else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return section + 1 if role == DISPLAY else None
+        if section not in self.parts:
+            return None
+        if role == DISPLAY:
+            return f"{PARTS[self.parts[section]].title} ▾"
+        return tooltip(HOW) if role == TOOLTIP else None
+
+
+class PreviewTable(QTableView):
+    """One menu serves all columns, so that 700 of them cost no more than 7."""
+
+    part_chosen = Signal(list, str)
+    """The columns' places, and a key of `PARTS`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cells = PreviewModel()
+        self.setModel(self.cells)
+        with_tooltip(self, "The first rows. Gray cells are not read.")
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectColumns)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.verticalHeader().setHighlightSections(False)
+        self.menu = QMenu(self)
+        self.menu.setToolTipsVisible(True)
+        for key, part in PARTS.items():
+            if part.offer:
+                entry = self.menu.addAction(part.offer)
+                entry.setData(key)
+                entry.setToolTip(tooltip(part.tip))
+                entry.triggered.connect(partial(self._choose, key))
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.sectionClicked.connect(self._offer_parts)
+        for widget in (self, header):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(
+                lambda spot: self._offer_parts(self.columnAt(spot.x()))
+            )
+
+    def show_rows(
+        self, rows: tuple[tuple[str, ...], ...], header_row: int, parts: dict[int, str]
+    ) -> None:
+        cells = self.cells
+        if (rows, header_row) == (cells.rows, cells.header_row):
+            cells.parts = parts  # No reset, so that the column just changed stays in view.
+            cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, cells.columnCount() - 1)
+            self.viewport().update()
+            return
+        self.menu.close()
+        cells.beginResetModel()
+        cells.rows, cells.header_row, cells.parts = rows, header_row, parts
+        cells.endResetModel()
+        width = self.fontMetrics().horizontalAdvance
+        narrowest, top = width("Descriptor ▾") + 16, max(header_row - 1, 0)
+        for place, column in enumerate(zip(*rows[top : top + 12], strict=True)):
+            needed = int(1.15 * width(max(column, key=len)[:LONGEST_CELL])) + 14
+            self.setColumnWidth(place, min(max(needed, narrowest), WIDEST_COLUMN))
+
+    def _selected_places(self) -> list[int]:
+        spans: Any = self.selectionModel().selection()
+        places = {place for span in spans for place in range(span.left(), span.right() + 1)}
+        return sorted(places & self.cells.parts.keys())
+
+    @Slot(int)
+    def _offer_parts(self, place: int) -> None:
+        if place not in self._selected_places():
+            self.selectColumn(place)
+        if not (places := self._selected_places()):
+            return
+        others = {part for column, part in self.cells.parts.items() if column not in places}
+        needs = {"site": "assessor", "sample too": "sample"}
+        for entry in self.menu.actions():
+            key = entry.data()
+            fits = len(places) == 1 or key not in FOR_ONE_COLUMN
+            entry.setEnabled(fits and (key not in needs or needs[key] in others))
+        corner = QPoint(max(self.columnViewportPosition(place), 0), 0)
+        self.menu.popup(self.viewport().mapToGlobal(corner))
+
+    def _choose(self, part: str, _checked: bool = False) -> None:
+        places = self._selected_places()
+        self.clearSelection()  # It would hide the columns' new color.
+        self.part_chosen.emit(places, part)
