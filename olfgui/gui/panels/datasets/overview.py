@@ -1,4 +1,4 @@
-"""The profiles, their sparsity and their correlations."""
+"""The profiles, the ratings behind them, their sparsity and their correlations."""
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,9 +12,11 @@ from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.table import TableView
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.overview import clustered_order, pairwise_correlations, sparsity
+from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
-from olfgui.report.datasets import profiles_table, sparsity_tables
+from olfgui.report.datasets import profiles_table, ratings_table, sparsity_tables
+from olfgui.report.privacy import assessor_labels
 from olfgui.report.table import Table
 
 
@@ -31,6 +33,22 @@ class ProfilesPage(Page):
         self.table.show_table(result)
         adjusted = "Each value is a mean adjusted for the assessors who rated the sample."
         return Answer(details=adjusted if dataset.ratings.assessors else "")
+
+
+class RatingsPage(Page):
+    def __init__(self) -> None:
+        self.table = TableView()
+        super().__init__(self.table)
+
+    @staticmethod
+    def compute(dataset: Dataset, progress: Progress) -> tuple[Table, Table]:
+        return ratings_table(dataset, {}), ratings_table(dataset, assessor_labels(dataset))
+
+    def present(self, dataset: Dataset, result: tuple[Table, Table]) -> Answer:
+        named, coded = result
+        self.table.show_table(named, named if self.export_names else coded)
+        rows = counted(named.row_count, "row")
+        return Answer(details=f"{rows} as rated, with your mends and without what is excluded.")
 
 
 class SparsityPage(Page):

@@ -27,6 +27,8 @@ class Page(QWidget):
 
     export_names = False
     """Whether assessors' names may leave the program. The panel sets it before each `present`."""
+    needs_ratings = True
+    """If not, the page neither waits for the profiles nor fails when everything is excluded."""
 
     def __init__(self, *widgets: QWidget) -> None:
         super().__init__()

@@ -1,24 +1,28 @@
-"""The Datasets tab: its controls, and the computing of whichever page is in view."""
+"""The Datasets tab: the computing of whichever page is in view."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from olfgui.gui.importing import Importer
 from olfgui.gui.panel import Panel
-from olfgui.gui.panels.datasets.overview import CorrelationsPage, ProfilesPage, SparsityPage
+from olfgui.gui.panels.datasets import check, overview
 from olfgui.gui.panels.datasets.page import Answer, Page
+from olfgui.gui.panels.datasets.problems import ProblemsPage, accepted_problems
+from olfgui.gui.panels.datasets.side import Side
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
-from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.gui.workspace import Workspace
+from olfgui.model.data import mends
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.overview import sparsity
-from olfgui.model.data.problems import Axis
-from olfgui.model.errors import InputError
+from olfgui.model.errors import InputError, NotEnoughData
+from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress
 from olfgui.report.datasets import summary
 
@@ -26,89 +30,120 @@ EMPTY = (
     "Open a table of ratings with the button on the left, or drop a file on this window.\n"
     "To try the program first, choose File → Open the demo project."
 )
+NOTHING_LEFT = "Everything is excluded. Tick some names on the left, or choose Edit → Undo."
+WORKING = "Working…"
+# After an edit the old picture stays for this long, so that a quick result does not flicker.
+GRACE_MS = 100
 
 
 class DatasetsPanel(Panel):
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
         super().__init__(workspace)
-        self.open_button = button("Open data…", "Open a CSV, text or Excel file", importer.ask_file)
-        public = button("Public datasets…", "The Dravnieks atlas and others", importer.ask_public)
-        self.remove_button = button("Remove", "Take this dataset out of the project", self._remove)
-        self.source = plain_label()
-        self.export_names = with_tooltip(QCheckBox("Names in exports"), "Export assessors' names")
-        self.export_names.toggled.connect(lambda: self._outcome and self._present(self._outcome))
-        self._outcome: tuple[str, Any] | None = None
-        for widget in (
-            self.open_button,
-            public,
-            self.remove_button,
-            self.export_names,
-            self.source,
-        ):
-            self.controls.addWidget(widget)
-        self.controls.addStretch()
+        self.side = Side(workspace, importer)
+        self.side.export_names.toggled.connect(self.refresh)
+        self.controls.addWidget(self.side, 1)
 
         self.pages = Pages[Page]()
-        self._add_page("Profiles", "The mean of each sample on each descriptor", ProfilesPage)
-        self._add_page("Sparsity", "How many of the values are zero", SparsityPage)
-        self._add_page("Correlations", "Which descriptors go together", CorrelationsPage)
+        pages: list[tuple[str, str, Callable[[], Page]]] = [
+            ("Profiles", "The mean of each sample on each descriptor", overview.ProfilesPage),
+            ("Ratings", "The rows as they were rated", overview.RatingsPage),
+            *check.PAGES,
+            ("Sparsity", "How many of the values are zero", overview.SparsityPage),
+            ("Correlations", "Which descriptors go together", overview.CorrelationsPage),
+            ("Problems", "What is doubtful in the file", partial(ProblemsPage, workspace)),
+        ]
+        for title, tip, build in pages:
+            self.pages.add(title, tip, partial(self._connected, build))
         self.pages.turned.connect(self.refresh)
-        self.set_content(self.pages)
+
+        self.open_problems = MessageBar()
+        self.problems_button = button(
+            "Show", "List the problems, to mend them", partial(self.pages.turn_to, "Problems")
+        )
+        if bar := self.open_problems.layout():
+            bar.addWidget(self.problems_button)
+        content = QWidget()
+        column = QVBoxLayout(content)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.open_problems)
+        column.addWidget(self.pages, 1)
+        self.set_content(content)
+
         self._asked: tuple[Dataset, Page] | None = None
+        self._outcome: tuple[str, Any] | None = None
+        """The summary and the page's result for what was asked, once they are there."""
+        self._presented_with: object = None
         self._task = Task(self, "Summing up the ratings", self._present, self._fail)
         self._task.stopped.connect(lambda: self._withhold("Stopped. Choose a view to go on."))
+        self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
+        self._grace.timeout.connect(lambda: self._withhold(WORKING))
 
     def refresh(self) -> None:
         dataset = self.workspace.dataset
-        self.remove_button.setEnabled(dataset is not None)
+        self.side.show_dataset(dataset)
         if dataset is None:
             self._asked = self._outcome = None
             self._task.cancel()
-            self.source.clear()
+            self._grace.stop()
             self.show_hint(EMPTY)
             return
-        page, source = self.pages.current, dataset.source
-        if self._asked == (dataset, page):
-            return
-        self._asked = (dataset, page)
-        self.source.setText("\n\n".join(filter(None, [source.credit, source.terms])))
-        self._withhold("Working…")
-        compute = page.compute
+        with QSignalBlocker(self.pages):
+            for title, _, _ in check.PAGES:
+                self.pages.offer(title, dataset.as_read.assessors is not None)
+        self._count_problems(dataset)
+        page = self.pages.current
+        if self._asked != (dataset, page):
+            self._ask(dataset, page)
+        elif self._outcome and self._presented_with != self._options():
+            self._present(self._outcome)
 
-        def work(progress: Progress) -> tuple[str, Any]:
-            return summary(dataset, sparsity(dataset.profiles.values)), compute(dataset, progress)
+    def _ask(self, dataset: Dataset, page: Page) -> None:
+        before, self._asked, self._outcome = self._asked, (dataset, page), None
+        only_edited = before and before[0].as_read is dataset.as_read and before[1] is page
+        if not only_edited or page.isHidden():
+            self._withhold(WORKING)
+        elif not self._grace.isActive():  # A run of edits must not keep the old picture up.
+            self._grace.start()
+        self._task.start(partial(_compute, dataset, page.compute, page.needs_ratings))
 
-        self._task.start(work)
+    def _options(self) -> object:
+        """What a page shows beside its result. A change of these needs no computing."""
+        return self.side.export_names.isChecked(), accepted_problems(self.workspace.project)
 
-    def _add_page(self, title: str, tip: str, kind: Any) -> None:
-        def build() -> Page:
-            page = kind()
-            page.exclusion_requested.connect(self._exclude)
-            page.answer_changed.connect(partial(self._show_answer_of, page))
-            return page
+    def _connected(self, build: Callable[[], Page]) -> Page:
+        page = build()
+        page.exclusion_requested.connect(lambda axis, name: self.side.exclude(axis, [name]))
+        page.answer_changed.connect(partial(self._show_answer_of, page))
+        return page
 
-        self.pages.add(title, tip, build)
-
-    def _exclude(self, axis: Axis, name: str) -> None:
-        if dataset := self.workspace.dataset:
-            edits = replace(dataset.edits, excluded=dataset.edits.excluded | {(axis, name)})
-            self.workspace.edit_dataset(edits, f"excluding {name}")
-
-    def _show_answer_of(self, page: Page, answer: Answer) -> None:
-        if self._outcome and page is self.pages.current:
-            self.show_answer(answer.headline or self._outcome[0], answer.details, answer.notes)
+    def _count_problems(self, dataset: Dataset) -> None:
+        count = mends.outcomes(dataset, accepted_problems(self.workspace.project)).count(mends.OPEN)
+        text = f"This file has {counted(count, 'open problem')}, which can change every result."
+        self.open_problems.say(text if count else "", "warning")
+        self.problems_button.setEnabled(self.pages.title != "Problems")
 
     def _present(self, outcome: tuple[str, Any]) -> None:
         assert self._asked is not None
-        (dataset, page), (in_short, result) = self._asked, outcome
-        self._outcome = outcome
-        page.export_names = self.export_names.isChecked()
-        answer = page.present(dataset, result)
+        dataset, page = self._asked
+        if dataset is not self.workspace.dataset:  # Edited since; a refresh is on its way.
+            self._asked = None
+            self._withhold(WORKING)
+            return
+        self._outcome, self._presented_with = outcome, self._options()
+        page.export_names = self.side.export_names.isChecked()
+        # Should presenting fail, the grace runs out and the old picture goes.
+        answer = page.present(dataset, outcome[1])
+        self._grace.stop()
         page.show()
-        self.show_answer(answer.headline or in_short, answer.details, answer.notes)
+        self._show_answer_of(page, answer)
+
+    def _show_answer_of(self, page: Page, answer: Answer) -> None:
+        if self._asked and self._outcome and page is self._asked[1]:
+            self.show_answer(answer.headline or self._outcome[0], answer.details, answer.notes)
 
     def _withhold(self, why: str) -> None:
         """The page still holds other data, so it stays hidden."""
+        self._grace.stop()
         self._outcome = None
         self.pages.current.hide()
         self.show_answer(why)
@@ -118,9 +153,15 @@ class DatasetsPanel(Panel):
         if not isinstance(error, InputError):
             workers().failed.emit(error)
 
-    def _remove(self) -> None:
-        project, dataset = self.workspace.project, self.workspace.dataset
-        if project.current and dataset:
-            self.workspace.edit(
-                project.without_dataset(project.current), f"removing {dataset.name}"
-            )
+
+def _compute(
+    dataset: Dataset,
+    compute: Callable[[Dataset, Progress], Any],
+    needs_ratings: bool,
+    progress: Progress,
+) -> tuple[str, Any]:
+    if not needs_ratings:
+        return "", compute(dataset, progress)
+    if not dataset.ratings.values.size:
+        raise NotEnoughData(NOTHING_LEFT)
+    return summary(dataset, sparsity(dataset.profiles.values)), compute(dataset, progress)

@@ -1,0 +1,150 @@
+"""Ticking assessors, samples and descriptors in and out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLineEdit,
+    QTabBar,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.table_model import DISPLAY, ROOT, TOOLTIP, Index, Role
+from olfgui.gui.widgets.text import plain_label, tooltip, with_tooltip
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.mends import names_on
+from olfgui.model.data.problems import Axis
+from olfgui.model.phrases import counted
+
+AXES: tuple[Axis, ...] = ("assessor", "sample", "descriptor")
+CHECK, State = int(Role.CheckStateRole), Qt.CheckState
+FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+
+
+class NameModel(QAbstractTableModel):
+    toggled = Signal(str, bool)
+    """A name, and whether it is to be excluded. The tick follows once the project has changed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: Sequence[str] = ()
+        self._excluded: set[str] = set()
+
+    def show(self, names: Sequence[str], excluded: set[str]) -> None:
+        self._excluded = excluded
+        if names != self.names:
+            self.beginResetModel()
+            self.names = names
+            self.endResetModel()
+        elif names:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(names) - 1, 0))
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.names)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else 1
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return FLAGS
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        name = self.names[index.row()]
+        if role == CHECK:
+            return State.Unchecked if name in self._excluded else State.Checked
+        return name if role == DISPLAY else tooltip(name) if role == TOOLTIP else None
+
+    def setData(self, index: Index, value: Any, role: int = CHECK) -> bool:
+        self.toggled.emit(self.names[index.row()], State(value) == State.Unchecked)
+        return True
+
+
+class Exclusions(QWidget):
+    requested = Signal(str, list, bool)
+    """An axis, names on it, and whether they are to be excluded."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._dataset: Dataset | None = None
+        self.axes = QTabBar()
+        self.axes.setDocumentMode(True)
+        for axis in AXES:
+            tip = tooltip(f"Choose the {axis}s that every tab uses")
+            self.axes.setTabToolTip(self.axes.addTab(f"{axis.capitalize()}s"), tip)
+        self.filter = with_tooltip(QLineEdit(), "Show only the names that contain this text")
+        self.filter.setPlaceholderText("Filter")
+        self.filter.setClearButtonEnabled(True)
+        self.all_button = button("All", "Include all names shown", lambda: self._set_shown(False))
+        self.none_button = button("None", "Exclude all names shown", lambda: self._set_shown(True))
+        tools = QHBoxLayout()
+        tools.addWidget(self.filter, 1)
+        for each in (self.all_button, self.none_button):
+            each.setFixedWidth(self.fontMetrics().horizontalAdvance("None") + 18)
+            tools.addWidget(each)
+
+        self.model = NameModel()
+        # A list view would lay out every name, and a table view looks only at those in sight.
+        self.view = with_tooltip(QTableView(), "Untick a name to leave it out in every tab")
+        self.view.setModel(self.model)
+        self.view.setShowGrid(False)
+        self.view.setWordWrap(False)
+        self.view.setTabKeyNavigation(False)
+        self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.view.horizontalHeader().hide()
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.verticalHeader().hide()
+        self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.count = plain_label()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 6, 0, 0)
+        column.setSpacing(3)
+        column.addWidget(self.axes)
+        column.addLayout(tools)
+        column.addWidget(self.view, 1)
+        column.addWidget(self.count)
+
+        self.axes.currentChanged.connect(self._turn)
+        self.filter.textChanged.connect(self._list_names)
+        self.model.toggled.connect(lambda name, out: self.requested.emit(self.axis, [name], out))
+
+    @property
+    def axis(self) -> Axis:
+        return AXES[self.axes.currentIndex()]
+
+    def show_dataset(self, dataset: Dataset | None) -> None:
+        before, self._dataset = self._dataset, dataset
+        self.setVisible(dataset is not None)
+        if dataset is None or dataset is before:
+            return
+        if before is None or before.as_read is not dataset.as_read:
+            has_assessors = dataset.as_read.assessors is not None
+            with QSignalBlocker(self.axes), QSignalBlocker(self.filter):
+                self.axes.setTabVisible(0, has_assessors)
+                self.axes.setCurrentIndex(0 if has_assessors else 1)
+                self.filter.clear()
+        self._list_names()
+
+    @Slot()
+    def _turn(self) -> None:
+        self.filter.clear()
+        self._list_names()
+
+    @Slot()
+    def _list_names(self) -> None:
+        if self._dataset is None:
+            return
+        names, wanted = names_on(self._dataset, self.axis), self.filter.text().strip().casefold()
+        excluded = self._dataset.edits.excluded
+        shown = tuple(name for name in names if wanted in name.casefold()) if wanted else names
+        self.model.show(shown, {name for axis, name in excluded if axis == self.axis})
+        counts = {axis: sum(named == axis for named, _ in excluded) for axis in AXES}
+        left_out = ", ".join(counted(count, axis) for axis, count in counts.items() if count)
+        self.count.setText(f"Excluded: {left_out}." if left_out else "Untick a name to exclude it.")
+
+    def _set_shown(self, excluded: bool) -> None:
+        self.requested.emit(self.axis, list(self.model.names), excluded)
