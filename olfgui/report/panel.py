@@ -11,6 +11,11 @@ from olfgui.model.stats.arrays import Floats
 from olfgui.report.table import Column, Table
 
 _P = ".2g"
+_MEANINGS = {
+    "product": "the products differ",
+    "assessor": "some assessors rate higher than others, which is no fault",
+    "interaction": "the assessors disagree about the products",
+}
 
 
 def anova_table(check: PanelCheck) -> Table:
@@ -24,7 +29,7 @@ def anova_table(check: PanelCheck) -> Table:
     if cochran:
         columns += [
             Column("Cochran's Q", cochran.q, ".2f"),
-            Column("p (Q)", cochran.p, _P),
+            Column("p (Cochran)", cochran.p, _P),
             Column("df (Q)", cochran.df, ".0f"),
         ]
         about.append(("Verdict", "From Cochran's Q."))
@@ -34,7 +39,10 @@ def anova_table(check: PanelCheck) -> Table:
         "interaction": anova.interaction,
     }
     for name, effect in effects.items():
-        columns += [Column(f"F ({name})", effect.f, ".2f"), Column(f"p ({name})", effect.p, _P)]
+        columns += [
+            Column(f"F ({name})", effect.f, ".2f", about=f"High if {_MEANINGS[name]}"),
+            Column(f"p ({name})", effect.p, _P, about=f"Low if {_MEANINGS[name]}"),
+        ]
     for name, effect in effects.items():
         columns += [
             Column(f"SS ({name})", effect.sum_of_squares, ".2f"),

@@ -29,7 +29,7 @@ def adjusted_means(ratings: Ratings) -> Profiles:
             panel, assessor_codes = np.unique(assessors[rated], return_inverse=True)
             if len(present) * len(panel) == rated.sum():
                 continue  # Everyone rated everything, so the plain means are the answer.
-            fitted = _fitted_means(sample_codes, assessor_codes, cells[np.ix_(rated, columns)])
+            fitted = _fitted_means(sample_codes, assessor_codes, cells[:, columns][rated])
             for column, values in zip(columns, fitted.T, strict=True):
                 given = ratings.values[:, column]
                 means[present, column] = values.clip(np.nanmin(given), np.nanmax(given))
@@ -53,7 +53,7 @@ def _fitted_means(samples: Ints, assessors: Ints, cells: Floats) -> Floats:
     center = cells.mean(axis=0)
     centered = np.subtract(cells, center, order="F")
     by_sample, by_assessor = (
-        np.column_stack([np.bincount(codes, column) for column in centered.T])
+        np.stack([np.bincount(codes, column) for column in centered.T], axis=1, dtype=float)
         for codes in (samples, assessors)
     )
     effects, levels = design.solve(by_sample, by_assessor)

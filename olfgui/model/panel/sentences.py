@@ -35,7 +35,7 @@ def headline(check: PanelCheck, labels: Mapping[str, str]) -> str:
     if few and np.nanmin(check.p) * tested > SIGNIFICANCE:
         verdict += ", which chance alone could give"
 
-    named = list(dict.fromkeys(_called(finding.assessor, labels) for finding in check.findings))
+    named = list(dict.fromkeys(called(finding.assessor, labels) for finding in check.findings))
     if len(named) > 3:
         return f"{verdict}; {len(named)} of {len(check.assessors)} assessors need training."
     if named:
@@ -52,7 +52,7 @@ def training_advice(check: PanelCheck, labels: Mapping[str, str]) -> dict[str, s
         clause = f"{FAULTS[finding.fault]} on {listed(finding.descriptors, None)}"
         clauses.setdefault(finding.assessor, []).append(clause)
     return {
-        name: f"{_called(name, labels)} needs training: {'; '.join(faults)}."
+        name: f"{called(name, labels)} needs training: {'; '.join(faults)}."
         for name, faults in clauses.items()
     }
 
@@ -103,15 +103,15 @@ def map_headline(result: ProductMap) -> str:
         if (names := [result.descriptors[at] for at in strong if sign * weights[at] > 0])
     ]
     return (
-        f"The map shows {result.explained.sum():.0%} of the differences between the products; "
-        f"those on the right have {', and '.join(sides)}."
+        f"The map shows {result.explained.sum():.0%} of the differences; "
+        f"products on the right have {', and '.join(sides)}."
     )
 
 
-def _called(name: str, labels: Mapping[str, str]) -> str:
+def called(name: str, labels: Mapping[str, str]) -> str:
     """A bare number would read as a count: "3 needs training"."""
     return f"No. {labels[name]}" if labels[name].isdigit() else labels[name]
 
 
 def _who(check: PanelCheck, chosen: Bools, labels: Mapping[str, str]) -> str:
-    return listed([_called(check.assessors[row], labels) for row in np.flatnonzero(chosen)])
+    return listed([called(check.assessors[row], labels) for row in np.flatnonzero(chosen)])

@@ -6,9 +6,26 @@ import pytest
 from scipy import stats
 from sklearn.decomposition import PCA
 
+from olfgui.model.data.ratings import Profiles
 from olfgui.model.errors import NotEnoughData
-from olfgui.model.panel import caveats, check_panel, headline, product_map, profile_plot, tucker1
-from tests.model.panel.panels import as_ticks, blanked, incomplete, long_table, simulate
+from olfgui.model.panel import (
+    caveats,
+    check_panel,
+    headline,
+    map_headline,
+    product_map,
+    profile_plot,
+    tucker1,
+)
+from olfgui.model.panel.spider import spider_profiles
+from tests.model.panel.panels import (
+    as_ticks,
+    blanked,
+    incomplete,
+    long_table,
+    ratings_from,
+    simulate,
+)
 
 
 def cell_means(ratings, assessors=12, products=8):
@@ -123,3 +140,23 @@ def test_small_ragged_panels_give_an_answer_or_say_why_not(seed):
         product_map(ratings).outlines()
     with suppress(NotEnoughData):
         assert not (np.linalg.norm(tucker1(ratings).correlations, axis=-1) > 1 + 1e-9).any()
+
+
+def test_the_headline_names_what_grows_and_what_fades_from_left_to_right():
+    steps = np.arange(4.0)
+    table = {"sweet": 3 * steps, "sour": 9 - 2 * steps, "faint": 0.1 * steps}
+    result = product_map(replace(ratings_from(list("abcd"), [0] * 4, table), assessors=None))
+    assert result.scores[3, 0] > result.scores[0, 0]
+    assert map_headline(result) == (
+        "The map shows 100% of the differences; products on the right have more sweet, and less "
+        "sour."
+    )
+
+
+def test_a_spider_plot_keeps_the_chosen_products_strongest_descriptors_in_their_order():
+    values = np.array([np.arange(30.0), np.zeros(30), np.arange(30.0)[::-1] * 9])
+    values[1, :2] = 50, np.nan
+    names = tuple(f"d{at}" for at in range(30))
+    spokes = spider_profiles(Profiles(("a", "b", "c"), names, values), ["b", "a"])
+    assert spokes.descriptors == ("d0", *names[7:])
+    assert spokes.values[:, :2].tolist() == [[50, 0], [0, 7]]

@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QSplitter
 
 from olfgui.gui.panels.datasets.check.advice import Advice
-from olfgui.gui.panels.datasets.check.figure import Figure
-from olfgui.gui.panels.datasets.check.measures import GOOD, POOR, REPEATABILITY, measures_of
+from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable, side_by_side
+from olfgui.gui.panels.datasets.check.measures import (
+    AGREEMENT,
+    GOOD,
+    POOR,
+    REPEATABILITY,
+    measures_of,
+)
 from olfgui.gui.panels.datasets.check.view import Labels, View
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.heat_map import HeatMap
 from olfgui.gui.widgets.plot import Key
-from olfgui.gui.widgets.table import TableView
+from olfgui.model.data.ratings import Ratings
 from olfgui.model.panel.sentences import FAULTS
 from olfgui.report.panel import performance_table
 
@@ -41,15 +46,12 @@ class AssessorsView(View):
     def __init__(self) -> None:
         self.map = PerformanceMap("Assessor performance")
         super().__init__(self.map)
+        self._as_read: Ratings | None = None
         self.measure = Choice(MEASURE_TIP)
         self.measure.setMinimumContentsLength(22)
-        self.table, self.advice = TableView(), Advice()
+        self.table, self.advice = FittedTable(), Advice()
         self.figure = Figure(self.map, self.table, [("Measure", self.measure)])
-        sides = QSplitter(childrenCollapsible=False)
-        sides.addWidget(self.figure)
-        sides.addWidget(self.advice)
-        sides.setSizes([780, 220])
-        self.column.addWidget(sides)
+        self.column.addWidget(side_by_side(self.figure, self.advice, 77))
         self.measure.chosen.connect(lambda: self.draw(self.scene.on_screen))
         self.map.clicked.connect(self._on_clicked)
         self.advice.evidence_requested.connect(self._show_evidence)
@@ -58,12 +60,17 @@ class AssessorsView(View):
     def refresh(self) -> None:
         check = self.scene.results.check
         self._measures = measures_of(check.performance)
-        options = {}
-        for name, measure in self._measures.items():
-            if not options or np.isfinite(measure.values).any():
-                marked = len(check.faults_by_cell(measure.faults))
-                options[name] = f"{name} ({marked} marked)" if marked else name
-        self.measure.set_options(options)
+        marks = {
+            name: len(check.faults_by_cell(measure.faults))
+            for name, measure in self._measures.items()
+            if name == AGREEMENT or np.isfinite(measure.values).any()
+        }
+        self.measure.set_options(
+            {name: f"{name} ({count} marked)" if count else name for name, count in marks.items()}
+        )
+        if (as_read := self.scene.results.dataset.as_read) is not self._as_read:
+            self._as_read = as_read  # New data opens on a measure that shows a finding.
+            self.measure.set_value(next((name for name in marks if marks[name]), AGREEMENT))
         self.advice.present(self.scene)
         self.fill(self.table, partial(performance_table, check))
         self.draw(self.scene.on_screen)
@@ -88,6 +95,8 @@ class AssessorsView(View):
             value = measure.values[row, column]
             shown = "cannot be judged" if np.isnan(value) else f"{measure.symbol} = {value:.2g}"
             lines.append(f"{name}: {shown}")
+        if check.performance.flat[row, column]:
+            lines.append("Gave every product the same rating.")
         faults = check.faults_by_cell(FAULTS).get((row, column), [])
         return "\n".join(lines + [f"Needs training: {FAULTS[fault]}" for fault in faults])
 

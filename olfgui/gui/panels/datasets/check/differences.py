@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtWidgets import QSplitter
 
+from olfgui.gui.panels.datasets.check.figure import FittedTable, side_by_side
 from olfgui.gui.panels.datasets.check.view import Labels, View
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Bars
 from olfgui.gui.widgets.plot import Key
-from olfgui.gui.widgets.table import TableView
 from olfgui.model.panel import PanelCheck
 from olfgui.model.panel.findings import SIGNIFICANCE
 from olfgui.report.panel import anova_table
@@ -41,18 +40,15 @@ class EffectBars(Bars):
 class DifferencesView(View):
     guide = (
         "The longer the bar, the more clearly the panel tells the products apart. "
-        "Click a bar to see the ratings behind it."
+        "Click a bar to see the ratings behind it, or scroll to zoom."
     )
 
     def __init__(self) -> None:
         self.bars = EffectBars("Product differences")
         super().__init__(self.bars)
-        self.table = TableView()
-        sides = QSplitter(childrenCollapsible=False)
-        sides.addWidget(self.bars)
-        sides.addWidget(self.table)
-        sides.setSizes([360, 640])
-        self.column.addWidget(sides)
+        self.bars.item.getAxis("bottom").setTickDensity(0.6)
+        self.table = FittedTable()
+        self.column.addWidget(side_by_side(self.bars, self.table, 38))
         self.bars.clicked.connect(
             lambda row: self.profile_requested.emit(self.bars.names[row], None)
         )

@@ -6,13 +6,16 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QHBoxLayout,
     QLabel,
+    QSplitter,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
 
+from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.model.data.dataset import Dataset
+from olfgui.report.table import Table
 
 
 def value_title(dataset: Dataset) -> str:
@@ -20,13 +23,22 @@ def value_title(dataset: Dataset) -> str:
     return "Share that checked the word" if ticked else "Mean rating"
 
 
-def side_by_side(*widgets: QWidget) -> QWidget:
-    holder = QWidget()
-    row = QHBoxLayout(holder)
-    row.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        row.addWidget(widget, 1)
-    return holder
+def side_by_side(left: QWidget, right: QWidget, left_percent: int) -> QSplitter:
+    sides = QSplitter(childrenCollapsible=False)
+    sides.addWidget(left)
+    sides.addWidget(right)
+    # Sizes below the widgets' least widths would be ignored.
+    sides.setSizes([100 * left_percent, 100 * (100 - left_percent)])
+    return sides
+
+
+class FittedTable(TableView):
+    """Its columns are fitted again for other data, whose names may be longer."""
+
+    def show_table(self, table: Table, exported: Table | None = None) -> None:
+        if table.about != self.model.table.about:
+            super().show_table(Table("", []))
+        super().show_table(table, exported)
 
 
 class Figure(QWidget):

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
-from olfgui.gui.panels.datasets.check.figure import Figure, side_by_side, value_title
+from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable, side_by_side, value_title
 from olfgui.gui.panels.datasets.check.plane import Outlines, Plane
 from olfgui.gui.panels.datasets.check.product_list import STYLES, ProductList
 from olfgui.gui.panels.datasets.check.spider import Spider
@@ -13,7 +13,6 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Series
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.plot import Key
-from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import shortened, with_tooltip
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.panel import ProductMap, map_headline
@@ -33,13 +32,13 @@ class MapViews(QSplitter):
     def __init__(self) -> None:
         super().__init__(childrenCollapsible=False)
         self.scores, self.loadings = Plane("Product map"), Plane("Product map loadings")
-        self.score_table, self.loading_table = TableView(), TableView()
+        self.score_table, self.loading_table = FittedTable(), FittedTable()
         self.all_ellipses = with_tooltip(
             QCheckBox("All ellipses"), "Draw every product's ellipse, not only the ticked ones'"
         )
         self.figure = Figure(
-            side_by_side(self.scores, self.loadings),
-            side_by_side(self.score_table, self.loading_table),
+            side_by_side(self.scores, self.loadings, 60),
+            side_by_side(self.score_table, self.loading_table, 60),
             [("", self.all_ellipses)],
         )
         self.spider, self.products = Spider(), ProductList()
@@ -102,7 +101,7 @@ class MapViews(QSplitter):
         result = self._map
         order = np.argsort(-np.hypot(*result.loadings.T), kind="stable")
         tips, names = result.loadings[order], [result.descriptors[at] for at in order]
-        key = Key("Descriptor, by its weight on each axis", colors.BLUE)
+        key = Key("Descriptor's weight on the axes", colors.BLUE)
         points = Series(key, tips[:, 0], tips[:, 1], names, labelled=True, size=6)
         rays = (Key("", colors.FAINT, "line"), np.stack([0 * tips, tips], axis=1))
         self.loadings.show_plane([points], [rays], result.explained)

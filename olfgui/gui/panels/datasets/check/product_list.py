@@ -44,6 +44,7 @@ class ProductList(QWidget):
             self.list.addItems(products)
         self._show_ticks(products)
         self._apply_filter()
+        self.list.scrollToItem(self.list.item(min(map(products.index, self.keys))))
 
     def toggle(self, name: str) -> None:
         before = list(self.keys)

@@ -53,7 +53,8 @@ class ProfileLines(Plot):
         # All lines are one item, broken between assessors. They pass over unrated products.
         rows, x = np.nonzero(np.isfinite(plot.means))
         y, joined = plot.means[rows, x], np.append(rows[1:] == rows[:-1], False)[: len(x)]
-        opacity = int(np.clip(2000 / np.sqrt(len(x) + 1), 14, 170))
+        # The more lines, the fainter each, so that it shows where most of them run.
+        opacity = int(np.clip(min(3000 / np.sqrt(len(x) + 1), 2000 / len(names)), 12, 200))
         few = len(plot.products) <= MOST_PRODUCTS_JOINED
         pen = pg.mkPen(colors.tint(colors.GRAY, opacity))
         self.crowd.setData(x, y, connect=joined, pen=pen, antialias=few)

@@ -3,14 +3,14 @@
 from functools import partial
 
 from olfgui.gui.panels.datasets.check.advice import EXCLUDE_TIP
-from olfgui.gui.panels.datasets.check.figure import Figure, value_title
+from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable, value_title
 from olfgui.gui.panels.datasets.check.profile_lines import ProfileLines
 from olfgui.gui.panels.datasets.check.view import FocusedView, Labels
 from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import button
-from olfgui.gui.widgets.table import TableView
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.panel import ProfilePlot, profile_plot
+from olfgui.model.panel.sentences import called
 from olfgui.report.panel import profile_plot_table
 from olfgui.report.table import Table
 
@@ -24,7 +24,7 @@ class ProfileView(FocusedView):
     def __init__(self) -> None:
         self.lines = ProfileLines()
         super().__init__(self.lines)
-        self.table = TableView()
+        self.table = FittedTable()
         self.exclude_button = button(
             "Exclude", EXCLUDE_TIP, lambda: self.exclusion_requested.emit(self.scene.assessor)
         )
@@ -52,7 +52,7 @@ class ProfileView(FocusedView):
         if profiles is None:
             self.lines.clear()
             return
-        names = [labels[name] for name in profiles.assessors]
+        names = [called(name, labels) for name in profiles.assessors]
         stressed = None if assessor is None else profiles.assessors.index(assessor)
         self.lines.show_profiles(profiles, names, stressed, value_title(self.scene.results.dataset))
 

@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 
-from olfgui.gui.panels.datasets.check.figure import Figure
+from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable
 from olfgui.gui.panels.datasets.check.plane import Plane, circle
 from olfgui.gui.panels.datasets.check.view import FocusedView, Labels
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Series
 from olfgui.gui.widgets.plot import Key
-from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label
+from olfgui.model.panel.sentences import called
 from olfgui.report.panel import tucker_table
 
 CIRCLES = [
@@ -31,7 +31,7 @@ class TuckerView(FocusedView):
         self.plane = Plane("Tucker-1")
         super().__init__(self.plane)
         self.plane.box.setDefaultPadding(0.02)
-        self.table = TableView()
+        self.table = FittedTable()
         self.figure = Figure(self.plane, self.table, self.choices)
         self.reason = plain_label()
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -57,7 +57,9 @@ class TuckerView(FocusedView):
         stressed = np.array([name == scene.assessor for name in tucker.assessors])
         groups = [(Key("Assessor", colors.BLUE), ~stressed, 9)]
         if scene.assessor is not None:
-            groups.append((Key(labels[scene.assessor], colors.VERMILION, "d"), stressed, 14))
+            groups.append(
+                (Key(called(scene.assessor, labels), colors.VERMILION, "d"), stressed, 14)
+            )
         series = []
         for key, members, size in groups:
             at = np.flatnonzero(members & np.isfinite(x + y))
