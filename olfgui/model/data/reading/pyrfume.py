@@ -20,6 +20,11 @@ def with_molecules(ratings: Ratings, folder: Path) -> Ratings:
     return replace(ratings, identities=cids, smiles=tuple(smiles_of.get(cid, "") for cid in cids))
 
 
+def molecule_names(folder: Path) -> dict[str, str]:
+    """The common name for each CID."""
+    return _lookup(folder / "molecules.csv", "CID", "name")
+
+
 def _lookup(path: Path, key: str, value: str) -> dict[str, str]:
     if not path.is_file():
         return {}
