@@ -12,24 +12,43 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.reading import Choices, read_dataset
 from olfgui.model.errors import InputError
-from olfgui.model.progress import Progress
+from olfgui.model.progress import Progress, part_of
 
 Output = tuple[dict[str, Any], str]
 """What a verb answers: for scripts, and for people."""
 
 
 def load_data(options: Namespace, progress: Progress) -> Dataset:
-    name, path = options.data, Path(options.data)
+    return _load([options.data], options, progress)[0]
+
+
+def load_several(options: Namespace, progress: Progress) -> list[Dataset]:
+    """For a verb that takes a list of DATA. Options for reading apply to each file in it."""
+    return _load(list(dict.fromkeys(options.data)), options, progress)
+
+
+def _load(names: list[str], options: Namespace, progress: Progress) -> list[Dataset]:
     stated = {field.name: getattr(options, field.name) for field in fields(Choices)}
     stated |= {key: tuple(value) for key, value in stated.items() if isinstance(value, list)}
     choices = Choices(**stated)
-    if not path.is_file() and (name in catalogue() or name == "demo"):
-        if choices != Choices():
-            raise InputError(f"{name}: options for reading a file do not apply to the catalogue.")
+    if choices != Choices() and all(map(_is_built_in, names)):
+        raise InputError(f"{names[0]}: options for reading a file do not apply to the catalogue.")
+    return [
+        _load_one(name, choices, part_of(progress, at / len(names), (at + 1) / len(names)))
+        for at, name in enumerate(names)
+    ]
+
+
+def _is_built_in(name: str) -> bool:
+    return not Path(name).is_file() and (name in catalogue() or name == "demo")
+
+
+def _load_one(name: str, choices: Choices, progress: Progress) -> Dataset:
+    if _is_built_in(name):
         return demo_panel() if name == "demo" else load_public(catalogue()[name], progress)
-    if not path.exists():
+    if not Path(name).exists():
         raise InputError(f"{name}: no such file, and not one of {', '.join(catalogue())} or demo.")
-    return read_dataset(path, choices, progress)
+    return read_dataset(Path(name), choices, progress)
 
 
 def refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:

@@ -1,6 +1,7 @@
 """The verbs and their options."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from math import inf
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,6 +13,7 @@ VERBS = {
     "panel": "check a panel: ANOVA per descriptor, and who needs training",
     "popd": "choose the descriptors that a panel still has to rate",
     "complete": "fill in the dropped descriptors for ratings made on a short ballot",
+    "network": "show which odor words go together",
 }
 DATA_HELP = "a file, a Pyrfume folder, a catalogue name such as dravnieks, or demo"
 
@@ -29,8 +31,8 @@ def parser() -> ArgumentParser:
     subparsers = top.add_subparsers(dest="verb", required=True)
     verbs = {name: subparsers.add_parser(name, help=text) for name, text in VERBS.items()}
     verbs["complete"].add_argument("vocabulary", type=Path, help="a file saved by popd --save")
-    for verb in verbs.values():
-        verb.add_argument("data", help=DATA_HELP)
+    for name, verb in verbs.items():
+        verb.add_argument("data", nargs="+" if name == "network" else None, help=DATA_HELP)
         # No default here, or it would undo a --json given before the verb.
         verb.add_argument("--json", action="store_true", default=SUPPRESS, help=json_help)
         _add_reading_options(verb)
@@ -39,6 +41,7 @@ def parser() -> ArgumentParser:
     verbs["inspect"].add_argument("--means", type=Path, metavar="OUT.csv", help="write profiles")
     verbs["complete"].add_argument("--out", type=Path, required=True, metavar="FULL.csv")
     _add_popd_options(verbs["popd"])
+    _add_network_options(verbs["network"])
     return top
 
 
@@ -81,16 +84,36 @@ def _add_popd_options(verb: ArgumentParser) -> None:
     add("--find-best", nargs="?", const="one", choices=["one", "all"], help="search CT × K")
 
 
+def _add_network_options(verb: ArgumentParser) -> None:
+    add = verb.add_argument
+    add("--out", type=Path, metavar="G.graphml", help="write the network: .graphml, .gexf or .csv")
+    add("--raw", action="store_true", help="take the words as they are written")
+    add("--cut", type=_number, metavar="LEVEL", help="the lowest mean rating that counts as a tag")
+    add("--weight", choices=["count", "association"], default="count", help="for communities")
+    add("--resolution", type=_above_zero, default=1.0, help="higher gives smaller communities")
+    add("--seed", type=_whole_number, default=0)
+    add("--language", metavar="TEXT", help="compare with a text file, or with brown (a download)")
+    add("--window", type=_whole_number, metavar="N", help="words of that text that count as near")
+
+
 def _whole_number(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"{text} is not a whole number from 0 up")
     return int(text)
 
 
-def _correlation(text: str) -> float:
+def _number(text: str, above: float = -inf, up_to: float = inf, wanted: str = "a number") -> float:
     try:
-        if 0 < (value := float(text.replace(",", "."))) <= 1:
+        if above < (value := float(text.replace(",", "."))) <= up_to and value < inf:
             return value
     except ValueError:
         pass
-    raise ArgumentTypeError(f"{text} is not a number above 0 and up to 1")
+    raise ArgumentTypeError(f"{text} is not {wanted}")
+
+
+def _above_zero(text: str) -> float:
+    return _number(text, 0, inf, "a number above 0")
+
+
+def _correlation(text: str) -> float:
+    return _number(text, 0, 1, "a number above 0 and up to 1")

@@ -14,22 +14,32 @@
   (drop) or `merges.without(raw)` (back to the lexicon).
 - `table.cut` and `table.cut_range` are None unless a table of ratings was cut into tags.
 - A word with no link is a community by itself. These come last, and need no color of their own.
-- Sentences and tables for people are in `olfgui.report.network`.
+- `matched(network.words, vocabulary.primary)` marks the words that a POPD vocabulary keeps, and
+  `matching_words` says which descriptor stands for which.
+- `compare_with_language(table, corpus, None, progress)` takes `text_corpus(path)` or
+  `brown_corpus(progress)`. The latter downloads unless `BROWN.at_hand()`.
+- `olfgui.report.network` has the sentences, the tables, the degree plot and `write_network`.
 
 Importing this package loads numpy only. Call `warm_up` in the background to compile the kernels.
 """
 
 from olfgui.model.network.compiling import warm_up
-from olfgui.model.network.figures import Statistics, all_statistics, statistics
+from olfgui.model.network.corpus import BROWN, Corpus, brown_corpus, text_corpus
+from olfgui.model.network.figures import Statistics, all_statistics, part_statistics, statistics
 from olfgui.model.network.graph import Network, WeightKind, network_of
 from olfgui.model.network.grouping import Communities, communities, split_community
+from olfgui.model.network.language import LanguageComparison, compare_with_language
 from olfgui.model.network.lexicon import Merges
+from olfgui.model.network.matching import matched, matching_words
 from olfgui.model.network.power_law import PowerLaw
 from olfgui.model.network.tags import Change, NetworkSettings, TagTable, tag_table
 
 __all__ = [
+    "BROWN",
     "Change",
     "Communities",
+    "Corpus",
+    "LanguageComparison",
     "Merges",
     "Network",
     "NetworkSettings",
@@ -38,10 +48,16 @@ __all__ = [
     "TagTable",
     "WeightKind",
     "all_statistics",
+    "brown_corpus",
     "communities",
+    "compare_with_language",
+    "matched",
+    "matching_words",
     "network_of",
+    "part_statistics",
     "split_community",
     "statistics",
     "tag_table",
+    "text_corpus",
     "warm_up",
 ]

@@ -64,7 +64,7 @@ def _variety(term: str) -> str | None:
 
 def _tokens(term: str) -> list[str]:
     """Hyphens part words, as in "rose-like", unless they hold a code or an unknown name."""
-    tokens = []
+    tokens: list[str] = []
     for token in _TOKEN.findall(term):
         parts = token.split("-")
         known = any(len(part) > 1 and _role(part) != "unknown" for part in parts)

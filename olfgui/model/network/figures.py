@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from olfgui.model.network.graph import Network, components
+from olfgui.model.network.graph import Network, components, network_of
 from olfgui.model.network.power_law import PowerLaw, fit_power_law
+from olfgui.model.network.tags import TagTable
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.parallel import in_parallel
 
@@ -74,6 +75,17 @@ def statistics(
 
 def all_statistics(network: Network, seed: int = 0, progress: Progress = silent) -> Statistics:
     return deque(statistics(network, seed, progress), maxlen=1)[0]
+
+
+def part_statistics(
+    table: TagTable, seed: int = 0, progress: Progress = silent
+) -> tuple[Statistics, ...]:
+    """The statistics of each of `table.parts`. There are none if it is a single dataset."""
+    share = 1 / max(len(table.parts), 1)
+    return tuple(
+        all_statistics(network_of(part), seed, part_of(progress, at * share, (at + 1) * share))
+        for at, part in enumerate(table.parts)
+    )
 
 
 def structure(network: Network, seed: int = 0) -> Statistics:

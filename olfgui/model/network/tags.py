@@ -118,7 +118,8 @@ def tag_table(
     else:
         becomes = {term: (term[0],) for term in uses}
 
-    samples, parts, numbered = [], [], []
+    samples: list[tuple[str, Sample]] = []
+    parts, numbered = [], []
     for index, (dataset, marked, own) in enumerate(zip(datasets, marks, terms, strict=True)):
         progress(0.3 + 0.2 * index / len(datasets), "Listing the materials")
         pairs = [

@@ -6,7 +6,7 @@ column has a role, a dataset.
 
 from olfgui.model.data.reading.choices import AmbiguousFile, Answer, Choices, Question, Role, Shape
 from olfgui.model.data.reading.column import Column
-from olfgui.model.data.reading.document import Document
+from olfgui.model.data.reading.document import Document, read_text
 from olfgui.model.data.reading.memory import recall_choices, remember_choices
 from olfgui.model.data.reading.reader import (
     Preview,
@@ -34,6 +34,7 @@ __all__ = [
     "preview",
     "read_dataset",
     "read_table",
+    "read_text",
     "recall_choices",
     "remember_choices",
 ]

@@ -41,7 +41,7 @@ class TextGrid:
 
     def __init__(self, data: bytes, choices: Choices) -> None:
         self._data = data
-        self.encoding: str | None = choices.encoding or _encoding_of(data)
+        self.encoding: str | None = choices.encoding or encoding_of(data)
         try:
             lines = list(islice(self._open(), HEAD_ROWS))
         except (LookupError, UnicodeError) as error:
@@ -176,7 +176,7 @@ class TextGrid:
         return Column(parsed, factor_of(list(map(clean, texts)), np.concatenate(codes)), decimal)
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     # The default threshold is meant for prose, and rejects some tables as too messy to be text.
     match = charset_normalizer.from_bytes(
         data, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from olfgui.model.data.dataset import Source
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.choices import AmbiguousFile, Choices, Undecided
-from olfgui.model.data.reading.delimited import TextGrid
+from olfgui.model.data.reading.delimited import TextGrid, encoding_of
 from olfgui.model.data.reading.grid import Grid
 from olfgui.model.data.reading.workbook import Workbook, is_workbook
 from olfgui.model.errors import InputError
@@ -75,6 +75,15 @@ class Document:
 
     def _bytes(self, sheet: str | None) -> bytes:
         return _read(self.folder / sheet) if self.folder and sheet else self._data
+
+
+def read_text(path: Path) -> str:
+    """A file of plain text, with one kind of line end."""
+    with naming(path.name):
+        data = _read(path)
+        if is_workbook(data) or data.startswith((b"%PDF", b"{\\rtf")):
+            raise InputError("it is a document or a workbook. Save it as plain text.")
+        return "\n".join(data.decode(encoding_of(data)).removeprefix("\ufeff").splitlines())
 
 
 @contextmanager

@@ -1,0 +1,130 @@
+"""`olfgui network`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from olfgui.cli.inputs import Output, load_several, refuse_overwriting
+from olfgui.cli.text import aligned, problem_count_note
+from olfgui.model import network as model
+from olfgui.model.errors import InputError
+from olfgui.model.network.hubs import hubs
+from olfgui.model.progress import Progress, part_of
+from olfgui.report import network as report
+from olfgui.report.network_files import check_format
+from olfgui.report.table import Column, Table
+
+
+def run(options: Namespace, progress: Progress) -> Output:
+    if options.window is not None and options.language is None:
+        raise InputError("--window goes with --language.")
+    if options.out:
+        check_format(options.out)
+    inputs = [*options.data, *filter(None, [options.language])]
+    refuse_overwriting(list(map(Path, inputs)), [options.out])
+    table = _tag_table(options, progress)
+    comparison = _comparison(table, options, part_of(progress, 0.3, 0.5))
+    network = model.network_of(table)
+    found = model.communities(network, options.weight, options.resolution, options.seed)
+    figures = model.all_statistics(network, options.seed, part_of(progress, 0.5, 0.8))
+    parts = model.part_statistics(table, options.seed, part_of(progress, 0.8, 1))
+    if options.out:
+        report.write_network(options.out, table, network, found)
+
+    notes = report.notes(table, figures)
+    notes += [f"{d.name}: {note}" for d in table.datasets for note in problem_count_note(d)]
+    fields = {
+        **_figures(figures),
+        "modularity": found.modularity,
+        "communities": [[network.words[word] for word in members] for members in found.members],
+        "community_names": found.names,
+        "hubs": [network.words[word] for word in hubs(network)],
+        "materials": len(table.materials),
+        "datasets": [
+            {"name": part.name, "materials": len(part.materials), **_figures(own)}
+            for part, own in zip(table.parts, parts, strict=True)
+        ],
+        "changes": {each.raw: each.words for each in table.changes if each.action != "kept"},
+        "cut": table.cut,
+        "weight": options.weight,
+        "resolution": options.resolution,
+        "demo": table.demo,
+        "notes": notes,
+    }
+    lines = [report.headline(table, network, found), *notes]
+    tables = [
+        _turned(report.database_table(table)),
+        _turned(report.statistics_table(table, figures, parts)),
+        report.shared_hubs_table(table) if parts else report.hubs_table(table),
+    ]
+    if comparison:
+        fields["language"] = _language_fields(comparison)
+        corpus = comparison.corpus
+        lines.append(
+            f"{report.language_sentence(comparison)} {corpus.credit} {corpus.terms}".strip()
+        )
+        tables.append(_turned(report.language_table(table, comparison)))
+    groups = [
+        f"{number}. {'; '.join(words)}"
+        for number, words in enumerate(fields["communities"], start=1)
+        if len(words) > 1
+    ]
+    if groups:
+        groups.insert(0, f"Communities (modularity {found.modularity:.3f}):")
+    return fields, "\n\n".join(["\n".join(lines), *map(aligned, tables), "\n".join(groups)]).strip()
+
+
+def _tag_table(options: Namespace, progress: Progress) -> model.TagTable:
+    datasets = load_several(options, part_of(progress, 0, 0.2))
+    if options.cut is not None and all(each.ratings.kind == "tags" for each in datasets):
+        raise InputError(f"{options.data[0]}: --cut is for ratings, and these are tags already.")
+    settings = model.NetworkSettings(clean=not options.raw, cut=options.cut)
+    return model.tag_table(datasets, settings, part_of(progress, 0.2, 0.3))
+
+
+def _comparison(
+    table: model.TagTable, options: Namespace, progress: Progress
+) -> model.LanguageComparison | None:
+    if options.language is None:
+        return None
+    if options.language == model.BROWN.name and not Path(options.language).is_file():
+        corpus = model.brown_corpus(part_of(progress, 0, 0.5))
+    else:
+        corpus = model.text_corpus(Path(options.language))
+    return model.compare_with_language(table, corpus, options.window, part_of(progress, 0.5, 1))
+
+
+def _figures(figures: model.Statistics) -> dict[str, Any]:
+    fields = asdict(figures)
+    del fields["complete"]
+    for name in ("mean_degree", "mean_weighted_degree", "density"):
+        fields[name] = getattr(figures, name)
+    if law := figures.power_law:
+        fields["power_law"] |= {"rejected": law.rejected, "better": law.better}
+    return fields
+
+
+def _language_fields(comparison: model.LanguageComparison) -> dict[str, Any]:
+    both = {"text": comparison.language_figures, "odor": comparison.odor_figures}
+    return {
+        "corpus": comparison.corpus.name,
+        "window": comparison.window,
+        "shared_links": comparison.shared_links,
+        "eigenvalue_similarity": comparison.eigenvalue_similarity,
+        **{
+            name: {key: value for key, value in _figures(figures).items() if value is not None}
+            for name, figures in both.items()
+        },
+    }
+
+
+def _turned(table: Table) -> Table:
+    """A line for each figure, as a terminal is too narrow for a column each."""
+    names, *figures = table.columns
+    columns = [Column(table.title, [column.title for column in figures])]
+    columns += [
+        Column(names.text(row), [column.text(row) for column in figures])
+        for row in range(table.row_count)
+    ]
+    return Table(table.title, columns)
