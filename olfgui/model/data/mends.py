@@ -56,26 +56,31 @@ def with_row(edits: Edits, problem: Problem, dropped: bool) -> Edits:
 
 
 def with_merge(edits: Edits, problem: Problem, name: str) -> Edits:
-    """Let `name` stand for all the problem's spellings. They are included or excluded with it."""
-    axis, edits = problem.axis, _kept_apart(edits, problem)
+    """Let `name` stand for all the problem's spellings. It is excluded if the commonest was."""
+    axis = problem.axis
     assert axis is not None
+    was_excluded = _is_excluded(edits, axis, problem.names[0])
     links = tuple((axis, spelling, name) for spelling in problem.names if spelling != name)
-    edits = replace(edits, merged=edits.merged + links)
-    gone = {(axis, spelling) for spelling in merged_names(edits, axis)}
-    return replace(edits, excluded=edits.excluded - gone)
+    edits = replace(
+        edits,
+        merged=_kept_apart(edits, problem).merged + links,
+        excluded=edits.excluded - {(axis, spelling) for spelling in problem.names},
+    )
+    return with_excluded(edits, axis, [name]) if was_excluded else edits
 
 
 def with_only(edits: Edits, problem: Problem, name: str) -> Edits:
     """Exclude the problem's spellings other than `name`."""
     assert problem.axis is not None
     others = [spelling for spelling in problem.names if spelling != name]
-    return with_excluded(taken_back(edits, problem), problem.axis, others)
+    return with_excluded(_kept_apart(edits, problem), problem.axis, others)
 
 
 def taken_back(edits: Edits, problem: Problem) -> Edits:
-    """Without whatever was done to the problem's cell, row or names."""
+    """Without what was done to the problem's cell, row or names."""
     if problem.axis is not None:
-        return with_excluded(_kept_apart(edits, problem), problem.axis, problem.names, False)
+        apart = _kept_apart(edits, problem)
+        return apart if apart != edits else with_excluded(edits, problem.axis, problem.names, False)
     if problem.row is None:
         return edits
     cells = tuple(cell for cell in edits.cells if cell[:2] != (problem.row, problem.column))
@@ -138,7 +143,14 @@ def outcomes(
 
 
 def _kept_apart(edits: Edits, problem: Problem) -> Edits:
-    def is_its_own(axis: Axis, *spellings: str) -> bool:
-        return axis == problem.axis and set(spellings) <= set(problem.names)
+    """Without the problem's merge. If the merged name was excluded, all its spellings stay so."""
+    axis, names = problem.axis, problem.names
+    others = tuple(link for link in edits.merged if link[0] != axis or set(link[1:]) - set(names))
+    if axis is None or others == edits.merged:
+        return edits
+    apart = replace(edits, merged=others)
+    return with_excluded(apart, axis, names) if _is_excluded(edits, axis, names[0]) else apart
 
-    return replace(edits, merged=tuple(link for link in edits.merged if not is_its_own(*link)))
+
+def _is_excluded(edits: Edits, axis: Axis, name: str) -> bool:
+    return (axis, merged_names(edits, axis).get(name, name)) in edits.excluded
