@@ -58,7 +58,8 @@ class ImportDialog(QDialog):
         buttons = QDialogButtonBox(Button.Open | Button.Cancel)
         self.open_button = with_tooltip(buttons.button(Button.Open), "Add it to the project")
         self.open_button.setDefault(True)
-        with_tooltip(buttons.button(Button.Cancel), "Do not open it")
+        # The focus can fall on it when another control goes, and Enter must still open.
+        with_tooltip(buttons.button(Button.Cancel), "Do not open it").setAutoDefault(False)
         self.guess_button = button(
             "Back to the guesses",
             "Forget your choices for this layout",
@@ -68,7 +69,8 @@ class ImportDialog(QDialog):
         buttons.addButton(self.guess_button, QDialogButtonBox.ButtonRole.ResetRole)
 
         right = QVBoxLayout()
-        right.addWidget(plain_label("Check the role above each column. Click a role to change it."))
+        self._how = plain_label("Check the role above each column. Click a role to change it.")
+        right.addWidget(self._how)
         right.addWidget(self.table, 1)
         right.addWidget(self.findings)
         middle = QHBoxLayout()
@@ -94,6 +96,7 @@ class ImportDialog(QDialog):
         self.options.show_options(preview, attempt.choices)
         self.table.show_rows(preview.rows, preview.header_row, attempt.parts)
         self.table.setEnabled(True)
+        self._how.setVisible(bool(attempt.parts))
         self.guess_button.setEnabled(not attempt.guessed)
         self.open_button.setEnabled(not attempt.is_stuck)
         self._offer_answers()

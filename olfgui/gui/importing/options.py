@@ -40,6 +40,7 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 LAST_HEADER_ROW = 200
+UNKNOWN = "Not known yet"
 
 
 class Options(QWidget):
@@ -53,7 +54,6 @@ class Options(QWidget):
         self.shape = Choice("How the ratings are laid out in the file", SHAPES)
         self.header_row = with_tooltip(QSpinBox(), "The row that holds the columns' names")
         self.header_row.setRange(0, LAST_HEADER_ROW)
-        self.header_row.setSpecialValueText("No header")
         self.header_row.setKeyboardTracking(False)
         self.separator = Choice("The sign between two cells of a text file")
         self.decimal = Choice("The sign before the decimals of a number", DECIMALS)
@@ -78,7 +78,9 @@ class Options(QWidget):
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(SHAPES["wide"]) + 50)
 
         for option in ("sheet", "shape", "separator", "decimal", "encoding"):
-            getattr(self, option).chosen.connect(partial(self.chosen.emit, option))
+            choice: Choice = getattr(self, option)
+            choice.setPlaceholderText(UNKNOWN)
+            choice.chosen.connect(partial(self.chosen.emit, option))
         self.header_row.valueChanged.connect(partial(self.chosen.emit, "header_row"))
 
     def show_options(self, preview: Preview, choices: Choices) -> None:
@@ -90,6 +92,8 @@ class Options(QWidget):
         self.shape.set_value(choices.shape if undecided else preview.shape)
         self.decimal.set_value(preview.decimal or choices.decimal)
         with QSignalBlocker(self.header_row):
+            is_known = preview.columns or choices.header_row == 0
+            self.header_row.setSpecialValueText("No header" if is_known else UNKNOWN)
             self.header_row.setValue(preview.header_row or choices.header_row or 0)
         encoding = preview.encoding and codecs.lookup(preview.encoding).name.removesuffix("-sig")
         _show(self.separator, SEPARATORS, preview.separator or choices.separator)

@@ -39,7 +39,7 @@ class PreviewModel(QAbstractTableModel):
             return text if role == DISPLAY else tooltip(text)
         if role == FONT:
             return self._bold if index.row() + 1 == self.header_row else None
-        if role not in (BACKGROUND, FOREGROUND):
+        if role not in (BACKGROUND, FOREGROUND) or not self.parts:
             return None
         part, below = self.parts.get(index.column(), "other"), index.row() + 1 - self.header_row
         if below < 0 or part == "other":
@@ -94,7 +94,8 @@ class PreviewTable(QTableView):
         self, rows: tuple[tuple[str, ...], ...], header_row: int, parts: dict[int, str]
     ) -> None:
         cells = self.cells
-        if (rows, header_row) == (cells.rows, cells.header_row):
+        self.horizontalHeader().setVisible(bool(parts))
+        if rows and (rows, header_row) == (cells.rows, cells.header_row):
             cells.parts = parts  # No reset, so that the column just changed stays in view.
             cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, cells.columnCount() - 1)
             self.viewport().update()
