@@ -1,6 +1,7 @@
 """A dataset in words and tables."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -74,7 +75,7 @@ def ratings_table(dataset: Dataset, labels: Mapping[str, str]) -> Table:
         columns.append(named("Assessor", ratings.assessors, labels))
     if ratings.replicates:
         columns.append(named("Replicate", ratings.replicates, {}))
-    columns += map(Column, ratings.descriptors, ratings.values.T)
+    columns += map(partial(Column, style=".10g"), ratings.descriptors, ratings.values.T)
     return Table("Ratings", columns).of(dataset)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QHeaderView, QSplitter
 
 from olfgui.gui.panels.datasets.page import Answer, Page
 from olfgui.gui.widgets import colors
@@ -57,6 +57,7 @@ class SparsityPage(Page):
         self.tables = (TableView(whole_rows=True), TableView(whole_rows=True))
         sides = QSplitter()
         for bars, table in zip(self.bars, self.tables, strict=True):
+            table.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             side = QSplitter(Qt.Orientation.Vertical)
             side.addWidget(bars)
             side.addWidget(table)

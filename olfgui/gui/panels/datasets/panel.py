@@ -88,8 +88,7 @@ class DatasetsPanel(Panel):
             self.show_hint(EMPTY)
             return
         with QSignalBlocker(self.pages):
-            for title, _, _ in check.PAGES:
-                self.pages.offer(title, dataset.as_read.assessors is not None)
+            self.pages.offer("Panel check", dataset.as_read.assessors is not None)
         self._count_problems(dataset)
         page = self.pages.current
         if self._asked != (dataset, page):

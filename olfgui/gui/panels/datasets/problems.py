@@ -84,7 +84,7 @@ class ProblemsPage(Page):
         self.keep_button = button(
             "Keep as it is",
             "The file is right: change nothing, and stop counting this as open",
-            partial(self._apply, "keeping it as it is", mends.taken_back, accept=True),
+            partial(self._apply, "keeping it as it is", lambda edits, _: edits, accept=True),
         )
         self.back_button = button(
             "Take back",
