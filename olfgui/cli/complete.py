@@ -1,14 +1,15 @@
 """`olfgui complete`."""
 
 from argparse import Namespace
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
 from olfgui.cli.inputs import Output, load_data, refuse_overwriting
+from olfgui.model.data.edits import Edits
 from olfgui.model.popd import complete, load_vocabulary
 from olfgui.model.progress import Progress
 from olfgui.report.popd import completion_headline, completion_table
-from olfgui.report.privacy import problem_texts
 from olfgui.report.spreadsheet import write_table
 
 
@@ -16,11 +17,14 @@ def run(options: Namespace, progress: Progress) -> Output:
     refuse_overwriting([options.vocabulary, Path(options.data)], [options.out])
     vocabulary = load_vocabulary(options.vocabulary)
     dataset = load_data(options, progress)
+    if dataset.as_read.assessors is None and dataset.as_read.replicates is None:
+        dataset = replace(dataset, edits=Edits())  # A row for each input row, repeated or not.
     completion = complete(vocabulary, dataset, progress)
     for_scripts = options.out.suffix.lower() != ".xlsx"
     write_table(options.out, completion_table(completion, plain_names=for_scripts), progress)
     remarks = zip(completion.samples, completion.remarks, strict=True)
-    notes = [*problem_texts(dataset), *completion.notes]
+    notes = [str(p) for p in dataset.problems if p.kind in ("bad cell", "outlier")]
+    notes += completion.notes
     notes += [f"{sample}: {remark}" for sample, remark in remarks if remark]
     fields = {
         "samples": len(completion.samples),

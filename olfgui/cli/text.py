@@ -16,7 +16,8 @@ def aligned(table: Table) -> str:
 
 
 def problem_count_note(dataset: Dataset) -> list[str]:
-    count = sum(problem.kind != "note" for problem in dataset.problems)
-    return (
-        [f"The file has {counted(count, 'problem')}; olfgui inspect lists them."] if count else []
-    )
+    """What the reader has to say, in short."""
+    notes = [str(problem) for problem in dataset.problems if problem.kind == "note"]
+    if count := len(dataset.problems) - len(notes):
+        notes.append(f"The file has {counted(count, 'problem')}; olfgui inspect lists them.")
+    return notes

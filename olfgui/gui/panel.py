@@ -44,6 +44,9 @@ class Panel(QWidget):
         scroll.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * CONTROLS_WIDTH_IN_LETTERS)
 
         self.headline, self.details, self.notes = plain_label(), plain_label(), MessageBar()
+        for label in (self.headline, self.details):
+            # They can name an assessor, and names stay off the clipboard.
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
         font = self.headline.font()
         font.setPointSizeF(font.pointSizeF() * 1.3)
         font.setBold(True)

@@ -43,9 +43,9 @@ def test_users_text_stays_text_in_an_exported_drawing(chart, tmp_path):
 def test_an_exported_picture_has_the_points(chart, tmp_path):
     chart.export(tmp_path / "plot.png")
     image = QImage(str(tmp_path / "plot.png"))
-    below_caption = image.height() // 3 - chart.canvas.height()
+    below_caption = image.height() // 2 - chart.canvas.height()
     spot = chart.canvas.mapFromScene(chart.box.mapViewToScene(QPointF(4, 3)))
-    color = image.pixelColor(3 * spot.x(), 3 * (spot.y() + below_caption))
+    color = image.pixelColor(2 * spot.x(), 2 * (spot.y() + below_caption))
     assert color.blue() > color.red() + 60
 
 

@@ -197,7 +197,7 @@ def test_from_vocabulary_to_ballot_to_full_profiles(app, explorer, answer_file_d
         write_csv(tmp_path / "a.csv", new[:, 1:], primary[1:]), with_preview=False
     )
     app.settle()
-    assert f"no column for {primary[0]}" in dialog.notes.text
+    assert f"needs {primary[0]}," in dialog.notes.text
     dialog.importer.open_path(write_csv(tmp_path / "b.csv", new, primary), with_preview=False)
     app.settle()
     assert dialog.headline.text().startswith("8 descriptors predicted for 6 of 6 samples.")

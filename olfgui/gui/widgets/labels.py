@@ -106,7 +106,7 @@ class NameAxis(pg.AxisItem):
     def tickValues(self, low: float, high: float, length: float) -> list[tuple[float, list[int]]]:
         if not self._names:
             return []
-        line = QFontMetricsF(QApplication.font()).height()
+        line = 0.85 * QFontMetricsF(QApplication.font()).height()
         room = line if self.orientation == "left" or self._turned else self._longest + line
         low, high = sorted((low, high))
         step = max(1, int(np.ceil((high - low) * room / max(length, 1))))

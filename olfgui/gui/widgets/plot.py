@@ -17,7 +17,7 @@ from olfgui.gui.widgets.text import tooltip, with_tooltip
 from olfgui.model.files import replacing
 from olfgui.report.table import DEMO_MARK
 
-PNG_SCALE = 3
+PNG_SCALE = 2
 GLYPHS = {"o": "●", "s": "■", "t1": "▲", "t": "▼", "d": "◆", "ring": "◯", "line": "━", "dash": "┅"}
 
 

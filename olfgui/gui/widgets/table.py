@@ -18,7 +18,7 @@ from olfgui.report.spreadsheet import clipboard_text, write_csv, write_workbook
 from olfgui.report.table import Table
 
 INSTANT_ROWS = 10_000
-ROWS_MEASURED = 60
+CELLS_MEASURED = 1500
 WIDEST_COLUMN = 175
 
 
@@ -143,23 +143,27 @@ class TableView(QWidget):
             self._show_rows(arrange())
 
     def _show_rows(self, rows: Ints) -> None:
-        before = [column.heading for column in self.model.table.columns]
+        before = self.model.table
         self._restoring = True
         self.model.show(self._table, rows)
         self._restoring = False
-        if before != [column.heading for column in self._table.columns]:
-            self._fit_columns()
+        if before is not self._table:
+            headings = ([column.heading for column in t.columns] for t in (before, self._table))
+            self._fit_columns(afresh=next(headings) != next(headings))
         self._restore_current()
 
-    def _fit_columns(self) -> None:
+    def _fit_columns(self, afresh: bool) -> None:
+        """Unless `afresh`, columns only grow, so that they hold still while a result refines."""
         # Qt's own fitting asks for every cell, which stalls the window on a wide table.
-        width = self.fontMetrics().horizontalAdvance
-        for place, column in enumerate(self._table.columns):
-            texts = [cell for cell in column.cells[:ROWS_MEASURED] if isinstance(cell, str)]
-            longest = max(texts, key=len, default="0000")
+        table, width = self._table, self.fontMetrics().horizontalAdvance
+        rows = range(min(table.row_count, CELLS_MEASURED // max(len(table.columns), 1) + 1, 60))
+        widest = max(WIDEST_COLUMN, self.width() // 3)
+        for place, column in enumerate(table.columns):
+            longest = max(["0.000", *map(column.text, rows)], key=len)
             swatch = 24 if longest in self.model.swatches else 0
-            needed = max(width(column.heading) + 18, width(longest) + 16 + swatch)
-            self.view.setColumnWidth(place, min(needed, WIDEST_COLUMN))
+            needed = min(max(width(column.heading) + 18, width(longest) + 14 + swatch), widest)
+            if afresh or needed > self.view.columnWidth(place):
+                self.view.setColumnWidth(place, needed)
 
     def _restore_current(self) -> None:
         shown = np.flatnonzero(self.model.rows == (-1 if self._current is None else self._current))

@@ -42,11 +42,11 @@ class Completion:
 
 
 def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = silent) -> Completion:
-    """Assessors' ratings are averaged first. A table of means keeps its rows."""
+    """Assessors and replicates are averaged first. A table of means keeps its rows."""
     from scipy.special import stdtrit
 
     ratings, ballot = dataset.ratings, vocabulary.ballot
-    if ratings.assessors is None:
+    if ratings.assessors is None and ratings.replicates is None:
         samples = tuple(ratings.samples.levels[code] for code in ratings.samples.codes)
         given = ratings.values
     else:
@@ -54,8 +54,8 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
     sources = _match(ballot, ratings.descriptors)
     if missing := [name for name in vocabulary.primary if name not in sources]:
         raise InputError(
-            f"{dataset.source.name}: there is no column for {listed(missing, 20)}, "
-            "which the vocabulary needs."
+            f"{dataset.source.name}: the vocabulary needs {listed(missing, 20)}, "
+            "for which the column is missing or empty."
         )
     values, low, high = np.full((3, len(samples), len(ballot)), np.nan)
     for name, source in sources.items():

@@ -67,7 +67,7 @@ def test_columns_go_by_name_not_by_place(vocabulary):
 
 def test_a_missing_column_is_named(vocabulary):
     lacking = dataset_of(VALUES[:3, :4], vocabulary.primary[:-1], name="new")
-    with pytest.raises(InputError, match=r"new\.csv: there is no column for d12,"):
+    with pytest.raises(InputError, match=r"new\.csv: the vocabulary needs d12,"):
         popd.complete(vocabulary, lacking)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from olfgui.gui.panels.datasets.check.advice import Advice
-from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable, side_by_side
+from olfgui.gui.panels.datasets.check.figure import Figure, side_by_side
 from olfgui.gui.panels.datasets.check.measures import (
     AGREEMENT,
     GOOD,
@@ -18,6 +18,7 @@ from olfgui.gui.panels.datasets.check.view import Labels, View
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.heat_map import HeatMap
 from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.table import TableView
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.panel.sentences import FAULTS
 from olfgui.report.panel import performance_table
@@ -49,7 +50,7 @@ class AssessorsView(View):
         self._as_read: Ratings | None = None
         self.measure = Choice(MEASURE_TIP)
         self.measure.setMinimumContentsLength(22)
-        self.table, self.advice = FittedTable(), Advice()
+        self.table, self.advice = TableView(), Advice()
         self.figure = Figure(self.map, self.table, [("Measure", self.measure)])
         self.column.addWidget(side_by_side(self.figure, self.advice, 77))
         self.measure.chosen.connect(lambda: self.draw(self.scene.on_screen))

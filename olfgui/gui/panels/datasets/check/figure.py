@@ -12,10 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.model.data.dataset import Dataset
-from olfgui.report.table import Table
 
 
 def value_title(dataset: Dataset) -> str:
@@ -30,15 +28,6 @@ def side_by_side(left: QWidget, right: QWidget, left_percent: int) -> QSplitter:
     # Sizes below the widgets' least widths would be ignored.
     sides.setSizes([100 * left_percent, 100 * (100 - left_percent)])
     return sides
-
-
-class FittedTable(TableView):
-    """Its columns are fitted again for other data, whose names may be longer."""
-
-    def show_table(self, table: Table, exported: Table | None = None) -> None:
-        if table.about != self.model.table.about:
-            super().show_table(Table("", []))
-        super().show_table(table, exported)
 
 
 class Figure(QWidget):

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
-from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable, side_by_side, value_title
+from olfgui.gui.panels.datasets.check.figure import Figure, side_by_side, value_title
 from olfgui.gui.panels.datasets.check.plane import Outlines, Plane
 from olfgui.gui.panels.datasets.check.product_list import STYLES, ProductList
 from olfgui.gui.panels.datasets.check.spider import Spider
@@ -13,6 +13,7 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Series
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import shortened, with_tooltip
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.panel import ProductMap, map_headline
@@ -32,7 +33,7 @@ class MapViews(QSplitter):
     def __init__(self) -> None:
         super().__init__(childrenCollapsible=False)
         self.scores, self.loadings = Plane("Product map"), Plane("Product map loadings")
-        self.score_table, self.loading_table = FittedTable(), FittedTable()
+        self.score_table, self.loading_table = TableView()()
         self.all_ellipses = with_tooltip(
             QCheckBox("All ellipses"), "Draw every product's ellipse, not only the ticked ones'"
         )

@@ -3,11 +3,12 @@
 from functools import partial
 
 from olfgui.gui.panels.datasets.check.advice import EXCLUDE_TIP
-from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable, value_title
+from olfgui.gui.panels.datasets.check.figure import Figure, value_title
 from olfgui.gui.panels.datasets.check.profile_lines import ProfileLines
 from olfgui.gui.panels.datasets.check.view import FocusedView, Labels
 from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.table import TableView
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.panel import ProfilePlot, profile_plot
 from olfgui.model.panel.sentences import called
@@ -24,7 +25,7 @@ class ProfileView(FocusedView):
     def __init__(self) -> None:
         self.lines = ProfileLines()
         super().__init__(self.lines)
-        self.table = FittedTable()
+        self.table = TableView()
         self.exclude_button = button(
             "Exclude", EXCLUDE_TIP, lambda: self.exclusion_requested.emit(self.scene.assessor)
         )

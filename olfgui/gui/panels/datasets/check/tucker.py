@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 
-from olfgui.gui.panels.datasets.check.figure import Figure, FittedTable
+from olfgui.gui.panels.datasets.check.figure import Figure
 from olfgui.gui.panels.datasets.check.plane import Plane, circle
 from olfgui.gui.panels.datasets.check.view import FocusedView, Labels
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Series
 from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label
 from olfgui.model.panel.sentences import called
 from olfgui.report.panel import tucker_table
@@ -31,7 +32,7 @@ class TuckerView(FocusedView):
         self.plane = Plane("Tucker-1")
         super().__init__(self.plane)
         self.plane.box.setDefaultPadding(0.02)
-        self.table = FittedTable()
+        self.table = TableView()
         self.figure = Figure(self.plane, self.table, self.choices)
         self.reason = plain_label()
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
