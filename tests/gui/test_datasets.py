@@ -143,7 +143,7 @@ def test_excluding_everything_gives_a_message(app, panel, axis):
 def test_the_filter_picks_among_5000_names_and_means_have_no_panel_check(app, panel):
     turn(app, "Panel check")
     app.add(means_table(5000))
-    assert panel.pages.title != "Panel check" and panel.pages.current.isVisible()
+    assert panel.pages.title == "Profiles" and panel.pages.current.isVisible()
     names = panel.side.exclusions
     app.qtbot.keyClicks(names.filter, "oil 499")
     press(app, names.none_button)

@@ -162,13 +162,32 @@ def test_an_ambiguous_file_asks_even_at_start_up(app, write, answer, value):
 def test_an_error_shows_in_place_until_the_choice_is_mended(app, write):
     dialog = preview(app, write(as_text(panel_rows())))
     app.click(dialog.options.advanced.toggle)
-    choose(dialog.options.separator, "Semicolon")
+    dialog.options.header_row.setValue(90)
     app.settle()
-    assert dialog.message.text and "--" not in dialog.message.text
+    assert "the header must be in one of the rows 1 to 25" in dialog.message.text
     assert not dialog.open_button.isEnabled()
-    choose(dialog.options.separator, "Comma")
+    dialog.options.header_row.setValue(1)
     app.settle()
     assert (dialog.headline.text(), dialog.message.text) == (PANEL_SENTENCE, "")
+
+
+def test_advice_names_the_window_and_not_the_command_line(app, write):
+    dialog = preview(app, write(as_text(panel_rows())))
+    choose(dialog.options.shape, "One rating per row")
+    app.settle()
+    assert 'Name it by giving it the role "descriptor"' in dialog.message.text
+
+
+def test_separator_and_decimal_mark_can_be_stated(app, write):
+    dialog = preview(app, write("Sample;Sweet;Sour\nA;1,5;2\nB;3,5;4\nC;2,5;1\n"))
+    assert dialog.options.separator.currentText() == "Semicolon"
+    choose(dialog.options.separator, "Comma")
+    app.settle()
+    assert dialog.table.cells.index(1, 0).data() == "A;1"
+    choose(dialog.options.separator, "Semicolon")
+    choose(dialog.options.decimal, "Point: 4.5")
+    choose(dialog.options.decimal, "Comma: 4,5")
+    assert press_enter(app, dialog).ratings.values[:, 0].tolist() == [1.5, 3.5, 2.5]
 
 
 def test_a_file_in_an_unknown_encoding_asks_for_it_at_start_up(app, write):

@@ -124,10 +124,10 @@ def _edited_values(ratings: Ratings, edits: Edits, kept: Bools, columns: list[li
     for row, column, value in edits.cells:
         values[row, column] = np.nan if value is None else value
     for group in merged:
-        given = np.ma.masked_invalid(values[:, group])
-        # A word ticked in either spelling was ticked. A mean would make half a tick of it.
-        joined = given.max(axis=1) if ratings.kind in TICKED_KINDS else given.mean(axis=1)
-        values[:, group[0]] = joined.filled(np.nan)
+        if ratings.kind in TICKED_KINDS:  # A mean would make half a tick of one spelling's tick.
+            values[:, group[0]] = np.fmax.reduce(values[:, group], axis=1)
+        else:
+            values[:, group[0]] = np.ma.masked_invalid(values[:, group]).mean(axis=1).filled(np.nan)
     first_columns = np.array([group[0] for group in columns], dtype=np.int64)
     return values[:, _as_view(first_columns)][_as_view(np.flatnonzero(kept))]
 

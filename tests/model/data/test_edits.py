@@ -87,8 +87,9 @@ def test_merged_descriptors_are_the_mean_of_whichever_were_rated():
     assert_array_equal(edited.values[:, 0], [1, 3, 3, 4, nan, 6])
 
 
-def test_merged_tags_stay_whole_ticks():
-    ticks = np.array([[1.0, 0, 0], [0, 0, 1], [0, 1, 0]])
+@pytest.mark.parametrize("dtype", [np.float64, np.uint8])
+def test_merged_tags_stay_whole_ticks(dtype):
+    ticks = np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]], dtype)
     tags = Ratings("tags", factor("a A B"), ("rose", "Rose", "mint"), ticks)
     edits = Edits(merged=merges("descriptor", "Rose>rose") + merges("sample", "a>A"))
     assert_array_equal(Dataset("t", Source("t"), tags, (), edits).profiles.values, [[1, 1], [1, 0]])

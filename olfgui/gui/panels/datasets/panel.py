@@ -88,7 +88,10 @@ class DatasetsPanel(Panel):
             self.show_hint(EMPTY)
             return
         with QSignalBlocker(self.pages):
-            self.pages.offer("Panel check", dataset.as_read.assessors is not None)
+            has_panel = dataset.as_read.assessors is not None
+            if self.pages.title == "Panel check" and not has_panel:
+                self.pages.turn_to("Profiles")
+            self.pages.offer("Panel check", has_panel)
         self._count_problems(dataset)
         page = self.pages.current
         if self._asked != (dataset, page):
@@ -130,8 +133,11 @@ class DatasetsPanel(Panel):
             return
         self._outcome, self._presented_with = outcome, self._options()
         page.export_names = self.side.export_names.isChecked()
-        # Should presenting fail, the grace runs out and the old picture goes.
-        answer = page.present(dataset, outcome[1])
+        try:
+            answer = page.present(dataset, outcome[1])
+        except Exception as error:  # A half-drawn page must not stand as the result.
+            self._fail(error)
+            return
         self._grace.stop()
         page.show()
         self._show_answer_of(page, answer)
