@@ -33,7 +33,7 @@ class MapViews(QSplitter):
     def __init__(self) -> None:
         super().__init__(childrenCollapsible=False)
         self.scores, self.loadings = Plane("Product map"), Plane("Product map loadings")
-        self.score_table, self.loading_table = TableView()()
+        self.score_table, self.loading_table = TableView(), TableView()
         self.all_ellipses = with_tooltip(
             QCheckBox("All ellipses"), "Draw every product's ellipse, not only the ticked ones'"
         )
