@@ -13,6 +13,7 @@ from olfgui.gui.keeper import Keeper
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
 from olfgui.gui.panel import Panel
+from olfgui.gui.panels import network
 from olfgui.gui.panels.datasets import DatasetsPanel
 from olfgui.gui.panels.popd import PopdPanel
 from olfgui.gui.status import StatusBar
@@ -25,6 +26,7 @@ from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.popd.warm_up import warm_up
+from olfgui.model.progress import Progress
 from olfgui.model.project import SUFFIX, Project, is_unnamed, left_behind
 
 SECONDS_FOR_WORK_TO_STOP = 1.5
@@ -52,6 +54,11 @@ class MainWindow(QMainWindow):
             "POPD explorer",
             "Find the primary descriptors: those that the panel still has to rate",
             lambda: PopdPanel(self.workspace),
+        )
+        self.tabs.add(
+            "Odor network",
+            "See which odor words go together, and the materials behind them",
+            lambda: network.NetworkPanel(self.workspace),
         )
         self.tabs.turn_to("Datasets")
         center = QWidget()
@@ -88,7 +95,7 @@ class MainWindow(QMainWindow):
                 self.keeper.open(last)
             else:
                 self.open_demo()
-        Task(self, "", lambda _: None).start(warm_up)
+        Task(self, "", lambda _: None).start(_warm_up)
 
     def open_demo(self) -> None:
         self.keeper.new(Project().with_dataset(demo_panel()))
@@ -145,3 +152,8 @@ class MainWindow(QMainWindow):
     def _show_project_state(self) -> None:
         self.setWindowTitle(f"{self.keeper.name} – olfgui")
         self.status.saved.setText(self.keeper.state)
+
+
+def _warm_up(progress: Progress) -> None:
+    warm_up(progress)
+    network.warm_up(progress)

@@ -40,15 +40,6 @@ def backbone(sources: Ints, targets: Ints, weights: Floats, labels: Ints) -> Boo
     return kept
 
 
-def pieces(sources: Ints, targets: Ints, word_count: int) -> Ints:
-    """For each word, the number of the connected piece that it is in."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(len(sources)), (sources, targets)), shape=(word_count, word_count))
-    return connected_components(links, directed=False)[1].astype(np.int64)
-
-
 def _earlier_equals(keys: Ints) -> Ints:
     """For each key, how often it has occurred before."""
     order = np.argsort(keys, kind="stable")

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olfgui.model.network.backbone import backbone, pieces
-from olfgui.model.network.layout_packing import ASPECT, in_rows, packed
+from olfgui.model.network.backbone import backbone
+from olfgui.model.network.graph import components
+from olfgui.model.network.layout_packing import ASPECT, in_rows, packed, room_to_swell
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 
 SMALLEST_RADIUS = 0.32
 MARGIN = 0.62
 """Around each word, for its links and its label."""
-SHORE = 0.7
-"""Around each island."""
+SHORE, STRAIT = 0.7, 0.07
+"""Around each island: a fixed width, and a share of its radius."""
 FILL = 0.74
 MOST_STRETCH = 1.4
 STEPS, SWEEPS = 120, 50
@@ -49,8 +50,10 @@ def layout(
     if not len(labels):
         return Layout(positions, radii, kept)
 
-    piece = pieces(sources, targets, len(labels))
-    island = np.unique(piece * (labels.max() + 1) + labels, return_inverse=True)[1]
+    piece = components(len(labels), sources, targets)
+    # A high resolution leaves many words alone. In each piece, they share one island.
+    company = np.where(np.bincount(labels)[labels] > 1, labels + 1, 0)
+    island = np.unique(piece * (company.max() + 1) + company, return_inverse=True)[1]
     members, rooms = _groups(island), radii + MARGIN
     inner = np.flatnonzero(kept & (island[sources] == island[targets]))
     random, place = np.random.default_rng(seed), np.zeros(len(labels), dtype=np.int64)
@@ -82,6 +85,12 @@ def layout(
     return Layout(positions, radii, kept)
 
 
+def warm_up(progress: Progress = silent) -> None:
+    """Compile the kernels. It takes a few seconds once per installation."""
+    pair = np.arange(2)
+    layout(pair + 1, pair[:1], pair[1:], np.ones(1), 0 * pair, progress=progress)
+
+
 def _groups(labels: Ints, count: int = 0) -> list[Ints]:
     """The indices with each label."""
     ends = np.cumsum(np.bincount(labels, minlength=count))
@@ -89,7 +98,7 @@ def _groups(labels: Ints, count: int = 0) -> list[Ints]:
 
 
 def _island(rooms: Floats, sources: Ints, targets: Ints, random: np.random.Generator) -> Floats:
-    from olfgui.model.network.layout_kernels import push_apart, unfold
+    from olfgui.model.network.layout_kernels import unfold
 
     count = len(rooms)
     points = random.normal(scale=count**0.5 / 2, size=(count, 2))
@@ -104,11 +113,7 @@ def _island(rooms: Floats, sources: Ints, targets: Ints, random: np.random.Gener
     outwards = np.argsort(distances, kind="stable")
     areas = rooms[outwards] ** 2 / FILL
     points[outwards] *= (np.sqrt(np.cumsum(areas) - areas / 2) / distances[outwards])[:, None]
-    for _ in range(SWEEPS):
-        push_apart(points, rooms, np.argsort(points[:, 0], kind="stable"))
-    # What overlap is left may eat into the margins, but never into the words themselves.
-    bodies = rooms - 0.8 * MARGIN
-    points /= push_apart(points.copy(), bodies, np.argsort(points[:, 0], kind="stable"))
+    points = _parted(points, rooms, SWEEPS)
     points = points @ np.linalg.eigh(np.cov(points.T))[1][:, ::-1]  # The long side lies flat.
     return points - (points.min(axis=0) + points.max(axis=0)) / 2
 
@@ -127,7 +132,7 @@ def _archipelago(
     island = np.unique(island, return_inverse=True)[1]
     members = _groups(island)
     reach = np.hypot(*points.T) + rooms
-    radii = np.array([reach[words].max() for words in members]) + SHORE
+    radii = (1 + STRAIT) * np.array([reach[words].max() for words in members]) + SHORE
     ties = np.zeros((len(members), len(members)))
     np.add.at(ties, (island[sources], island[targets]), weights)
     centers = packed(radii, ties + ties.T, random)
@@ -139,7 +144,20 @@ def _archipelago(
     agreement = np.zeros((len(members), 2, 2))
     np.add.at(agreement, island[near], points[near, :, None] * towards[:, None, :])
     left, _, right = np.linalg.svd(agreement)
-    return np.einsum("wi,wij->wj", points, (left @ right)[island]) + centers[island]
+    points = np.einsum("wi,wij->wj", points, (left @ right)[island])
+    directions = points / (np.hypot(*points.T)[:, None] + 1e-12)
+    points *= room_to_swell(centers, radii, island, directions)[:, None]
+    return _parted(points + centers[island], rooms, SWEEPS // 5)
+
+
+def _parted(points: Floats, rooms: Floats, sweeps: int) -> Floats:
+    from olfgui.model.network.layout_kernels import push_apart
+
+    for _ in range(sweeps):
+        push_apart(points, rooms, np.argsort(points[:, 0], kind="stable"))
+    # What overlap is left may eat into the margins, but never into the words themselves.
+    bodies = rooms - 0.8 * MARGIN
+    return points / push_apart(points.copy(), bodies, np.argsort(points[:, 0], kind="stable"))
 
 
 def _line_up(positions: Floats, rooms: Floats, blocks: list[Ints], has_main: bool) -> None:

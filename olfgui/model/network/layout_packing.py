@@ -13,6 +13,9 @@ DIRECTIONS = np.exp(2j * np.pi * np.arange(36) / 36)
 MOST_ANCHORS = 12
 AFFINITY = 0.35
 """How much short links count beside a small frame."""
+MOST_SWELLING = 1.6
+ROUNDING = 4
+"""Lower rounds the corners of a swollen disc more."""
 PLACINGS = 120
 """Few discs are packed several times over, within this budget."""
 
@@ -54,6 +57,31 @@ def _one_by_one(radii: Floats, ties: Floats, order: Ints) -> Complexes:
         apart = distances @ tie / (tie.sum() or 1)
         centers[disc] = spots[(frame + AFFINITY * (apart + off_center)).argmin()]
     return centers
+
+
+def room_to_swell(centers: Floats, radii: Floats, discs: Ints, directions: Floats) -> Floats:
+    """By what factor each of `discs` can grow in a direction, a unit vector, into the gaps.
+
+    Two discs share the gap between them, and the frame around them all is the outer limit.
+    """
+    offsets = centers - centers[:, None]
+    distances = np.hypot(offsets[..., 0], offsets[..., 1])
+    np.fill_diagonal(distances, np.inf)
+    walls = distances * radii[:, None] / (radii[:, None] + radii)
+    low, high = (centers - radii[:, None]).min(axis=0), (centers + radii[:, None]).max(axis=0)
+    size = np.array([ASPECT, 1]) * max((high - low) / [ASPECT, 1])
+    low, high = (low + high - size) / 2, (low + high + size) / 2
+
+    # Along a direction, each wall is met at the inverse of its nearness.
+    nearness = np.hstack(
+        [
+            np.einsum("wi,wdi->wd", directions, (offsets / (distances * walls)[..., None])[discs]),
+            directions / (high - centers)[discs],
+            -directions / (centers - low)[discs],
+        ]
+    )
+    rounded = np.linalg.norm(np.maximum(nearness, 0), ROUNDING, axis=1)
+    return 1 / np.clip(rounded * radii[discs], 1 / MOST_SWELLING, 1)
 
 
 def in_rows(sizes: Floats, width: float) -> Floats:

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from olfgui.model.network.backbone import ALWAYS_READABLE, LINKS_PER_WORD, backbone, pieces
+from olfgui.model.network.backbone import ALWAYS_READABLE, LINKS_PER_WORD, backbone
 
 
 def random_network(seed, words=80, density=0.15):
@@ -29,7 +29,6 @@ def test_it_holds_every_piece_and_community_together_with_few_links(seed, densit
     for words in [range(len(labels)), *(np.flatnonzero(labels == each) for each in range(4))]:
         parts = [nx.number_connected_components(g.subgraph(words)) for g in (whole, thinned)]
         assert parts[0] == parts[1]
-    assert pieces(sources, targets, len(labels)).max() + 1 == nx.number_connected_components(whole)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,0 +1,93 @@
+"""The pages with the statistics, which fill in after the picture."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QVBoxLayout
+
+from olfgui.gui.panels.network.page import Answer, Page, State
+from olfgui.gui.panels.network.upright import UprightTable
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.charts import Chart, Series
+from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.table import TableView
+from olfgui.gui.widgets.text import plain_label
+from olfgui.model.network import Statistics, part_statistics
+from olfgui.report import network as report
+from olfgui.report.table import Table
+
+FITS = ((colors.ORANGE, "line"), (colors.GREEN, "dash"))
+MOST_DATASET_ROWS = 4
+
+
+class StatisticsPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self._state: State | None = None
+        self._parts: tuple[Statistics, ...] | None = None
+        self._measurer = Answer(self, "Measuring each dataset", self._show_parts)
+        self.datasets, self.figures, self.notes = TableView(), UprightTable(), plain_label()
+        self.datasets.tools.insertWidget(0, plain_label("The data (Table 1)", wrap=False), 2)
+        self.figures.tools.insertWidget(0, plain_label("The network (Table 2)", wrap=False), 2)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(2, 4, 2, 0)
+        column.addWidget(self.notes)
+        column.addWidget(self.datasets)
+        column.addWidget(self.figures, 1)
+
+    def show_state(self, state: State) -> None:
+        self._state, table, seed = state, state.study.table, state.settings.seed
+        self._measurer.ask((table, seed), partial(part_statistics, table, seed))
+        # The notes on the data stand above the pages already.
+        notes = report.notes(table, state.figures)[len(report.notes(table)) :]
+        self.notes.setText(" ".join(notes))
+        self.datasets.show_table(report.database_table(table))
+        rows, view = min(len(table.parts) + 1, MOST_DATASET_ROWS), self.datasets.view
+        view.setFixedHeight((rows + 2) * view.verticalHeader().defaultSectionSize())
+        self._show_parts(self._parts)
+
+    def _show_parts(self, parts: tuple[Statistics, ...] | None) -> None:
+        self._parts, state = parts, self._state
+        if state is None or state.figures is None:
+            self.figures.show_table(Table("", []))
+        else:
+            table = report.statistics_table(state.study.table, state.figures, parts or ())
+            self.figures.show_upright(table, "–" if state.figures.complete else "…")
+
+
+class DegreeChart(Chart):
+    """Its series hold logarithms, and its axes and hover values show the numbers themselves."""
+
+    def __init__(self) -> None:
+        super().__init__("Degree distribution")
+        for side in ("left", "bottom"):
+            self.item.getAxis(side).setLogMode(True)
+
+    def describe(self, index: int) -> str:
+        series, at = self._owners[index]
+        links, share = 10 ** series.x[at], 10 ** series.y[at]
+        return f"{series.key.name}\n{links:,.0f} or more links: {share:.1%} of the linked words"
+
+
+class DegreesPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption, self.chart = plain_label(), DegreeChart()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(2, 4, 2, 0)
+        column.addWidget(self.caption)
+        column.addWidget(self.chart, 1)
+
+    def show_state(self, state: State) -> None:
+        figures = state.figures
+        self.caption.setText((figures and report.power_law_sentence(figures)) or "Fitting…")
+        plot = report.degree_plot(state.study.network, figures)
+        series = [
+            Series(Key(name, *look), np.log10(degrees), np.log10(np.maximum(shares, 1e-9)))
+            for (name, (degrees, shares)), look in zip(plot.curves.items(), FITS, strict=False)
+        ]
+        observed = Key("Observed", colors.BLUE)
+        series.append(Series(observed, np.log10(plot.degrees), np.log10(plot.shares), size=6))
+        self.chart.title = f"Degree distribution of {state.study.table.name}"
+        self.chart.demo = state.study.table.demo
+        self.chart.show_series(series, plot.x_label, plot.y_label)

@@ -1,0 +1,120 @@
+"""The page where the user reviews, changes and undoes what cleaning did to the words."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QStringListModel, Qt, Slot
+from PySide6.QtWidgets import QCheckBox, QCompleter, QHBoxLayout, QLineEdit, QVBoxLayout
+
+from olfgui.gui.panels.network.page import Page, State
+from olfgui.gui.panels.network.settings import Settings
+from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.table import TableView
+from olfgui.gui.widgets.text import plain_label, with_tooltip
+from olfgui.model.network import Change, Merges, TagTable
+from olfgui.model.phrases import listed
+from olfgui.report import network as report
+
+ABOUT = "What became of each word as it was written. Pick one or more rows to change that."
+RAW = "The words are taken as written. To merge any, tick Clean the words under Advanced."
+
+
+class MergingPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self._table: TagTable | None = None
+        self._listed: list[Change] = []
+        self.caption = plain_label()
+        self.list = TableView(whole_rows=True)
+        self.changed_only = with_tooltip(
+            QCheckBox("Changed words only"), "Hide the words that cleaning left as they were"
+        )
+        self.list.tools.insertWidget(1, self.changed_only)
+        self._words = QStringListModel(self)
+        self.target = with_tooltip(QLineEdit(), "The word that the picked rows should become")
+        self.target.setPlaceholderText("Merge into…")
+        completer = QCompleter(self._words, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.target.setCompleter(completer)
+        self.merge = button("Merge", "Count the picked rows as the word at the left", self._merge)
+        self.keep = button(
+            "Keep as written",
+            "Undo the merge: the picked rows stay words of their own",
+            lambda: self._edit("keeping", lambda merges, raw: merges.with_word(raw, raw)),
+        )
+        self.drop = button(
+            "Drop",
+            "Leave the picked rows out of the network",
+            lambda: self._edit("dropping", lambda merges, raw: merges.with_word(raw, None)),
+        )
+        self.reset = button(
+            "Reset",
+            "Forget your changes to the picked rows, and follow the built-in lexicon",
+            lambda: self._edit("resetting", Merges.without),
+        )
+        actions = QHBoxLayout()
+        for widget in (self.target, self.merge, self.keep, self.drop, self.reset):
+            actions.addWidget(widget)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(2, 4, 2, 2)
+        column.addWidget(self.caption)
+        column.addWidget(self.list, 1)
+        column.addLayout(actions)
+        self.changed_only.clicked.connect(self._list_changes)
+        self.list.view.selectionModel().selectionChanged.connect(self._enable)
+        self.list.model.modelReset.connect(self._enable)
+        self.target.textChanged.connect(self._enable)
+        self.target.returnPressed.connect(self.merge.click)
+
+    def show_state(self, state: State) -> None:
+        if state.study.table is not self._table:
+            self._table = table = state.study.table
+            self.caption.setText(ABOUT if table.settings.clean else RAW)
+            self._words.setStringList(table.words)
+            self._list_changes()
+
+    def _picked(self) -> list[Change]:
+        if self.list.model.table.row_count != len(self._listed):
+            return []  # A long table is still being sorted.
+        return [self._listed[row] for row in self.list.selected_rows()]
+
+    @Slot()
+    def _list_changes(self) -> None:
+        assert self._table is not None
+        picked, changes = self._picked()[:1], self._table.changes
+        rows = np.arange(len(changes))
+        if self.changed_only.isChecked():
+            rows = rows[[each.action != "kept" or each.by_user for each in changes]]
+        self._listed = [changes[row] for row in rows]
+        self.list.view.clearSelection()
+        self.list.pick(None)
+        self.list.show_table(report.changes_table(self._table).part(rows))
+        raws = [each.raw for each in self._listed]
+        if picked and picked[0].raw in raws:
+            self.list.pick(raws.index(picked[0].raw))
+        self._enable()
+
+    @Slot()
+    def _enable(self) -> None:
+        picked = self._picked() if self._table and self._table.settings.clean else []
+        self.merge.setEnabled(bool(picked and self.target.text().strip()))
+        self.keep.setEnabled(any(each.action != "kept" for each in picked))
+        self.drop.setEnabled(any(each.words for each in picked))
+        self.reset.setEnabled(any(each.by_user for each in picked))
+
+    def _merge(self) -> None:
+        word = self.target.text()
+        self._edit("merging", lambda merges, raw: merges.with_word(raw, word))
+        self.target.clear()
+
+    def _edit(self, verb: str, edit: Callable[[Merges, str], Merges]) -> None:
+        raws = [each.raw for each in self._picked()]
+
+        def edited(settings: Settings) -> Settings:
+            merges = settings.merges
+            for raw in raws:
+                merges = edit(merges, raw)
+            return replace(settings, merges=merges)
+
+        self.changed.emit(edited, f"{verb} {listed(raws, 3)}")

@@ -1,0 +1,95 @@
+"""Saving the picture under its title and beside its legend. It may run on any thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPaintDevice, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+from olfgui.gui.panels.network.camera import Camera
+from olfgui.gui.panels.network.painting import blank_image, paint
+from olfgui.gui.panels.network.scene import Scene
+from olfgui.gui.panels.network.styles import Entry, Theme, draw_shape, dress
+from olfgui.gui.widgets.plot import PNG_SCALE
+from olfgui.model.files import replacing
+from olfgui.model.progress import Progress
+
+PADDING = 12
+SYMBOL_ROOM = 20
+# At this resolution a point is a pixel, so every viewer gives the labels the size they had.
+SVG_DOTS_PER_INCH = 72
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    scene: Scene
+    camera: Camera
+    theme: Theme
+    title: str
+    caption: str
+    legend: Sequence[Entry]
+
+    def save(self, path: Path, progress: Progress) -> None:
+        """As SVG or PNG, by the suffix."""
+        metrics = QFontMetrics(self.theme.font())
+        line = metrics.height() + 4
+        widest = max((metrics.horizontalAdvance(entry.name) for entry in self.legend), default=0)
+        width = self.camera.width + SYMBOL_ROOM + widest + 2 * PADDING
+        room = QRect(0, 0, width - 2 * PADDING, 0)
+        titles, captions = (
+            QFontMetrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 4
+            for font, text in [
+                (self.theme.font(1.2, bold=True), self.title),
+                (self.theme.font(), self.caption),
+            ]
+        )
+        top = PADDING + titles + captions
+        size = QSize(width, top + max(self.camera.height, line * len(self.legend) + 2 * PADDING))
+
+        def draw(device: QPaintDevice) -> None:
+            with QPainter(device) as painter:
+                painter.fillRect(0, 0, size.width(), size.height(), QColor(self.theme.paper))
+                self._paint_heading(painter, room.width(), titles, captions)
+                painter.translate(0, top)
+                self._paint_legend(painter, line)
+                painter.setClipRect(0, 0, self.camera.width, self.camera.height)
+                paint(painter, self.scene, self.camera, self.theme, progress)
+
+        with replacing(path) as draft:
+            if path.suffix.lower() == ".svg":
+                draft.touch()  # Qt says nothing if it cannot write.
+                drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+                drawing.setFileName(str(draft))
+                drawing.setTitle(self.title)
+                drawing.setDescription(self.caption)
+                drawing.setSize(size)
+                drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
+                drawing.setResolution(SVG_DOTS_PER_INCH)
+                draw(drawing)
+            else:
+                image = blank_image(size.width(), size.height(), PNG_SCALE, self.theme)
+                draw(image)
+                image.setText("Title", self.title)
+                if not image.save(str(draft)):
+                    raise OSError("the folder is missing, full or read-only")
+
+    def _paint_heading(self, painter: QPainter, width: int, titles: int, captions: int) -> None:
+        wrap = Qt.TextFlag.TextWordWrap
+        painter.setPen(QColor(self.theme.ink))
+        painter.setFont(self.theme.font(1.2, bold=True))
+        painter.drawText(QRectF(PADDING, PADDING, width, titles), wrap, self.title)
+        painter.setFont(self.theme.font())
+        painter.drawText(QRectF(PADDING, PADDING + titles, width, captions), wrap, self.caption)
+
+    def _paint_legend(self, painter: QPainter, line: int) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        left = self.camera.width + PADDING
+        for row, entry in enumerate(self.legend):
+            middle = PADDING + (row + 0.5) * line
+            dress(painter, entry.style.color, entry.mark, self.theme)
+            draw_shape(painter, entry.style.shape, left + 6, middle, 6)
+            painter.setPen(QColor(self.theme.ink))
+            baseline = middle + 0.35 * self.theme.text_height
+            painter.drawText(QPointF(left + SYMBOL_ROOM, baseline), entry.name)

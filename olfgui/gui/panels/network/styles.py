@@ -1,0 +1,122 @@
+"""How communities are told apart: by color, and by shape when the colors run out."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtWidgets import QApplication
+
+from olfgui.gui.widgets import colors
+
+COLORS = tuple(color for color in colors.SERIES if color != colors.GRAY)
+# The corners lie on the unit circle, so that no shape takes more room than a disc.
+SHAPES = {
+    "disc": (),
+    "square": ((-0.71, -0.71), (0.71, -0.71), (0.71, 0.71), (-0.71, 0.71)),
+    "triangle": ((0, -1), (0.87, 0.5), (-0.87, 0.5)),
+    "diamond": ((0, -1), (0.85, 0), (0, 1), (-0.85, 0)),
+}
+ICON_SIZE = 14
+
+
+class Mark(IntEnum):
+    """What a POPD vocabulary does with a word."""
+
+    PLAIN = 0
+    KEPT = 1
+    DROPPED = 2
+    ABSENT = 3
+
+
+MARK_NAMES = {
+    Mark.KEPT: "Kept by the vocabulary",
+    Mark.DROPPED: "Dropped by the vocabulary",
+    Mark.ABSENT: "Not in the vocabulary",
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    color: str = colors.GRAY
+    shape: str = "disc"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the legend."""
+
+    name: str
+    style: Style
+    mark: Mark = Mark.PLAIN
+    community: int | None = None
+
+
+@dataclass(frozen=True)
+class Theme:
+    """Read on the window's thread, for painting on another."""
+
+    ink: str = field(default_factory=lambda: colors.ink().name())
+    paper: str = field(default_factory=lambda: colors.paper().name())
+    family: str = field(default_factory=lambda: QApplication.font().family())
+    text_height: int = field(default_factory=lambda: QFontInfo(QApplication.font()).pixelSize())
+
+    def font(self, scale: float = 1.0, *, bold: bool = False) -> QFont:
+        font = QFont(self.family)
+        font.setPixelSize(round(self.text_height * scale))
+        font.setBold(bold)
+        return font
+
+    def faded(self, color: str, share: float) -> QColor:
+        """`share` of the color on the paper. It is opaque, so that links do not show through."""
+        own, paper = np.array([QColor(each).getRgbF() for each in (color, self.paper)])
+        return QColor.fromRgbF(*(share * own + (1 - share) * paper))
+
+
+def community_styles(sizes: list[int]) -> list[Style]:
+    """The largest get the colors. Lone words are gray, as is all once the shapes run out."""
+    distinct = (Style(color, shape) for shape in SHAPES for color in COLORS)
+    styles = [Style()] * len(sizes)
+    largest_first = sorted(range(len(sizes)), key=lambda community: -sizes[community])
+    for community, style in zip(largest_first, distinct, strict=False):
+        if sizes[community] > 1:
+            styles[community] = style
+    return styles
+
+
+def dress(painter: QPainter, color: str, mark: Mark, theme: Theme, *, lit: bool = True) -> None:
+    """Set the pen and the brush for a word."""
+    if not lit:
+        fill, pen = theme.faded(color, 0.16), QPen(Qt.PenStyle.NoPen)
+    elif mark == Mark.KEPT:
+        fill, pen = QColor(color), QPen(QColor(theme.ink), 1.8)
+    elif mark == Mark.DROPPED:
+        fill, pen = QColor(theme.paper), QPen(QColor(color), 1.8)
+    elif mark == Mark.ABSENT:
+        fill, pen = theme.faded(color, 0.3), QPen(Qt.PenStyle.NoPen)
+    else:
+        fill, pen = QColor(color), QPen(QColor(color).darker(135), 0.8)
+    painter.setBrush(fill)
+    painter.setPen(pen)
+
+
+def draw_shape(painter: QPainter, shape: str, x: float, y: float, radius: float) -> None:
+    if corners := SHAPES[shape]:
+        points = [QPointF(x + radius * across, y + radius * down) for across, down in corners]
+        painter.drawPolygon(QPolygonF(points))
+    else:
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+@cache
+def icon(style: Style, mark: Mark, theme: Theme) -> QIcon:
+    picture = QPixmap(2 * ICON_SIZE, 2 * ICON_SIZE)
+    picture.setDevicePixelRatio(2)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        dress(painter, style.color, mark, theme)
+        draw_shape(painter, style.shape, ICON_SIZE / 2, ICON_SIZE / 2, ICON_SIZE / 2 - 1)
+    return QIcon(picture)
