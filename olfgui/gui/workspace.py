@@ -5,12 +5,16 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from olfgui.model.data import mends
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
+from olfgui.model.phrases import counted
 from olfgui.model.project import History, Project, Record
 
 VOCABULARY, EXPLORER_ANSWER = "vocabulary", "popd answer"
 """Kinds of record that more than one tab reads. Both have `primary` and `redundant` names."""
+ACCEPTED_PROBLEMS = "accepted problems"
+"""Its `numbers` are a dataset's problems that the user found to be right as they are."""
 
 
 class Workspace(QObject):
@@ -43,6 +47,20 @@ class Workspace(QObject):
         return answers | {
             name: record for (kind, name), record in newest_first if kind == VOCABULARY
         }
+
+    def accepted_problems(self, key: str | None = None) -> frozenset[int]:
+        """Of the dataset under `key`, or else of the current one."""
+        name = key or self.project.current or ""
+        record = self.project.records.get((ACCEPTED_PROBLEMS, name), Record())
+        return frozenset(record.fields.get("numbers", ()))
+
+    def problem_warning(self, key: str | None = None) -> str:
+        """For every tab to show beside its answer. Empty if no problem is open."""
+        dataset = self.project.datasets[key] if key else self.dataset
+        outcomes = mends.outcomes(dataset, self.accepted_problems(key)) if dataset else []
+        if count := outcomes.count(mends.OPEN):
+            return f"This file has {counted(count, 'open problem')}, which can change every result."
+        return ""
 
     def reset(self, project: Project) -> None:
         self.history, self.untouched = History(project), True

@@ -11,18 +11,16 @@ from olfgui.gui.importing import Importer
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.datasets import check, overview
 from olfgui.gui.panels.datasets.page import Answer, Page
-from olfgui.gui.panels.datasets.problems import ProblemsPage, accepted_problems
+from olfgui.gui.panels.datasets.problems import ProblemsPage
 from olfgui.gui.panels.datasets.side import Side
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
-from olfgui.model.data import mends
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.overview import sparsity
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress
 from olfgui.report.datasets import summary
 
@@ -92,7 +90,7 @@ class DatasetsPanel(Panel):
             if self.pages.title == "Panel check" and not has_panel:
                 self.pages.turn_to("Profiles")
             self.pages.offer("Panel check", has_panel)
-        self._count_problems(dataset)
+        self._warn_of_problems()
         page = self.pages.current
         if self._asked != (dataset, page):
             self._ask(dataset, page)
@@ -110,7 +108,7 @@ class DatasetsPanel(Panel):
 
     def _options(self) -> object:
         """What a page shows beside its result. A change of these needs no computing."""
-        return self.side.export_names.isChecked(), accepted_problems(self.workspace.project)
+        return self.side.export_names.isChecked(), self.workspace.accepted_problems()
 
     def _connected(self, build: Callable[[], Page]) -> Page:
         page = build()
@@ -118,10 +116,8 @@ class DatasetsPanel(Panel):
         page.answer_changed.connect(partial(self._show_answer_of, page))
         return page
 
-    def _count_problems(self, dataset: Dataset) -> None:
-        count = mends.outcomes(dataset, accepted_problems(self.workspace.project)).count(mends.OPEN)
-        text = f"This file has {counted(count, 'open problem')}, which can change every result."
-        self.open_problems.say(text if count else "", "warning")
+    def _warn_of_problems(self) -> None:
+        self.open_problems.say(self.workspace.problem_warning(), "warning")
         self.problems_button.setEnabled(self.pages.title != "Problems")
 
     def _present(self, outcome: tuple[str, Any]) -> None:

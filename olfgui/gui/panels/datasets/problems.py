@@ -12,7 +12,7 @@ from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label, with_tooltip
-from olfgui.gui.workspace import Workspace
+from olfgui.gui.workspace import ACCEPTED_PROBLEMS, Workspace
 from olfgui.model.data import mends
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
@@ -20,19 +20,12 @@ from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress
-from olfgui.model.project import Project, Record
+from olfgui.model.project import Record
 from olfgui.report.datasets import problems_table
 
-ACCEPTED = "accepted problems"
-"""The kind of record that numbers the problems found to be right. They change no rating."""
 COLUMN_WIDTHS_IN_LETTERS = (14, 23, 38)
 
 Change = Callable[[Edits, Problem], Edits]
-
-
-def accepted_problems(project: Project) -> frozenset[int]:
-    record = project.records.get((ACCEPTED, project.current or ""))
-    return frozenset(record.fields.get("numbers", ()) if record else ())
 
 
 class ProblemsPage(Page):
@@ -107,7 +100,7 @@ class ProblemsPage(Page):
 
     def present(self, dataset: Dataset, result: None) -> Answer:
         is_new = self._dataset is None or self._dataset.problems is not dataset.problems
-        self._dataset, accepted = dataset, accepted_problems(self._workspace.project)
+        self._dataset, accepted = dataset, self._workspace.accepted_problems()
         self._states = mends.outcomes(dataset, accepted)
         if is_new:
             self._number = 0
@@ -211,7 +204,7 @@ class ProblemsPage(Page):
     def _apply(self, label: str, change: Change, *, accept: bool = False) -> None:
         project, dataset, chosen = self._workspace.project, self._workspace.dataset, self._chosen()
         assert dataset is not None and project.current is not None
-        edits, before = dataset.edits, accepted_problems(project)
+        edits, before = dataset.edits, self._workspace.accepted_problems()
         for number in chosen:
             edits = change(edits, dataset.problems[number])
         if edits != dataset.edits:
@@ -219,5 +212,5 @@ class ProblemsPage(Page):
         accepted = before.union(chosen) if accept else before.difference(chosen)
         if accepted != before:
             record = Record({"numbers": sorted(accepted)})
-            project = project.with_record(ACCEPTED, project.current or "", record)
+            project = project.with_record(ACCEPTED_PROBLEMS, project.current or "", record)
         self._workspace.edit(project, label)

@@ -17,7 +17,6 @@ from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import VOCABULARY, Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
-from olfgui.model.phrases import counted
 from olfgui.model.popd import Completion, complete, load_vocabulary
 from olfgui.model.popd.vocabulary import vocabulary_from
 from olfgui.model.progress import Progress
@@ -119,9 +118,10 @@ class CompletionDialog(QDialog):
 
     def _present(self, completion: Completion) -> None:
         assert self._asked is not None
-        dataset, notes = self._asked[1], list(completion.notes)
-        if problems := sum(problem.kind != "note" for problem in dataset.problems):
-            notes.append(f"The file has {counted(problems, 'problem')}: see the Datasets tab.")
+        dataset = self._asked[1]
+        notes = filter(
+            None, [self._workspace.problem_warning(self.ratings.value), *completion.notes]
+        )
         legend = "Predicted values are in italics; their 95% intervals are in the last columns."
         self.headline.setText(f"{report.completion_headline(completion)} {legend}")
         self.notes.say(" ".join(notes), "warning")

@@ -132,7 +132,9 @@ class PopdPanel(Panel):
         picked = names.index(self._picked_name) if self._picked_name in names else None
         self.state = State(studies, settings, selection, engine.expected, picked)
         self._shown_for = studies
-        notes = " ".join([engine.obstacle, *selection.notes]).strip()
+        notes = " ".join(
+            filter(None, [engine.obstacle, self.workspace.problem_warning(), *selection.notes])
+        )
         self.show_answer(
             report.headline(selection), report.details(selection, engine.expected), notes
         )
