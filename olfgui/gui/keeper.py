@@ -46,7 +46,8 @@ class Keeper(QObject):
 
     @property
     def unsaved(self) -> bool:
-        if self.file is None:
+        if self.file is None or self.file.read_only:
+            # Results that come of merely looking are not worth a file or a question.
             return not self._workspace.untouched
         return self.file.project is not self._workspace.project
 
