@@ -1,7 +1,7 @@
 """From a DATA argument to a dataset."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -10,31 +10,42 @@ from typing import Any
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_panel
-from olfgui.model.data.reading import Choices, read_dataset
+from olfgui.model.data.reading import AmbiguousFile, Choices, read_dataset
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, part_of
 
 Output = tuple[dict[str, Any], str]
 """What a verb answers: for scripts, and for people."""
+_Reader = Callable[[Path, Choices, Progress], Dataset]
 
 
 def load_data(options: Namespace, progress: Progress) -> Dataset:
-    return _load([options.data], options, progress)[0]
+    return _load([options.data], options, progress, read_dataset)[0]
 
 
 def load_several(options: Namespace, progress: Progress) -> list[Dataset]:
-    """For a verb that takes a list of DATA. Options for reading apply to each file in it."""
-    return _load(list(dict.fromkeys(options.data)), options, progress)
+    """For a verb that takes a list of DATA with words. Options for reading apply to each file."""
+    return _load(list(dict.fromkeys(options.data)), options, progress, _read_words)
 
 
-def _load(names: list[str], options: Namespace, progress: Progress) -> list[Dataset]:
+def _read_words(path: Path, choices: Choices, progress: Progress) -> Dataset:
+    """The verb itself answers the question whether a file without numbers holds words."""
+    try:
+        return read_dataset(path, choices, progress)
+    except AmbiguousFile as ambiguous:
+        if [answer.choices.shape for answer in ambiguous.question.answers] != ["tags"]:
+            raise
+        return read_dataset(path, ambiguous.question.answers[0].choices, progress)
+
+
+def _load(names: list[str], options: Namespace, progress: Progress, read: _Reader) -> list[Dataset]:
     stated = {field.name: getattr(options, field.name) for field in fields(Choices)}
     stated |= {key: tuple(value) for key, value in stated.items() if isinstance(value, list)}
     choices = Choices(**stated)
     if choices != Choices() and all(map(_is_built_in, names)):
         raise InputError(f"{names[0]}: options for reading a file do not apply to the catalogue.")
     return [
-        _load_one(name, choices, part_of(progress, at / len(names), (at + 1) / len(names)))
+        _load_one(name, choices, part_of(progress, at / len(names), (at + 1) / len(names)), read)
         for at, name in enumerate(names)
     ]
 
@@ -43,12 +54,12 @@ def _is_built_in(name: str) -> bool:
     return not Path(name).is_file() and (name in catalogue() or name == "demo")
 
 
-def _load_one(name: str, choices: Choices, progress: Progress) -> Dataset:
+def _load_one(name: str, choices: Choices, progress: Progress, read: _Reader) -> Dataset:
     if _is_built_in(name):
         return demo_panel() if name == "demo" else load_public(catalogue()[name], progress)
     if not Path(name).exists():
         raise InputError(f"{name}: no such file, and not one of {', '.join(catalogue())} or demo.")
-    return read_dataset(Path(name), choices, progress)
+    return read(Path(name), choices, progress)
 
 
 def refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:

@@ -32,9 +32,9 @@ def assemble(
 ) -> tuple[Ratings, list[Problem], Edits]:
     progress(0.0, "Arranging the ratings")
     found = evaluations(table, layout)
-    if np.isnan(np.fmax.reduce(found.values, axis=None, initial=np.nan)):
+    if not found.values.size or np.isnan(np.fmax.reduce(found.values, axis=None)):
         raise InputError("the descriptors hold no numbers. Check the header row and the roles.")
-    ticks = _settle_ticks(table, layout, found)
+    ticks = layout.shape == "tags" or _settle_ticks(table, layout, found)
 
     def factor(columns: list[int]) -> Factor | None:
         if not columns:

@@ -129,8 +129,9 @@ def name_problems(ratings: Ratings) -> list[Problem]:
         problems += similar_names("sample", ratings.samples, slots(ratings.assessors))
     if ratings.assessors:
         problems += similar_names("assessor", ratings.assessors, slots(ratings.samples))
-    rows, columns = np.nonzero(~np.isnan(ratings.values[:2000]))
-    if len(rows) < 0.95 * ratings.values[:2000].size:  # In a long table, a typo leaves gaps.
+    rated = ~np.isnan(ratings.values[:2000])
+    if rated.mean() < 0.95:  # In a long table, a typo leaves gaps.
+        rows, columns = np.nonzero(rated)
         problems += similar_names("descriptor", Factor(ratings.descriptors, columns), rows)
     else:
         each_once = np.arange(len(ratings.descriptors))

@@ -19,6 +19,7 @@ from olfgui.model.data.reading.choices import Choices
 from olfgui.model.data.reading.column import Column
 from olfgui.model.data.reading.factors import factor_of
 from olfgui.model.data.reading.grid import HEAD_ROWS
+from olfgui.model.data.reading.words import meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 
@@ -211,8 +212,10 @@ def _separator_of(lines: list[str]) -> str:
         cells = [clean(cell) for row in rows for cell in row[:50]]
         regular = (max(lengths.values()) + lengths.total()) / (2 * len(rows))
         numeric = sum(map(is_number, cells)) / max(sum(map(bool, cells)), 1)
+        # Lists of tags hold another separator, and only the header shows which is the table's.
+        lists = regular == 1 and separator != " " and meaning(rows[0][-1]) in ("tags", "descriptor")
         # Spaces and commas also occur inside names.
-        return regular + numeric - {" ": 0.4, ",": 0.05}.get(separator, 0)
+        return regular + numeric + lists - {" ": 0.4, ",": 0.05}.get(separator, 0)
 
     best = max(_SEPARATORS, key=merit)
     return best if merit(best) > 0 else ","

@@ -7,7 +7,7 @@ from olfgui.model.data.reading import structure
 from olfgui.model.data.reading.choices import Undecided
 from olfgui.model.data.reading.factors import determines
 from olfgui.model.data.reading.survey import Survey
-from olfgui.model.data.reading.words import is_sensory
+from olfgui.model.data.reading.words import is_sensory, words_of
 
 _MOST_UNNAMED_CODES = 5
 
@@ -72,6 +72,8 @@ def _from_structure(survey: Survey) -> None:
         return  # The samples are in the header.
     texts = [c for c in survey.free(None, "name", "code", "tags") if survey.is_name(c)]
     unique = [c for c in texts if survey.is_unique(c) and not survey.is_numeric(c)]
+    if layout.shape == "tags" and _rows_are_descriptions(survey):
+        unique += [c for c in texts if survey.is_unique(c) and survey.is_numeric(c)]
     if not layout.sample and not layout.assessor and (unique or layout.smiles):
         layout.sample = (unique + layout.smiles)[:1]
         if survey.is_unique(layout.sample[0]):
@@ -96,6 +98,13 @@ def _from_structure(survey: Survey) -> None:
     for column in sorted(factors, key=lambda c: survey.is_numeric(c) or survey.levels(c) < 4):
         if column not in layout.key_columns() and survey.helps(column, layout.key_columns()):
             _place(survey, column)
+
+
+def _rows_are_descriptions(survey: Survey) -> bool:
+    """Whether a row has several words. A running number then names a sample, and not just a row."""
+    labels = [survey.labels(column) for column in survey.layout.descriptor]
+    words = sum(len(words_of(own.levels[code])) for own in labels for code in own.codes[:200])
+    return words > 1.5 * min(len(survey.table), 200)
 
 
 def _needed(survey: Survey, factors: list[int]) -> list[int]:

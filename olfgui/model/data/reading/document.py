@@ -1,6 +1,7 @@
 """A file, folder or pasted text, loaded once and read in as many ways as the user tries."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -83,7 +84,8 @@ def read_text(path: Path) -> str:
         data = _read(path)
         if is_workbook(data) or data.startswith((b"%PDF", b"{\\rtf")):
             raise InputError("it is a document or a workbook. Save it as plain text.")
-        return "\n".join(data.decode(encoding_of(data)).removeprefix("\ufeff").splitlines())
+        text = unicodedata.normalize("NFC", data.decode(encoding_of(data)))
+        return "\n".join(text.removeprefix("\ufeff").splitlines())
 
 
 @contextmanager

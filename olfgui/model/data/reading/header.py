@@ -15,6 +15,7 @@ from olfgui.model.errors import InputError
 
 _Kind = Literal["blank", "number", "tick", "text"]
 _MARKED = re.compile(r"[+-]?\d*([.,])\d+ ?%?")
+_LIST = re.compile(r"^[^(]*\w ?[;|] ?\w")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -31,6 +32,9 @@ def find_header(head: list[list[str]]) -> tuple[int | None, int]:
     if not measured:
         wide = [r for r in rows if len(set(head[r]) - {""}) > 1] or rows
         header = max(wide[:10], key=lambda r: min(_known_words(head[r]), 2))
+        # A list such as "rose;green" is a sample's tags, and no title of a column.
+        if not _known_words(head[header]) and any(map(_LIST.search, head[header][1:])):
+            return None, wide[0]
         return header, header + 1
 
     def titles(r: int) -> list[str]:

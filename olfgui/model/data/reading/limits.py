@@ -6,6 +6,8 @@ MAX_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 20_000
+MAX_TAG_CELLS = 8 * MAX_CELLS
+"""Beyond `MAX_CELLS`, a list of tags takes one byte a cell instead of eight."""
 
 
 def check_bytes(count: int, limit: int, what: str) -> None:
@@ -13,6 +15,14 @@ def check_bytes(count: int, limit: int, what: str) -> None:
         raise InputError(
             f"{what} {count / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
             "Split it into smaller files."
+        )
+
+
+def check_tags(samples: int, tags: int) -> None:
+    if samples * tags > MAX_TAG_CELLS:
+        raise InputError(
+            f"it has {samples:,} samples and {tags:,} different tags, and the limit for their "
+            f"product is {MAX_TAG_CELLS:,}. Split it into smaller files."
         )
 
 

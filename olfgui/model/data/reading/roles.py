@@ -11,7 +11,7 @@ from olfgui.model.data.reading.forms import split_headers
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import is_intensity, is_sensory, words_of
+from olfgui.model.data.reading.words import Meaning, is_intensity, is_sensory, words_of
 from olfgui.model.errors import InputError
 
 
@@ -39,7 +39,7 @@ def guess_roles(table: Table, layout: Layout, choices: Choices) -> None:
     if layout.shape == "long":
         _guess_long_columns(survey)
     elif layout.shape == "tags" and not layout.descriptor:
-        layout.descriptor = _tag_columns(survey) or survey.free(None, "value")[1:]
+        layout.descriptor = _with_spill(survey, _tag_columns(survey) or _other_texts(survey))
     if (
         layout.shape == "wide"
         and survey.hints[0] == "descriptor"
@@ -153,13 +153,38 @@ def _holds_lists(survey: Survey, column: int) -> bool:
     return len(words) > 1.1 * len(cells) and len(set(words)) < 0.85 * len(words)
 
 
+def _texts(survey: Survey, *hints: Meaning | None) -> list[int]:
+    """Columns of text, but for the first if it has to name the samples."""
+    layout = survey.layout
+    named = layout.sample or layout.smiles or survey.free("sample", "name", "code")
+    first = 0 if named or len(survey.table.names) == 1 else 1
+    return [c for c in survey.free(*hints) if c >= first and not survey.is_numeric(c)]
+
+
+def _other_texts(survey: Survey) -> list[int]:
+    """Where no header or list points to the words, the wordiest column has them."""
+    texts = _texts(survey, None, "other")
+
+    def wordiness(column: int) -> int:
+        return sum(len(words_of(cell)) for cell in survey.labels(column).levels)
+
+    # "Word 1", "Word 2" and so on go together.
+    best = max(texts, key=wordiness, default=None)
+    names = [words_of(name) for name in survey.table.names]
+    return [c for c in texts if best is not None and names[c] == names[best]]
+
+
+def _with_spill(survey: Survey, columns: list[int]) -> list[int]:
+    """A list that holds the separator and is not in quotes runs on beyond the header."""
+    table, found = survey.table, list(columns)
+    while found and found[-1] + 1 in survey.free(None) and table.is_unnamed(found[-1] + 1):
+        found.append(found[-1] + 1)
+    return found
+
+
 def _tag_columns(survey: Survey) -> list[int]:
     names = survey.table.names
-    texts = [
-        c for c in survey.free(None, "descriptor", "tags", "value") if not survey.is_numeric(c)
-    ]
-    if not survey.layout.sample and not survey.free("sample", "name", "code"):
-        texts = texts if survey.layout.smiles else [c for c in texts if c > 0]
+    texts = _texts(survey, None, "descriptor", "tags", "value")
     named = [
         c
         for c in texts

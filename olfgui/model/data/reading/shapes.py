@@ -148,10 +148,13 @@ def _tags(table: Table, layout: Layout) -> Evaluations:
     if not pairs:
         raise InputError("the columns of tags are empty.")
     words = factor_of([word for _, word in pairs])
-    limits.check_cells(evaluation.max() + 1, len(words.levels))
-    values = np.zeros((evaluation.max() + 1, len(words.levels)))
+    shape = int(evaluation.max()) + 1, len(words.levels)
+    (limits.check_cells if layout.assessor else limits.check_tags)(*shape)
+    compact = shape[0] * shape[1] > limits.MAX_CELLS
+    values = np.zeros(shape, np.uint8 if compact else np.float64)
     values[[own for own, _ in pairs], words.codes] = 1
-    if not layout.assessor:  # An assessor may tick nothing, but such a sample was not described.
+    # An assessor may tick nothing, but such a sample was not described. A byte cannot say so.
+    if not layout.assessor and not compact:
         values[~values.any(axis=1)] = np.nan
     rows = first_rows(evaluation)
     return Evaluations(

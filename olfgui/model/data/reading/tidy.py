@@ -38,7 +38,8 @@ def _filled_down(table: Table) -> Table:
         if named:
             merged = len(starts) > 1 or meant in ("sample", "assessor")
         else:
-            merged = regular and index < 4 and not column.is_numeric and meant != "other"
+            merged = regular and index < 4 and not column.is_numeric
+            merged &= meant not in ("other", "tags")
         if merged and (regular or len(column.labels.levels) > 2 or len(starts) == 1):
             columns[index] = column.take(np.repeat(starts, sizes))
             cause = "Empty cells in this column were given the name above them."

@@ -88,7 +88,7 @@ _SENSORY = _set(
     "astringent astringency fruity floral woody spicy earthy herbal smoky burnt nutty fatty oily "
     "creamy minty musty musky grassy green citrus pungent rancid soapy metallic medicinal chemical "
     "fishy meaty sweaty crunchy crispy juicy firm firmness hardness sticky moisture aftertaste "
-    "aroma odor odour flavor flavour taste texture color colour intensity body "
+    "aroma odor odour smell scent flavor flavour taste texture color colour intensity body "
     "sucre sale acide amer amertume fruite boise epice croquant fondant collant odeur arome gout "
     "couleur intensite suss sauer salzig fruchtig blumig holzig wurzig geruch geschmack farbe "
     "dulce salado acido amargo afrutado astringente olor sabor dolce salato amaro fruttato "
