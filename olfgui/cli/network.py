@@ -77,10 +77,11 @@ def run(options: Namespace, progress: Progress) -> Output:
 
 def _tag_table(options: Namespace, progress: Progress) -> model.TagTable:
     datasets = load_several(options, part_of(progress, 0, 0.2))
-    if options.cut is not None and all(each.ratings.kind == "tags" for each in datasets):
-        raise InputError(f"{options.data[0]}: --cut is for ratings, and these are tags already.")
     settings = model.NetworkSettings(clean=not options.raw, cut=options.cut)
-    return model.tag_table(datasets, settings, part_of(progress, 0.2, 0.3))
+    table = model.tag_table(datasets, settings, part_of(progress, 0.2, 0.3))
+    if options.cut is not None and table.cut is None:
+        raise InputError(f"{options.data[0]}: --cut is for ratings, and these are tags already.")
+    return table
 
 
 def _comparison(

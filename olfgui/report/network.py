@@ -76,9 +76,9 @@ def headline(table: TagTable, network: Network, found: Communities) -> str:
 def notes(table: TagTable, figures: Statistics | None = None) -> list[str]:
     found = [DEMO_MARK] * table.demo + list(table.notes)
     actions = [change.action for change in table.changes]
-    done = [f"{n:,} {act}" for act in ("merged", "split", "dropped") if (n := actions.count(act))]
+    done = [f"{act} {n:,}" for act in ("merged", "split", "dropped") if (n := actions.count(act))]
     if done:
-        found.append(f"Of {counted(len(actions), 'raw word')}, cleaning left {listed(done)}.")
+        found.append(f"Cleaning {listed(done)} of {counted(len(actions), 'raw word')}.")
     if figures is None or not figures.edges:
         return found
     if figures.components and figures.components > 1:

@@ -42,7 +42,7 @@ def write_network(
     graph = _graph(table, network, found, positions)
     with replacing(path) as draft:
         if path.suffix.lower() == ".graphml":
-            networkx.write_graphml_xml(graph, draft, named_key_ids=True)
+            networkx.write_graphml_xml(graph, draft)
         else:
             # GEXF has one place for facts about the whole graph, and its own for positions.
             graph.graph = {"name": "; ".join(f"{key}: {fact}" for key, fact in graph.graph.items())}

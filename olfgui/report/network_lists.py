@@ -28,7 +28,11 @@ def sourced(table: TagTable, title: str, columns: Sequence[Column], **facts: obj
 
 
 def with_grouping(result: Table, found: Communities) -> Table:
-    facts = {"Weight": found.weight_kind, "Resolution": f"{found.resolution:g}", "Seed": found.seed}
+    facts = {
+        "Communities by": found.weight_kind,
+        "Resolution": f"{found.resolution:g}",
+        "Seed": found.seed,
+    }
     return replace(result, about=(*result.about, *((n, str(fact)) for n, fact in facts.items())))
 
 

@@ -10,6 +10,7 @@ from olfgui.model.stats.arrays import Floats, Ints
 
 WORDS_PER_SAMPLE = 5
 MOST_TAGGED_SHARE = 0.25
+MOST_USES_OF_OWN_WORDS = 1
 _ROWS_PER_STEP = 1000
 
 
@@ -23,9 +24,18 @@ class Marks:
     cut_range: tuple[float, float] | None = None
 
 
+def is_ballot(dataset: Dataset) -> bool:
+    """Whether the descriptors were set beforehand. Assessors' own words seldom come up again."""
+    ratings = dataset.ratings
+    if ratings.kind == "cata":
+        ticks = (ratings.values > 0).sum(axis=0)
+        return bool(ticks.any() and np.median(ticks[ticks > 0]) > MOST_USES_OF_OWN_WORDS)
+    return ratings.kind != "tags"
+
+
 def marks_of(dataset: Dataset, cut: float | None) -> Marks:
     ratings = dataset.ratings
-    if ratings.kind == "tags":
+    if not is_ballot(dataset):
         # In steps, as a long list of tags would not fit in memory twice.
         starts = range(0, max(len(ratings.values), 1), _ROWS_PER_STEP)
         steps = [np.argwhere(ratings.values[at : at + _ROWS_PER_STEP] > 0) for at in starts]

@@ -28,6 +28,8 @@ def smells_in(term: str) -> list[str]:
     term = " ".join(term.split())
     pieces = list(_pieces(_tokens(term)))
     roles = {piece.role for piece in pieces}
+    if all(re.fullmatch(r"[^\W\d]+[_-]?\d+", word) for word in term.split()):
+        return term.split()  # Codes parted by spaces.
     if "smell" not in roles and _is_name(term, pieces):
         return [spelled(term)]
     is_tag = roles <= {"smell", "unknown"} and len(pieces) <= LONGEST_TAG

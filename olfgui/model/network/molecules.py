@@ -9,6 +9,7 @@ import numpy as np
 
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.errors import InputError
 from olfgui.model.network.skeleton import has_stereo, skeleton
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Ints
@@ -58,7 +59,10 @@ def _catalogue_names(dataset: Dataset) -> dict[str, str]:
         return {}
     from olfgui.model.data.reading.pyrfume import molecule_names  # pandas is slow to import
 
-    return molecule_names(entry.fetch())
+    try:
+        return molecule_names(entry.fetch())
+    except InputError:  # A damaged copy costs only the names.
+        return {}
 
 
 def molecule_numbers(samples: Sequence[Sample], progress: Progress) -> Ints:

@@ -106,8 +106,8 @@ def tag_table(
     progress(0.0, "Reading the words")
     marks = [marks_of(dataset, settings.cut) for dataset in datasets]
     terms = [
-        [(raw, dataset.ratings.kind != "tags") for raw in dataset.ratings.descriptors]
-        for dataset in datasets
+        [(raw, marked.cut is not None) for raw in dataset.ratings.descriptors]
+        for dataset, marked in zip(datasets, marks, strict=True)
     ]
     uses: Counter[Term] = Counter()
     for own, marked in zip(terms, marks, strict=True):
@@ -173,6 +173,8 @@ def _described(
         notes.append(
             f"In {dataset.name}, a sample has a word if {measure} is at least {marks.cut:g}."
         )
+    elif dataset.ratings.assessors:
+        notes.append(f"In {dataset.name}, a sample has a word if any assessor used it.")
     if wordless := len(dataset.ratings.samples.levels) - len(table.materials):
         notes.append(f"Left out of {dataset.name}: {counted(wordless, 'material')} with no word.")
     return replace(
