@@ -19,6 +19,10 @@ class _Piece:
     """One of "smell", "unknown", "stop" for punctuation, or a list of the lexicon's grammar."""
 
     @property
+    def is_modifier(self) -> bool:
+        return squeezed(self.text) in lexicon().modifiers
+
+    @property
     def is_noun(self) -> bool:
         return self.role in ("smell", "unknown") and squeezed(self.text) not in lexicon().qualities
 
@@ -100,7 +104,7 @@ def _joined(pieces: list[_Piece], is_tag: bool) -> list[_Piece]:
     joined = pieces[:1]
     for before, piece in pairwise(pieces):
         compound = (
-            squeezed(before.text) in lexicon().modifiers
+            (before.is_modifier and not piece.is_modifier)
             or squeezed(piece.text).removesuffix("s") in lexicon().parts
             or folded(piece.text) == "leaves"
             # A short tag with a word that we do not know is taken to be one name.

@@ -19,6 +19,7 @@ from tests.model.network.networks import RAW, tagged, words_by_material
         ("lily-of-the-valley", "lily of the valley"),
         ("sweet burnt rubber and lemon peel", "sweet|burnt rubber|lemon peel"),
         ("rose jasmine violet", "rose|jasmine|violet"),
+        ("burnt roasted coffee", "burnt|roasted coffee"),
         ("lemon, grass", "lemon|grass"),
         ("currant black currant", "black currant"),
         ("hay new mown hay", "new mown hay"),
