@@ -54,6 +54,8 @@ class Controls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._settings = Settings()
+        self._shown: tuple[object, ...] = ()
+        self._ranged: tuple[object, ...] = ()
         self._other_names: Mapping[str, str] = {}
         self.others = with_tooltip(
             QListWidget(), "Tick datasets to add their words. A molecule in several counts once."
@@ -110,7 +112,9 @@ class Controls(QWidget):
         self, settings: Settings, others: Mapping[str, str], vocabularies: Sequence[str]
     ) -> None:
         """`others` has the names of the project's other datasets, by key."""
-        self._settings = settings
+        if self._shown == (settings, others, vocabularies):
+            return  # Setting a box anew would wipe what the user is typing in it.
+        self._shown, self._settings = (settings, others, vocabularies), settings
         self._show_others(others)
         self.default_cut.setVisible(settings.cut is not None)
         self.weight_kind.set_value(settings.weight_kind)
@@ -129,6 +133,9 @@ class Controls(QWidget):
     def show_ranges(self, drawing: Drawing) -> None:
         table, weights = drawing.study.table, drawing.weights
         self.cut.setVisible(table.cut is not None)
+        if self._ranged == (drawing, self._settings):
+            return
+        self._ranged = drawing, self._settings
         if table.cut is not None and table.cut_range is not None:
             low, high = table.cut_range
             power = math.floor(math.log10((high - low) / 20))

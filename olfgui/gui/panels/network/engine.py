@@ -129,7 +129,7 @@ def _draw(
         network.frequencies, *links, found.labels, seed, part_of(progress, 0.8, 1)
     )
     name = sha256(repr((network.words, found.labels.tolist(), found.weight_kind, seed)).encode())
-    styles = community_styles([len(words) for words in found.members])
+    styles = community_styles(found.members, network.frequencies)
     yield Drawing(study, found, weights, placed, name.hexdigest()[:16], styles)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QVBoxLayout
 
 from olfgui.gui.panels.network.page import Answer, Page, State
-from olfgui.gui.panels.network.upright import UprightTable
+from olfgui.gui.panels.network.tables import UprightTable
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.plot import Key
@@ -17,6 +17,7 @@ from olfgui.report import network as report
 from olfgui.report.table import Table
 
 FITS = ((colors.ORANGE, "line"), (colors.GREEN, "dash"))
+CURVE_POINTS = 150
 MOST_DATASET_ROWS = 4
 
 
@@ -60,8 +61,9 @@ class DegreeChart(Chart):
 
     def __init__(self) -> None:
         super().__init__("Degree distribution")
-        for side in ("left", "bottom"):
-            self.item.getAxis(side).setLogMode(True)
+        for side, powers in (("left", range(-5, 1)), ("bottom", range(6))):
+            marks = [digit * 10.0**power for power in powers for digit in (1, 2, 5)]
+            self.item.getAxis(side).setTicks([[(np.log10(mark), f"{mark:g}") for mark in marks]])
 
     def describe(self, index: int) -> str:
         series, at = self._owners[index]
@@ -82,12 +84,12 @@ class DegreesPage(Page):
         figures = state.figures
         self.caption.setText((figures and report.power_law_sentence(figures)) or "Fitting…")
         plot = report.degree_plot(state.study.network, figures)
-        series = [
-            Series(Key(name, *look), np.log10(degrees), np.log10(np.maximum(shares, 1e-9)))
-            for (name, (degrees, shares)), look in zip(plot.curves.items(), FITS, strict=False)
-        ]
         observed = Key("Observed", colors.BLUE)
-        series.append(Series(observed, np.log10(plot.degrees), np.log10(plot.shares), size=6))
+        series = [Series(observed, np.log10(plot.degrees), np.log10(plot.shares), size=6)]
+        for (name, (degrees, shares)), look in zip(plot.curves.items(), FITS, strict=False):
+            few = np.unique(np.geomspace(1, len(degrees), CURVE_POINTS).round().astype(int)) - 1
+            x, y = np.log10(degrees[few]), np.log10(np.maximum(shares[few], 1e-9))
+            series.append(Series(Key(name, *look), x, y))
         self.chart.title = f"Degree distribution of {state.study.table.name}"
         self.chart.demo = state.study.table.demo
-        self.chart.show_series(series, plot.x_label, plot.y_label)
+        self.chart.show_series(series, f"{plot.x_label} (log scale)", f"{plot.y_label} (log scale)")

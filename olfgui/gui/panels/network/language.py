@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from olfgui.gui.panels.network.page import Answer, Page, State
-from olfgui.gui.panels.network.upright import UprightTable
+from olfgui.gui.panels.network.tables import UprightTable
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.text import plain_label

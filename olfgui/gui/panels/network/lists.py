@@ -6,8 +6,8 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QVBoxLayout
 
 from olfgui.gui.panels.network.page import Answer, Page, State
+from olfgui.gui.panels.network.tables import WideTable
 from olfgui.gui.widgets.controls import Choice
-from olfgui.gui.widgets.table import TableView
 from olfgui.model.network import matched
 from olfgui.report import network as report
 from olfgui.report.table import Table
@@ -41,7 +41,7 @@ class ListsPage(Page):
         self._state: State | None = None
         self.choice = Choice("What to list", {name: name for name in lists})
         self.choice.setMinimumContentsLength(max(map(len, lists)))
-        self.table = TableView(whole_rows=True)
+        self.table = WideTable()
         self.table.tools.insertWidget(0, self.choice)
         self._lister = Answer(self, "", lambda made: self.table.show_table(made or Table("", [])))
         column = QVBoxLayout(self)

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QHBoxLayout, QLineEdit, QVB
 
 from olfgui.gui.panels.network.page import Page, State
 from olfgui.gui.panels.network.settings import Settings
+from olfgui.gui.panels.network.tables import WideTable
 from olfgui.gui.widgets.controls import button
-from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.model.network import Change, Merges, TagTable
 from olfgui.model.phrases import listed
@@ -26,7 +26,7 @@ class MergingPage(Page):
         self._table: TagTable | None = None
         self._listed: list[Change] = []
         self.caption = plain_label()
-        self.list = TableView(whole_rows=True)
+        self.list = WideTable()
         self.changed_only = with_tooltip(
             QCheckBox("Changed words only"), "Hide the words that cleaning left as they were"
         )
@@ -66,6 +66,7 @@ class MergingPage(Page):
         self.list.model.modelReset.connect(self._enable)
         self.target.textChanged.connect(self._enable)
         self.target.returnPressed.connect(self.merge.click)
+        self._enable()
 
     def show_state(self, state: State) -> None:
         if state.study.table is not self._table:
@@ -81,7 +82,8 @@ class MergingPage(Page):
 
     @Slot()
     def _list_changes(self) -> None:
-        assert self._table is not None
+        if self._table is None:
+            return
         picked, changes = self._picked()[:1], self._table.changes
         rows = np.arange(len(changes))
         if self.changed_only.isChecked():

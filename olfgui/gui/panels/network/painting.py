@@ -92,10 +92,16 @@ def _paint_links(
     own = scene.communities[scene.sources]
     within = own == scene.communities[scene.targets]
     lit = scene.lit[scene.sources] & scene.lit[scene.targets]
+    # Zoomed in, links that only pass through would wash out those of the words in view.
+    seen = ((centers > 0) & (centers < camera.size)).all(axis=1)
+    if len(lines) > FEW_LINKS:
+        lit &= seen[scene.sources] | seen[scene.targets]
     palette = [colors.GRAY, *sorted({style.color for style in scene.styles})]
     hues = np.array([palette.index(style.color) for style in scene.styles])[own] * within
     levels = np.minimum(scene.strengths * LEVELS, LEVELS - 1).astype(int)
     thinning = min(1, (FEW_LINKS / max(len(lines), 1)) ** 0.75)
+
+    boldest = min(1.8, 0.15 * camera.scale)
 
     def draw(links: Bools, color: str, opacity: float, width: float) -> None:
         progress(0, "Drawing")
@@ -109,7 +115,7 @@ def _paint_links(
             painter.setPen(pen)
             draw_lines(painter, chosen)
 
-    draw(~lit, colors.GRAY, 0.08 * thinning, 1)
+    draw(~lit & ~scene.stressed, colors.GRAY, 0.08 * thinning, 1)
     ordinary = lit & ~scene.stressed
     for level in range(LEVELS):
         share, at_level = level / (LEVELS - 1), levels == level
@@ -117,7 +123,7 @@ def _paint_links(
         opacity = (0.42 + 0.3 * share) * thinning ** (1 - 0.8 * share)
         for hue, color in enumerate(palette):
             links = ordinary & at_level & (hues == hue)
-            draw(links, color, opacity * (1 if hue else 0.55), 1 + 1.8 * share**2)
+            draw(links, color, opacity * (1 if hue else 0.55), 1 + boldest * share**2)
     few = min(1, (40 / max(scene.stressed.sum(), 1)) ** 0.5)
     for level in range(LEVELS):
         share = level / (LEVELS - 1)

@@ -83,10 +83,8 @@ class NetworkPanel(Panel):
             self.state = None
             self._wait()
             return
-        places, vocabulary = (
-            places_in(project, drawing.layout_name),
-            vocabularies.get(settings.vocabulary),
-        )
+        places = places_in(project, drawing.layout_name)
+        vocabulary = vocabularies.get(settings.vocabulary)
         self.state = State(drawing, settings, engine.figures, places, vocabulary)
         self._shown_key, table = project.current, drawing.study.table
         self.settings.show_ranges(drawing)
@@ -94,9 +92,17 @@ class NetworkPanel(Panel):
         self.show_answer(
             report.headline(table, drawing.study.network, drawing.communities),
             " ".join(note for note in report.notes(table) if note != DEMO_MARK),
-            engine.obstacle,
+            " ".join(filter(None, [engine.obstacle, *self._problem_warnings(settings)])),
         )
         self.pages.current.show_state(self.state)
+
+    def _problem_warnings(self, settings: Settings) -> list[str]:
+        datasets, warning = self.workspace.project.datasets, self.workspace.problem_warning
+        merged = {key: warning(key) for key in settings.others if key in datasets}
+        return [
+            warning(),
+            *(f"{datasets[key].name}: {text}" for key, text in merged.items() if text),
+        ]
 
     def _connected(self, build: Callable[[], Page]) -> Page:
         page = build()

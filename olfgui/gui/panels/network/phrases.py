@@ -76,15 +76,14 @@ def picture_title(table: TagTable) -> str:
 def picture_caption(drawing: Drawing, scene: Scene) -> str:
     found, table = drawing.communities, drawing.study.table
     credits = [each.source.credit for each in table.datasets if each.source.credit]
-    return " ".join(
-        [
-            _links_shown(drawing, scene),
-            f"Larger words are used more; words with a stronger line {THICKER[found.weight_kind]}.",
-            f"Resolution {found.resolution:g}, seed {found.seed}.",
-            "" if table.cut is None else f"Ratings cut at {table.cut:g}.",
-            f"Data: {' '.join(dict.fromkeys(credits))}" if credits else "",
-        ]
-    ).strip()
+    sentences = [
+        _links_shown(drawing, scene),
+        f"Larger words are used more; words with a stronger line {THICKER[found.weight_kind]}.",
+        f"Resolution {found.resolution:g}, seed {found.seed}.",
+        "" if table.cut is None else f"Ratings cut at {table.cut:g}.",
+        f"Data: {' '.join(dict.fromkeys(credits))}" if credits else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _links_shown(drawing: Drawing, scene: Scene) -> str:

@@ -80,15 +80,16 @@ def scene_of(
     shown = heavy & drawing.layout.backbone if settings.backbone_only else heavy
     lit = np.ones(len(labels), dtype=bool) if heavy.all() else words_on(shown)
     importance = study.network.frequencies / (study.network.frequencies.max() + 1.0)
-    leading = np.zeros(len(labels), dtype=bool)
-    leading[[words[0] for words in drawing.communities.members if len(words) >= LED]] = True
-    importance[leading] = np.maximum(importance[leading], 0.5)
-    importance += (marks == Mark.KEPT) | (marks == Mark.DROPPED)
+    headed = np.zeros(len(labels), dtype=np.int64)
+    for words in drawing.communities.members:
+        headed[words[0]] = len(words)
+    importance = np.maximum(importance, np.select([headed >= LED, headed > 1], [0.5, 0.03]))
+    importance += 0.3 * ((marks == Mark.KEPT) | (marks == Mark.DROPPED))
 
     if (center := study.index_of.get(attention.center)) is not None:
         shown = heavy & ((sources == center) | (targets == center))
         lit = words_on(shown)
-        importance[sources[shown] + targets[shown] - center] = 1 + strengths[shown]
+        importance[sources[shown] + targets[shown] - center] = 2 + strengths[shown]
         lit[center], importance[center] = True, 4
     elif (community := attention.community_in(drawing)) is not None:
         lit &= labels == community
@@ -117,7 +118,7 @@ def scene_of(
         marks=marks,
         lit=lit,
         importance=importance,
-        leading=leading,
+        leading=headed >= LED,
         ringed=ringed,
         links=links,
         sources=sources[links],

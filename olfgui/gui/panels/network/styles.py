@@ -1,5 +1,6 @@
 """How communities are told apart: by color, and by shape when the colors run out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
@@ -10,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QPainter, QPen, QPixm
 from PySide6.QtWidgets import QApplication
 
 from olfgui.gui.widgets import colors
+from olfgui.model.stats.arrays import Ints
 
 COLORS = tuple(color for color in colors.SERIES if color != colors.GRAY)
 # The corners lie on the unit circle, so that no shape takes more room than a disc.
@@ -75,21 +77,19 @@ class Theme:
         return QColor.fromRgbF(*(share * own + (1 - share) * paper))
 
 
-def community_styles(sizes: list[int]) -> list[Style]:
-    """The largest get the colors. Lone words are gray, as is all once the shapes run out."""
+def community_styles(members: Sequence[Ints], frequencies: Ints) -> list[Style]:
+    """The most used get the colors. Lone words are gray, as is all once the shapes run out."""
     distinct = (Style(color, shape) for shape in SHAPES for color in COLORS)
-    styles = [Style()] * len(sizes)
-    largest_first = sorted(range(len(sizes)), key=lambda community: -sizes[community])
-    for community, style in zip(largest_first, distinct, strict=False):
-        if sizes[community] > 1:
-            styles[community] = style
-    return styles
+    groups = [community for community, words in enumerate(members) if len(words) > 1]
+    groups.sort(key=lambda community: -frequencies[members[community]].sum())
+    styles = dict(zip(groups, distinct, strict=False))
+    return [styles.get(community, Style()) for community in range(len(members))]
 
 
 def dress(painter: QPainter, color: str, mark: Mark, theme: Theme, *, lit: bool = True) -> None:
     """Set the pen and the brush for a word."""
     if not lit:
-        fill, pen = theme.faded(color, 0.16), QPen(Qt.PenStyle.NoPen)
+        fill, pen = theme.faded(color, 0.22), QPen(Qt.PenStyle.NoPen)
     elif mark == Mark.KEPT:
         fill, pen = QColor(color), QPen(QColor(theme.ink), 1.8)
     elif mark == Mark.DROPPED:

@@ -122,6 +122,7 @@ class Viewer(Page):
         canvas.word_dropped.connect(self._drop)
         self.legend.picked.connect(self._pick_community)
         self.splitting.changed.connect(self.changed)
+        self.splitting.changed.connect(lambda: self._attend(community=""))  # To show every part.
         self.search.textChanged.connect(lambda text: self._attend(search=text))
         self.search.returnPressed.connect(self._pick_found)
         self.focus.clicked.connect(

@@ -1,4 +1,4 @@
-"""A table of many figures for few networks, turned so that it needs no sideways scrolling."""
+"""Two ways to show a table on a whole page."""
 
 from dataclasses import replace
 
@@ -6,7 +6,21 @@ from olfgui.gui.widgets.table import TableView
 from olfgui.report.table import Column, Table
 
 
+class WideTable(TableView):
+    """Only a last column of text takes the spare width: numbers would end up far from the rest."""
+
+    def __init__(self) -> None:
+        super().__init__(whole_rows=True)
+
+    def show_table(self, table: Table, exported: Table | None = None) -> None:
+        ends_in_text = bool(table.columns) and table.columns[-1].is_text
+        self.view.horizontalHeader().setStretchLastSection(ends_in_text)
+        super().show_table(table, exported)
+
+
 class UprightTable(TableView):
+    """Many figures of few networks, turned so that they need no sideways scrolling."""
+
     def __init__(self) -> None:
         super().__init__(whole_rows=True)
         self._original = Table("", [])
@@ -24,7 +38,6 @@ class UprightTable(TableView):
             Column("Meaning", [each.about for each in figures]),
         ]
         self.show_table(replace(table, columns=columns))
-        self.view.resizeColumnToContents(0)
 
     def export(self) -> None:
         """With numbers as numbers, which the turned table has only as text."""
