@@ -8,7 +8,9 @@ from pathlib import Path
 from olfgui.cli.inputs import Output, load_data, refuse_overwriting
 from olfgui.model.data.edits import Edits
 from olfgui.model.popd import complete, load_vocabulary
+from olfgui.model.popd.completion import is_table_of_means
 from olfgui.model.progress import Progress
+from olfgui.model.project import SUFFIX
 from olfgui.report.popd import completion_headline, completion_table
 from olfgui.report.spreadsheet import write_table
 
@@ -17,7 +19,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     refuse_overwriting([options.vocabulary, Path(options.data)], [options.out])
     vocabulary = load_vocabulary(options.vocabulary)
     dataset = load_data(options, progress)
-    if dataset.as_read.assessors is None and dataset.as_read.replicates is None:
+    if Path(options.data).suffix.lower() != SUFFIX and is_table_of_means(dataset.as_read):
         dataset = replace(dataset, edits=Edits())  # A row for each input row, repeated or not.
     completion = complete(vocabulary, dataset, progress)
     for_scripts = options.out.suffix.lower() != ".xlsx"

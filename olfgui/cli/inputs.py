@@ -13,6 +13,7 @@ from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.reading import AmbiguousFile, Choices, read_dataset
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, part_of
+from olfgui.model.project import SUFFIX, ProjectFile
 
 Output = tuple[dict[str, Any], str]
 """What a verb answers: for scripts, and for people."""
@@ -59,7 +60,19 @@ def _load_one(name: str, choices: Choices, progress: Progress, read: _Reader) ->
         return demo_panel() if name == "demo" else load_public(catalogue()[name], progress)
     if not Path(name).exists():
         raise InputError(f"{name}: no such file, and not one of {', '.join(catalogue())} or demo.")
+    if Path(name).suffix.lower() == SUFFIX:
+        return _current_dataset(Path(name), choices)
     return read(Path(name), choices, progress)
+
+
+def _current_dataset(path: Path, choices: Choices) -> Dataset:
+    if choices != Choices():
+        raise InputError(f"{path}: options for reading a file do not apply to a project.")
+    with ProjectFile.open(path) as file:
+        project = file.project
+    if project.current is None:
+        raise InputError(f"{path}: the project holds no dataset.")
+    return project.datasets[project.current]
 
 
 def refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:

@@ -15,7 +15,7 @@ VERBS = {
     "complete": "fill in the dropped descriptors for ratings made on a short ballot",
     "network": "show which odor words go together",
 }
-DATA_HELP = "a file, a Pyrfume folder, a catalogue name such as dravnieks, or demo"
+DATA_HELP = "a file, a project, a Pyrfume folder, a catalogue name such as dravnieks, or demo"
 
 
 class _Parser(ArgumentParser):

@@ -1,13 +1,16 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from olfgui.cli.main import is_command, run
-from tests.tables import families, write_csv
+from olfgui.model.data.edits import Edits
+from olfgui.model.project import Project, ProjectFile
+from tests.tables import dataset_of, families, write_csv
 
 VALUES = families(60)
 NAMES = [f"d{column}" for column in range(13)]
@@ -91,6 +94,12 @@ def test_from_vocabulary_to_ballot_to_full_profiles(command, table, tmp_path):
     np.testing.assert_allclose(full[NAMES], VALUES[45:], atol=1.1)
     dropped = found["redundant"][0]
     assert (full[f"{dropped} low (predicted)"] < full[dropped]).all()
+
+
+def test_a_project_stands_for_its_current_dataset_with_its_exclusions(command, tmp_path):
+    dataset = replace(dataset_of(VALUES), edits=Edits(excluded=frozenset({("descriptor", "d0")})))
+    with ProjectFile.create(tmp_path / "p.olfgui", Project().with_dataset(dataset)) as open_file:
+        assert command("inspect", open_file.path)["descriptors"] == NAMES[1:]
 
 
 def test_output_for_people(capsys, table):

@@ -14,7 +14,9 @@ def adjusted_means(ratings: Ratings) -> Profiles:
     the whole panel would have given it, and is kept within the range of the descriptor's ratings.
     """
     count = len(ratings.samples.levels)
-    if ratings.assessors is None:
+    if ratings.assessors is None and np.array_equal(ratings.samples.codes, np.arange(count)):
+        means = ratings.values
+    elif ratings.assessors is None:
         means = _group_means(ratings.values, ratings.samples.codes, count)
     else:
         pairs, pair_of_row = np.unique(

@@ -30,6 +30,7 @@ class Ratings:
     samples: Factor
     descriptors: tuple[str, ...]
     values: Floats
+    """Bytes for a very large set of tags."""
     assessors: Factor | None = None
     replicates: Factor | None = None
     smiles: tuple[str, ...] = ()

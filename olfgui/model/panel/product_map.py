@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import fdtri
 
 from olfgui.model.data.means import adjusted_means
+from olfgui.model.data.overview import check_comparable
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.panel.additive import AdditiveFit, designs, fit_additive
@@ -51,6 +52,7 @@ class ProductMap:
 def product_map(ratings: Ratings, seed: int = 0, progress: Progress = silent) -> ProductMap:
     progress(0, "Mapping the products")
     profiles = adjusted_means(ratings)
+    check_comparable(profiles.values)
     rated = np.isfinite(profiles.values).sum(axis=1) > 0
     if rated.sum() < 2:
         raise NotEnoughData("A product map needs at least 2 rated products and 1 descriptor.")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.ratings import Ratings
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.popd.novelty import unlike_known
@@ -46,7 +47,7 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
     from scipy.special import stdtrit
 
     ratings, ballot = dataset.ratings, vocabulary.ballot
-    if ratings.assessors is None and ratings.replicates is None:
+    if is_table_of_means(ratings):
         samples = tuple(ratings.samples.levels[code] for code in ratings.samples.codes)
         given = ratings.values
     else:
@@ -98,6 +99,10 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
     notes = (f"Not in the vocabulary, and left out: {listed(ignored)}.",) if ignored else ()
     demo = vocabulary.demo or dataset.source.demo
     return Completion(samples, ballot, values, predicted, low, high, unlike, remarks, notes, demo)
+
+
+def is_table_of_means(ratings: Ratings) -> bool:
+    return ratings.assessors is None and ratings.replicates is None
 
 
 def _remark(blanks: list[str], enough: bool, unlike: bool) -> str:

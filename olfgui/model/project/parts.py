@@ -104,6 +104,8 @@ def _typed(wanted: Any, value: Any, arrays: Arrays) -> Any:
         return float(value)
     if origin in (np.ndarray, NDArray):  # NDArray[T] may or may not expand to ndarray[_, dtype[T]].
         (scalar,) = get_args(arguments[-1]) or arguments
+        if scalar is np.float64 and arrays[value].dtype == np.uint8:
+            return arrays[value]  # A very large set of tags, which would grow eightfold.
         return arrays[value].astype(scalar, casting="safe", copy=False)
     if origin in (tuple, frozenset) and isinstance(value, list):
         any_length = origin is frozenset or arguments[-1] is Ellipsis

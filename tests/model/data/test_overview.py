@@ -3,6 +3,9 @@ import pandas as pd
 import pytest
 
 from olfgui.model.data.overview import clustered_order, pairwise_correlations, sparsity
+from olfgui.model.errors import InputError
+from olfgui.model.project import Project, ProjectFile
+from tests.tables import dataset_of
 
 
 def test_sparsity_by_hand():
@@ -23,3 +26,14 @@ def test_correlations_with_blanks_match_pandas_and_cluster(seed):
     np.testing.assert_allclose(correlations, pd.DataFrame(values).corr())
     families = clustered_order(correlations[:9, :9]) % 3
     assert np.count_nonzero(np.diff(families)) == 2
+
+
+def test_a_very_large_tag_set_stays_in_bytes(tmp_path):
+    tags = (np.random.default_rng(0).random((2100, 3001)) < 0.01).astype(np.uint8)
+    ProjectFile.create(tmp_path / "p.olfgui", Project().with_dataset(dataset_of(tags))).close()
+    with ProjectFile.open(tmp_path / "p.olfgui") as file:
+        (values,) = (dataset.profiles.values for dataset in file.project.datasets.values())
+    assert values.dtype == np.uint8
+    np.testing.assert_allclose(sparsity(values).per_descriptor, 1 - tags.mean(axis=0))
+    with pytest.raises(InputError, match="up to 3,000 descriptors"):
+        pairwise_correlations(values)
