@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.arrays import Bools, Floats
 
 BORDER = 22
-MOST_FITTED_SCALE = 26.0
+MOST_WORD_SCALE, MOST_FITTED_SCALE, MOST_SCALE = 22.0, 40.0, 120.0
 """Pixels to a unit of the layout. More would blow a handful of words up to saucers."""
-MOST_SCALE = 90.0
 LEAST_ZOOM = 0.4
 
 
@@ -40,12 +39,16 @@ class Camera:
     def on_screen(self, positions: Floats) -> Floats:
         return (positions - [self.x, self.y]) * self.scale + self.size / 2
 
+    def sees(self, pixels: Floats) -> Bools:
+        return np.minimum(pixels, self.size - pixels).min(axis=1) > 0
+
     def in_layout(self, pixels: Floats) -> Floats:
         return (pixels - self.size / 2) / self.scale + [self.x, self.y]
 
     def radii_on_screen(self, radii: Floats) -> Floats:
         """Words grow more slowly than the gaps between them, which makes room for labels."""
-        return radii * min(self.scale, (self.scale * max(self.fitted_scale, 6)) ** 0.5)
+        slower = (self.scale * max(self.fitted_scale, 6)) ** 0.5
+        return radii * min(self.scale, slower, MOST_WORD_SCALE)
 
     def centered(self, position: Floats) -> "Camera":
         return replace(self, x=float(position[0]), y=float(position[1]))

@@ -97,8 +97,7 @@ class Canvas(QWidget):
         """Bring words into view, if some are outside it."""
         if self.scene is not None and len(words):
             positions, camera = self.scene.positions[words], self.camera
-            pixels = camera.on_screen(positions)
-            if (pixels < 0).any() or (pixels > camera.size).any():
+            if not camera.sees(camera.on_screen(positions)).all():
                 whole = Camera.fitting(positions, self.scene.radii[words], *self.size().toTuple())
                 self.look(
                     replace(camera, x=whole.x, y=whole.y, scale=min(camera.scale, whole.scale))

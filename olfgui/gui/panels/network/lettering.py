@@ -32,8 +32,7 @@ class Label:
 
 def place_labels(scene: Scene, camera: Camera, theme: Theme) -> list[Label]:
     centers, radii = camera.on_screen(scene.positions), camera.radii_on_screen(scene.radii)
-    inside = ((centers > 0) & (centers < camera.size)).all(axis=1)
-    words = np.flatnonzero(inside & scene.lit)
+    words = np.flatnonzero(camera.sees(centers) & scene.lit)
     words = words[np.argsort(-scene.importance[words], kind="stable")]
     words = words[: camera.width * camera.height // PIXELS_PER_TRY + 1]
     centers, radii = centers[words], radii[words]

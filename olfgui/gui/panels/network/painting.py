@@ -18,6 +18,7 @@ from olfgui.model.stats.arrays import Bools, Floats
 LEVELS = 5
 FEW_LINKS = 1500
 """More are drawn fainter, and one pixel wide: Qt is many times slower at wider lines."""
+HANDFUL_OF_LINKS = 100
 LINES_AT_ONCE = 48
 """Qt keeps the interpreter to itself while it draws, so no one call may take long."""
 
@@ -93,7 +94,7 @@ def _paint_links(
     within = own == scene.communities[scene.targets]
     lit = scene.lit[scene.sources] & scene.lit[scene.targets]
     # Zoomed in, links that only pass through would wash out those of the words in view.
-    seen = ((centers > 0) & (centers < camera.size)).all(axis=1)
+    seen = camera.sees(centers)
     if len(lines) > FEW_LINKS:
         lit &= seen[scene.sources] | seen[scene.targets]
     palette = [colors.GRAY, *sorted({style.color for style in scene.styles})]
@@ -101,6 +102,7 @@ def _paint_links(
     levels = np.minimum(scene.strengths * LEVELS, LEVELS - 1).astype(int)
     thinning = min(1, (FEW_LINKS / max(len(lines), 1)) ** 0.75)
 
+    faintest = 0.42 if len(lines) > HANDFUL_OF_LINKS else 0.65
     boldest = min(1.8, 0.15 * camera.scale)
 
     def draw(links: Bools, color: str, opacity: float, width: float) -> None:
@@ -120,7 +122,7 @@ def _paint_links(
     for level in range(LEVELS):
         share, at_level = level / (LEVELS - 1), levels == level
         # The weak links are the many, so it is they that fade as the picture fills.
-        opacity = (0.42 + 0.3 * share) * thinning ** (1 - 0.8 * share)
+        opacity = (faintest + 0.3 * share) * thinning ** (1 - 0.8 * share)
         for hue, color in enumerate(palette):
             links = ordinary & at_level & (hues == hue)
             draw(links, color, opacity * (1 if hue else 0.55), 1 + boldest * share**2)
