@@ -40,9 +40,9 @@ def enlarged(dataset, times):
     rows, columns = np.tile(np.nonzero(ratings.values > 0), times)
     copies = np.arange(times).repeat(len(rows) // times)
     strayed = np.where(random.random(len(rows)) < STRAY_TAGS, random.permutation(copies), copies)
-    # As 64-bit numbers, this table alone would take more than 2 GB.
-    values = np.zeros((times * height, times * width), dtype=bool)
-    values[rows + height * copies, columns + width * strayed] = True
+    # Bytes, as the reader makes of so large a tag list.
+    values = np.zeros((times * height, times * width), dtype=np.uint8)
+    values[rows + height * copies, columns + width * strayed] = 1
     samples = Factor(tuple(f"m{row}" for row in range(len(values))), np.arange(len(values)))
     words = tuple(f"{word} {copy}" for copy in range(times) for word in ratings.descriptors)
     name = f"{dataset.name} × {times}"

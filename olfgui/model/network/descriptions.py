@@ -34,11 +34,11 @@ def smells_in(term: str) -> list[str]:
     roles = {piece.role for piece in pieces}
     if all(re.fullmatch(r"[^\W\d]+[_-]?\d+", word) for word in term.split()):
         return term.split()  # Codes parted by spaces.
+    if roles <= {"smell", "unknown"} and (variety := _variety(term)):
+        return [spelled(variety)]
     if "smell" not in roles and _is_name(term, pieces):
         return [spelled(term)]
     is_tag = roles <= {"smell", "unknown"} and len(pieces) <= LONGEST_TAG
-    if roles <= {"smell", "unknown"} and (variety := _variety(term)):
-        return [spelled(variety)]
     return [spelled(text) for text in _affirmed(_joined(pieces, is_tag))]
 
 

@@ -97,12 +97,17 @@ class NetworkPanel(Panel):
         self.pages.current.show_state(self.state)
 
     def _problem_warnings(self, settings: Settings) -> list[str]:
-        datasets, warning = self.workspace.project.datasets, self.workspace.problem_warning
-        merged = {key: warning(key) for key in settings.others if key in datasets}
-        return [
-            warning(),
-            *(f"{datasets[key].name}: {text}" for key, text in merged.items() if text),
-        ]
+        project, warnings = self.workspace.project, []
+        for key, dataset in project.datasets.items():
+            # Cleaning merges the spellings of tags, and a material has the words of all its rows.
+            settled = settings.clean and dataset.as_read.kind == "tags"
+            settled &= all(
+                each.kind != "bad cell" and each.axis != "sample" for each in dataset.problems
+            )
+            used = key == project.current or key in settings.others
+            if used and not settled and (text := self.workspace.problem_warning(key)):
+                warnings.append(text if key == project.current else f"{dataset.name}: {text}")
+        return warnings
 
     def _connected(self, build: Callable[[], Page]) -> Page:
         page = build()
