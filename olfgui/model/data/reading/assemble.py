@@ -19,7 +19,7 @@ from olfgui.model.data.reading.factors import (
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.shapes import Evaluations, evaluations
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import meaning
+from olfgui.model.data.reading.words import is_sensory, meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Bools, Ints
@@ -44,7 +44,7 @@ def assemble(
         return whole if row_for_row else factor_of(whole.levels, whole.codes[found.rows])
 
     samples, assessors = factor(layout.sample), factor(layout.assessor)
-    if layout.in_headers and assessors is None:
+    if layout.in_headers and assessors is None and samples is None:
         assessors = factor_of([str(row + 1) for row in found.rows])
     if samples is None:
         samples = found.across or factor_of([str(row + 1) for row in range(len(found.rows))])
@@ -70,8 +70,12 @@ def assemble(
         found.descriptors,
         found.values,
         assessors and _named(assessors),
-        (replicates := factor(layout.replicate)) and _named(replicates),
+        (replicates := found.replicates or factor(layout.replicate)) and _named(replicates),
     )
+    if any(
+        c not in layout.stated and meaning(table.names[c]) != "replicate" for c in layout.replicate
+    ):
+        ratings = _with_rounds(ratings)
     ratings = _with_structures(_with_replicates(ratings), table, layout, found.rows)
 
     progress(0.4, "Checking the cells")
@@ -136,6 +140,23 @@ def _with_replicates(ratings: Ratings) -> Ratings:
     again = np.count_nonzero(turns)
     if again < len(key) / 10 or checks.exact_repeats(key, ratings).sum() > 0.9 * again:
         return ratings
+    return _numbered(ratings, turns)
+
+
+def _with_rounds(ratings: Ratings) -> Ratings:
+    """Where a round of the samples takes several sessions or dates, the rounds are replicates."""
+    sessions = ratings.replicates
+    if ratings.assessors is None or sessions is None:
+        return ratings
+    key = combinations([ratings.samples, ratings.assessors])
+    if np.bincount(key).max() >= len(sessions.levels):
+        return ratings
+    # Rows of one session share a number, so that duplicates are still found.
+    servings, of_row = np.unique(key * len(sessions.levels) + sessions.codes, return_inverse=True)
+    return _numbered(ratings, occurrences(servings // len(sessions.levels))[of_row])
+
+
+def _numbered(ratings: Ratings, turns: Ints) -> Ratings:
     names = tuple(str(turn + 1) for turn in range(turns.max() + 1))
     return replace(ratings, replicates=Factor(names, turns))
 
@@ -190,6 +211,7 @@ def _role_notes(table: Table, layout: Layout, quote_headers: bool) -> list[Probl
             column.is_numeric
             or not len(column.glance)
             or not np.isnan(column.glance.numbers).all()
+            or (is_sensory(name) and layout.shape == "wide" and bool(layout.assessor))
             or min(layout.descriptor) < c < max(layout.descriptor)
         )
         and not (c == 0 and table.is_unnamed(c))

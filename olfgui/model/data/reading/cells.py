@@ -20,6 +20,8 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")
 _QUOTED = re.compile("""=?"(.*)"|'(.*)'|“(.*)”|\u2018(.*)’|"([^"]*)|([^"]*\\D)"|'([^']*)""")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _LABELLED = re.compile(r"(-?\d+)(?: - | ?= ?)[^\W\d].*")  # A scale's point, as "7 - strong".
+# A mean as papers print it: "5.2 ± 0.4", or "5.2 ab" with the letters of a post-hoc test.
+_REPORTED = re.compile(r"(-?\d+[.,]\d+|-?\d+(?= ?±))(?: ?± ?\d+[.,]?\d*)? ?(?:[a-f]{1,4}|\*{1,3})?")
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
@@ -51,7 +53,7 @@ def as_number(text: str, decimal: str = ".") -> float:
         if not text.isascii():
             text = text.replace("−", "-").replace("–", "-")
         text = text.removesuffix("%").rstrip()
-        if labelled := _LABELLED.fullmatch(text):
+        if labelled := _LABELLED.fullmatch(text) or _REPORTED.fullmatch(text):
             text = labelled[1]
         if _GROUPED[decimal].fullmatch(text):
             text = re.sub(rf"[^\d{decimal}-]", "", text)

@@ -18,13 +18,16 @@ Role = Literal[
 ]
 """In a long table the "descriptor" column holds names, and in a tag list it holds the words."""
 
+ALL_SHEETS = "[all]"
+"""Stands for all sheets with the main sheet's header. No spreadsheet allows it as a name."""
+
 
 @dataclass(frozen=True)
 class Choices:
     """What the user has stated. Whatever is left out is guessed. Columns go by their headers."""
 
     sheet: str | None = None
-    """A sheet of a workbook, or the behavior file of a Pyrfume folder."""
+    """A sheet of a workbook, `ALL_SHEETS`, or the behavior file of a Pyrfume folder."""
     encoding: str | None = None
     separator: str | None = None
     """One character, or "tab" or "space". A space stands for any run of white space."""

@@ -4,8 +4,6 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Literal
 
@@ -19,12 +17,16 @@ from olfgui.model.data.reading.choices import Choices
 from olfgui.model.data.reading.column import Column
 from olfgui.model.data.reading.factors import factor_of
 from olfgui.model.data.reading.grid import HEAD_ROWS
-from olfgui.model.data.reading.words import meaning
+from olfgui.model.data.reading.separators import (
+    Quoting,
+    better_separator,
+    separator_of,
+    sign_name,
+    split,
+)
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 
-_Quoting = Literal[0, 3]
-_SEPARATORS = "\t;|, "
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _BLANK_SPELLINGS = sorted({*BLANKS, *map(str.upper, BLANKS), "NaN"})
 _CELLS_PER_STEP = 1_000_000
@@ -55,9 +57,10 @@ class TextGrid:
         stated = choices.separator and _SEPARATOR_NAMES.get(choices.separator, choices.separator)
         if stated and (len(stated) > 1 or not stated.isascii() or stated in '"\r\n'):
             raise InputError(f'"{stated}" cannot be a separator. Give one sign, "tab" or "space".')
-        self._mark = stated or (declared[1] if declared else _separator_of(lines))
+        self._mark = stated or (declared[1] if declared else separator_of(lines))
         self.separator: str | None = self._mark
-        self._quoting: _Quoting = csv.QUOTE_MINIMAL
+        self._better = stated and better_separator(lines, stated)
+        self._quoting: Quoting = csv.QUOTE_MINIMAL
         self._height = (data.count(b"\n") or data.count(b"\r")) + 1
         limits.check_cells(
             self._height, sorted(n.count(self._mark) for n in lines)[len(lines) // 2]
@@ -74,6 +77,11 @@ class TextGrid:
             self.head[0] = []
 
     def columns(self, first_row: int, decimal: str, progress: Progress = silent) -> list[Column]:
+        if self._better:  # Refused only here, so that a preview can show the rows.
+            raise InputError(
+                f"the separator {sign_name(self._mark)} leaves its numbers joined to other cells. "
+                f"It is separated by {sign_name(self._better)}."
+            )
         try:
             return self._read_columns(first_row, decimal, progress)
         except UnicodeError as error:
@@ -101,7 +109,7 @@ class TextGrid:
 
     def _read_head(self) -> list[list[str]]:
         try:
-            rows = list(islice(_split(self._open(), self._mark, self._quoting), HEAD_ROWS))
+            rows = list(islice(split(self._open(), self._mark, self._quoting), HEAD_ROWS))
         except UnicodeError as error:
             raise self._undecodable(error) from error
         self._check_quotes([cell for row in rows for cell in row], max(map(len, rows)))
@@ -126,7 +134,7 @@ class TextGrid:
             if name not in numeric
         }
         stream = self._open()
-        for _ in islice(_split(stream, self._mark, self._quoting), first_row):
+        for _ in islice(split(stream, self._mark, self._quoting), first_row):
             pass
         chunks = pd.read_csv(
             stream,
@@ -188,37 +196,6 @@ def encoding_of(data: bytes) -> str:
             "If it is text, name its encoding (--encoding)."
         )
     return match.encoding
-
-
-def _split(
-    lines: Iterable[str], separator: str, quoting: _Quoting = csv.QUOTE_MINIMAL
-) -> Iterator[list[str]]:
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    return csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True)
-
-
-def _separator_of(lines: list[str]) -> str:
-    """The sign that gives rows of one length, and that leaves numbers standing by themselves."""
-
-    def merit(separator: str) -> float:
-        try:  # Line by line, so that a stray quote spoils only its own.
-            rows = [next(_split([line], separator)) for line in lines[:60] if line.strip()]
-        except csv.Error:
-            return 0
-        lengths = Counter(len(row) for row in rows if len(row) > 1)
-        if lengths.total() < len(rows) / 4 or not lengths:
-            return 0
-        cells = [clean(cell) for row in rows for cell in row[:50]]
-        regular = (max(lengths.values()) + lengths.total()) / (2 * len(rows))
-        numeric = sum(map(is_number, cells)) / max(sum(map(bool, cells)), 1)
-        # Lists of tags hold another separator, and only the header shows which is the table's.
-        lists = regular == 1 and separator != " " and meaning(rows[0][-1]) in ("tags", "descriptor")
-        # Spaces and commas also occur inside names.
-        return regular + numeric + lists - {" ": 0.4, ",": 0.05}.get(separator, 0)
-
-    best = max(_SEPARATORS, key=merit)
-    return best if merit(best) > 0 else ","
 
 
 def _plain_numbers(texts: list[str], decimal: str) -> bool:

@@ -7,7 +7,14 @@ import numpy as np
 from olfgui.model.data.reading.factors import determines
 from olfgui.model.data.reading.structure import are_crossed
 from olfgui.model.data.reading.survey import Survey
-from olfgui.model.data.reading.words import is_intensity, is_sensory, is_summary, words_of
+from olfgui.model.data.reading.words import (
+    is_companion,
+    is_intensity,
+    is_pleasantness,
+    is_sensory,
+    is_summary,
+    words_of,
+)
 
 
 def rating_columns(survey: Survey) -> list[int]:
@@ -16,12 +23,16 @@ def rating_columns(survey: Survey) -> list[int]:
     found = [c for c in found if not is_summary(table.names[c], surely=True)] or found
     found += [c for c in survey.free("order", "variant") if _is_odor_word(survey, c)]
     found.sort()
+    plain = [c for c in found if not is_companion(table.names[c])]
+    if 0.3 * len(found) <= len(plain) <= 0.7 * len(found) and len(found) > 3:
+        found = plain
     if layout.assessor:
         liking = survey.free("liking")
         # Overall intensity next to pleasantness is the pair that odor studies ask before the words.
-        found = [
-            c for c in found if not (is_intensity(table.names[c]) and {c - 1, c + 1} & set(liking))
-        ] or found
+        paired = {c + step for c in liking for step in (-1, 1)}
+        if any(is_pleasantness(table.names[c]) for c in liking):
+            paired = set(found)
+        found = [c for c in found if not (is_intensity(table.names[c]) and c in paired)] or found
         found = _without_design_columns(survey, found)
 
     ticks = [c for c in found if table.columns[c].is_binary]

@@ -3,13 +3,14 @@
 The guiding fact is that the three together tell the rows apart.
 """
 
+from dataclasses import replace
+
 from olfgui.model.data.reading import structure
-from olfgui.model.data.reading.choices import Undecided
+from olfgui.model.data.reading.candidates import coded_factors, needed
+from olfgui.model.data.reading.choices import Answer, Undecided
 from olfgui.model.data.reading.factors import determines
 from olfgui.model.data.reading.survey import Survey
-from olfgui.model.data.reading.words import is_sensory, words_of
-
-_MOST_UNNAMED_CODES = 5
+from olfgui.model.data.reading.words import words_of
 
 
 def guess_design(survey: Survey) -> None:
@@ -25,12 +26,35 @@ def _from_headers(survey: Survey) -> None:
     layout = survey.layout
     samples = survey.free("sample") + [c for c in survey.free("name") if survey.is_unique(c)]
     helpers = survey.free("replicate", "session", "variant", "site")
-    if not layout.assessor and (assessors := survey.free("assessor")):
+    # Some labs call a member of the panel by the panel's name.
+    members = [
+        c
+        for c in survey.free("site")
+        if {"panel", "jury"} & set(words_of(survey.table.names[c])) and survey.levels(c) > 4
+    ]
+    if not layout.assessor and (assessors := survey.free("assessor") or members):
         layout.assessor = [_best(survey, assessors, layout.key_columns() + samples[:1] + helpers)]
     if not layout.sample and samples:
         layout.sample = [
             _best(survey, samples, layout.key_columns() + helpers * bool(layout.assessor))
         ]
+        layout.sample = _behind_servings(survey) or layout.sample
+
+
+def _behind_servings(survey: Survey) -> list[int]:
+    """The column of products, where "Sample" has another code in each replicate."""
+    layout = survey.layout
+    rounds = (layout.replicate or survey.free("replicate"))[:1]
+    if not layout.assessor or not rounds or survey.levels(rounds[0]) < 2:
+        return []
+    servings = survey.count(layout.sample)
+    return [
+        c
+        for c in survey.free(None, "name")
+        if not survey.is_numeric(c)
+        and 1 < survey.levels(c) < servings
+        and survey.count([c, *rounds]) == servings == survey.count([c, *rounds, *layout.sample])
+    ][:1]
 
 
 def _complete_from_headers(survey: Survey) -> None:
@@ -80,7 +104,7 @@ def _from_structure(survey: Survey) -> None:
             parts = [c for c in texts if not survey.is_numeric(c) and c not in unique]
             layout.sample += [c for c in parts if survey.helps(c, layout.key_columns(), 0.01)][:1]
             return
-    factors = _needed(
+    factors = needed(
         survey, [c for c in texts if not survey.is_unique(c) and c not in layout.key_columns()]
     )
     if not layout.sample and not layout.assessor and len(factors) > 1:
@@ -90,7 +114,9 @@ def _from_structure(survey: Survey) -> None:
         given = [c for c in codes if not structure.counts_rows(survey.table.columns[c])]
         named = sorted(factors, key=lambda c: survey.is_numeric(c))
         order = named + layout.smiles + given if layout.assessor else given + named + codes
-        layout.sample = (order + layout.inchikey)[:1]
+        # With nothing to be a variant of, a treatment or a batch is the sample.
+        variants = [c for c in survey.free("variant") if layout.assessor or survey.is_name(c)]
+        layout.sample = (order + layout.inchikey + variants)[:1]
     if not layout.sample and layout.assessor:
         _ask_for_sample(survey)
     _complete_from_headers(survey)
@@ -105,55 +131,6 @@ def _rows_are_descriptions(survey: Survey) -> bool:
     labels = [survey.labels(column) for column in survey.layout.descriptor]
     words = sum(len(words_of(own.levels[code])) for own in labels for code in own.codes[:200])
     return words > 1.5 * min(len(survey.table), 200)
-
-
-def _needed(survey: Survey, factors: list[int]) -> list[int]:
-    """The columns that the others do not make redundant, those with most levels first."""
-    factors = factors[:8]
-    factors += _coded_factors(survey, factors)
-    ratings = survey.ratings(factors)
-    known = survey.layout.key_columns() + survey.free("replicate")
-
-    def worth(column: int) -> tuple[bool, bool, float]:
-        """Blinding codes go first, then groups of samples, then what moves the ratings least."""
-        own, others = survey.labels(column), [c for c in factors if c != column]
-        is_code = survey.is_numeric(column) and any(
-            not survey.is_numeric(c) and determines(own, survey.labels(c)) for c in others
-        )
-        is_group = any(determines(survey.labels(c), own) for c in others)
-        return not is_code, not is_group, structure.influence(own, ratings)
-
-    for column in sorted(factors, key=worth) if len(factors) > 1 else factors[:]:
-        rest = known + [c for c in factors if c != column]
-        if rest and survey.count([*rest, column]) < 1.02 * survey.count(rest):
-            factors.remove(column)
-    return sorted(factors, key=lambda c: -len(survey.labels(c).levels))
-
-
-def _coded_factors(survey: Survey, named: list[int]) -> list[int]:
-    """Columns of numbers at either end of the ratings that belong to the design."""
-    plain = [c for c in survey.free(None, "value") if survey.is_numeric(c)]
-    known = named + survey.layout.key_columns() + survey.free("replicate", "session")
-    found: list[int] = []
-    for inwards in (plain, plain[::-1]):
-        run: list[int] = []
-        for column in inwards[: _MOST_UNNAMED_CODES + 1]:
-            cells = survey.table.columns[column]
-            if not cells.is_whole or cells.is_binary or is_sensory(survey.table.names[column]):
-                break
-            run.append(column)
-        for column in run:
-            partners = (survey.labels(c) for c in known + run if c != column)
-            if survey.is_unique(column) or not any(
-                structure.are_crossed(survey.labels(column), other) for other in partners
-            ):
-                break
-            found += [column] * (column not in found)
-    # If every column looks planned, the ratings are made up by formula.
-    has_ratings = (
-        len(found) < len(plain) or bool(survey.layout.value) or survey.layout.shape == "tags"
-    )
-    return found if has_ratings and len(found) <= _MOST_UNNAMED_CODES else []
 
 
 def _sample_and_assessor(survey: Survey, first: int, second: int, alone: bool) -> None:
@@ -200,6 +177,12 @@ def _place(survey: Survey, column: int) -> None:
             survey.answer("the replicate", {"replicate": [column]}),
             survey.answer("of no interest", {"other": [column]}),
         ]
+        if layout.shape == "wide" and len(survey.ratings([column])) == 1:
+            answers.insert(0, survey.answer("the descriptor", {"descriptor": [column]}))
+        if survey.table.parts and column == len(survey.table.names) - 1:
+            first = survey.labels(column).levels[0]
+            alone = replace(survey.choices, sheet=first)
+            answers[-1] = Answer("read only the first sheet", alone, f'--sheet "{first}"')
         raise Undecided(
             f'{survey.table.place(column=column)}: "{survey.table.names[column]}" tells apart '
             "several ratings of one sample. What is it?",
@@ -218,7 +201,7 @@ def _ask_if_row_code(survey: Survey) -> None:
         c for c in survey.free(None, "code") if survey.is_name(c) and not survey.is_unique(c)
     ][:8]
     texts = [c for c in factors if not survey.is_numeric(c)]
-    people = layout.assessor or (texts and factors + _coded_factors(survey, factors))
+    people = layout.assessor or (texts and factors + coded_factors(survey, factors))
     for column in sorted(texts, key=survey.levels):
         if any(
             c != column

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from olfgui.model.data.dataset import Source
 from olfgui.model.data.reading import limits
-from olfgui.model.data.reading.choices import AmbiguousFile, Choices, Undecided
+from olfgui.model.data.reading.choices import ALL_SHEETS, AmbiguousFile, Choices, Undecided
 from olfgui.model.data.reading.delimited import TextGrid, encoding_of
 from olfgui.model.data.reading.grid import Grid
 from olfgui.model.data.reading.workbook import Workbook, is_workbook
@@ -48,9 +48,14 @@ class Document:
             limits.check_bytes(len(text), limits.MAX_BYTES, "it takes")
             return Document(name, text.encode(errors="replace"), "utf-8")
 
+    @property
+    def like_sheets(self) -> tuple[str, ...]:
+        """The sheets that share a header, and so can be read as one table."""
+        return self._workbook.like_sheets if self._workbook else ()
+
     def sheet(self, choices: Choices) -> str | None:
         """The sheet that these choices read."""
-        if choices.sheet is None:
+        if choices.sheet is None or (choices.sheet == ALL_SHEETS and self.like_sheets):
             return self._workbook.main_sheet if self._workbook else next(iter(self.sheets), None)
         for name in self.sheets:
             if name.strip().casefold() == choices.sheet.strip().casefold():

@@ -35,7 +35,7 @@ def _text_hint(table: Table, index: int, name: str) -> Meaning | None:
     # A form's question, such as "Which sample did you taste?", has other words too.
     meant = meaning(name, loosely=len(words_of(name)) > 3 and not is_sensory(name))
     if meant in (None, "name", "code") and len(column.glance):
-        return meaning_of_names(column) or meant
+        return meaning_of_names(column.labels.levels) or meant
     return meant
 
 

@@ -24,7 +24,7 @@ class Layout:
     """The columns whose role is not a guess."""
 
     in_headers: tuple[Factor, Factor] | None = None
-    """For a form's export: the sample and the descriptor that each descriptor column stands for."""
+    """The sample or assessor, and the descriptor, that each descriptor column stands for."""
 
     def columns(self, role: Role) -> list[int]:
         return getattr(self, role)

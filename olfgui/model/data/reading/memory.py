@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from olfgui.model.data.reading.choices import NO_CHOICES, Choices
+from olfgui.model.data.reading.choices import ALL_SHEETS, NO_CHOICES, Choices
 from olfgui.model.data.reading.document import Document
 from olfgui.model.data.reading.header import find_header
 from olfgui.model.errors import InputError
@@ -30,7 +30,10 @@ def recall_choices(document: Document) -> Choices:
         choices = Choices(**stored)
     except (OSError, ValueError, TypeError, AttributeError):
         return NO_CHOICES
-    return choices if choices.sheet in document.sheets else replace(choices, sheet=None)
+    known = choices.sheet in document.sheets or (
+        choices.sheet == ALL_SHEETS and document.like_sheets
+    )
+    return choices if known else replace(choices, sheet=None)
 
 
 def _file_for(document: Document) -> Path | None:

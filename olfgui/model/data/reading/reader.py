@@ -1,12 +1,13 @@
 """The reader's steps in order, for a preview or for a dataset."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.problems import Problem
 from olfgui.model.data.reading.assemble import assemble
 from olfgui.model.data.reading.choices import (
+    ALL_SHEETS,
     NO_CHOICES,
     AmbiguousFile,
     Choices,
@@ -17,9 +18,10 @@ from olfgui.model.data.reading.choices import (
 from olfgui.model.data.reading.document import Document, naming
 from olfgui.model.data.reading.grid import Grid, turn
 from olfgui.model.data.reading.layout import Layout
-from olfgui.model.data.reading.orientation import is_transposed
+from olfgui.model.data.reading.orientation import is_transposed, orientation_notes
 from olfgui.model.data.reading.pyrfume import with_molecules
 from olfgui.model.data.reading.roles import guess_roles, stated_layout
+from olfgui.model.data.reading.sheets import are_parts, stacked, unread_sheets, with_added_columns
 from olfgui.model.data.reading.table import Table, table_of
 from olfgui.model.data.reading.tidy import tidied
 from olfgui.model.errors import InputError
@@ -67,19 +69,40 @@ class _Reading:
     def run(self, document: Document, choices: Choices, progress: Progress) -> tuple[Table, Layout]:
         progress(0.0, f"Opening {document.name}")
         self.grid = document.grid(choices, part_of(progress, 0.0, 0.2))
-        unturned = replace(choices, header_row=None) if choices.shape == "transposed" else choices
-        self.table = table_of(self.grid, unturned, part_of(progress, 0.2, 0.8))
-        progress(0.8, "Working out the layout")
-        if document.folder is None and is_transposed(self.table, choices):
-            self.grid = turn(self.grid, self.table.decimal)
-            self.table = table_of(self.grid, replace(choices, decimal=self.table.decimal))
-        self.table = tidied(self.table)
+        self.table = self._joined(document, choices, progress) or self._table(
+            document, document.grid(choices), choices, progress
+        )
         if document.folder and not choices.sample and "Stimulus" in self.table.names:
             choices = choices.with_role("Stimulus", "sample")
         self.layout = stated_layout(self.table, choices)
         progress(0.9, "Working out the layout")
         guess_roles(self.table, self.layout, choices)
         return self.table, self.layout
+
+    def _joined(self, document: Document, choices: Choices, progress: Progress) -> Table | None:
+        if choices.sheet not in (None, ALL_SHEETS):
+            return None
+        tables: dict[str, Table] = {}
+        for name in document.like_sheets:
+            progress(0.2 + 0.6 * len(tables) / len(document.like_sheets), "Reading the sheets")
+            grid = copy(document.grid(replace(choices, sheet=name)))
+            grid.sheet = f"no. {document.sheets.index(name) + 1}"  # Its name may be an assessor's.
+            tables[name] = self._table(document, grid, choices, silent)
+        if not (choices.sheet or are_parts(tables)):
+            return None
+        table = stacked(tables)
+        self.grid = table.grid
+        return table
+
+    def _table(self, document: Document, grid: Grid, choices: Choices, progress: Progress) -> Table:
+        self.grid = grid
+        unturned = replace(choices, header_row=None) if choices.shape == "transposed" else choices
+        self.table = table_of(self.grid, unturned, part_of(progress, 0.2, 0.8))
+        progress(0.8, "Working out the layout")
+        if document.folder is None and is_transposed(self.table, choices):
+            self.grid = turn(self.grid, self.table.decimal)
+            self.table = table_of(self.grid, replace(choices, decimal=self.table.decimal))
+        return tidied(self.table)
 
 
 def read_dataset(path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent) -> Dataset:
@@ -96,11 +119,10 @@ def build_dataset(
         if document.folder:
             ratings = with_molecules(ratings, document.folder)
         source = document.source(choices)
-    if table.grid.turned and choices.shape is None:
-        problems.append(Problem("note", "The rows were read as descriptors."))
-    if choices.sheet is None and len(document.sheets) > 1:
-        others = ", ".join(name for name in document.sheets if name != table.grid.sheet)
-        problems.append(Problem("note", f"Sheet {table.grid.sheet} was read. Not read: {others}."))
+    if choices.shape is None and document.folder is None:
+        problems += orientation_notes(table, layout)
+    if choices.sheet is None:
+        problems += unread_sheets(document, table)
     name = document.name if document.folder else Path(document.name).stem
     return Dataset(name, source, ratings, tuple(problems), edits)
 
@@ -122,10 +144,17 @@ def preview(
         width = max(map(len, head))
         rows = tuple((*row, *[""] * (width - len(row))) for row in head)
         shown = replace(
-            shown, sheet=grid.sheet, encoding=grid.encoding, separator=grid.separator, rows=rows
+            shown,
+            sheets=document.sheets + (ALL_SHEETS,) * bool(document.like_sheets),
+            sheet=grid.sheet if grid.sheet in document.sheets else document.sheet(choices),
+            encoding=grid.encoding,
+            separator=grid.separator,
+            rows=rows,
         )
     if (table := reading.table) is not None:
         layout = reading.layout or Layout()
+        if table.parts:
+            shown = replace(shown, sheet=ALL_SHEETS, rows=with_added_columns(shown.rows, table))
         shown = replace(
             shown,
             decimal=table.decimal,

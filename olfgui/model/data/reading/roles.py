@@ -7,11 +7,11 @@ from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.descriptors import rating_columns
 from olfgui.model.data.reading.design import guess_design
 from olfgui.model.data.reading.factors import determines
-from olfgui.model.data.reading.forms import split_headers
+from olfgui.model.data.reading.forms import split_by_assessor, split_headers
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import Meaning, is_intensity, is_sensory, words_of
+from olfgui.model.data.reading.words import Meaning, is_intensity, is_sensory, meaning, words_of
 from olfgui.model.errors import InputError
 
 
@@ -52,6 +52,8 @@ def guess_roles(table: Table, layout: Layout, choices: Choices) -> None:
     guess_design(survey)
     if layout.shape == "wide":
         layout.descriptor = sorted(layout.descriptor + rating_columns(survey))
+        if layout.sample and not layout.assessor:
+            layout.in_headers = split_by_assessor([table.names[c] for c in layout.descriptor])
     elif layout.shape == "long" and not layout.value:
         layout.value = rating_columns(survey)
     if not layout.descriptor or (layout.shape == "long" and not layout.value):
@@ -103,6 +105,15 @@ def _descriptor_names(survey: Survey, measured: list[int]) -> int | None:
     if len(stated) == 1 and len(survey.layout.descriptor) == 1 and not survey.is_unique(stated[0]):
         return stated[0]
     has_value = any(survey.hints[c] == "value" for c in measured)
+    names = survey.table.names
+    numbered = [c for c in measured if meaning(names[c]) == "descriptor"]
+    if has_value and len(numbered) == 1 and survey.table.columns[numbered[0]].is_whole:
+        return numbered[0]
+    has_value |= (
+        len(measured) == 1
+        and is_intensity(names[measured[0]])
+        and bool(survey.free("sample") and survey.free("assessor"))
+    )
     texts = [c for c in survey.free(None, "name", "descriptor") if survey.is_name(c)]
     texts = [c for c in texts if not survey.is_numeric(c) and not _holds_lists(survey, c)]
     if not texts:
@@ -115,13 +126,16 @@ def _descriptor_names(survey: Survey, measured: list[int]) -> int | None:
             not determines(survey.labels(c), survey.labels(column)) for c in others
         )
 
+    # Descriptors beside their group, such as aroma or taste, with a column for each sample.
+    across = set(labels) == set(texts) and len(measured) > 1 and not survey.layout.smiles
+    across &= not survey.free("name") and not any(is_sensory(names[c]) for c in measured)
     for column in texts:
-        if survey.hints[column] == "descriptor" and (has_value or recurs(column)):
+        if survey.hints[column] == "descriptor" and (has_value or across or recurs(column)):
             return column
     if has_value or sum(not survey.table.columns[c].is_whole for c in measured) <= 1:
         for column in texts:
-            names = survey.labels(column).levels[:200]
-            if sum(map(is_sensory, names)) >= len(names) / 2 and recurs(column):
+            words = survey.labels(column).levels[:200]
+            if sum(map(is_sensory, words)) >= len(words) / 2 and recurs(column):
                 few = len(measured) == 1 or (len(measured) < 5 and len(set(labels)) > 2)
                 return column if has_value or few else None
     unexplained = [c for c in texts if recurs(c)]
@@ -140,9 +154,8 @@ def _guess_long_columns(survey: Survey) -> None:
     if not layout.descriptor:
         raise InputError("no column seems to name the descriptors. Name it with --descriptor.")
     if not layout.value:
-        named = [
-            c for c in measured if survey.hints[c] == "value" or is_intensity(survey.table.names[c])
-        ]
+        named = [c for c in measured if survey.hints[c] == "value"]
+        named += [c for c in measured if is_intensity(survey.table.names[c])]
         layout.value = named[:1] or (measured if len(measured) == 1 else [])
 
 

@@ -19,6 +19,7 @@ from olfgui.model.data.reading.factors import (
     occurrences,
 )
 from olfgui.model.data.reading.layout import Layout
+from olfgui.model.data.reading.structure import meaning_of_names
 from olfgui.model.data.reading.table import Table
 from olfgui.model.data.reading.words import meaning
 from olfgui.model.errors import InputError
@@ -37,6 +38,8 @@ class Evaluations:
     """The evaluation and the descriptor of each cell that is neither blank nor a number."""
     across: Factor | None = None
     """The names in the header, where each sample or assessor has columns of its own."""
+    replicates: Factor | None = None
+    """The names in the header, where each replicate has a column of its own."""
     notes: list[Problem] = field(default_factory=list)
 
 
@@ -123,11 +126,15 @@ def _long(table: Table, layout: Layout) -> Evaluations:
         bad_cells[bad_cells[:, 1] >= 0],
     )
     if blocks > 1:
-        if layout.sample and layout.assessor:
+        headers = tuple(table.names[c] for c in layout.value)
+        across = Factor(headers, np.repeat(np.arange(blocks), count))
+        if not layout.replicate and meaning_of_names(headers) in ("replicate", "session"):
+            result.replicates = across
+        elif layout.sample and layout.assessor:
             listed = ", ".join(table.names[c] for c in layout.value[:10])
             raise InputError(f"several columns hold numbers: {listed}. Name one with --value.")
-        headers = tuple(table.names[c] for c in layout.value)
-        result.across = Factor(headers, np.repeat(np.arange(blocks), count))
+        else:
+            result.across = across
     if left_out := [f'"{names.levels[code]}"' for code in np.flatnonzero(new_column < 0)]:
         cause = f"Left out, as liking, unnamed or without numbers: {', '.join(left_out[:10])}."
         result.notes.append(Problem("note", cause, table.place(column=layout.descriptor[0])))

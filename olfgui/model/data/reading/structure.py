@@ -20,9 +20,9 @@ _LEVEL_PATTERNS: dict[Meaning, str] = {
 }
 
 
-def meaning_of_names(column: Column) -> Meaning | None:
+def meaning_of_names(levels: Sequence[str]) -> Meaning | None:
     """What names such as "Judge 3", "R2" or dates say that their column is."""
-    names = [name for name in column.labels.levels[:20] if name]
+    names = [name for name in levels[:20] if name]
     for meant, pattern in _LEVEL_PATTERNS.items():
         if all(re.fullmatch(pattern, name, re.IGNORECASE) for name in names):
             return meant

@@ -30,6 +30,8 @@ class Table:
     rows: Ints
     """Each row's place in the grid, from 0."""
     notes: tuple[Problem, ...] = ()
+    parts: tuple["Table", ...] = ()
+    """The sheets that it was joined from. Its last column then holds their names."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -53,6 +55,8 @@ class Table:
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
         """Where a row, column or cell is in the user's file."""
+        if self.parts:
+            return self._place_in_part(row, column)
         down = None if row is None else int(self.rows[row])
         across = None if column is None else self.positions[column]
         if self.grid.turned:
@@ -63,6 +67,16 @@ class Table:
             "" if across is None else f"column {column_letters(across)}",
         ]
         return ", ".join(filter(None, parts))
+
+    def _place_in_part(self, row: int | None, column: int | None) -> str:
+        if row is None and column == len(self.names) - 1:
+            return "the sheets' tab bar"
+        for part in self.parts:
+            if row is None or row < len(part):
+                break
+            row -= len(part)
+        name = None if column is None else self.names[column]
+        return part.place(row, part.names.index(name) if name in part.names else None)
 
     def without(self, unwanted: Bools, why: str = "") -> "Table":
         if not unwanted.any():

@@ -58,7 +58,8 @@ _WORDS: dict[Meaning, frozenset[str]] = {
         "echantillon probe produkt muster muestra producto campione prodotto cid"
     ),
     "descriptor": _set(
-        "descriptor attribute attr variable question term descripteur attribut merkmal "
+        "descriptor attribute attr variable question term characteristic parameter descripteur "
+        "attribut merkmal "
         "deskriptor eigenschaft atributo descrittore descrittori attributo attributi"
     ),
     "tags": _set("tag label keyword"),
@@ -70,17 +71,17 @@ _WORDS: dict[Meaning, frozenset[str]] = {
 _NAME = _set("name nom nombre nome title")
 _CODE = _set(
     "id identifier identifiant code codigo codice kode number no nr num numero nummer blinding "
-    "blind digit"
+    "blind digit sheet"
 )
 _FILLERS = _NAME | _CODE | _set(
     "n of the your de du d del della di la le l el der des unique display first last full test "
-    "address adresse e pubchem weight start end duration in"
+    "address adresse e pubchem weight start end duration in this study"
 )  # fmt: skip
 _KNOWN = _FILLERS.union(*_WORDS.values())
 _LIKING = _set(
-    "liking hedonic pleasantness valence preference acceptance acceptability purchase appreciation "
-    "hedonique akzeptanz beliebtheit gefallen praferenz aceptacion aceptabilidad agrado "
-    "preferencia gradimento gradevolezza piacevolezza accettabilita preferenza"
+    "liking liked hedonic pleasantness valence preference acceptance acceptability purchase "
+    "appreciation hedonique akzeptanz beliebtheit gefallen praferenz aceptacion aceptabilidad "
+    "agrado preferencia gradimento gradevolezza piacevolezza accettabilita preferenza"
 )
 _INTENSITY = _set("intensity strength intensite intensitat intensidad intensita")
 _SENSORY = _set(
@@ -89,6 +90,9 @@ _SENSORY = _set(
     "creamy minty musty musky grassy green citrus pungent rancid soapy metallic medicinal chemical "
     "fishy meaty sweaty crunchy crispy juicy firm firmness hardness sticky moisture aftertaste "
     "aroma odor odour smell scent flavor flavour taste texture color colour intensity body "
+    "flowery herbaceous vegetal peppery buttery milky cheesy yeasty malty roasted toasted powdery "
+    "chewy grainy crumbly mealy viscosity thickness crispness juiciness mouthfeel appearance "
+    "saveur flaveur acidite astringence sucree salee juteux farineux onctueux "
     "sucre sale acide amer amertume fruite boise epice croquant fondant collant odeur arome gout "
     "couleur intensite suss sauer salzig fruchtig blumig holzig wurzig geruch geschmack farbe "
     "dulce salado acido amargo afrutado astringente olor sabor dolce salato amaro fruttato "
@@ -99,6 +103,7 @@ _SUMMARIES |= _set("moyenne mittelwert durchschnitt promedio subtotal")
 # These are also names and initials.
 _STATISTICS = _set("media median mediane sd std stdev se sem min max minimum maximum n count lsd")
 _STATISTICS |= _set("standard deviation ecart type grand overall general generale dev")
+_TEST_RESULT = re.compile(r"[pf][ _.-]?(value|ratio)|lsd|hsd|significance", re.IGNORECASE)
 
 
 def folded(text: str) -> str:
@@ -144,6 +149,17 @@ def is_intensity(header: str) -> bool:
     return bool(words) and words <= _INTENSITY
 
 
+def is_companion(header: str) -> bool:
+    """Whether the header is like "Sweet SD" or "id_sweet": a descriptor's spread or ideal level."""
+    words = words_of(header)
+    marks = {"ideal", "id", "sd", "se", "sem", "std", "stdev"}
+    return len(words) > 1 and not marks.isdisjoint((words[0], words[-1]))
+
+
+def is_pleasantness(header: str) -> bool:
+    return not {"pleasantness", "valence"}.isdisjoint(words_of(header))
+
+
 def is_sensory(name: str) -> bool:
     """Whether the name holds a word that descriptors often do."""
     return not _SENSORY.isdisjoint(words_of(name))
@@ -153,6 +169,8 @@ def is_summary(text: str, surely: bool) -> bool:
     """Whether the text labels a row of totals or statistics."""
     if len(text) > 30 or any(map(str.isdigit, text)):
         return False
+    if _TEST_RESULT.fullmatch(text):
+        return True
     words = set(words_of(text))
     return bool(words & _SUMMARIES if surely else words) and words <= _SUMMARIES | _STATISTICS
 

@@ -22,8 +22,10 @@ from python_calamine import (
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.cells import as_text, is_number
 from olfgui.model.data.reading.grid import HEAD_ROWS, CellGrid, Grid
+from olfgui.model.data.reading.header import find_header
+from olfgui.model.data.reading.words import is_summary
 from olfgui.model.errors import InputError
-from olfgui.model.progress import Progress
+from olfgui.model.progress import Progress, silent
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
@@ -59,7 +61,28 @@ class Workbook:
             n for n, weight in zip(names, weights, strict=True) if weight >= max(weights) / 2
         )
 
-    def grid(self, name: str, progress: Progress) -> Grid:
+    @cached_property
+    def like_sheets(self) -> tuple[str, ...]:
+        """The visible sheets with data below the main sheet's header, but for their summaries."""
+        names = [name for name in self._visible if not is_summary(name, surely=True)]
+        if len(names) < 2 or not (header := self._header(self.main_sheet)):
+            return ()
+        alike = tuple(name for name in names if self._header(name) == header)
+        # "SD" and "Max" beside "Mean" are statistics, but among people they are people.
+        statistics = sum(is_summary(name, surely=False) for name in alike)
+        return alike if len(alike) > max(2 * statistics, 1) else ()
+
+    def _header(self, name: str) -> set[str]:
+        try:
+            head = self.grid(name, silent, HEAD_ROWS).head
+            header, first = find_header(head)
+        except InputError:
+            return set()
+        return (
+            set() if header is None or not any(map(any, head[first:])) else {*head[header]} - {""}
+        )
+
+    def grid(self, name: str, progress: Progress, most_rows: int | None = None) -> Grid:
         sheet = self._sheet(name)
         if sheet.start is None or sheet.end is None:
             raise InputError(f"sheet {name} is empty.")
@@ -67,6 +90,8 @@ class Workbook:
         limits.check_cells(height, width)
         rows: list[list[object]] = []
         for cells in sheet.iter_rows(preserve_errors=True):
+            if len(rows) == most_rows:
+                break
             if len(rows) % 10_000 == 0:
                 progress(len(rows) / height, f"Reading sheet {name}")
             # The library leaves out empty columns on the left, which places have to count.
@@ -74,7 +99,7 @@ class Workbook:
         merges = sheet.merged_cell_ranges if self._has_merges else []
         for (top, left), (bottom, right) in merges:
             if (
-                top < height
+                top < len(rows)
                 and left < width
                 and (left == right or isinstance(rows[top][left], str))
             ):

@@ -138,7 +138,7 @@ def test_a_workbook_with_notes_merges_and_an_error(tmp_path, panel, assert_is_pa
     book = workbook(path, panel)
     dataset = read_dataset(path)
     assert_is_panel(dataset)
-    assert "Sheet Scores was read. Not read: Notes." in map(str, dataset.problems)
+    assert "Sheet Scores was read. 1 other sheet was not read." in map(str, dataset.problems)
     book["Scores"]["F9"] = "#DIV/0!"
     book.save(path)
     assert read_dataset(path).problems[0].place == "sheet Scores, row 9, column F (Rose)"
