@@ -23,7 +23,9 @@ def run(options: Namespace, progress: Progress) -> Output:
         dataset = replace(dataset, edits=Edits())  # A row for each input row, repeated or not.
     completion = complete(vocabulary, dataset, progress)
     for_scripts = options.out.suffix.lower() != ".xlsx"
-    write_table(options.out, completion_table(completion, plain_names=for_scripts), progress)
+    write_table(
+        options.out, completion_table(completion, plain_names=for_scripts).of(dataset), progress
+    )
     remarks = zip(completion.samples, completion.remarks, strict=True)
     notes = [str(p) for p in dataset.problems if p.kind in ("bad cell", "outlier")]
     notes += completion.notes

@@ -30,6 +30,7 @@ from olfgui.model.progress import Progress
 from olfgui.model.project import SUFFIX, Project, is_unnamed, left_behind
 
 SECONDS_FOR_WORK_TO_STOP = 1.5
+USUAL_SIZE, WINDOW_FRAME = QSize(1366, 768), QSize(16, 48)
 
 
 class MainWindow(QMainWindow):
@@ -75,7 +76,8 @@ class MainWindow(QMainWindow):
         self.keeper.state_changed.connect(self._show_project_state)
         self._show_project_state()
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)))
+        room = self.screen().availableSize() - WINDOW_FRAME
+        self.resize(room.boundedTo(USUAL_SIZE))
         geometry = dialogs.preferences().value("geometry")
         if isinstance(geometry, QByteArray):
             self.restoreGeometry(geometry)
@@ -109,6 +111,9 @@ class MainWindow(QMainWindow):
         self.messages.say("")
         if path.suffix.lower() == SUFFIX:
             self.keeper.open(path)
+        elif path.suffix.lower() == ".json":
+            advice = "A vocabulary opens under Complete ratings, in the POPD explorer."
+            self.messages.say(f"{path.name} is neither a project nor a table. {advice}", "warning")
         else:
             self.importer.open_path(path, with_preview=with_preview)
 

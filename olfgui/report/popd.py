@@ -23,6 +23,7 @@ from olfgui.report.table import Column, Table
 CENTER, UNPREDICTABLE, REDUNDANT = "center", "unpredictable", "redundant"
 PRIMARY, PINNED_KEEP, PINNED_DROP = "primary", "must keep", "must drop"
 TERMS_SHOWN = 5
+USELESS_R = 0.3
 
 
 def statuses(selection: Selection) -> list[str]:
@@ -48,7 +49,8 @@ def headline(selection: Selection) -> str:
         others = "the other one follows" if len(r) == 1 else f"the other {len(r)} follow"
         # Rounded down, so that the claim holds for every one of them.
         floor = selection.threshold if _by_threshold(selection) else np.floor(r.min() * 100) / 100
-        text = f"Rate {total - len(r)} of {total} descriptors; {others} at r ≥ {floor:g}."
+        rest = f"{others} at r ≥ {floor:g}" if floor >= USELESS_R else "not all the others follow"
+        text = f"Rate {total - len(r)} of {total} descriptors; {rest}."
     return f"Provisional: {text}" if selection.provisional else text
 
 
@@ -85,11 +87,12 @@ def pin_cost(selection: OptimizedSelection) -> str:
         return ""
     if (plain.dropped == selection.dropped).all():
         return "The pins cost nothing."
-    before, after = len(plain.primary), len(selection.primary)
-    text = f"With the pins there are {after} to rate, without them {before}"
+    more = len(selection.primary) - len(plain.primary)
+    ballot = f"{abs(more)} {'longer' if more > 0 else 'shorter'}" if more else "no longer"
+    text = f"The pins make the ballot {ballot}"
     if plain.dropped.any() and selection.dropped.any():
         with_pins, without = (each.r[each.dropped].mean() for each in (selection, plain))
-        text += f"; the mean r is {with_pins:.3f} against {without:.3f}"
+        text += f", and take the dropped descriptors' mean r from {without:.2f} to {with_pins:.2f}"
     return text + "."
 
 
@@ -123,7 +126,8 @@ def selection_table(selection: Selection, expected: Expectation | None = None) -
         columns.append(Column("Frequency", selection.centers.frequencies, "d", about=about))
     elif isinstance(selection, OptimizedSelection):
         interval = "The 95% interval of r, widened for having searched among many descriptors"
-        stability = expected.stability if expected else np.full(len(selection.r), np.nan)
+        dropped_in = expected.stability if expected else np.full(len(selection.r), np.nan)
+        stability = np.where(selection.dropped, dropped_in, 1 - dropped_in)
         columns += [
             Column("From", selection.low, ".2f", about=interval),
             Column("To", selection.high, ".2f", about=interval),
@@ -131,7 +135,7 @@ def selection_table(selection: Selection, expected: Expectation | None = None) -
                 "Stability",
                 stability,
                 ".0%",
-                about="How often it is dropped when the search is rerun on part of the products",
+                about="How often a search rerun on part of the products decides the same",
             ),
         ]
     return Table("Vocabulary", columns, tuple(method_facts(selection).items()))
@@ -146,6 +150,8 @@ def reason(selection: Selection, column: int) -> str:
             f"{name} is a center: nearest a cluster's middle {times:,} times in {RESTARTS:,} runs."
         )
     follows = f"follows at r = {r[column]:.2f}"
+    if r[column] < USELESS_R:
+        follows = "does not follow from the descriptors that are rated"
     if selection.dropped[column]:
         return (
             f"{name} is {'pinned to drop' if status == PINNED_DROP else 'redundant'}: it {follows}."
@@ -153,7 +159,7 @@ def reason(selection: Selection, column: int) -> str:
     if status == PINNED_KEEP:
         return f"{name} is pinned to keep. It {follows}."
     if r[column] < selection.threshold:
-        return f"{name} stays: it only {follows}."
+        return f"{name} stays: it {follows}."
     if isinstance(selection, OptimizedSelection) and selection.chance[column] > CHANCE_LIMIT:
         return f"{name} stays: it {follows}, but with so few products that may be chance."
     return f"{name} stays although it {follows}: others are predicted from it."
@@ -206,7 +212,7 @@ def search_sentence(grids: Sequence[Grid], *, running: bool) -> str:
     best = winner(grids)
     where = best and f"{best.combination} at CT = {best.ct:g}, K = {best.k}"
     if running or not grids[-1].finished:
-        lead = f" In the lead: {where}." if where else ""
+        lead = f" In the lead, on rough counts from few splits: {where}." if where else ""
         return f"{'Searching' if running else 'Stopped before the end'}.{lead}"
     if not where:
         return "No CT allows enough centers."
@@ -275,5 +281,8 @@ def completion_table(completion: Completion, *, plain_names: bool = False) -> Ta
             intervals.append(Column(f"{name} high", completion.high[:, at], predicted=True))
     remarks = Column("Remark", completion.remarks)
     columns.insert(len(columns) if plain_names else 1, remarks)
-    facts = (("Intervals", "95%, from low to high"),)
+    facts = (
+        ("Intervals", "95%, from low to high"),
+        *((f"Vocabulary: {name}", fact) for name, fact in completion.origin.items()),
+    )
     return Table("Full profiles", columns + intervals, facts, completion.demo)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olfgui import __version__
+from olfgui.model.data import mends
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import Profiles
 from olfgui.model.stats.arrays import Ints
@@ -68,6 +69,7 @@ class Table:
         excluded = sorted(name for axis, name in dataset.edits.excluded if axis != "assessor")
         if left_out:
             excluded.append(f"{left_out} of the assessors")
+        doubts = mends.outcomes(dataset).count(mends.OPEN)
         facts = {
             "Data": dataset.name,
             "Source": source.name,
@@ -75,6 +77,7 @@ class Table:
             "Credit": source.credit,
             "Terms": source.terms,
             "Excluded": "; ".join(excluded),
+            "Doubtful entries used as read": str(doubts or ""),
             "Program": f"olfgui {__version__}",
         }
         stated = tuple((name, fact) for name, fact in facts.items() if fact)

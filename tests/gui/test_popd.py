@@ -90,7 +90,7 @@ def test_a_pin_shows_its_cost_and_can_be_cleared(app, explorer):
     choose(explorer.detail.pin, "Must drop")
     app.settle()
     assert statuses(explorer)["d12"] == "must drop"
-    assert "With the pins there are 4 to rate, without them 5" in explorer.details.text()
+    assert "The pins make the ballot 1 shorter" in explorer.details.text()
     assert "r ≥ 0.8" not in explorer.headline.text()
     app.click(explorer.settings.clear_pins)
     app.settle()

@@ -98,7 +98,7 @@ class NameAxis(pg.AxisItem):
             self.setWidth(self._longest + 42)
         else:
             # Short names, such as numbers, read best upright and thinned out.
-            self._turned = len(longest) > 5 and len(names) > 6
+            self._turned = len(longest) > 5 and len(longest) * len(names) > 45
             self.setHeight(self._longest + 34 if self._turned else None)
         self.picture = None
         self.update()

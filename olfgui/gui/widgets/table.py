@@ -6,7 +6,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QLocale, Qt, Signal, Slot
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
 from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
@@ -43,8 +51,10 @@ class TableView(QWidget):
     picked = Signal(int)
     """The user moved to this row of the table, counted before sorting and filtering."""
 
-    def __init__(self, *, whole_rows: bool = False) -> None:
+    def __init__(self, *, whole_rows: bool = False, narrow: bool = False) -> None:
+        """If `narrow`, the first column takes only the room that the others leave."""
         super().__init__()
+        self._narrow = narrow
         self.model = TableModel()
         self._table = self._exported = self.model.table
         self._current: int | None = None
@@ -62,7 +72,7 @@ class TableView(QWidget):
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         if whole_rows:
             self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-            self.view.horizontalHeader().setStretchLastSection(True)
+            self.view.horizontalHeader().setStretchLastSection(not narrow)
         header = self.view.horizontalHeader()
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -164,6 +174,8 @@ class TableView(QWidget):
             needed = min(max(width(column.heading) + 18, width(longest) + 14 + swatch), widest)
             if afresh or needed > self.view.columnWidth(place):
                 self.view.setColumnWidth(place, needed)
+        if self._narrow and table.columns:
+            self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
     def _restore_current(self) -> None:
         shown = np.flatnonzero(self.model.rows == (-1 if self._current is None else self._current))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.popd.novelty import unlike_known
 from olfgui.model.popd.predictor import Predictor
+from olfgui.model.popd.scale import Scale
 from olfgui.model.popd.validation import Validation
 from olfgui.model.popd.vocabulary import Vocabulary
 from olfgui.model.progress import Progress, part_of, silent
@@ -40,6 +41,8 @@ class Completion:
     """Per sample."""
     notes: tuple[str, ...]
     demo: bool
+    origin: Mapping[str, str]
+    """What the vocabulary says of itself."""
 
 
 def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = silent) -> Completion:
@@ -90,28 +93,53 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
         unlike[rows] = unlike_known(predictor, vocabulary.groups, new[rows], usable)
 
     names = np.array(vocabulary.descriptors, dtype=object)
+    strays = _stray_ratings(ratings, list(sources.values()), vocabulary.scale)
     remarks = tuple(
-        _remark(list(names[kept & ~rated[row]]), enough[row], unlike[row])
+        _remark(list(names[kept & ~rated[row]]), enough[row], unlike[row], strays[row])
         for row in range(len(samples))
     )
     used = set(sources.values())
     ignored = [name for column, name in enumerate(ratings.descriptors) if column not in used]
     notes = (f"Not in the vocabulary, and left out: {listed(ignored)}.",) if ignored else ()
     demo = vocabulary.demo or dataset.source.demo
-    return Completion(samples, ballot, values, predicted, low, high, unlike, remarks, notes, demo)
+    return Completion(
+        samples,
+        ballot,
+        values,
+        predicted,
+        low,
+        high,
+        unlike,
+        remarks,
+        notes,
+        demo,
+        vocabulary.about,
+    )
 
 
 def is_table_of_means(ratings: Ratings) -> bool:
     return ratings.assessors is None and ratings.replicates is None
 
 
-def _remark(blanks: list[str], enough: bool, unlike: bool) -> str:
+def _stray_ratings(ratings: Ratings, columns: list[int], scale: Scale) -> list[str]:
+    """For each row of the result, a remark if one of its ratings is off the vocabulary's scale."""
+    values, by_row = ratings.values[:, columns], is_table_of_means(ratings)
+    remarks = [""] * (len(values) if by_row else len(ratings.samples.levels))
+    for row, column in np.argwhere((values > scale.high) | (values < min(scale.low, 0))).tolist():
+        remarks[row if by_row else ratings.samples.codes[row]] = (
+            f"Check the scale: {ratings.descriptors[columns[column]]} has {values[row, column]:g}, "
+            f"and the vocabulary was built on {scale.low:g} to {scale.high:g}."
+        )
+    return remarks
+
+
+def _remark(blanks: list[str], enough: bool, unlike: bool, stray: str) -> str:
     if not enough:
         return "Not completed: half or more of the ballot is blank."
     remarks = [f"Predicted without the blank {listed(blanks)}."] if blanks else []
     if unlike:
         remarks.insert(0, "Unlike the products that the vocabulary was built on: rate it in full.")
-    return " ".join(remarks)
+    return " ".join([stray, *remarks]).strip()
 
 
 def _match(wanted: Sequence[str], given: Sequence[str]) -> dict[str, int]:

@@ -83,7 +83,7 @@ def explain_optimized(
         _terms(table.descriptors, predictor.known, pool, weights),
         predictor.roots,
         table.values[:, column],
-        validation.run(kept, target, progress).predicted[:, 0],
+        validation.predictions(kept, target, progress)[:, 0],
         tuple(sorted(exchanges, key=lambda exchange: -exchange[1])),
     )
 

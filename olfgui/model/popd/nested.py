@@ -7,7 +7,7 @@ import numpy as np
 
 from olfgui.model.popd.goal import Goal, OptimizedSettings, goal_for
 from olfgui.model.popd.optimized import OptimizedSelection
-from olfgui.model.popd.predictor import Predictor
+from olfgui.model.popd.predictor import MOST_PREDICTORS, Predictor
 from olfgui.model.popd.usable import Usable
 from olfgui.model.popd.validation import FEWEST_PER_TEST, validation_rounds
 from olfgui.model.progress import Progress, silent
@@ -77,21 +77,28 @@ def outer_folds(table: Usable, seed: int) -> list[Split]:
 
 
 def score(trials: Sequence[Trial]) -> float:
-    """The mean r of the dropped descriptors, or one r over them all if the test sets are small."""
+    """The mean r of the dropped descriptors.
+
+    Small test sets give no r of their own, and each rerun drops other descriptors. So each rerun's
+    surest descriptor is pooled into one r, its next surest into another, and so on.
+    """
     if min(len(trial.measured) for trial in trials) >= FEWEST_PER_TEST:
         return float(np.mean([column_correlations(t.predicted, t.measured) for t in trials]))
-    predicted = np.concatenate([trial.predicted.ravel() for trial in trials])
-    measured = np.concatenate([trial.measured.ravel() for trial in trials])
-    return float(column_correlations(predicted[:, None], measured[:, None])[0])
+    predicted = np.concatenate([trial.predicted for trial in trials])
+    measured = np.concatenate([trial.measured for trial in trials])
+    return float(column_correlations(predicted, measured).mean())
 
 
 def try_out(table: Usable, fold: Split, predictor: Predictor, dropped: Bools) -> Trial:
     """`predictor` and `dropped` come from the fold's training samples alone."""
-    predicted = predictor.predict(table.values[fold.test], ~dropped, np.flatnonzero(dropped))
-    values = table.values[:, dropped]
-    # The common unit only gives each descriptor the same say in a pooled score.
-    means, unit = values[fold.train].mean(axis=0), values.std(axis=0)
-    return Trial(dropped, (predicted - means) / unit, (values[fold.test] - means) / unit)
+    targets = np.flatnonzero(dropped)
+    targets = targets[np.argsort(predictor.ridge(~dropped, targets, MOST_PREDICTORS).noise)]
+    predicted = predictor.predict(table.values[fold.test], ~dropped, targets)
+    # The common unit only lets different descriptors be pooled.
+    values, unit = table.values[:, targets], table.values[:, targets].std(axis=0)
+    departures = (predicted - predictor.baseline(targets)) / unit
+    measured = (values[fold.test] - values[fold.train].mean(axis=0)) / unit
+    return Trial(dropped, departures.round(9), measured)
 
 
 def _rerun(

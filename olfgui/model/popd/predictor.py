@@ -46,6 +46,10 @@ class Predictor:
     def to_ratings(self, working: Floats) -> Floats:
         return working.clip(0) ** 2 if self.roots else working
 
+    def baseline(self, targets: Ints) -> Floats:
+        """What is predicted of a sample about which nothing is known."""
+        return self.to_ratings(self.means[targets])
+
     def predict(self, values: Floats, kept: Bools, targets: Ints) -> Floats:
         """Samples × targets of ratings. Only `kept` columns count; no target predicts itself."""
         return self.to_ratings(self._posterior(values, kept, targets, with_spread=False)[0])

@@ -26,8 +26,6 @@ def validation_rounds(groups: Ints, rng: np.random.Generator) -> list[list[Split
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    predicted: Floats
-    """Samples × targets: the mean over the models that had not seen the sample."""
     r: Floats
     z_error: Floats
     """The standard error of Fisher's z of r."""
@@ -63,15 +61,23 @@ class Validation:
         values = self._values
 
         def predict(predictor: Predictor, held_out: Floats) -> Floats:
-            return predictor.predict(held_out, kept, targets)
+            # Holding out a high sample lowers the mean of the rest. Scored as they stand,
+            # predictions that know nothing would reach r = −1, not 0.
+            return predictor.predict(held_out, kept, targets) - predictor.baseline(targets)
 
-        predicted = self._while_held_out(predict, len(targets), progress)
-        scores = self._test_scores(predicted, values[:, targets])
+        departures = self._while_held_out(predict, len(targets), progress)
+        scores = self._test_scores(departures, values[:, targets])
         # Fisher's formula is too narrow for a descriptor that only a few samples carry.
         left_out = max(len(values) - self._test_size, 1)
         seen = _fisher_z(scores).std(axis=0) * np.sqrt(self._test_size / left_out)
         z_error = np.maximum(seen, 1 / np.sqrt(max(self._groups - 3, 0.5)))
-        return HeldOut(predicted, scores.mean(axis=0), z_error)
+        return HeldOut(scores.mean(axis=0), z_error)
+
+    def predictions(self, kept: Bools, targets: Ints, progress: Progress = silent) -> Floats:
+        """Samples × targets: the mean over the models that had not seen the sample."""
+        return self._while_held_out(
+            lambda predictor, rows: predictor.predict(rows, kept, targets), len(targets), progress
+        )
 
     def spread_factors(self, kept: Bools, targets: Ints, progress: Progress = silent) -> Floats:
         """Each target's typical miss, in units of the spread that the predictor states."""
@@ -95,12 +101,12 @@ class Validation:
 
     def _test_scores(self, predicted: Floats, measured: Floats) -> Floats:
         """Tests × targets of Pearson's r, from sums, so that no test set is copied out."""
-        x, y = predicted - measured.mean(axis=0), measured - measured.mean(axis=0)
+        x, y = predicted, measured - measured.mean(axis=0)
         mean_x, mean_y, xx, yy, xy = (
             self._tests @ term / self._test_size for term in (x, y, x * x, y * y, x * y)
         )
         variance_x, variance_y = xx - mean_x**2, yy - mean_y**2
-        varies = (variance_x > 1e-12 * xx) & (variance_y > 1e-12 * yy)
+        varies = (variance_x > 1e-12 * (xx + yy)) & (variance_y > 1e-12 * yy)
         r = (xy - mean_x * mean_y) / np.sqrt(np.where(varies, variance_x * variance_y, np.inf))
         return r.clip(-1, 1)
 

@@ -1,6 +1,7 @@
 """A chosen vocabulary, with all that is needed to fill in the dropped descriptors later."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from olfgui import __version__
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
 from olfgui.model.files import replacing
+from olfgui.model.phrases import counted, listed
 from olfgui.model.popd.scale import Scale, scale_of
 from olfgui.model.popd.selection import Selection
 from olfgui.model.stats.arrays import Floats, Ints
@@ -69,6 +71,8 @@ def vocabulary_of(
     table, source = selection.table, dataset.source
     r = dict(zip(table.descriptors, selection.r.tolist(), strict=True))
     origin = {"Data": dataset.name, "SHA-256": source.sha256, "Program": f"olfgui {__version__}"}
+    if excluded := Counter(axis for axis, _ in dataset.edits.excluded):
+        origin["Excluded"] = listed([counted(excluded[axis], axis) for axis in sorted(excluded)])
     return Vocabulary(
         table.ballot,
         {name: r[name] for name in selection.redundant},

@@ -56,6 +56,13 @@ def test_predictions_stay_within_the_scale_and_a_stranger_is_flagged(vocabulary)
     assert "Unlike" in full.remarks[1] and not full.remarks[0]
 
 
+def test_a_rating_off_the_scale_is_remarked_on(vocabulary):
+    new = VALUES[40:42].copy()
+    new[1, 12] = 77
+    remarks = popd.complete(vocabulary, short_ratings(vocabulary, new)).remarks
+    assert remarks[0] == "" and remarks[1].startswith("Check the scale: d12 has 77")
+
+
 def test_columns_go_by_name_not_by_place(vocabulary):
     plain = short_ratings(vocabulary, VALUES[40:45])
     names = [f" {name.upper()}" for name in vocabulary.primary[::-1]] + ["liking"]

@@ -157,13 +157,13 @@ def test_an_answer_depends_on_neither_threads_nor_earlier_questions(monkeypatch)
     np.testing.assert_array_equal(used.select().r, fresh.r)
 
 
-@pytest.mark.parametrize("products", [16, 110])
-def test_the_nested_estimate_is_what_new_products_give(products):
+@pytest.mark.parametrize(("products", "count"), [(16, 6), (16, 11), (110, 6)])
+def test_the_nested_estimate_is_what_new_products_give(products, count):
     gaps = []
-    for seed in range(3):
+    for seed in range(8 if products == 16 else 3):
         values = families(products + 600, seed, noise=0.8)
         known, new = values[:products], values[products:]
-        selection = select(known, count=6)
+        selection = select(known, count=count)
         targets = np.flatnonzero(selection.dropped)
         predicted = Predictor(known).predict(new, ~selection.dropped, targets)
         actual = np.mean(list(map(oracles.pearson, predicted.T, new[:, targets].T)))

@@ -96,18 +96,23 @@ def test_a_small_study_leaves_one_product_out():
     predicted = np.vstack(
         [Predictor(np.delete(values, i, 0)).predict(values[[i]], KEPT, TARGETS) for i in range(12)]
     )
+    predicted -= [Predictor(np.delete(values, i, 0)).baseline(TARGETS) for i in range(12)]
     peer = pearsonr(predicted, values[:, TARGETS], axis=0)
     np.testing.assert_allclose(held_out.r, peer.statistic, atol=1e-6)
     np.testing.assert_allclose(held_out.intervals(0.95), peer.confidence_interval(0.95), atol=1e-6)
 
 
+def test_a_prediction_that_knows_nothing_scores_zero():
+    nothing = np.zeros(13, dtype=bool)
+    assert Validation(families(10), np.arange(10), 0).run(nothing, TARGETS).r.tolist() == [0] * 4
+
+
 def test_a_large_study_averages_r_over_quarters():
     values = families(120, noise=1.2)
-    held_out = Validation(values, np.arange(120), 0).run(KEPT, TARGETS)
+    validation = Validation(values, np.arange(120), 0)
+    held_out, predicted = validation.run(KEPT, TARGETS), validation.predictions(KEPT, TARGETS)
     quarters = [np.random.default_rng(seed).permutation(120)[:30] for seed in range(400)]
-    each = [
-        pearsonr(held_out.predicted[q], values[q][:, TARGETS], axis=0).statistic for q in quarters
-    ]
+    each = [pearsonr(predicted[q], values[q][:, TARGETS], axis=0).statistic for q in quarters]
     np.testing.assert_allclose(held_out.r, np.mean(each, axis=0), atol=0.025)
 
 

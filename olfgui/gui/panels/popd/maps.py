@@ -50,7 +50,7 @@ class MapView(View):
 class IsoView(View):
     def __init__(self) -> None:
         self.chart = Chart("The vocabulary against ISO 11035")
-        self.table = TableView(whole_rows=True)
+        self.table = TableView(whole_rows=True, narrow=True)
         super().__init__(self.chart, self.table, activity="Testing the ISO 11035 ranking")
         self.chart.setMinimumHeight(220)
         self.table.setMinimumHeight(170)

@@ -84,7 +84,7 @@ class PopdPanel(Panel):
         self.views.offer(ANALYSES, False)
         self.settings.advanced.toggle.toggled.connect(partial(self.views.offer, ANALYSES))
         self.views.turned.connect(self._present)
-        self.table = TableView(whole_rows=True)
+        self.table = TableView(whole_rows=True, narrow=True)
         self.table.model.swatches = {name: key.color for name, key in STATUS_KEYS.items()}
         self.table.picked.connect(self._pick)
         self._detail: View | None = None
@@ -138,7 +138,7 @@ class PopdPanel(Panel):
         self.show_answer(
             report.headline(selection), report.details(selection, engine.expected), notes
         )
-        if settings.count is None and settings.method == "optimized":
+        if settings.count is None:
             self.settings.count.set_value(int(selection.dropped.sum()))
         self.table.show_table(
             report.selection_table(selection, engine.expected).of(studies.dataset)
