@@ -92,6 +92,7 @@ def test_from_vocabulary_to_ballot_to_full_profiles(command, table, tmp_path):
     full = pd.read_csv(out, index_col=0)
     assert list(full.index) == list(sheet["Sample"]) and list(full.columns[:13]) == NAMES
     np.testing.assert_allclose(full[NAMES], VALUES[45:], atol=1.1)
+    assert command("inspect", out)["descriptors"] == NAMES
     dropped = found["redundant"][0]
     assert (full[f"{dropped} low (predicted)"] < full[dropped]).all()
 
@@ -100,6 +101,12 @@ def test_a_project_stands_for_its_current_dataset_with_its_exclusions(command, t
     dataset = replace(dataset_of(VALUES), edits=Edits(excluded=frozenset({("descriptor", "d0")})))
     with ProjectFile.create(tmp_path / "p.olfgui", Project().with_dataset(dataset)) as open_file:
         assert command("inspect", open_file.path)["descriptors"] == NAMES[1:]
+
+
+@pytest.mark.parametrize("name", ["ballot.xlsx", "ballot.csv"])
+def test_an_unfilled_ballot_is_refused(command, refusal, tmp_path, name):
+    command("popd", "demo", "--drop", 1, "--ballot", tmp_path / name)
+    assert "no rows of data" in refusal("inspect", tmp_path / name)
 
 
 def test_output_for_people(capsys, table):

@@ -137,6 +137,7 @@ class ImportDialog(QDialog):
         self._reading, self._open_when_read = True, False
         self.headline.setText("Reading…")
         self.open_button.setEnabled(True)
+        self.open_button.setDefault(True)  # It lost that while it was disabled.
         self.choices_changed.emit(self._choices)
 
     @Slot(str, object)

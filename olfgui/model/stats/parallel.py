@@ -52,6 +52,12 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
         wait([future for future in running if not future.cancel()])
 
 
+def meanwhile(work: Callable[[], Result]) -> Callable[[], Result]:
+    """Start `work` on another core. The function returned gives its result."""
+    future = _pool(thread_count()).submit(work)
+    return lambda: work() if future.cancel() else future.result()
+
+
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
     """One for all callers: more threads than cores would crowd out the window's own."""

@@ -104,6 +104,7 @@ def _settle_ticks(table: Table, layout: Layout, found: Evaluations) -> bool:
     top = values[:1000]
     if np.mean(np.isin(top, (0, 1)) | np.isnan(top)) < 0.9:
         return False
+    values = values.copy(order="K")  # The table's own cells are still to be quoted.
     stray = (values != 0) & (values != 1) & ~np.isnan(values)
     if stray.any():
         lone = stray.sum() <= max(1, values.size / 2000) and stray.any(axis=0).mean() <= 0.25
@@ -120,6 +121,7 @@ def _settle_ticks(table: Table, layout: Layout, found: Evaluations) -> bool:
             'The file has only ticks and empty cells, so an empty cell was read as "not ticked".'
         )
         found.notes.append(Problem("note", cause))
+    found.values = values
     return True
 
 

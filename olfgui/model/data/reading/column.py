@@ -108,7 +108,7 @@ class Column:
         rows = np.arange(0)
         if len(self) > 10 * _GLANCE:
             rows = np.sort(np.random.default_rng(0).integers(len(self), size=_GLANCE))
-            rows = rows[~self.blank[rows]]
+            rows = rows[~(self.blank[rows] if self.written else np.isnan(self.numbers[rows]))]
         if len(rows) < _GLANCE / 10:
             rows = np.flatnonzero(~self.blank)
         return self.take(rows)

@@ -4,7 +4,9 @@ import codecs
 import csv
 import io
 import re
-from itertools import islice
+from collections.abc import Sequence
+from functools import partial
+from itertools import count, islice
 from typing import Literal
 
 import charset_normalizer
@@ -12,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from olfgui.model.data.reading import limits
+from olfgui.model.data.reading.body import PIECE_BYTES, Body
 from olfgui.model.data.reading.cells import BLANKS, clean, is_number
 from olfgui.model.data.reading.choices import Choices
 from olfgui.model.data.reading.column import Column
-from olfgui.model.data.reading.factors import factor_of
 from olfgui.model.data.reading.grid import HEAD_ROWS
 from olfgui.model.data.reading.separators import (
     Quoting,
@@ -28,8 +30,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_BLANK_SPELLINGS = sorted({*BLANKS, *map(str.upper, BLANKS), "NaN"})
-_CELLS_PER_STEP = 1_000_000
+_BLANK_SPELLINGS = {*BLANKS, *map(str.upper, BLANKS), "NaN"}
 
 
 class _StrayQuote(Exception):
@@ -61,7 +62,7 @@ class TextGrid:
         self.separator: str | None = self._mark
         self._better = stated and better_separator(lines, stated)
         self._quoting: Quoting = csv.QUOTE_MINIMAL
-        self._height = (data.count(b"\n") or data.count(b"\r")) + 1
+        self._height = (_occurrences(data, "\n") or _occurrences(data, "\r")) + 1
         limits.check_cells(
             self._height, sorted(n.count(self._mark) for n in lines)[len(lines) // 2]
         )
@@ -115,7 +116,7 @@ class TextGrid:
         self._check_quotes([cell for row in rows for cell in row], max(map(len, rows)))
         return [[clean(cell) for cell in row] for row in rows]
 
-    def _check_quotes(self, texts: list[str], width: int) -> None:
+    def _check_quotes(self, texts: Sequence[str], width: int) -> None:
         if any("\n" in text and text.count(self._mark) >= max(width - 1, 2) for text in texts):
             raise _StrayQuote
 
@@ -133,56 +134,49 @@ class TextGrid:
             for name, texts in shown.items()
             if name not in numeric
         }
-        stream = self._open()
-        for _ in islice(split(stream, self._mark, self._quoting), first_row):
+        # Each spelling slows every piece. One that turns up later is still blank, by way of text.
+        blanks = sorted({"", "NA"} | ({cell for row in body for cell in row} & _BLANK_SPELLINGS))
+        options = {
+            "sep": r"\s+" if self._mark == " " else self._mark,
+            "header": None,
+            "names": list(shown),
+            "dtype": text_types,
+            "na_values": dict.fromkeys(numeric, blanks),
+            "keep_default_na": False,
+            "decimal": decimal,
+            "quoting": self._quoting,
+            "skipinitialspace": True,
+            "skip_blank_lines": False,
+            "low_memory": False,
+        }
+        stream, counter = self._open(), count()
+        lines = (line for line, _ in zip(stream, counter, strict=False))
+        for _ in islice(split(lines, self._mark, self._quoting), first_row):
             pass
-        chunks = pd.read_csv(
-            stream,
-            sep=r"\s+" if self._mark == " " else self._mark,
-            header=None,
-            names=list(shown),
-            dtype=text_types,
-            na_values=dict.fromkeys(numeric, _BLANK_SPELLINGS),
-            keep_default_na=False,
-            decimal=decimal,
-            quoting=self._quoting,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            low_memory=False,
-            chunksize=max(_CELLS_PER_STEP // width, 1000),
-        )
-        parts: list[list[pd.Series]] = [[] for _ in range(width)]
-        with chunks:
-            for chunk in chunks:
-                for index, (_, part) in enumerate(chunk.items()):
-                    parts[index].append(part)
-                done = sum(map(len, parts[0])) / self._height
-                progress(min(done, 1.0), "Reading the rows")
-        parts.reverse()  # Popped one by one, so that the table is not in memory twice.
-        return [self._join(parts.pop(), decimal, width) for _ in range(width)]
+        lines_above = next(counter)  # More than the rows above, if a cell has a line break.
 
-    def _join(self, parts: list[pd.Series], decimal: str, width: int) -> Column:
-        arrays = [part.to_numpy() if part.dtype.kind in "if" else None for part in parts]
-        arrays = [None if a is None or np.isinf(a).any() else a for a in arrays]
-        parsed = None
-        if any(array is not None for array in arrays):
-            filled = [
-                np.full(len(part), np.nan) if array is None else array
-                for part, array in zip(parts, arrays, strict=True)
-            ]
-            parsed = np.concatenate(filled, dtype=np.float64)
-            if all(array is not None for array in arrays):
-                return Column(parsed, None)
-        texts, codes = [""], []
-        for part, array in zip(parts, arrays, strict=True):
-            if array is not None:
-                codes.append(np.zeros(len(part), dtype=np.int64))
-                continue
-            own, distinct = pd.factorize(part)
-            codes.append(np.where(own < 0, 0, own + len(texts)))
-            texts += map(str, distinct.tolist())
-        self._check_quotes(texts, width)
-        return Column(parsed, factor_of(list(map(clean, texts)), np.concatenate(codes)), decimal)
+        def read(data: bytes, encoding: str, piece_bytes: int) -> list[Column]:
+            start = 0
+            for _ in range(lines_above):
+                start = data.find(b"\n", start) + 1 or len(data)
+            if data.startswith(codecs.BOM_UTF8) and encoding == "utf-8":
+                start = max(start, len(codecs.BOM_UTF8))
+            check = partial(self._check_quotes, width=width)
+            rows = self._height if data is self._data else data.count(b"\n") + 1
+            body = Body(data, start, options | {"encoding": encoding}, check)
+            return body.columns(rows, progress, piece_bytes)
+
+        codec = codecs.lookup(self.encoding or "").name
+        if is_long and codec in ("utf-8", "cp1252") and stream.newlines in ("\n", "\r\n"):
+            data = self._data
+        else:
+            data, codec = self._open().read().encode(), "utf-8"
+        try:
+            return read(data, codec, PIECE_BYTES)
+        except pd.errors.ParserError:
+            # In one piece, no cut is to blame and a message has the right line.
+            data = self._open().read().encode()
+            return read(data, "utf-8", len(data))
 
 
 def encoding_of(data: bytes) -> str:
@@ -196,6 +190,15 @@ def encoding_of(data: bytes) -> str:
             "If it is text, name its encoding (--encoding)."
         )
     return match.encoding
+
+
+def _occurrences(data: bytes, sign: str) -> int:
+    """Five times as fast as `bytes.count`, and it lets other threads run."""
+    signs, step = np.frombuffer(data, dtype=np.uint8), 2**18
+    return sum(
+        int(np.count_nonzero(signs[at : at + step] == ord(sign)))
+        for at in range(0, len(data), step)
+    )
 
 
 def _plain_numbers(texts: list[str], decimal: str) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from olfgui.model.data.reading.grid import Grid
 from olfgui.model.data.reading.workbook import Workbook, is_workbook
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
+from olfgui.model.stats.parallel import meanwhile
 
 
 class Document:
@@ -76,8 +77,10 @@ class Document:
             self._last = key, grid
         return self._last[1]
 
-    def source(self, choices: Choices) -> Source:
-        return Source(self.name, hashlib.sha256(self._bytes(self.sheet(choices))).hexdigest())
+    def source(self, choices: Choices) -> Callable[[], Source]:
+        """The hash is worked out while the table is being read."""
+        data = self._bytes(self.sheet(choices) if self.folder else None)
+        return meanwhile(lambda: Source(self.name, hashlib.sha256(data).hexdigest()))
 
     def _bytes(self, sheet: str | None) -> bytes:
         return _read(self.folder / sheet) if self.folder and sheet else self._data

@@ -14,8 +14,15 @@ def factor_of(names: Sequence[str], codes: Ints | None = None) -> Factor:
     name_codes, distinct = pd.factorize(np.array(names, dtype=object))
     if codes is None:
         return Factor(tuple(distinct), name_codes)
-    row_codes, used = pd.factorize(name_codes[codes], size_hint=len(distinct))
-    return Factor(tuple(distinct[used]), row_codes)
+    recode, used = np.zeros(len(distinct), dtype=np.int64), pd.unique(name_codes[_in_use(codes)])
+    recode[used] = np.arange(len(used))
+    return Factor(tuple(distinct[used]), recode[name_codes][codes])
+
+
+def _in_use(codes: Ints) -> Ints:
+    """The codes in order of first use."""
+    first = first_rows(codes) if len(codes) else codes
+    return np.argsort(first, kind="stable")[: np.count_nonzero(first < len(codes))]
 
 
 def combinations(factors: Sequence[Factor]) -> Ints:

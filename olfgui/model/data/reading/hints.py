@@ -45,6 +45,8 @@ def _number_hint(table: Table, index: int, name: str) -> Meaning | None:
         return None if table.header is None else "code" if index == 0 else "other"
     if name == "N" and column.is_whole and not column.is_binary:
         return "other"  # The count behind a mean.
+    if name.endswith((" low (predicted)", " high (predicted)")):
+        return "other"  # The intervals of completed profiles.
     meant = meaning(name)
     if meant in ("liking", "other", "value", "variant"):
         return meant

@@ -114,17 +114,17 @@ def build_dataset(
     document: Document, choices: Choices = NO_CHOICES, progress: Progress = silent
 ) -> Dataset:
     with naming(document.name):
+        source = document.source(choices)
         table, layout = _Reading().run(document, choices, part_of(progress, 0.0, 0.8))
         ratings, problems, edits = assemble(table, layout, part_of(progress, 0.8, 1.0))
         if document.folder:
             ratings = with_molecules(ratings, document.folder)
-        source = document.source(choices)
     if choices.shape is None and document.folder is None:
         problems += orientation_notes(table, layout)
     if choices.sheet is None:
         problems += unread_sheets(document, table)
     name = document.name if document.folder else Path(document.name).stem
-    return Dataset(name, source, ratings, tuple(problems), edits)
+    return Dataset(name, source(), ratings, tuple(problems), edits)
 
 
 def preview(

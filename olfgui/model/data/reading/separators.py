@@ -46,8 +46,6 @@ def better_separator(lines: list[str], stated: str) -> str | None:
     if best in (stated, " ") or sum(len(row) > 2 for row in rows) <= len(rows) / 2:
         return None
     as_stated = _first_rows(lines, stated)
-    if len(rows) < 5 and any(len(row) > 1 for row in as_stated):
-        return None  # Both signs occur, and so few rows do not overrule the user.
     bar = max(2 * _share_of_numbers(as_stated), 0.1)
     return best if _share_of_numbers(rows) > bar else None
 

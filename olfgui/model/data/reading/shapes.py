@@ -70,11 +70,10 @@ def _by_sample(wide: Evaluations, samples: Factor, names: Factor) -> Evaluations
 
 
 def _wide(table: Table, layout: Layout) -> Evaluations:
-    values = np.empty((len(table), len(layout.descriptor)), order="F")
+    values = _side_by_side([table.columns[index].numbers for index in layout.descriptor])
     bad = [np.empty((0, 2), dtype=np.int64)]
     for target, index in enumerate(layout.descriptor):
         column = table.columns[index]
-        values[:, target] = column.numbers
         if column.written:
             rows = np.flatnonzero(np.isnan(column.numbers) & ~column.blank)
             bad.append(np.column_stack([rows, np.full(len(rows), target)]))
@@ -85,6 +84,16 @@ def _wide(table: Table, layout: Layout) -> Evaluations:
         lambda row, column: (row, layout.descriptor[column]),
         np.concatenate(bad),
     )
+
+
+def _side_by_side(columns: list[Floats]) -> Floats:
+    """A matrix of the columns. Those of a long text file are in one already."""
+    block = columns[0].base
+    if block is not None and block.ndim == 2 and all(each.base is block for each in columns):
+        places = [(each.ctypes.data - block.ctypes.data) // block.strides[1] for each in columns]
+        if places == list(range(places[0], places[-1] + 1)):
+            return block[: len(columns[0]), places[0] : places[-1] + 1]
+    return np.array(columns).T
 
 
 def _long(table: Table, layout: Layout) -> Evaluations:

@@ -19,6 +19,8 @@ _LEVEL_PATTERNS: dict[Meaning, str] = {
     "other": r"(\S+[ T])?\d\d?:\d\d.*",
 }
 
+_ROWS_FOR_EFFECTS = 30_000
+
 
 def meaning_of_names(levels: Sequence[str]) -> Meaning | None:
     """What names such as "Judge 3", "R2" or dates say that their column is."""
@@ -55,8 +57,9 @@ def counts_rows(column: Column) -> bool:
 def level_effects(factor: Factor, ratings: Sequence[Column]) -> Floats:
     """Descriptors by levels: each level's departure from the mean, in standard errors."""
     effects = np.zeros((len(ratings), len(factor.levels)))
+    rows = np.arange(min(len(factor.codes), _ROWS_FOR_EFFECTS))
     for effect, column in zip(effects, ratings, strict=True):
-        rated = ~np.isnan(column.numbers)
+        rated = rows[~np.isnan(column.numbers[rows])]
         values, codes = column.numbers[rated], factor.codes[rated]
         if len(values) and values.std() > 0:
             sums = np.bincount(codes, (values - values.mean()) / values.std(), len(effect))
@@ -67,7 +70,8 @@ def level_effects(factor: Factor, ratings: Sequence[Column]) -> Floats:
 def influence(factor: Factor, ratings: Sequence[Column]) -> float:
     """The mean square of a factor. About 1 if it has nothing to do with the ratings."""
     squares = (level_effects(factor, ratings) ** 2).sum()
-    return float(squares / max(len(ratings) * (len(factor.levels) - 1), 1))
+    levels = np.count_nonzero(np.bincount(factor.codes[:_ROWS_FOR_EFFECTS]))
+    return float(squares / max(len(ratings) * (levels - 1), 1))
 
 
 def assessor_votes(first: Factor, second: Factor, ratings: Sequence[Column]) -> int:

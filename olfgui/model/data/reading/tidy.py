@@ -12,10 +12,11 @@ from olfgui.model.errors import InputError
 from olfgui.model.stats.arrays import Bools
 
 _FOOTER_ROWS = 12
+_TOP_ROWS = 30
 
 
 def tidied(table: Table) -> Table:
-    table = table.without(np.logical_and.reduce([column.empty for column in table.columns]))
+    table = table.without(_empty_rows(table))
     table = table.without(_repeated_headers(table), "repeats the header")
     table = table.without(_units(table), "has text where the others have numbers")
     table = table.without(_summaries(table), "is a total, a mean or a footnote")
@@ -24,11 +25,20 @@ def tidied(table: Table) -> Table:
     return _filled_down(table)
 
 
+def _empty_rows(table: Table) -> Bools:
+    empty = np.ones(len(table), dtype=bool)
+    for column in table.columns:
+        if empty.any():
+            empty &= column.empty
+    return empty
+
+
 def _filled_down(table: Table) -> Table:
     """Merged cells, once saved as text, leave a name in the first row of its block only."""
     columns, notes = list(table.columns), table.notes
     for index, column in enumerate(table.columns):
-        if column.empty[0] or column.empty.mean() < 0.4:
+        top = [column.text(row) for row in range(min(len(table), _TOP_ROWS))]
+        if all(top) or not top[0] or np.count_nonzero(column.empty) < 0.4 * len(table):
             continue
         meant = meaning(table.names[index])
         named = meant in ("sample", "assessor", "site", "replicate", "session")
@@ -49,7 +59,7 @@ def _filled_down(table: Table) -> Table:
 
 def _repeated_headers(table: Table) -> Bools:
     """Files that were joined end to end keep their headers."""
-    same = np.zeros(len(table), dtype=np.int64)
+    same = np.zeros(len(table), dtype=np.int16)
     for name, column in zip(table.names, table.columns, strict=True):
         if column.written and name in column.written.levels and not name.isdigit():
             same += column.written.codes == column.written.levels.index(name)

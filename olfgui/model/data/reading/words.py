@@ -108,6 +108,8 @@ _TEST_RESULT = re.compile(r"[pf][ _.-]?(value|ratio)|lsd|hsd|significance", re.I
 
 def folded(text: str) -> str:
     """The text without case and accents."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 

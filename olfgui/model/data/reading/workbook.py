@@ -56,6 +56,8 @@ class Workbook:
     def main_sheet(self) -> str:
         """The first visible sheet that is not much smaller than the largest, as notes are."""
         names = self._visible or self.sheets
+        # The sheet with which olfgui's own exports say where they come from holds no data.
+        names = names[:-1] if len(names) > 1 and names[-1] == "About" else names
         weights = [_weight(self._sheet(name)) for name in names]
         return next(
             n for n, weight in zip(names, weights, strict=True) if weight >= max(weights) / 2
