@@ -1,11 +1,12 @@
 """Background work. This is the only part of the window that knows about threads."""
 
 import gc
+import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -21,6 +22,7 @@ Work = Callable[[Progress], Any]
 # A worker in pure Python gives the interpreter back this often, in seconds. At the default of
 # 5 ms a repaint, which calls into Python hundreds of times, takes most of a second.
 SWITCH_INTERVAL = 0.0002
+WORKER_NICENESS = 8
 COLLECTION_INTERVAL_MS = 40
 YOUNG_COLLECTIONS_PER_FULL = 500
 
@@ -138,6 +140,7 @@ class Workers(QObject):
         return self.idle
 
     def _run(self, job: _Job) -> None:
+        _give_way_to_the_window()
         try:
             outcome = job.work(job.report)
             if isinstance(outcome, Generator):
@@ -169,6 +172,13 @@ class Workers(QObject):
         elif not job.cancelled:
             handler = task.on_result if event == "result" else task.on_error or self.failed.emit
             handler(boxed[0])
+
+
+def _give_way_to_the_window() -> None:
+    """On Linux, priority belongs to a thread and passes to the threads that it starts."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(WORKER_NICENESS)
 
 
 @cache
