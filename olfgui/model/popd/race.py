@@ -21,8 +21,8 @@ from olfgui.model.stats.parallel import in_parallel
 
 CTS = tuple(round(0.5 + 0.05 * step, 2) for step in range(11))
 # The splits that a cell has had after each heat, and the share of the cells that go on.
-HEATS = ((4, 0.35), (10, 0.45), (18, 0.4), (SPLITS, 0.0))
-FIRST_HEAT_SHARE = 0.6
+HEATS = ((2, 0.5), (5, 0.6), (10, 0.5), (18, 0.4), (SPLITS, 0.0))
+FIRST_HEAT_SHARE = 0.55
 FEWEST_FINALISTS = 30
 CELLS_PER_UPDATE = 6
 
