@@ -11,7 +11,7 @@ from olfgui.model.popd import complete, load_vocabulary
 from olfgui.model.popd.completion import is_table_of_means
 from olfgui.model.progress import Progress
 from olfgui.model.project import SUFFIX
-from olfgui.report.popd import completion_headline, completion_table
+from olfgui.report.popd_ballot import completion_headline, completion_table
 from olfgui.report.spreadsheet import write_table
 
 

@@ -15,6 +15,8 @@ from olfgui.model.popd.race import all_combinations, winner
 from olfgui.model.popd.usable import Usable
 from olfgui.model.progress import Progress, part_of
 from olfgui.report import popd as report
+from olfgui.report.popd_ballot import ballot_table
+from olfgui.report.popd_search import best_cells_table, most_centers_table
 from olfgui.report.spreadsheet import write_table
 from olfgui.report.table import DEMO_MARK, Table
 
@@ -40,7 +42,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     if options.save:
         popd.save_vocabulary(options.save, vocabulary)
     if options.ballot:
-        write_table(options.ballot, report.ballot_table(vocabulary))
+        write_table(options.ballot, ballot_table(vocabulary))
     notes = [DEMO_MARK] * dataset.source.demo + [*problem_count_note(dataset), *selection.notes]
     fields = {
         "method": options.method,
@@ -91,8 +93,8 @@ def _clustering(table: Usable, options: Namespace, progress: Progress) -> Answer
         grids = deque(popd.find_best(study, combinations, options.threshold, progress), maxlen=1)[0]
         settings = winner(grids) or settings
         tables = [
-            report.most_centers_table(grids),
-            report.best_cells_table(grids, len(table.descriptors)),
+            most_centers_table(grids),
+            best_cells_table(grids, len(table.descriptors)),
         ]
         for key, found in zip(("most_centers", "best"), tables, strict=True):
             fields[key] = {column.title: column.array() for column in found.columns}

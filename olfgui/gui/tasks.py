@@ -13,6 +13,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
+from olfgui.model.errors import InputError
 from olfgui.model.progress import Cancelled, Progress
 from olfgui.model.stats.parallel import limit_library_threads
 
@@ -184,6 +185,14 @@ def _give_way_to_the_window() -> None:
 @cache
 def workers() -> Workers:
     return Workers()
+
+
+def explained(error: Exception, otherwise: str) -> str:
+    """What to show in place of a result. A fault of the program also goes to the message bar."""
+    if isinstance(error, InputError):
+        return str(error)
+    workers().failed.emit(error)
+    return otherwise
 
 
 def report_uncaught(report: Callable[[BaseException], None]) -> None:

@@ -82,10 +82,12 @@ def notes(table: TagTable, figures: Statistics | None = None) -> list[str]:
     if figures is None or not figures.edges:
         return found
     if figures.components and figures.components > 1:
+        lone = f", counting {counted(figures.unlinked, 'word')} with no link" * bool(
+            figures.unlinked
+        )
         found.append(
-            f"The network is in {figures.components:,} pieces, counting "
-            f"{counted(figures.unlinked, 'word')} with no link. Diameter and path length are "
-            f"those of the largest, with {figures.largest_component:,} words."
+            f"The network is in {figures.components:,} pieces{lone}. Diameter and path length "
+            f"are those of the largest, with {figures.largest_component:,} words."
         )
     if figures.random_p is not None:
         verdict = "more than" if figures.random_p <= 0.05 else "no more than"

@@ -33,6 +33,8 @@ def with_grouping(result: Table, found: Communities) -> Table:
         "Resolution": f"{found.resolution:g}",
         "Seed": found.seed,
     }
+    if found.splits:
+        facts["Split further"] = "; ".join(found.splits)
     return replace(result, about=(*result.about, *((n, str(fact)) for n, fact in facts.items())))
 
 
@@ -95,7 +97,12 @@ def links_table(table: TagTable, network: Network) -> Table:
 
 
 def materials_table(table: TagTable, word_indices: Sequence[int]) -> Table:
-    rows = table.materials_with(word_indices)
+    # By name, and those that only have a number last.
+    names = table.materials
+    rows = sorted(
+        table.materials_with(word_indices),
+        key=lambda row: (not names[row][:1].isalpha(), names[row].casefold()),
+    )
     columns = [
         Column("Material", [table.materials[row] for row in rows]),
         Column("Words", ["; ".join(table.words_of(row)) for row in rows]),

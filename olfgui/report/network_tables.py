@@ -14,11 +14,16 @@ MERGED = "All, merged"
 
 # The field, its title, its format and what it means.
 _STRUCTURE = (
-    ("nodes", "Words", ",.0f", "Those with no link included."),
+    ("nodes", "Words", ",.0f", "All words, linked or not."),
     ("edges", "Links", ",.0f", "Pairs of words that occur together."),
     ("weighted_edges", "Total weight", ",.0f", "Each link counted as often as it occurs."),
     ("mean_degree", "Mean degree", ".2f", "Links per word."),
-    ("mean_weighted_degree", "Mean weighted degree", ".2f", "The weight of a word's links."),
+    (
+        "mean_weighted_degree",
+        "Mean weighted degree",
+        ".2f",
+        "Total link weight per word.",
+    ),
     ("diameter", "Diameter", ".0f", "The most steps between two words of the largest piece."),
     ("path_length", "Path length", ".2f", "The mean steps between two words of the largest piece."),
     ("density", "Density", ".3f", "The share of all pairs that are linked."),

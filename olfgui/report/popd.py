@@ -1,23 +1,18 @@
 """A vocabulary in words and tables."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from olfgui.model.phrases import counted, listed
 from olfgui.model.popd import (
     ClusteringSelection,
-    Completion,
     Expectation,
     OptimizedSelection,
     Selection,
-    Vocabulary,
 )
 from olfgui.model.popd.chance import CHANCE_LIMIT
 from olfgui.model.popd.clustering import RESTARTS, SPLITS
 from olfgui.model.popd.explain import Explanation
 from olfgui.model.popd.iso import IsoComparison
-from olfgui.model.popd.race import CTS, Grid, winner
 from olfgui.report.table import Column, Table
 
 CENTER, UNPREDICTABLE, REDUNDANT = "center", "unpredictable", "redundant"
@@ -206,83 +201,3 @@ def iso_table(selection: Selection, iso: IsoComparison) -> Table:
         Column("Here", statuses(selection)),
     ]
     return Table("ISO 11035 ranking", columns, tuple(method_facts(selection).items()))
-
-
-def search_sentence(grids: Sequence[Grid], *, running: bool) -> str:
-    best = winner(grids)
-    where = best and f"{best.combination} at CT = {best.ct:g}, K = {best.k}"
-    if running or not grids[-1].finished:
-        lead = f" In the lead, on rough counts from few splits: {where}." if where else ""
-        return f"{'Searching' if running else 'Stopped before the end'}.{lead}"
-    if not where:
-        return "No CT allows enough centers."
-    return (
-        f"Best: {where}. Its count is the highest of many on the same splits, so it flatters a "
-        "little. Cells far behind ran fewer splits. Click a cell to go there."
-    )
-
-
-def most_centers_table(grids: Sequence[Grid]) -> Table:
-    """The paper's Table 1."""
-    by_clusterer = {grid.settings.combination.rpartition("-")[0]: grid for grid in grids}
-    most = np.array([grid.most_centers() for grid in by_clusterer.values()])
-    columns = [Column(f"CT {ct:.2f}", counts, "d") for ct, counts in zip(CTS, most.T, strict=True)]
-    facts = (("Seed", str(grids[0].settings.seed)),)
-    return Table("Most centers per CT", [Column("Clusterer", list(by_clusterer)), *columns], facts)
-
-
-def best_cells_table(grids: Sequence[Grid], descriptors: int) -> Table:
-    """The paper's Table 2."""
-    bests = [(grid, cell) for grid in grids if grid.finished and (cell := grid.best())]
-    settings = [grid.settings_at(*cell) for grid, cell in bests]
-    counts = np.array([grid.counts[cell] for grid, cell in bests])
-    ks = np.array([each.k for each in settings])
-    columns = [
-        Column("Combination", [each.combination for each in settings]),
-        Column("CT", np.array([each.ct for each in settings]), ".2f"),
-        Column("Predictable", counts, ".0f"),
-        Column("Centers", ks, "d"),
-        Column("Unpredictable", descriptors - ks - counts, ".0f"),
-    ]
-    facts = (("Threshold r", f"{grids[0].threshold:g}"), ("Seed", str(grids[0].settings.seed)))
-    return Table("Best CT and K", columns, facts)
-
-
-def ballot_table(vocabulary: Vocabulary) -> Table:
-    """Headers to fill in: a row for each sample, assessor and replicate."""
-    titles = ("Sample", "Assessor", "Replicate", *vocabulary.primary)
-    columns = [Column(title, []) for title in titles]
-    return Table("Ballot", columns, tuple(vocabulary.about.items()), vocabulary.demo)
-
-
-def completion_headline(completion: Completion) -> str:
-    done = np.isfinite(completion.low).any(axis=1).sum() if completion.predicted.any() else 0
-    text = f"{counted(int(completion.predicted.sum()), 'descriptor')} predicted"
-    text += f" for {done} of {counted(len(completion.samples), 'sample')}."
-    unlike = [
-        name for name, flag in zip(completion.samples, completion.unlike, strict=True) if flag
-    ]
-    if unlike:
-        text += f" Unlike the products that the vocabulary was built on: {listed(unlike)}."
-    return text
-
-
-def completion_table(completion: Completion, *, plain_names: bool = False) -> Table:
-    """With `plain_names`, for scripts, only the interval columns say what was predicted."""
-    columns = [Column("Sample", completion.samples)]
-    intervals = []
-    for at, name in enumerate(completion.descriptors):
-        predicted = bool(completion.predicted[at])
-        columns.append(
-            Column(name, completion.values[:, at], predicted=predicted and not plain_names)
-        )
-        if predicted:
-            intervals.append(Column(f"{name} low", completion.low[:, at], predicted=True))
-            intervals.append(Column(f"{name} high", completion.high[:, at], predicted=True))
-    remarks = Column("Remark", completion.remarks)
-    columns.insert(len(columns) if plain_names else 1, remarks)
-    facts = (
-        ("Intervals", "95%, from low to high"),
-        *((f"Vocabulary: {name}", fact) for name, fact in completion.origin.items()),
-    )
-    return Table("Full profiles", columns + intervals, facts, completion.demo)

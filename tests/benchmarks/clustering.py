@@ -17,7 +17,7 @@ from olfgui.model.popd import ClusteringSettings, ClusteringStudy, find_best, us
 from olfgui.model.popd.race import all_combinations
 from olfgui.model.popd.warm_up import warm_up
 from olfgui.model.stats.parallel import thread_count
-from olfgui.report.popd import best_cells_table, most_centers_table
+from olfgui.report.popd_search import best_cells_table, most_centers_table
 from tests import oracles
 
 

@@ -195,6 +195,8 @@ def test_search_finds_merged_forms_and_focus_shows_neighbors(app, panel):
     assert lit(panel) == {"banana"}
     viewer.search.setText("tar")
     assert "No word" in viewer.status.text()
+    viewer.search.setText("smoked")  # A form that only the lexicon has.
+    assert "picks smoky" in viewer.status.text()
     viewer.search.setText("smok")
     app.qtbot.keyClick(viewer.search, Qt.Key.Key_Return)
     app.click(viewer.focus)

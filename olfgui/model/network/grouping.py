@@ -1,6 +1,6 @@
 """Communities: groups of words that are linked more among themselves than to the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class Communities:
     weight_kind: WeightKind
     resolution: float
     seed: int
+    splits: tuple[str, ...] = ()
+    """The names of the communities that were split afterwards, in order."""
 
 
 def communities(
@@ -47,7 +49,8 @@ def split_community(
     labels = found.labels.copy()
     within = _best_labels(network.part(inside), found.weight_kind, resolution, found.seed)
     labels[inside] = len(found.names) + within
-    return _described(network, labels, found.weight_kind, found.resolution, found.seed)
+    split = _described(network, labels, found.weight_kind, found.resolution, found.seed)
+    return replace(split, splits=(*found.splits, found.names[label]))
 
 
 def modularity(network: Network, labels: Ints, kind: WeightKind, resolution: float = 1.0) -> float:

@@ -204,6 +204,8 @@ def _merged(
     )
     shared = sum(len(sources) > 1 for sources in table.sources)
     note = f"The datasets share {shared:,} of {counted(len(table.materials), 'material')}."
+    if twice := sum(len(own) - len(dict(own)) for own in members):
+        note += f" {counted(twice, 'sample')} joined another of the same molecule in one dataset."
     rated = next((part for part in parts if part.cut is not None), parts[0])
     return replace(
         table,

@@ -25,6 +25,7 @@ from tests.model.network.networks import RAW, tagged, words_by_material
         ("hay new mown hay", "new mown hay"),
         ("fruity yuzu odor", "fruity|yuzu"),
         ("not sweet", ""),
+        ("more woody than jasmine", "woody"),
         ("not at all sweet, woody", "woody"),
         ("non-sweet woody", "woody"),
         ("not black currant but green", "green"),

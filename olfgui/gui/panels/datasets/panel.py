@@ -13,14 +13,14 @@ from olfgui.gui.panels.datasets import check, overview
 from olfgui.gui.panels.datasets.page import Answer, Page
 from olfgui.gui.panels.datasets.problems import ProblemsPage
 from olfgui.gui.panels.datasets.side import Side
-from olfgui.gui.tasks import Task, workers
+from olfgui.gui.tasks import Task, explained
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.overview import sparsity
-from olfgui.model.errors import InputError, NotEnoughData
+from olfgui.model.errors import NotEnoughData
 from olfgui.model.progress import Progress
 from olfgui.report.datasets import summary
 
@@ -150,9 +150,7 @@ class DatasetsPanel(Panel):
         self.show_answer(why)
 
     def _fail(self, error: Exception) -> None:
-        self._withhold(str(error) if isinstance(error, InputError) else "This view failed.")
-        if not isinstance(error, InputError):
-            workers().failed.emit(error)
+        self._withhold(explained(error, "This view failed."))
 
 
 def _compute(

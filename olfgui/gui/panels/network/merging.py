@@ -109,6 +109,7 @@ class MergingPage(Page):
         word = self.target.text()
         self._edit("merging", lambda merges, raw: merges.with_word(raw, word))
         self.target.clear()
+        self.list.view.setFocus()  # Or Ctrl+Z would undo the typing, not the merge.
 
     def _edit(self, verb: str, edit: Callable[[Merges, str], Merges]) -> None:
         raws = [each.raw for each in self._picked()]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from olfgui.gui.panels.network.engine import Drawing, Study
 from olfgui.gui.panels.network.settings import Places, Settings
-from olfgui.gui.tasks import Task, Work, workers
+from olfgui.gui.tasks import Task, Work, explained
 from olfgui.model.errors import InputError
 from olfgui.model.network import Statistics
 from olfgui.model.project import Record
@@ -58,7 +58,5 @@ class Answer(Task):
         self._question, self.obstacle = None, ""
 
     def _fail(self, error: Exception) -> None:
-        self.obstacle = str(error) if isinstance(error, InputError) else "This part failed."
-        if not isinstance(error, InputError):
-            workers().failed.emit(error)
+        self.obstacle = explained(error, "This part failed.")
         self.on_result(None)

@@ -73,13 +73,15 @@ def picture_title(table: TagTable) -> str:
     return f"Odor network of {table.name}" + (f" – {DEMO_MARK}" if table.demo else "")
 
 
-def picture_caption(drawing: Drawing, scene: Scene) -> str:
+def picture_caption(drawing: Drawing, scene: Scene, attention: Attention) -> str:
     found, table = drawing.communities, drawing.study.table
     credits = [each.source.credit for each in table.datasets if each.source.credit]
     sentences = [
         _links_shown(drawing, scene),
+        f"In focus: {attention.center} and its neighbors." if attention.center else "",
         f"Larger words are used more; words with a stronger line {THICKER[found.weight_kind]}.",
         f"Resolution {found.resolution:g}, seed {found.seed}.",
+        f"Split further: {'; '.join(found.splits)}." if found.splits else "",
         "" if table.cut is None else f"Ratings cut at {table.cut:g}.",
         f"Data: {' '.join(dict.fromkeys(credits))}" if credits else "",
     ]

@@ -9,6 +9,7 @@ from olfgui.gui.panels.network.scene import Scene
 from olfgui.gui.panels.network.settings import Places, Settings
 from olfgui.gui.panels.network.styles import Mark
 from olfgui.model.network import matched
+from olfgui.model.network.matching import matching_words
 from olfgui.model.project import Record
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 
@@ -43,6 +44,7 @@ class Attention:
         if not wanted:
             return []
         found = [at for at, forms in enumerate(study.spellings) if wanted in "\n".join(forms)]
+        found = found or list(matching_words(study.network.words, [wanted])[wanted])
         return sorted(found, key=lambda word: wanted not in study.spellings[word])
 
 

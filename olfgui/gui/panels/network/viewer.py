@@ -210,7 +210,7 @@ class Viewer(Page):
         if state is None or scene is None:
             return
         title = phrases.picture_title(state.study.table)
-        caption = phrases.picture_caption(state.drawing, scene)
+        caption = phrases.picture_caption(state.drawing, scene, self.attention)
         legend = entries_of(state.drawing, self._marks, colored_only=True)
         picture = Picture(scene, self.canvas.camera, Theme(), title, caption, legend)
         kinds = {".png": "PNG picture", ".svg": "SVG drawing"}

@@ -19,7 +19,7 @@ from olfgui.model.popd.clustering import SPLITS
 from olfgui.model.popd.race import CTS, Grid, all_combinations, find_best, winner
 from olfgui.model.popd.stored_grids import grids_from, grids_to_fields
 from olfgui.model.project import Record
-from olfgui.report import popd as report
+from olfgui.report.popd_search import best_cells_table, most_centers_table, search_sentence
 
 RECORD_KIND = "popd search"
 
@@ -75,7 +75,7 @@ class BestView(View):
             )
             self.caption.setText("Searching…" if self._search.busy else idle)
             return
-        self.caption.setText(report.search_sentence(grids, running=self._search.busy))
+        self.caption.setText(search_sentence(grids, running=self._search.busy))
         known = self.combination.count()
         self.combination.set_options({at: g.settings.combination for at, g in enumerate(grids)})
         if known != len(grids):
@@ -88,9 +88,9 @@ class BestView(View):
         self.map.show_matrix(grid.counts, cts, ks, scale, partial(_describe, grid))
         self.map.mark([best] if (best := grid.best()) else [], "best")
         if self.tables.title == "Best cells":
-            table = report.best_cells_table(grids, len(state.studies.table.ballot))
+            table = best_cells_table(grids, len(state.studies.table.ballot))
         else:
-            table = report.most_centers_table(grids)
+            table = most_centers_table(grids)
         self.tables.current.show_table(table.of(state.studies.dataset))
 
     def _on_grids(self, grids: list[Grid]) -> None:

@@ -21,7 +21,7 @@ from olfgui.model.popd import Completion, complete, load_vocabulary
 from olfgui.model.popd.vocabulary import vocabulary_from
 from olfgui.model.progress import Progress
 from olfgui.model.project import Record
-from olfgui.report import popd as report
+from olfgui.report.popd_ballot import completion_headline, completion_table
 from olfgui.report.table import Table
 
 
@@ -123,9 +123,9 @@ class CompletionDialog(QDialog):
             None, [self._workspace.problem_warning(self.ratings.value), *completion.notes]
         )
         legend = "Predicted values are in italics; their 95% intervals are in the last columns."
-        self.headline.setText(f"{report.completion_headline(completion)} {legend}")
+        self.headline.setText(f"{completion_headline(completion)} {legend}")
         self.notes.say(" ".join(notes), "warning")
-        self.table.show_table(report.completion_table(completion).of(dataset))
+        self.table.show_table(completion_table(completion).of(dataset))
 
     def _fail(self, error: Exception) -> None:
         self.headline.clear()

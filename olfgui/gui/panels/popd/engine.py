@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal, Slot
 
 from olfgui.gui.panels.popd.state import Settings, Studies
-from olfgui.gui.tasks import Task, workers
+from olfgui.gui.tasks import Task, explained
 from olfgui.model import popd
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
@@ -98,9 +98,7 @@ class Engine(QObject):
 
     def _fail(self, error: Exception) -> None:
         self.selection = None
-        self.obstacle = str(error) if isinstance(error, InputError) else "There is no answer."
-        if not isinstance(error, InputError):
-            workers().failed.emit(error)
+        self.obstacle = explained(error, "There is no answer.")
         self.updated.emit()
 
     @Slot()

@@ -28,6 +28,7 @@ from olfgui.model import popd
 from olfgui.model.progress import Progress
 from olfgui.model.project import Record
 from olfgui.report import popd as report
+from olfgui.report.popd_ballot import ballot_table
 
 EMPTY = "Open ratings in the Datasets tab first. This tab then shows which descriptors can go."
 BEST, ANALYSES = "CT × K", "Analyses"
@@ -216,7 +217,7 @@ class PopdPanel(Panel):
             self._saver.start(save)
 
     def _export_ballot(self) -> None:
-        self._exporter.export(report.ballot_table(self._vocabulary()))
+        self._exporter.export(ballot_table(self._vocabulary()))
 
     def _complete(self) -> None:
         self.completion = self.completion or CompletionDialog(self, self.workspace)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from olfgui.gui.panels.popd.state import Settings, State
-from olfgui.gui.tasks import Task, Work, workers
+from olfgui.gui.tasks import Task, Work, explained
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.text import plain_label
@@ -88,7 +88,5 @@ class View(QWidget):
         self.redraw()
 
     def _fail(self, error: Exception) -> None:
-        self.obstacle = str(error) if isinstance(error, InputError) else "This view failed."
-        if not isinstance(error, InputError):
-            workers().failed.emit(error)
+        self.obstacle = explained(error, "This view failed.")
         self.redraw()
