@@ -82,9 +82,8 @@ def notes(table: TagTable, figures: Statistics | None = None) -> list[str]:
     if figures is None or not figures.edges:
         return found
     if figures.components and figures.components > 1:
-        lone = f", counting {counted(figures.unlinked, 'word')} with no link" * bool(
-            figures.unlinked
-        )
+        unlinked = counted(figures.unlinked, "word")
+        lone = f", counting {unlinked} with no link" if figures.unlinked else ""
         found.append(
             f"The network is in {figures.components:,} pieces{lone}. Diameter and path length "
             f"are those of the largest, with {figures.largest_component:,} words."

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QLocale, Qt, Signal, Slot
@@ -21,6 +22,7 @@ from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.table_model import TableModel, matching_rows
 from olfgui.gui.widgets.text import with_tooltip
+from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Ints
 from olfgui.report.spreadsheet import clipboard_text, write_csv, write_workbook
 from olfgui.report.table import Table
@@ -37,14 +39,20 @@ class TableExporter(Task):
         super().__init__(owner, "Exporting", lambda _: None)
         self._owner = owner
 
-    def export(self, table: Table) -> None:
+    def export(self, table: Table, rows: Ints | None = None) -> None:
         kinds = {".xlsx": "Excel workbook", ".csv": "CSV file"}
         path = dialogs.ask_save_path(self._owner, "Export table", table.title, kinds)
-        if path and path.suffix.lower() == ".xlsx":
-            self.start(partial(write_workbook, path, [table]))
-        elif path:
-            # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
-            self.start(partial(write_csv, path, table, encoding="utf-8-sig"))
+        if path:
+            self.start(partial(_write, path, table, rows))
+
+
+def _write(path: Path, table: Table, rows: Ints | None, progress: Progress) -> None:
+    chosen = table if rows is None else table.part(rows)
+    if path.suffix.lower() == ".xlsx":
+        write_workbook(path, [chosen], progress)
+    else:
+        # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
+        write_csv(path, chosen, progress, encoding="utf-8-sig")
 
 
 class TableView(QWidget):
@@ -117,8 +125,10 @@ class TableView(QWidget):
         self.view.scrollTo(self.view.currentIndex())
 
     def selected_rows(self) -> Ints:
-        spans = [range(part.top(), part.bottom() + 1) for part in self._selection()]
-        return self.model.rows[sorted({row for span in spans for row in span})]
+        selected = np.zeros(len(self.model.rows), dtype=bool)
+        for part in self._selection():
+            selected[part.top() : part.bottom() + 1] = True
+        return self.model.rows[selected]
 
     @Slot()
     def copy(self) -> None:
@@ -130,7 +140,7 @@ class TableView(QWidget):
 
     def export(self) -> None:
         if self.model.table.columns:
-            self._exporter.export(self._exported.part(self.model.rows))
+            self._exporter.export(self._exported, self.model.rows)
 
     def _selection(self) -> list:
         return list(self.view.selectionModel().selection())  # type: ignore[call-overload]
