@@ -1,11 +1,14 @@
 """`olfgui` alone or with files opens the window; with a verb it works without a screen."""
 
+import os
 import sys
 
 from olfgui.cli.main import is_command, run
 
 
 def main() -> int:
+    # Read when a BLAS library loads, so it must come before anything imports numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if is_command(arguments):
         return run(arguments)

@@ -31,8 +31,6 @@ def is_command(arguments: Sequence[str]) -> bool:
 def run(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    # Read when a BLAS library loads, so it also reaches those that load later.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         options = parser().parse_args(arguments)
         # Each verb loads only the libraries that it needs.

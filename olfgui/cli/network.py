@@ -13,7 +13,7 @@ from olfgui.model.network.hubs import hubs
 from olfgui.model.progress import Progress, part_of
 from olfgui.report import network as report
 from olfgui.report.network_files import check_format
-from olfgui.report.table import Column, Table
+from olfgui.report.table import Table
 
 
 def run(options: Namespace, progress: Progress) -> Output:
@@ -122,10 +122,4 @@ def _language_fields(comparison: model.LanguageComparison) -> dict[str, Any]:
 
 def _turned(table: Table) -> Table:
     """A line for each figure, as a terminal is too narrow for a column each."""
-    names, *figures = table.columns
-    columns = [Column(table.title, [column.title for column in figures])]
-    columns += [
-        Column(names.text(row), [column.text(row) for column in figures])
-        for row in range(table.row_count)
-    ]
-    return Table(table.title, columns)
+    return table.turned(table.title)

@@ -8,8 +8,6 @@ from collections.abc import Sequence
 
 
 def start(arguments: Sequence[str]) -> int:
-    # Read when a BLAS library loads, so it must come before numpy.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 

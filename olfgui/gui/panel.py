@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.messages import MessageBar
-from olfgui.gui.widgets.text import plain_label
+from olfgui.gui.widgets.text import headline_label, plain_label
 from olfgui.gui.workspace import Workspace
 from olfgui.report.table import DEMO_MARK
 
@@ -43,14 +43,10 @@ class Panel(QWidget):
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * CONTROLS_WIDTH_IN_LETTERS)
 
-        self.headline, self.details, self.notes = plain_label(), plain_label(), MessageBar()
+        self.headline, self.details, self.notes = headline_label(), plain_label(), MessageBar()
         for label in (self.headline, self.details):
             # They can name an assessor, and names stay off the clipboard.
             label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
-        font = self.headline.font()
-        font.setPointSizeF(font.pointSizeF() * 1.3)
-        font.setBold(True)
-        self.headline.setFont(font)
         self.hint = plain_label()
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setMargin(60)

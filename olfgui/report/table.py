@@ -62,6 +62,15 @@ class Table:
         chosen = self.columns if columns is None else [self.columns[index] for index in columns]
         return replace(self, columns=[replace(each, cells=each.array()[rows]) for each in chosen])
 
+    def turned(self, corner: str, blank: str = "") -> "Table":
+        """A row of texts for each figure, and a column for each name in the first column."""
+        names, *figures = self.columns
+        columns = [
+            Column(names.text(row), [each.text(row) or blank for each in figures])
+            for row in range(self.row_count)
+        ]
+        return replace(self, columns=[Column(corner, [each.title for each in figures]), *columns])
+
     def of(self, dataset: Dataset) -> "Table":
         """The same table, saying which data it was made from."""
         source = dataset.source

@@ -22,7 +22,7 @@ from olfgui.gui.importing.parts import with_option, with_part
 from olfgui.gui.importing.preview_table import PreviewTable
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
-from olfgui.gui.widgets.text import menu_text, plain_label, shortened, with_tooltip
+from olfgui.gui.widgets.text import headline_label, menu_text, plain_label, shortened, with_tooltip
 
 if TYPE_CHECKING:
     from olfgui.model.data.reading import Choices
@@ -46,11 +46,7 @@ class ImportDialog(QDialog):
         self._choices: Choices = attempt.choices
         self._reading = self._open_when_read = False
 
-        self.headline, self.message, self.findings = plain_label(), MessageBar(), plain_label()
-        font = self.headline.font()
-        font.setPointSizeF(font.pointSizeF() * 1.3)
-        font.setBold(True)
-        self.headline.setFont(font)
+        self.headline, self.message, self.findings = headline_label(), MessageBar(), plain_label()
         self.answers: list[QPushButton] = []
         self._answer_row = QHBoxLayout()
         self._answer_row.addStretch()

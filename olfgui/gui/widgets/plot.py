@@ -3,21 +3,20 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from html import escape
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QCursor, QImage, QPaintDevice, QPainter, QTextDocument
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QCursor, QPaintDevice, QPainter, QTextDocument
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QToolTip, QVBoxLayout, QWidget
 
 from olfgui.gui.widgets import colors, dialogs
+from olfgui.gui.widgets.picture_file import save_picture
 from olfgui.gui.widgets.text import tooltip, with_tooltip
-from olfgui.model.files import replacing
 from olfgui.report.table import DEMO_MARK
 
-PNG_SCALE = 2
 GLYPHS = {"o": "●", "s": "■", "t1": "▲", "t": "▼", "d": "◆", "ring": "◯", "line": "━", "dash": "┅"}
 
 
@@ -89,7 +88,7 @@ class Plot(QWidget):
 
     def export(self, path: Path) -> None:
         """Write the plot as it is shown, under its title and legend, as PNG or SVG."""
-        with self.while_exporting(), replacing(path) as draft:
+        with self.while_exporting():
             caption = QTextDocument()
             heading = f"{self.title} – {DEMO_MARK}" if self.demo else self.title
             caption.setHtml(
@@ -98,19 +97,8 @@ class Plot(QWidget):
             )
             caption.setTextWidth(self.canvas.width())
             size = self.canvas.size() + QSize(0, round(caption.size().height()))
-            if path.suffix.lower() == ".svg":
-                drawing = QSvgGenerator()
-                drawing.setFileName(str(draft))
-                drawing.setSize(size)
-                drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
-                drawing.setResolution(self.logicalDpiX())
-                self._paint(drawing, size, caption)
-            else:
-                image = QImage(size * PNG_SCALE, QImage.Format.Format_RGB32)
-                image.setDevicePixelRatio(PNG_SCALE)
-                self._paint(image, size, caption)
-                if not image.save(str(draft)):
-                    raise OSError("the folder is missing, full or read-only")
+            draw = partial(self._paint, size=size, caption=caption)
+            save_picture(path, size, draw, heading, self.logicalDpiX())
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -18,6 +18,15 @@ def plain_label(text: str = "", *, wrap: bool = True) -> QLabel:
     return label
 
 
+def headline_label() -> QLabel:
+    label = plain_label()
+    font = label.font()
+    font.setPointSizeF(font.pointSizeF() * 1.3)
+    font.setBold(True)
+    label.setFont(font)
+    return label
+
+
 def tooltip(text: str) -> str:
     return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>" if text else ""
 

@@ -9,10 +9,9 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from olfgui.gui.panels.network.settings import Settings
 from olfgui.gui.panels.network.styles import Style, community_styles
-from olfgui.gui.tasks import Task, workers
+from olfgui.gui.tasks import Task, explained
 from olfgui.model import network as model
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.errors import InputError
 from olfgui.model.network import layout
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
@@ -98,10 +97,8 @@ class Engine(QObject):
         self.updated.emit()
 
     def _fail(self, error: Exception) -> None:
-        text = str(error) if isinstance(error, InputError) else "There is no network."
+        text = explained(error, "There is no network.")
         self.obstacle = text[:1].upper() + text[1:] if text.startswith("no ") else text
-        if not isinstance(error, InputError):
-            workers().failed.emit(error)
         self.updated.emit()
 
     @Slot()

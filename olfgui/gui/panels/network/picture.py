@@ -6,14 +6,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPaintDevice, QPainter
-from PySide6.QtSvg import QSvgGenerator
 
 from olfgui.gui.panels.network.camera import Camera
-from olfgui.gui.panels.network.painting import blank_image, paint
+from olfgui.gui.panels.network.painting import paint
 from olfgui.gui.panels.network.scene import Scene
 from olfgui.gui.panels.network.styles import Entry, Theme, draw_shape, dress
-from olfgui.gui.widgets.plot import PNG_SCALE
-from olfgui.model.files import replacing
+from olfgui.gui.widgets.picture_file import save_picture
 from olfgui.model.progress import Progress
 
 PADDING = 12
@@ -57,23 +55,7 @@ class Picture:
                 painter.setClipRect(0, 0, self.camera.width, self.camera.height)
                 paint(painter, self.scene, self.camera, self.theme, progress)
 
-        with replacing(path) as draft:
-            if path.suffix.lower() == ".svg":
-                draft.touch()  # Qt says nothing if it cannot write.
-                drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-                drawing.setFileName(str(draft))
-                drawing.setTitle(self.title)
-                drawing.setDescription(self.caption)
-                drawing.setSize(size)
-                drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
-                drawing.setResolution(SVG_DOTS_PER_INCH)
-                draw(drawing)
-            else:
-                image = blank_image(size.width(), size.height(), PNG_SCALE, self.theme)
-                draw(image)
-                image.setText("Title", self.title)
-                if not image.save(str(draft)):
-                    raise OSError("the folder is missing, full or read-only")
+        save_picture(path, size, draw, self.title, SVG_DOTS_PER_INCH, self.caption)
 
     def _paint_heading(self, painter: QPainter, width: int, titles: int, captions: int) -> None:
         wrap = Qt.TextFlag.TextWordWrap

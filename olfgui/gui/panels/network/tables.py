@@ -28,16 +28,8 @@ class UprightTable(TableView):
     def show_upright(self, table: Table, blank: str = "") -> None:
         """The first column names the rows. `blank` stands for a missing figure."""
         self._original = table
-        names, *figures = table.columns
-        columns = [
-            Column("Figure", [each.title for each in figures]),
-            *(
-                Column(names.text(row), [each.text(row) or blank for each in figures])
-                for row in range(table.row_count)
-            ),
-            Column("Meaning", [each.about for each in figures]),
-        ]
-        self.show_table(replace(table, columns=columns))
+        meanings = Column("Meaning", [each.about for each in table.columns[1:]])
+        self.show_table(replace(table, columns=[*table.turned("Figure", blank).columns, meanings]))
 
     def export(self) -> None:
         """With numbers as numbers, which the turned table has only as text."""

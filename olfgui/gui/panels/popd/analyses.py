@@ -54,7 +54,7 @@ class AnalysesView(View):
             {"coverage": self._coverage, "r": self._r, "restarts": self._restarts}[chosen](state)
 
     def _draw_r_against(self, state: State, x: Floats, title: str) -> None:
-        self.computed(None, lambda: lambda _: None)  # Stops the analysis that was shown before.
+        self.forget()  # The analysis that was shown before.
         link = analyses.link_with_r(x, state.selection.r)
         self.caption.setText(
             f"Over the descriptors that are predicted, the two correlate at {link:.2f}."

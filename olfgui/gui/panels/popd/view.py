@@ -79,9 +79,12 @@ class View(QWidget):
     def rest(self) -> None:
         """Stop unfinished work. It starts again when the view is next drawn."""
         if self._task.busy or self.obstacle:
-            self._task.cancel()
-            self._question = None
+            self.forget()
         self.state = None
+
+    def forget(self) -> None:
+        self._task.cancel()
+        self._question = None
 
     def _receive(self, result: object) -> None:
         self._result = result
