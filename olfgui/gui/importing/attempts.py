@@ -83,7 +83,7 @@ def attempts(document: Document, choices: Choices, progress: Progress) -> Iterat
     """The preview as soon as it is there, then the same with its dataset."""
     from olfgui.model.data.reading import Choices, build_dataset, preview
 
-    shown = preview(document, choices, part_of(progress, 0, 0.45))
+    shown = preview(document, choices, part_of(progress, 0, 0.8))
     attempt = Attempt(
         document, choices, choices == Choices(), False, shown, parts_of(shown, choices)
     )
@@ -91,7 +91,7 @@ def attempts(document: Document, choices: Choices, progress: Progress) -> Iterat
     if attempt.is_stuck:
         return
     try:
-        dataset = build_dataset(document, choices, part_of(progress, 0.45, 1))
+        dataset = build_dataset(document, choices, part_of(progress, 0.8, 1), shown.found)
     except InputError as error:
         yield replace(attempt, preview=replace(shown, error=str(error)))
     else:

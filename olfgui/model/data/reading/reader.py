@@ -1,7 +1,7 @@
 """The reader's steps in order, for a preview or for a dataset."""
 
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from olfgui.model.data.dataset import Dataset
@@ -57,6 +57,8 @@ class Preview:
     question: Question | None = None
     error: str = ""
     """Why no dataset can be made, if that is not a question."""
+    found: tuple[Table, Layout] | None = field(default=None, compare=False, repr=False)
+    """The whole table with its roles, for `build_dataset` to go on from."""
 
 
 class _Reading:
@@ -111,11 +113,15 @@ def read_dataset(path: Path, choices: Choices = NO_CHOICES, progress: Progress =
 
 
 def build_dataset(
-    document: Document, choices: Choices = NO_CHOICES, progress: Progress = silent
+    document: Document,
+    choices: Choices = NO_CHOICES,
+    progress: Progress = silent,
+    found: tuple[Table, Layout] | None = None,
 ) -> Dataset:
+    """With `found` from a preview of the same choices, the document is not parsed again."""
     with naming(document.name):
         source = document.source(choices)
-        table, layout = _Reading().run(document, choices, part_of(progress, 0.0, 0.8))
+        table, layout = found or _Reading().run(document, choices, part_of(progress, 0.0, 0.8))
         ratings, problems, edits = assemble(table, layout, part_of(progress, 0.8, 1.0))
         if document.folder:
             ratings = with_molecules(ratings, document.folder)
@@ -134,7 +140,7 @@ def preview(
     reading, shown = _Reading(), Preview(document.sheets)
     try:
         with naming(document.name):
-            reading.run(document, choices, progress)
+            shown = replace(shown, found=reading.run(document, choices, progress))
     except AmbiguousFile as ambiguous:
         shown = replace(shown, question=ambiguous.question)
     except InputError as error:
