@@ -153,8 +153,10 @@ def reason(selection: Selection, column: int) -> str:
         )
     if status == PINNED_KEEP:
         return f"{name} is pinned to keep. It {follows}."
-    if r[column] < selection.threshold:
+    if r[column] < USELESS_R:
         return f"{name} stays: it {follows}."
+    if r[column] < selection.threshold:
+        return f"{name} stays: it {follows}, which is below the threshold."
     if isinstance(selection, OptimizedSelection) and selection.chance[column] > CHANCE_LIMIT:
         return f"{name} stays: it {follows}, but with so few products that may be chance."
     return f"{name} stays although it {follows}: others are predicted from it."

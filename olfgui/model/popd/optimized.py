@@ -186,6 +186,6 @@ def _cautions(selection: OptimizedSelection) -> Iterator[str]:
     if selection.settings.count is None and table.group_count < needed:
         yield (
             f"Not enough data to drop more: with {table.group_count} products, only a very close "
-            f"link can be told from chance. One of r = {selection.threshold:g} among "
+            f"link can be told from chance. A link of r = {selection.threshold:g} among "
             f"{len(names)} descriptors takes about {needed} products."
         )

@@ -44,7 +44,7 @@ class MapView(View):
         points, refit = state.studies.map, state.studies.map is not self._points
         self._points, self.chart.demo = points, state.demo
         series = descriptor_series(state, *points.T)
-        self.chart.show_series(series, "t-SNE axis 1", "t-SNE axis 2", refit=refit)
+        self.chart.show_series(series, "Map axis 1", "Map axis 2", refit=refit)
 
 
 class IsoView(View):
