@@ -1,0 +1,1 @@
+"""Mixtures: palettes, formulas, how they smell, and how to design them."""
