@@ -1,4 +1,12 @@
-"""A simulated panel, so that every tab works at first start. No accuracy claim rests on it."""
+"""A simulated panel and starter materials, so that every tab works at first start.
+
+No accuracy claim rests on them.
+"""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 
@@ -55,3 +63,50 @@ def demo_panel(seed: int = 0) -> Dataset:
         Factor(tuple(str(number) for number in range(1, REPLICATES + 1)), replicate),
     )
     return Dataset("Demo panel", Source(f"simulated from seed {seed}", demo=True), ratings)
+
+
+@dataclass(frozen=True)
+class StarterMaterial:
+    name: str
+    cas: str
+    smiles: str
+    dilution: float
+    """The share of the neat substance in a usual stock solution, from 0 to 1."""
+    price: float | None
+    """Illustrative, per kilogram of the neat substance."""
+    role: str
+    """One of "material", "solvent" and "malodor", which is to be masked, not used."""
+    words: tuple[str, ...]
+    """Model-labelled. A solvent has none."""
+
+
+@cache
+def starter_materials() -> tuple[StarterMaterial, ...]:
+    listing = (files("olfgui") / "resources" / "starter_palette.csv").read_text("utf-8")
+    return tuple(
+        StarterMaterial(
+            row["name"],
+            row["cas"],
+            row["smiles"],
+            float(row["dilution %"]) / 100,
+            float(row["price per kg"]) if row["price per kg"] else None,
+            row["role"],
+            tuple(filter(None, row["words"].split(";"))),
+        )
+        for row in csv.DictReader(listing.splitlines())
+    )
+
+
+def demo_materials() -> Dataset:
+    """The odor words of the starter materials and malodors, with their structures."""
+    described = [material for material in starter_materials() if material.words]
+    words = tuple(sorted({word for material in described for word in material.words}))
+    tags = Ratings(
+        "tags",
+        Factor(tuple(material.name for material in described), np.arange(len(described))),
+        words,
+        np.array([[word in material.words for word in words] for material in described], float),
+        smiles=tuple(material.smiles for material in described),
+    )
+    credit = "Model-labelled odor words, not ratings by people"
+    return Dataset("Starter materials", Source("starter palette", credit=credit, demo=True), tags)
