@@ -1,0 +1,28 @@
+"""Molecules: their structures, their names, and files that list them. RDKit loads on first use."""
+
+from olfgui.model.data.molecules.cas import cas_number, cas_of_date, is_valid_cas
+from olfgui.model.data.molecules.known import name_index, with_structures
+from olfgui.model.data.molecules.names import Lookup, NameIndex, name_key
+from olfgui.model.data.molecules.structures import (
+    Molecule,
+    first_block,
+    inchikey,
+    parse_smiles,
+    skeleton_key,
+)
+
+__all__ = [
+    "Lookup",
+    "Molecule",
+    "NameIndex",
+    "cas_number",
+    "cas_of_date",
+    "first_block",
+    "inchikey",
+    "is_valid_cas",
+    "name_index",
+    "name_key",
+    "parse_smiles",
+    "skeleton_key",
+    "with_structures",
+]
