@@ -29,6 +29,11 @@ def load_several(options: Namespace, progress: Progress) -> list[Dataset]:
     return _load(list(dict.fromkeys(options.data)), options, progress, _read_words)
 
 
+def load_as_guessed(name: str, progress: Progress) -> Dataset:
+    """For a further DATA, to which the options for reading do not apply."""
+    return _load_one(name, Choices(), progress, _read_words)
+
+
 def _read_words(path: Path, choices: Choices, progress: Progress) -> Dataset:
     """The verb itself answers the question whether a file without numbers holds words."""
     try:

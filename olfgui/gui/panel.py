@@ -1,5 +1,8 @@
 """The shape that every tab has: controls on the left, and the answer above the picture."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
@@ -12,10 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from olfgui.gui.reporting import Reporter
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.messages import MessageBar
+from olfgui.gui.widgets.picture_file import Printable
 from olfgui.gui.widgets.text import headline_label, plain_label
 from olfgui.gui.workspace import Workspace
+from olfgui.report.document import Report
 from olfgui.report.table import DEMO_MARK
 
 CONTROLS_WIDTH_IN_LETTERS = 38
@@ -24,7 +30,7 @@ CONTROLS_WIDTH_IN_LETTERS = 38
 class Panel(QWidget):
     """Subclasses fill `controls`, call `set_content`, and answer `refresh`."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, with_datasets: bool = True) -> None:
         super().__init__()
         self.workspace = workspace
         self.datasets = Choice("The dataset that every tab works on")
@@ -35,8 +41,10 @@ class Panel(QWidget):
         side = QWidget()
         self.controls = QVBoxLayout(side)
         self.controls.setContentsMargins(2, 0, 6, 0)
-        for widget in (title, self.datasets, self.demo_mark):
+        self._with_datasets = with_datasets
+        for widget in (title, self.datasets) if with_datasets else ():
             self.controls.addWidget(widget)
+        self.controls.addWidget(self.demo_mark)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(side)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -62,6 +70,7 @@ class Panel(QWidget):
         row.addWidget(scroll)
         row.addLayout(main, 1)
 
+        self._reporter = Reporter(self)
         # Many changes in a row make one refresh, and a hidden tab makes none.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh_if_visible)
@@ -74,6 +83,19 @@ class Panel(QWidget):
     def refresh(self) -> None:
         """Bring the tab in line with the project."""
         raise NotImplementedError
+
+    def report(self) -> tuple[Report, Sequence[Printable]] | None:
+        """The answer shown, with its plots, which may be made for the purpose. None if none."""
+        return None
+
+    def open_file(self, path: Path) -> bool:
+        """Take a file that was opened or dropped while this tab shows. False leaves it."""
+        return False
+
+    @Slot()
+    def save_report(self) -> None:
+        """Ask where, then write `report` as a PDF and a workbook."""
+        self._reporter.save(self.report())
 
     @Slot()
     def refresh_soon(self) -> None:
@@ -106,10 +128,11 @@ class Panel(QWidget):
     def _refresh_if_visible(self) -> None:
         if not self.isVisible():
             return
-        project, dataset = self.workspace.project, self.workspace.dataset
-        self.datasets.set_options({key: each.name for key, each in project.datasets.items()})
-        self.datasets.set_value(project.current)
-        self.demo_mark.say(DEMO_MARK if dataset and dataset.source.demo else "")
+        if self._with_datasets:
+            project, dataset = self.workspace.project, self.workspace.dataset
+            self.datasets.set_options({key: each.name for key, each in project.datasets.items()})
+            self.datasets.set_value(project.current)
+            self.demo_mark.say(DEMO_MARK if dataset and dataset.source.demo else "")
         self.refresh()
 
     @Slot(object)

@@ -111,6 +111,8 @@ class MainWindow(QMainWindow):
         self.messages.say("")
         if path.suffix.lower() == SUFFIX:
             self.keeper.open(path)
+        elif self.tabs.current.open_file(path):
+            pass
         elif path.suffix.lower() == ".json":
             advice = "A vocabulary opens under Complete ratings, in the POPD explorer."
             self.messages.say(f"{path.name} is neither a project nor a table. {advice}", "warning")

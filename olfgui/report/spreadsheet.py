@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import isfinite, isnan
 from pathlib import Path
 from typing import Any, TextIO
@@ -11,7 +12,8 @@ from typing import Any, TextIO
 from olfgui.model.errors import InputError
 from olfgui.model.files import replacing
 from olfgui.model.progress import Progress, silent
-from olfgui.report.table import DEMO_MARK, Table
+from olfgui.report.document import Report
+from olfgui.report.table import DEMO_MARK, Column, Table
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
 ROWS_PER_STEP = 500
@@ -63,8 +65,16 @@ def write_workbook(path: Path, tables: Sequence[Table], progress: Progress = sil
         draft.write_bytes(packed.getvalue())
 
 
+def write_report(path: Path, report: Report, progress: Progress = silent) -> None:
+    words = Column(report.title, [report.answer, *report.paragraphs])
+    answer = Table("Answer", [words], tuple(report.facts.items()), report.of_demo_data)
+    write_workbook(path, [answer, *(replace(each, about=()) for each in report.tables)], progress)
+
+
 def _write_sheet(book: Any, table: Table, progress: Progress) -> None:
-    sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", table.title)[:31].strip() or None)
+    name = re.sub(r"[\[\]:*?/\\']", " ", table.title)[:31].strip()
+    taken = {"", "about", "history", *map(str.lower, book.sheetnames)}  # Excel keeps "History".
+    sheet = book.add_worksheet(None if name.lower() in taken else name)
     bold, italic = book.add_format({"bold": True}), book.add_format({"italic": True})
     styles = [italic if column.predicted else None for column in table.columns]
     for place, heading in enumerate(_headings(table)):

@@ -44,7 +44,8 @@ class Chart(Plot):
         self._series: Sequence[Series] = ()
         self._drawn: list[pg.GraphicsObject] = []
         self._points = np.empty((0, 2))
-        self._owners: list[tuple[Series, int]] = []
+        self._starts = np.zeros(1, dtype=int)
+        self._log = (False, False)
         self._labels = PointLabels()
         self._labels.setZValue(10)
         self.box.addItem(self._labels, ignoreBounds=True)
@@ -63,29 +64,45 @@ class Chart(Plot):
             self._drawn = [pg.PlotCurveItem() if line else pg.ScatterPlotItem() for line in lines]
             for item in self._drawn:
                 self.box.addItem(item)
-        for item, each in zip(self._drawn, series, strict=True):
-            _draw(item, each)
+        places = [self._places(each) for each in series]
+        for item, each, at in zip(self._drawn, series, places, strict=True):
+            _draw(item, each, *at.T)
 
         # Later series are on top, so they come first for the mouse and for labels.
         self._series = series[::-1]
-        self._owners = [(each, at) for each in self._series for at in range(len(each.x))]
-        stacked = [np.column_stack([each.x, each.y]) for each in self._series]
-        self._points = np.concatenate(stacked) if stacked else np.empty((0, 2))
+        self._starts = np.cumsum([0, *(len(each.x) for each in self._series)])
+        self._points = np.concatenate([np.empty((0, 2)), *places[::-1]])
         labelled: dict[str, int] = {}
-        for index, (each, at) in enumerate(self._owners):
-            if each.labelled:
-                labelled.setdefault(each.names[at], index)
+        for each, start in zip(self._series, self._starts.tolist(), strict=False):
+            for index, name in enumerate(each.names if each.labelled else (), start):
+                labelled.setdefault(name, index)
         self._labels.set_labels(self._points[list(labelled.values())], list(labelled))
         if refit:
             self.box.enableAutoRange()
+
+    def set_log_axes(self, *, x: bool = False, y: bool = False) -> None:
+        """For the series shown from now on, which give their values as they are."""
+        self._log = (x, y)
+        self.item.getAxis("bottom").setLogMode(x)
+        self.item.getAxis("left").setLogMode(y)
+
+    def _places(self, series: Series) -> Floats:
+        places = np.column_stack([series.x, series.y]).astype(float)
+        with np.errstate(all="ignore"):
+            return np.where(self._log, np.log10(places), places) if any(self._log) else places
 
     def index_at(self, position: QPointF) -> int | None:
         offsets = (self._points - [position.x(), position.y()]) / self.box.viewPixelSize()
         distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
         return int(distances.argmin()) if (distances < REACH_PIXELS).any() else None
 
+    def point(self, index: int) -> tuple[Series, int]:
+        """The series that an index from `index_at` belongs to, and its place in it."""
+        owner = int(np.searchsorted(self._starts, index, side="right")) - 1
+        return self._series[owner], index - int(self._starts[owner])
+
     def describe(self, index: int) -> str:
-        series, at = self._owners[index]
+        series, at = self.point(index)
         x_title, y_title = self._axis_titles
         lines = [series.names[at]] if series.names else []
         lines += [series.key.name, *series.notes[at : at + 1]]
@@ -93,14 +110,13 @@ class Chart(Plot):
         return "\n".join(filter(None, lines))
 
     def _on_clicked(self, index: int) -> None:
-        series, at = self._owners[index]
+        series, at = self.point(index)
         if series.indices is not None:
             self.picked.emit(int(series.indices[at]))
 
 
-def _draw(item: pg.GraphicsObject, series: Series) -> None:
+def _draw(item: pg.GraphicsObject, series: Series, x: Floats, y: Floats) -> None:
     key = series.key
-    x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
     if key.symbol in ("line", "dash"):
         dashes = Qt.PenStyle.DashLine if key.symbol == "dash" else Qt.PenStyle.SolidLine
         # Wide antialiased lines are slow to draw once they are long.

@@ -1,6 +1,10 @@
 """Colors that people with any common color blindness can tell apart, on light and dark."""
 
-from PySide6.QtGui import QColor, QPalette
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
 # Okabe and Ito's palette.
@@ -19,12 +23,25 @@ DIVERGING = (BLUE, SKY, "#F4F4F4", ORANGE, "#A63D00")
 SEQUENTIAL = ("#440154", "#3B528B", "#21918C", "#5EC962", "#FDE725")
 
 
+_printing = ContextVar("printing", default=False)
+
+
+@contextmanager
+def for_print() -> Iterator[None]:
+    """Black on white, whatever the theme."""
+    token = _printing.set(True)
+    try:
+        yield
+    finally:
+        _printing.reset(token)
+
+
 def ink() -> QColor:
-    return QApplication.palette().color(QPalette.ColorRole.Text)
+    return QColor("black") if _printing.get() else QApplication.palette().text().color()
 
 
 def paper() -> QColor:
-    return QApplication.palette().color(QPalette.ColorRole.Base)
+    return QColor("white") if _printing.get() else QApplication.palette().base().color()
 
 
 def tint(color: str | QColor, alpha: int) -> QColor:

@@ -1,15 +1,29 @@
 """Writing what is painted to a PNG or SVG file. It may run on any thread."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from PySide6.QtCore import QPoint, QRect, QSize
-from PySide6.QtGui import QImage, QPaintDevice
+from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from olfgui.model.files import replacing
 
 PNG_SCALE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A figure for a report, in dark ink for white paper. Any thread may call `paint`."""
+
+    size: QSize
+    paint: Callable[[QPainter], object]
+
+
+class Printable(Protocol):
+    def drawing(self) -> Drawing: ...
 
 
 def save_picture(

@@ -8,16 +8,17 @@ from html import escape
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QCursor, QPaintDevice, QPainter, QTextDocument
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QCursor, QPaintDevice, QPainter, QPicture, QTextDocument
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QToolTip, QVBoxLayout, QWidget
 
 from olfgui.gui.widgets import colors, dialogs
-from olfgui.gui.widgets.picture_file import save_picture
+from olfgui.gui.widgets.picture_file import Drawing, save_picture
 from olfgui.gui.widgets.text import tooltip, with_tooltip
 from olfgui.report.table import DEMO_MARK
 
 GLYPHS = {"o": "●", "s": "■", "t1": "▲", "t": "▼", "d": "◆", "ring": "◯", "line": "━", "dash": "┅"}
+GLYPHS |= {"hatched": "▨", "range": "↔"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Plot(QWidget):
     """Subclasses draw on `item`, and answer `index_at` and `describe` for the mouse."""
 
     clicked = Signal(int)
+    printed_size = QSize(760, 440)
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -89,16 +91,35 @@ class Plot(QWidget):
     def export(self, path: Path) -> None:
         """Write the plot as it is shown, under its title and legend, as PNG or SVG."""
         with self.while_exporting():
-            caption = QTextDocument()
-            heading = f"{self.title} – {DEMO_MARK}" if self.demo else self.title
-            caption.setHtml(
-                f'<div style="color:{colors.ink().name()}"><b>{escape(heading)}</b><br>'
-                f"{self._legend_markup()}</div>"
-            )
-            caption.setTextWidth(self.canvas.width())
-            size = self.canvas.size() + QSize(0, round(caption.size().height()))
-            draw = partial(self._paint, size=size, caption=caption)
-            save_picture(path, size, draw, heading, self.logicalDpiX())
+            size, draw = self._picture()
+            save_picture(path, size, draw, self._heading, self.logicalDpiX())
+
+    def drawing(self) -> Drawing:
+        """The plot at the size of half a page."""
+        recorded, on_screen = QPicture(), self.canvas.size()
+        with colors.for_print(), self.while_exporting():
+            self.changeEvent(QEvent(QEvent.Type.PaletteChange))
+            self.canvas.resize(self.printed_size)
+            self.canvas.grab(QRect(0, 0, 1, 1))  # A hidden plot is laid out when it is painted.
+            size, draw = self._picture()
+            draw(recorded)
+        self.canvas.resize(on_screen)
+        self.changeEvent(QEvent(QEvent.Type.PaletteChange))
+        return Drawing(size, recorded.play)
+
+    @property
+    def _heading(self) -> str:
+        return f"{self.title} – {DEMO_MARK}" if self.demo else self.title
+
+    def _picture(self) -> tuple[QSize, Callable[[QPaintDevice], None]]:
+        caption = QTextDocument()
+        caption.setHtml(
+            f'<div style="color:{colors.ink().name()}"><b>{escape(self._heading)}</b><br>'
+            f"{self._legend_markup()}</div>"
+        )
+        caption.setTextWidth(self.canvas.width())
+        size = self.canvas.size() + QSize(0, round(caption.size().height()))
+        return size, partial(self._paint, size=size, caption=caption)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -59,11 +59,13 @@ class TableView(QWidget):
     picked = Signal(int)
     """The user moved to this row of the table, counted before sorting and filtering."""
 
-    def __init__(self, *, whole_rows: bool = False, narrow: bool = False) -> None:
+    def __init__(
+        self, *, whole_rows: bool = False, narrow: bool = False, model: TableModel | None = None
+    ) -> None:
         """If `narrow`, the first column takes only the room that the others leave."""
         super().__init__()
         self._narrow = narrow
-        self.model = TableModel()
+        self.model = model or TableModel()
         self._table = self._exported = self.model.table
         self._current: int | None = None
         self._restoring = False

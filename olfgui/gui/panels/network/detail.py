@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from olfgui.gui.answer import Answer
 from olfgui.gui.panels.network import phrases
 from olfgui.gui.panels.network.engine import Drawing
-from olfgui.gui.panels.network.page import Answer
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label, shortened
 from olfgui.model.phrases import counted

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QVBoxLayout
 
-from olfgui.gui.panels.network.page import Answer, Page, State
+from olfgui.gui.answer import Answer
+from olfgui.gui.panels.network.page import Page, State
 from olfgui.gui.panels.network.tables import UprightTable
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series

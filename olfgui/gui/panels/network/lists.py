@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QVBoxLayout
 
-from olfgui.gui.panels.network.page import Answer, Page, State
+from olfgui.gui.answer import Answer
+from olfgui.gui.panels.network.page import Page, State
 from olfgui.gui.panels.network.tables import WideTable
 from olfgui.gui.widgets.controls import Choice
 from olfgui.model.network import matched

@@ -16,11 +16,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from olfgui.gui.answer import Answer
 from olfgui.gui.panels.network import phrases
 from olfgui.gui.panels.network.canvas import Canvas
 from olfgui.gui.panels.network.detail import Detail
 from olfgui.gui.panels.network.legend import Legend, entries_of
-from olfgui.gui.panels.network.page import Answer, Page, State
+from olfgui.gui.panels.network.page import Page, State
 from olfgui.gui.panels.network.picture import Picture
 from olfgui.gui.panels.network.splitting import Splitting
 from olfgui.gui.panels.network.staging import Attention, marks_of, scene_of

@@ -1,15 +1,16 @@
 """What the explorer is set to, and what it has worked out."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from olfgui.gui.settings import stored_settings, with_settings
 from olfgui.model import popd
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.popd.centers import Clusterer
 from olfgui.model.popd.clustering import Regressor, default_k
 from olfgui.model.popd.descriptor_map import descriptor_map
-from olfgui.model.project import Project, Record
+from olfgui.model.project import Project
 
 RECORD_KIND = "popd settings"
 
@@ -31,18 +32,10 @@ class Settings:
 
     @staticmethod
     def of(project: Project) -> "Settings":
-        record = project.records.get((RECORD_KIND, project.current or ""), Record())
-        stored = {
-            f.name: record.fields[f.name] for f in fields(Settings) if f.name in record.fields
-        }
-        settings = Settings(**stored)
-        return replace(
-            settings, must_keep=tuple(settings.must_keep), must_drop=tuple(settings.must_drop)
-        )
+        return stored_settings(Settings, project, RECORD_KIND)
 
     def stored_in(self, project: Project) -> Project:
-        assert project.current is not None
-        return project.with_record(RECORD_KIND, project.current, Record(asdict(self)))
+        return with_settings(project, RECORD_KIND, self)
 
     # Excluding descriptors can leave a pin or a slider out of range. It applies again on undo.
 

@@ -6,8 +6,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from olfgui.gui.answer import Answer
 from olfgui.gui.panels.popd.state import Settings, State
-from olfgui.gui.tasks import Task, Work, explained
+from olfgui.gui.tasks import Work
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.text import plain_label
@@ -43,16 +44,16 @@ class View(QWidget):
         for widget in widgets:
             self.column.addWidget(widget, 1)
         self.state: State | None = None
-        self._question: Hashable = None
-        self._result: Any = None
-        self.obstacle = ""
-        self._task = Task(self, activity, self._receive, self._fail)
-        self._task.stopped.connect(lambda: self._fail(InputError("Stopped before the end.")))
-        self._task.ended.connect(self.redraw)
+        self._answer = Answer(self, activity, self._redraw_for)
+        self._answer.ended.connect(self.redraw)
 
     @property
     def busy(self) -> bool:
-        return self._task.busy
+        return self._answer.busy
+
+    @property
+    def obstacle(self) -> str:
+        return self._answer.obstacle
 
     def show_state(self, state: State) -> None:
         self.state = state
@@ -67,29 +68,23 @@ class View(QWidget):
 
     def computed(self, question: Hashable, work: Callable[[], Work]) -> Any:
         """The latest result for `question`, or None while there is none. `draw` follows each."""
-        if question != self._question:
-            self._question, self._result, self.obstacle = question, None, ""
+        if question != self._answer.question:
             try:
-                self._task.start(work())
+                self._answer.ask(question, work())
             except InputError as error:
-                self._task.cancel()
-                self.obstacle = str(error)
-        return self._result
+                self._answer.forget()
+                self._answer.obstacle = str(error)
+        return self._answer.result
 
     def rest(self) -> None:
         """Stop unfinished work. It starts again when the view is next drawn."""
-        if self._task.busy or self.obstacle:
+        if self.busy or self.obstacle:
             self.forget()
         self.state = None
 
     def forget(self) -> None:
-        self._task.cancel()
-        self._question = None
+        self._answer.forget()
 
-    def _receive(self, result: object) -> None:
-        self._result = result
-        self.redraw()
-
-    def _fail(self, error: Exception) -> None:
-        self.obstacle = explained(error, "This view failed.")
-        self.redraw()
+    def _redraw_for(self, result: object) -> None:
+        if result is not None or self.obstacle:  # A new question comes from `draw` itself.
+            self.redraw()

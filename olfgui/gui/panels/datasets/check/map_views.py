@@ -5,14 +5,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
 from olfgui.gui.panels.datasets.check.figure import Figure, side_by_side, value_title
-from olfgui.gui.panels.datasets.check.plane import Outlines, Plane
 from olfgui.gui.panels.datasets.check.product_list import STYLES, ProductList
-from olfgui.gui.panels.datasets.check.spider import Spider
 from olfgui.gui.panels.datasets.page import Answer
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Series
 from olfgui.gui.widgets.pages import Pages
+from olfgui.gui.widgets.plane import Outlines, Plane
 from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.spider import Spider
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import shortened, with_tooltip
 from olfgui.model.data.dataset import Dataset

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from olfgui.gui.panels.datasets.check.figure import Figure
-from olfgui.gui.panels.datasets.check.plane import Plane, circle
 from olfgui.gui.panels.datasets.check.view import FocusedView, Labels
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Series
+from olfgui.gui.widgets.plane import Plane, circle
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label

@@ -1,4 +1,4 @@
-"""Products' profiles on spokes."""
+"""Profiles on spokes."""
 
 from collections.abc import Mapping
 
@@ -6,9 +6,9 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF
 
-from olfgui.gui.panels.datasets.check.plane import circle, one_curve
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
+from olfgui.gui.widgets.plane import circle, one_curve
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.text import shortened
 from olfgui.model.data.ratings import Profiles
@@ -20,8 +20,9 @@ RINGS = 5
 class Spider(Chart):
     """The rim has a radius of 1."""
 
-    def __init__(self) -> None:
-        super().__init__("Spider plot")
+    def __init__(self, title: str = "Spider plot", spoke: str = "descriptor") -> None:
+        super().__init__(title)
+        self._spoke = spoke
         self._texts: list[pg.TextItem] = []
         self._web = pg.PlotCurveItem(pen=colors.tint(colors.GRAY, 110), antialias=True)
         self.box.addItem(self._web)
@@ -62,12 +63,12 @@ class Spider(Chart):
             ]
             points.append(Series(keys[name], x, y, notes=notes))
         scale = f"{value_title}, from {center:g} at the center to {levels[-1]:g} at the rim"
-        self.show_series(lines + points, scale, "One spoke per descriptor", refit=False)
+        self.show_series(lines + points, scale, f"One spoke per {self._spoke}", refit=False)
         self.box.setRange(QRectF(-1.5, -1.17, 3, 2.34), padding=0)
 
     def describe(self, index: int) -> str:
         # A line's corners lie under its points, which answer first.
-        series, at = self._owners[index]
+        series, at = self.point(index)
         return f"{series.key.name}\n{series.notes[at]}"
 
     def changeEvent(self, event: QEvent) -> None:

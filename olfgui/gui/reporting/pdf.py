@@ -1,0 +1,188 @@
+"""A report on A4 pages, with its figures as vectors. It may run on any thread."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPageLayout, QPageSize, QPainter, QPdfWriter
+
+from olfgui import __version__
+from olfgui.gui.widgets.picture_file import Drawing
+from olfgui.model.files import replacing
+from olfgui.model.progress import Progress, silent
+from olfgui.report.document import Report
+from olfgui.report.table import DEMO_MARK, Table
+
+DOTS_PER_INCH = 96
+MOST_ROWS, MOST_COLUMNS = 400, 30
+WIDEST_COLUMN, CELL_MARGIN, FOOTER, GAP = 230, 4, 24, 10
+RULE, SHADE = QColor("#C8C8C8"), QColor("#EEEEEE")
+Align = Qt.AlignmentFlag
+WRAPPED = int(Qt.TextFlag.TextWordWrap)
+
+
+def write_pdf(
+    path: Path, report: Report, drawings: Sequence[Drawing], progress: Progress = silent
+) -> None:
+    with replacing(path) as draft:
+        draft.touch()  # Qt says nothing if it cannot write.
+        writer = QPdfWriter(str(draft))
+        writer.setTitle(report.title)
+        writer.setCreator(f"olfgui {__version__}")
+        writer.setResolution(DOTS_PER_INCH)
+        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+        writer.setPageMargins(QMarginsF(16, 16, 16, 12), QPageLayout.Unit.Millimeter)
+        with QPainter(writer) as painter:
+            _lay_out(_Pages(writer, painter, report), report, drawings, progress)
+
+
+def _lay_out(
+    pages: "_Pages", report: Report, drawings: Sequence[Drawing], progress: Progress
+) -> None:
+    pages.text(report.title, _font(22, bold=True))
+    if report.of_demo_data:
+        pages.text(DEMO_MARK, _font(13, bold=True))
+    pages.text(report.answer, _font(15, bold=True))
+    for paragraph in report.paragraphs:
+        pages.text(paragraph, _font(12))
+    parts = [*report.tables, *drawings] if report.tables_first else [*drawings, *report.tables]
+    for done, part in enumerate(parts):
+        progress(done / len(parts), "Writing the report")
+        if isinstance(part, Drawing):
+            pages.figure(part)
+        elif part.row_count:
+            _print_table(pages, part)
+    pages.heading("Where this comes from")
+    for name, fact in report.facts.items():
+        pages.row([name, fact], [170, pages.width - 170], [_font(10)] * 2, [False] * 2)
+
+
+def _print_table(pages: "_Pages", table: Table) -> None:
+    """A wide table is printed in parts, each with the first column."""
+    pages.heading(table.title)
+    columns, rows = table.columns[:MOST_COLUMNS], range(min(table.row_count, MOST_ROWS))
+    if len(columns) < len(table.columns) or len(rows) < table.row_count:
+        shown = f"{len(rows):,} of {table.row_count:,} rows"
+        shown += f" and {len(columns)} of {len(table.columns):,} columns"
+        pages.text(f"These are {shown}. The workbook has them all.", _font(10))
+    bold = _font(10, bold=True)
+    texts = [[column.text(row) for row in rows] for column in columns]
+    measure = QFontMetricsF(bold).horizontalAdvance
+    widths = [
+        min(max(map(measure, [*column.heading.split(), *cells, "0000"])), WIDEST_COLUMN)
+        + 2 * CELL_MARGIN
+        + 1
+        for column, cells in zip(columns, texts, strict=True)
+    ]
+    for part in _parts_that_fit(widths, pages.width):
+        stretch = min(pages.width / sum(widths[at] for at in part), 1.6)
+        sizes = [widths[at] * stretch for at in part]
+        to_right = [not columns[at].is_text for at in part]
+        fonts = [_font(10, italic=columns[at].predicted) for at in part]
+        for row in rows:
+            if pages.make_room(80 if row == 0 else 44) or row == 0:
+                headings = [columns[at].heading for at in part]
+                pages.row(headings, sizes, [bold] * len(part), to_right, shaded=True)
+            pages.row([texts[at][row] for at in part], sizes, fonts, to_right)
+        pages.top += GAP
+
+
+def _parts_that_fit(widths: Sequence[float], room: float) -> Iterator[list[int]]:
+    part = [0]
+    for place in range(1, len(widths)):
+        if len(part) > 1 and sum(widths[at] for at in [*part, place]) > room:
+            yield part
+            part = [0]
+        part.append(place)
+    yield part
+
+
+def _font(pixels: int, *, bold: bool = False, italic: bool = False) -> QFont:
+    font = QFont()
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    font.setItalic(italic)
+    return font
+
+
+class _Pages:
+    """Fills pages from the top down. All text is painted as plain text."""
+
+    def __init__(self, writer: QPdfWriter, painter: QPainter, report: Report) -> None:
+        self._writer, self._painter = writer, painter
+        marks = [report.title, DEMO_MARK * report.of_demo_data, date.today().isoformat()]
+        self._footer = " · ".join(filter(None, marks))
+        self.width, self._bottom = writer.width(), writer.height() - FOOTER
+        self._number = 0
+        self._begin_page()
+
+    def make_room(self, height: float) -> bool:
+        """True if that took a new page."""
+        if self.top + height <= self._bottom or self.top == 0:
+            return False
+        self._writer.newPage()
+        self._begin_page()
+        return True
+
+    def heading(self, text: str) -> None:
+        self.top += GAP
+        self.make_room(130)
+        self.text(text, _font(14, bold=True))
+
+    def text(self, text: str, font: QFont) -> None:
+        for line in text.splitlines():
+            height = self._height(line, font, self.width)
+            self.make_room(height)
+            self._painter.drawText(QRectF(0, self.top, self.width, height), WRAPPED, line)
+            self.top += height + GAP / 2
+
+    def row(
+        self,
+        cells: Sequence[str],
+        widths: Sequence[float],
+        fonts: Sequence[QFont],
+        to_right: Sequence[bool],
+        shaded: bool = False,
+    ) -> None:
+        inner = [width - 2 * CELL_MARGIN for width in widths]
+        height = max(map(self._height, cells, fonts, inner)) + 1.5 * CELL_MARGIN
+        self.make_room(height)
+        painter, left, bottom = self._painter, 0.0, self.top + height
+        if shaded:
+            painter.fillRect(QRectF(0, self.top, sum(widths), height), SHADE)
+        for cell, width, font, right in zip(cells, inner, fonts, to_right, strict=True):
+            flags = WRAPPED | Align.AlignVCenter | (Align.AlignRight if right else Align.AlignLeft)
+            painter.setFont(font)
+            if painter.fontMetrics().boundingRect(0, 0, int(width), 0, flags, cell).width() > width:
+                flags |= Qt.TextFlag.TextWrapAnywhere  # A chemical name can be one long word.
+            painter.drawText(QRectF(left + CELL_MARGIN, self.top, width, height), flags, cell)
+            left += width + 2 * CELL_MARGIN
+        painter.fillRect(QRectF(0, bottom - 0.5, sum(widths), 0.5), RULE)
+        self.top = bottom
+
+    def figure(self, drawing: Drawing) -> None:
+        size = drawing.size
+        scale = min(self.width / size.width(), self._bottom / size.height())
+        self.make_room(scale * size.height())
+        painter = self._painter
+        painter.save()
+        painter.translate(0, self.top)
+        painter.scale(scale, scale)
+        drawing.paint(painter)
+        painter.restore()
+        self.top += scale * size.height() + GAP
+
+    def _height(self, text: str, font: QFont, width: float) -> float:
+        self._painter.setFont(font)
+        room = QRectF(0, 0, width, 0)
+        needed = self._painter.boundingRect(room, WRAPPED, text or " ")
+        if needed.width() > width:
+            needed = self._painter.boundingRect(room, Qt.TextFlag.TextWrapAnywhere, text)
+        return needed.height()
+
+    def _begin_page(self) -> None:
+        self.top, self._number = 0.0, self._number + 1
+        self._painter.setFont(_font(9))
+        footer = f"{self._footer} · page {self._number}"
+        self._painter.drawText(QPointF(0, self._bottom + FOOTER - 4), footer)

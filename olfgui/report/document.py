@@ -1,0 +1,32 @@
+"""A report: the answer in words, its tables, and where they come from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from olfgui import __version__
+from olfgui.report.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    title: str
+    answer: str
+    """One plain sentence."""
+    paragraphs: Sequence[str] = ()
+    """Details and warnings, in the order of their weight."""
+    tables: Sequence[Table] = ()
+    """The workbook has all of each. The PDF has the first rows of a very long one."""
+    about: tuple[tuple[str, str], ...] = ()
+    """The data's name and hash, the settings and the seed, unless a table's `about` has them."""
+    demo: bool = False
+    tables_first: bool = False
+    """For a sheet to work from, such as a weighing sheet: the plots come after the tables."""
+
+    @property
+    def facts(self) -> dict[str, str]:
+        stated = [fact for table in self.tables for fact in table.about]
+        return dict([*stated, *self.about, ("Program", f"olfgui {__version__}")])
+
+    @property
+    def of_demo_data(self) -> bool:
+        return self.demo or any(table.demo for table in self.tables)
