@@ -1,0 +1,201 @@
+"""WinMuster's `.nos` files. They have no end marker, so a whole run is known by its length."""
+
+import hashlib
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from olfgui.model.data.reading import limits, read_text
+from olfgui.model.data.reading.document import naming
+from olfgui.model.enose.dates import Order, Stamp, read_stamp, shown_order
+from olfgui.model.enose.runs import PEN3_SENSORS, Method, Run, content_hash
+from olfgui.model.errors import InputError
+from olfgui.model.stats.arrays import Floats
+
+MAX_BYTES = 50_000_000
+_SECTION = re.compile(r"^[ \t\ufeff]*\[([^\]\n]+)\][ \t;,]*$", re.MULTILINE)
+_AUXILIARY = re.compile(r"dilution|flow|autosampler|temp|humid", re.IGNORECASE)
+_REPEAT = re.compile(r"(.*?[^\s_-])[\s_-]*(0\d{3})")
+_TIMESTAMP = re.compile(r"\d{4}-?\d\d-?\d\d[\s_T-]?\d{4}(\d\d)?$")
+Sections = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Block:
+    """A run whose date may depend on the files that came with it."""
+
+    run: Run
+    stamp: Stamp | None
+    saved: datetime
+
+    def dated(self, order: Order | None) -> Run:
+        if self.stamp is None:
+            return replace(self.run, warnings=(*self.run.warnings, "It has no readable date."))
+        started, doubt = self.stamp.resolved(order, self.saved)
+        warnings = (*self.run.warnings, doubt) if doubt else self.run.warnings
+        return replace(self.run, started=started, warnings=warnings)
+
+
+def read_nos(path: Path | str) -> list[Run]:
+    """A run for each [Data] block. One that is cut short is marked as interrupted."""
+    blocks = read_blocks(Path(path))
+    order = shown_order(block.stamp for block in blocks if block.stamp)
+    return [block.dated(order) for block in blocks]
+
+
+def read_blocks(path: Path) -> list[Block]:
+    with naming(path.name):
+        status = path.stat()
+        limits.check_bytes(status.st_size, MAX_BYTES, "it takes")
+        with path.open("rb") as file:
+            plain = file.read()
+    # A copy in progress can have its full size, with zeros for what is still to come.
+    written = plain.rstrip(b"\0")
+    is_ascii = written.isascii() and b"\0" not in written[:64]
+    text = "\n".join(written.decode().splitlines()) if is_ascii else read_text(path)
+    saved = datetime.fromtimestamp(max(status.st_mtime, 86_400))
+    header: Sections = {}
+    blocks = []
+    parts = _SECTION.split(text)
+    with naming(path.name):
+        for title, body in zip(parts[1::2], parts[2::2], strict=True):
+            lines = [line.strip() for line in body.split("\n") if line.strip(" \t;")]
+            if _plain(title) != "data":
+                header[_plain(title)] = lines
+            elif found := _run(path, header, lines):
+                blocks.append(Block(*found, saved))
+        if not blocks:
+            cause = "has no readings under [Data]" if header else "is not a WinMuster measurement"
+            raise InputError(f"it {cause}.")
+    if len(blocks) == 1:
+        return blocks
+    # A merged file does not say which of its runs are of one sample.
+    named = [
+        replace(block.run, name=f"{path.name} #{place}", sample=f"{path.stem} #{place}")
+        for place, block in enumerate(blocks, 1)
+    ]
+    return [replace(block, run=run) for block, run in zip(blocks, named, strict=True)]
+
+
+def sample_of(stem: str) -> tuple[str, int]:
+    """WinMuster numbers repeats as `name0001`, `name0002`."""
+    repeat = None if _TIMESTAMP.search(stem) else _REPEAT.fullmatch(stem)
+    return (repeat[1], int(repeat[2])) if repeat else (stem, 1)
+
+
+def _run(path: Path, header: Sections, lines: list[str]) -> tuple[Run, Stamp | None] | None:
+    sensors, baselines = _channels(header.get("channels", []))
+    settings = _settings(header.get("measurementmethod", []))
+    stamp = read_stamp(lines[0]) if lines and lines[0].startswith(";") else None
+    rows = [line for line in lines if not line.startswith(";")]
+    steps, ratios, garbled = _readings(rows, len(sensors))
+    if not len(ratios):
+        return None
+    interval = settings.get("sampleinterval") or 1.0
+    duration = settings.get("measurementtime") or _time_until_saved(header, stamp)
+    method = Method(
+        flush=settings.get("flushtime", 0.0),
+        zero=settings.get("zeropointcountauto", 0.0),
+        presampling=settings.get("presamplingtime", 0.0),
+        measurement=duration or len(ratios) * interval,
+        interval=interval,
+        flow=settings.get("chamberflow"),
+    )
+    expected = math.floor(method.measurement / interval + 1e-6)
+    holed = any("\0" in row for row in rows)
+    whole = bool(duration) and steps[-1] + 1 >= expected and not holed
+    warnings = []
+    if not duration:
+        warnings.append("The file does not say how long the measurement was to be.")
+    elif not whole:
+        warnings.append(f"The file is incomplete: it has {len(ratios)} of {expected} readings.")
+    if settings.get("saveflushphase"):
+        warnings.append("It was saved with its flush phase, which is read as measurement.")
+    times = steps * interval
+    breaks = np.flatnonzero(np.diff(steps) > 1)
+    digest = content_hash(ratios)
+    clock = f"{next(iter(stamp.meanings.values())):%H%M%S}" if stamp else ""
+    sample, replicate = sample_of(path.stem)
+    return Run(
+        id=hashlib.sha256(f"{clock}{digest}".encode()).hexdigest()[:32],
+        name=path.name,
+        sample=sample,
+        replicate=replicate,
+        sensors=sensors,
+        method=method,
+        notes="\n".join(header.get("comment", [])),
+        baselines=baselines,
+        gaps=tuple((float(times[at]), float(times[at + 1])) for at in breaks),
+        garbled=garbled,
+        state="finished" if whole else "interrupted",
+        origin=str(path.absolute()),
+        content_hash=digest,
+        warnings=tuple(warnings),
+        times=times,
+        ratios=ratios,
+    ), stamp
+
+
+def _readings(rows: list[str], sensors: int) -> tuple[Floats, Floats, int]:
+    """Each sound row's place and ratios, and the number of other rows before the last."""
+    cells = [row.replace(",", ".").replace(";", " ").split() for row in rows]
+    widths = [len(row) for row in cells[:9]]
+    width = max(widths, key=lambda each: (widths.count(each), each), default=0)
+    places, values = [], []
+    for place, row in enumerate(cells):
+        if len(row) == width >= sensors:
+            with suppress(ValueError):
+                values.append([*map(float, row[:sensors]), float(row[-1])])
+                places.append(place)
+    table = np.array(values).reshape(-1, sensors + 1)
+    sound = np.isfinite(table).all(axis=1)
+    table, steps = table[sound], np.array(places, float)[sound]
+    garbled = len(rows) - len(table) - (not len(table) or steps[-1] < len(rows) - 1)
+    counter = table[:, -1]
+    if width > sensors and len(table) > 2 and np.median(np.diff(counter)) == 1:
+        if counter[-1] <= counter[-2]:  # The file ends within the last row's number.
+            table, steps, counter = table[:-1], steps[:-1], counter[:-1]
+        if np.all(np.diff(counter) >= 1):
+            steps = counter - counter[0] + steps[0]
+    return steps, np.ascontiguousarray(table[:, :-1]), int(garbled)
+
+
+def _channels(lines: list[str]) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    rows = [
+        re.split(r"\s*[\t;]\s*" if re.search(r"[\t;]", line) else r"\s+", line) for line in lines
+    ]
+    named = [row for row in rows if row[0] in PEN3_SENSORS]
+    if len(named) < len(PEN3_SENSORS):
+        named = [row for row in rows if not _AUXILIARY.search(row[0])]
+    resistances = [_number(row[-1]) for row in named]
+    known = tuple(value for value in resistances if value)
+    return tuple(row[0] for row in named) or PEN3_SENSORS, known if all(resistances) else ()
+
+
+def _settings(lines: list[str]) -> dict[str, float]:
+    pairs = (line.partition("=") for line in lines)
+    numbers = {_plain(key): _number(value) for key, _, value in pairs}
+    return {key: number for key, number in numbers.items() if number is not None}
+
+
+def _time_until_saved(header: Sections, start: Stamp | None) -> float:
+    """WinMuster notes when it made the file, which is within a second of the run's end."""
+    for line in header.get("fileinfo", []):
+        if _plain(line).startswith("created") and start and (end := read_stamp(line)):
+            first, last = (next(iter(each.meanings.values())) for each in (start, end))
+            return max((last - first).seconds - 1.0, 0.0)
+    return 0.0
+
+
+def _number(text: str) -> float | None:
+    found = re.match(r"\s*(\d{1,12}(?:[.,]\d+)?)", text)
+    return float(found[1].replace(",", ".")) if found else None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower())
