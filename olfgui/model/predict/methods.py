@@ -1,0 +1,7 @@
+"""The methods that predict from a structure, by the name that `--method` takes."""
+
+from olfgui.model.predict.default import DEFAULT
+from olfgui.model.predict.protocol import trivial
+from olfgui.model.predict.structures import STRUCTURES
+
+METHODS = {method.name: method for method in (DEFAULT, trivial(STRUCTURES))}

@@ -1,0 +1,223 @@
+"""A trained model: a method's arrays, how far to trust them, and the molecules that it knows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from olfgui.model.errors import InputError, NotEnoughData
+from olfgui.model.phrases import counted
+from olfgui.model.predict import calibration, intervals
+from olfgui.model.predict.protocol import Arrays, Lesson, Method
+from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.stats.arrays import Bools, Floats, Ints
+from olfgui.model.stats.splits import group_folds
+
+VERSION = 1
+"""Raised whenever stored arrays would no longer give the predictions that they gave."""
+LEVEL = 0.9
+FEWEST_MOLECULES = 10
+NEIGHBORS = 5
+BATCH = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """One row per input. The row of an input that could not be used is NaN."""
+
+    descriptors: tuple[str, ...]
+    tags: bool
+    values: Floats
+    """Ratings, or calibrated probabilities for tags. Always predicted, never measured."""
+    low: Floats | None
+    high: Floats | None
+    """A new rating lies between the two with probability `level`. None for tags."""
+    level: float
+    measured: Floats
+    """The training data of this very molecule, NaN where there are none."""
+    unlike: tuple[str, ...]
+    """Why the input is unlike the training set, or "" if it is not."""
+    problems: tuple[str, ...]
+    """Why the input could not be used, or ""."""
+    neighbors: Ints
+    """The most similar rows of `Model.known`, nearest first. −1 where there is a problem."""
+    similarities: Floats
+
+    @property
+    def known(self) -> Bools:
+        """The inputs that have measured values."""
+        return np.asarray(~np.isnan(self.measured).all(axis=1))
+
+    @property
+    def best(self) -> Floats:
+        """Measured values where they exist, and predicted ones elsewhere."""
+        return np.where(np.isnan(self.measured), self.values, self.measured)
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """The samples that a model learned from."""
+
+    names: tuple[str, ...]
+    smiles: tuple[str, ...]
+    """Each is "" for a model of spectra."""
+    identities: tuple[str, ...]
+    values: Floats
+
+    @cached_property
+    def rows(self) -> Mapping[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, identity in enumerate(self.identities):
+            if identity:
+                rows.setdefault(identity, []).append(row)
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    method: Method
+    sources: tuple[str, ...]
+    """The name of the dataset, then those of the auxiliary ones."""
+    seed: int
+    descriptors: tuple[str, ...]
+    tags: bool
+    known: Known
+    learned: Arrays
+    trust: Arrays
+    """The intervals, or the calibration of probabilities."""
+    memory: Arrays
+    """What the domain compares new inputs with."""
+
+    def predict(
+        self, inputs: Sequence[Any], progress: Progress = silent, level: float = LEVEL
+    ) -> Prediction:
+        """Predict for SMILES, or for spectra if that is what the method takes."""
+        count, nearest = len(inputs), min(NEIGHBORS, len(self.known.names))
+        values, measured = np.full((2, count, len(self.descriptors)), np.nan)
+        neighbors, similarities = np.full((count, nearest), -1), np.full((count, nearest), np.nan)
+        unlike, problems = [""] * count, [""] * count
+        for start in range(0, count, BATCH):
+            progress(start / count, f"Predicting {start + 1:,} of {count:,}")
+            rows = []
+            for row in range(start, min(start + BATCH, count)):
+                try:
+                    measured[row] = self._measured(self.method.domain.identify(inputs[row]))
+                    rows.append(row)
+                except InputError as error:
+                    problems[row] = str(error)
+            if not rows:
+                continue
+            usable = [inputs[row] for row in rows]
+            values[rows] = self.method.predict(self.learned, usable)
+            similar, reasons = self.method.domain.compare(self.memory, usable)
+            neighbors[rows] = _largest(similar, nearest)
+            similarities[rows] = np.take_along_axis(similar, neighbors[rows], axis=1)
+            for row, reason in zip(rows, reasons, strict=True):
+                unlike[row] = reason if np.isnan(measured[row]).all() else ""
+        low = high = None
+        if self.tags:
+            values = calibration.probabilities(self.trust, values)
+        else:
+            values, low, high = intervals.bounded(self.trust, values, level)
+        return Prediction(
+            self.descriptors, self.tags, values, low, high, level, measured,
+            tuple(unlike), tuple(problems), neighbors, similarities,
+        )  # fmt: skip
+
+    def _measured(self, identity: str) -> Floats:
+        rows = self.known.values[self.known.rows.get(identity, [])]
+        if self.tags and len(rows):
+            return np.fmax.reduce(rows)
+        with np.errstate(invalid="ignore"):
+            return np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """With `arrays`, the content of a project's `Record`. `restore` reads them."""
+        return {
+            "version": VERSION,
+            "method": self.method.name,
+            "sources": self.sources,
+            "seed": self.seed,
+            "descriptors": self.descriptors,
+            "tags": self.tags,
+            "names": self.known.names,
+            "smiles": self.known.smiles,
+            "identities": self.known.identities,
+        }
+
+    @property
+    def arrays(self) -> Arrays:
+        parts = {"learned": self.learned, "trust": self.trust, "memory": self.memory}
+        named = {f"{part}/{name}": parts[part][name] for part in parts for name in parts[part]}
+        return {"known": self.known.values, **named}
+
+
+def restored(fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method]) -> Model:
+    if fields.get("version") != VERSION or fields.get("method") not in methods:
+        raise InputError("This model was made by another version of olfgui. Train it again.")
+    names, smiles, identities = (tuple(fields[key]) for key in ("names", "smiles", "identities"))
+    return Model(
+        methods[fields["method"]],
+        tuple(fields["sources"]),
+        fields["seed"],
+        tuple(fields["descriptors"]),
+        fields["tags"],
+        Known(names, smiles, identities, arrays["known"]),
+        *(section(arrays, part) for part in ("learned", "trust", "memory")),
+    )
+
+
+def section(arrays: Arrays, part: str) -> Arrays:
+    prefix = f"{part}/"
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+
+def learn(lesson: Lesson, method: Method, progress: Progress = silent) -> Model:
+    """Fit `method`, and find from held-out molecules how far to trust it."""
+    examples = lesson.examples
+    require_molecules(lesson, FEWEST_MOLECULES, "A model")
+    fit = method.fit(lesson, part_of(progress, 0, 0.9))
+    held_out = fit.held_out
+    if held_out is None:
+        held_out = _held_out(lesson, method, part_of(progress, 0.9, 1))
+    trust = (calibration if examples.tags else intervals).fit(held_out, examples.values)
+    known = Known(
+        examples.names,
+        tuple(given if isinstance(given, str) else "" for given in examples.inputs),
+        tuple(map(method.domain.identify, examples.inputs)),
+        examples.values,
+    )
+    sources = tuple(source.source for source in (examples, *lesson.also))
+    return Model(
+        method, sources, lesson.seed, examples.descriptors, examples.tags, known,
+        fit.arrays, trust, method.domain.remember(lesson),
+    )  # fmt: skip
+
+
+def require_molecules(lesson: Lesson, fewest: int, purpose: str) -> None:
+    molecules = len(set(lesson.examples.keys))
+    if molecules < fewest:
+        raise NotEnoughData(
+            f"{lesson.examples.source}: not enough data: {counted(molecules, 'molecule')} to learn "
+            f"from. {purpose} needs at least {fewest}, and a useful one about 50."
+        )
+
+
+def _held_out(lesson: Lesson, method: Method, progress: Progress) -> Floats:
+    examples = lesson.examples
+    predicted = np.empty(examples.values.shape)
+    folds = group_folds(examples.groups, 5, np.random.default_rng(lesson.seed))
+    for number, fold in enumerate(folds):
+        stage = part_of(progress, number / len(folds), (number + 1) / len(folds))
+        fit = method.fit(lesson.split(fold.train, fold.test), stage)
+        predicted[fold.test] = method.predict(fit.arrays, examples.take(fold.test).inputs)
+    return predicted
+
+
+def _largest(similarities: Floats, count: int) -> Ints:
+    top = np.sort(np.argpartition(-similarities, count - 1, axis=1)[:, :count], axis=1)
+    order = np.argsort(-np.take_along_axis(similarities, top, axis=1), axis=1, kind="stable")
+    return np.take_along_axis(top, order, axis=1)

@@ -1,0 +1,122 @@
+"""Search by smell, over any table of measured or predicted profiles."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from olfgui.model.errors import InputError
+from olfgui.model.phrases import listed
+from olfgui.model.predict.protocol import column_means, filled
+from olfgui.model.predict.words import stems
+from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.scores import unit_columns
+
+SIGNS = {
+    **dict.fromkeys(("more", "with", "very", "plus", "+"), 1),
+    **dict.fromkeys(("less", "no", "not", "without", "minus", "-"), -1),
+}
+FILLERS = frozenset(stems("a and bit but little much note notes of or slightly smell some"))
+LONGEST_WISH = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Wish:
+    weights: Floats
+    """Per descriptor: above 0 for more, below 0 for less."""
+    reading: str
+    """How the text was understood: "more ROSE; less HERBAL, GREEN, CUT GRASS"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    rows: Ints
+    """Best first."""
+    scores: Floats
+    """From −1 to 1."""
+
+
+def parse_wish(text: str, descriptors: Sequence[str]) -> Wish:
+    """Read "more rose, less green". A word alone means more of it."""
+    if len(text) > LONGEST_WISH:
+        raise InputError(f"A search can be up to {LONGEST_WISH:,} characters long.")
+    weights, readings = np.zeros(len(descriptors)), []
+    for clause in re.split(r"[,;\n]", text.replace("−", "-")):
+        words = re.findall(r"(?<!\S)[+-]|[^\W_]+", clause.casefold())
+        sign = 1
+        while words:
+            length, found = _longest_name(words, descriptors)
+            if words[0] in SIGNS and length <= 1:
+                sign = SIGNS[words[0]]
+            elif found:
+                weights[found] += sign / len(found)
+                names = " / ".join(descriptors[column] for column in found)
+                readings.append(f"{'more' if sign > 0 else 'less'} {names}")
+            elif not FILLERS.issuperset(stems(words[0])):
+                raise _unknown(words[0], descriptors)
+            words = words[max(length, 1) :]
+    if not weights.any():
+        raise InputError(f'Name a descriptor to look for, as in "more {descriptors[0].lower()}".')
+    return Wish(weights, "; ".join(readings))
+
+
+def _longest_name(words: Sequence[str], descriptors: Sequence[str]) -> tuple[int, list[int]]:
+    """How many of the first words name descriptors, and which those are."""
+    for length in range(min(len(words), 6), 0, -1):
+        asked = stems(" ".join(words[:length]))
+        if not asked or words[length - 1] in "+-" or (length == 1 and asked[0] in FILLERS):
+            continue
+        closeness = np.array([_closeness(words[:length], asked, name) for name in descriptors])
+        if closeness.any():
+            return length, np.flatnonzero(closeness == closeness.max()).tolist()
+    return 0, []
+
+
+def _closeness(words: Sequence[str], asked: tuple[str, ...], name: str) -> int:
+    """So that "green" is GREEN before "HERBAL, GREEN", and that before GREEN PEPPER."""
+    whole = stems(name)
+    return next(
+        rank
+        for rank, holds in (
+            (4, list(words) == re.findall(r"[^\W_]+", name.casefold())),
+            (3, asked == whole),
+            (2, asked in map(stems, re.split(r"[,;/()]", name))),
+            (1, any(asked == whole[at : at + len(asked)] for at in range(len(whole)))),
+            (0, True),
+        )
+        if holds
+    )
+
+
+def _unknown(word: str, descriptors: Sequence[str]) -> InputError:
+    words = sorted({part for name in descriptors for part in re.findall(r"\w+", name.casefold())})
+    close = difflib.get_close_matches(word, words, 3)
+    hint = f"Did you mean {' or '.join(close)}?" if close else f"There are {listed(descriptors)}."
+    return InputError(f'"{word}" is not among the descriptors. {hint}')
+
+
+def search(profiles: Floats, like: Floats | None = None, wish: Wish | None = None) -> Matches:
+    """Rank the rows of `profiles`: like the profile `like`, as `wish` says, or both.
+
+    Likeness is Pearson's r between two profiles. With both, rows that differ from `like` in the
+    wished direction come first. Rows that are all NaN are left out.
+    """
+    rows = np.flatnonzero(~np.isnan(profiles).all(axis=1))
+    if not len(rows):
+        return Matches(rows, np.zeros(0))
+    values, mean = filled(profiles[rows]), column_means(profiles[rows])
+    start = mean if like is None else np.where(np.isnan(like), mean, like)
+    parts = []
+    if like is not None:
+        parts.append(unit_columns(values.T).T @ unit_columns(start[:, None])[:, 0])
+    if wish is not None:
+        steps = (values - start) / (3 * values.std(axis=0) + 1e-12)
+        # Each wish saturates, so that a lot of one does not make up for the lack of another.
+        parts.append(steps / (1 + np.abs(steps)) @ wish.weights / np.abs(wish.weights).sum())
+    scores = np.mean(parts, axis=0)
+    order = np.argsort(-scores, kind="stable")
+    if like is not None and wish is not None:
+        order = order[np.argsort(parts[1][order] <= 0, kind="stable")]
+    return Matches(rows[order], scores[order])
