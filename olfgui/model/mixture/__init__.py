@@ -1,1 +1,46 @@
-"""Mixtures: palettes, formulas, how they smell, and how to design them."""
+"""The bench model: a mixture smells like its materials' average, each weighted by its strength.
+
+    model = default_model(progress)               # or `odor_model(dataset, also, progress)`
+    bench = work_out(starter_palette(), model, limits, progress)
+    design = design_formula(bench, Match(target), Constraints(max_materials=6), progress)
+    rounded = round_formula(bench, design.proposals[0].formula.scaled(50), step=0.01)
+    weighing, checks = weigh(bench, rounded.formula), check_limits(bench, rounded.formula)
+
+The first three are for a worker, and the rest take a millisecond. What is kept in a project has
+`to_fields` and `from_fields`. Files are read by `olfgui.model.mixture.reading`, which loads pandas.
+Importing this package loads numpy only.
+"""
+
+from olfgui.model.mixture.bench import EXPONENT, Bench, Origin
+from olfgui.model.mixture.formula import Formula, Line, Versions
+from olfgui.model.mixture.goals import (
+    Bound,
+    Cheapen,
+    Constraints,
+    Design,
+    Goal,
+    Hide,
+    Mask,
+    Match,
+    Profile,
+    Proposal,
+    Replace,
+    Shift,
+    Shorten,
+    Smell,
+    Split,
+    goal_from_fields,
+    goal_to_fields,
+)
+from olfgui.model.mixture.limits import NO_LIMITS, Limit, UseLimits
+from olfgui.model.mixture.materials import Material, Palette, Part
+from olfgui.model.mixture.rounding import Rounded, round_formula
+from olfgui.model.mixture.weighing import (
+    Comparison,
+    LimitCheck,
+    Weighing,
+    check_limits,
+    compare,
+    unknown_compositions,
+    weigh,
+)

@@ -1,0 +1,157 @@
+"""What stands on the perfumer's shelf."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from olfgui.model.errors import InputError
+
+MAX_MATERIALS = 100_000
+MAX_NESTING = 50
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case and spacing are one name."""
+    return " ".join(name.casefold().split())
+
+
+def check_range(what: str, value: float | None, most: float = math.inf, zero: bool = True) -> None:
+    """Refuse what is negative, not a number, or above `most`, which is 1 for a percentage."""
+    if value is None or (math.isfinite(value) and 0 <= value <= most and (zero or value > 0)):
+        return
+    least = "0 or more" if zero else "more than 0"
+    raise InputError(f"{what} must be {least}{', and at most 100%' if most == 1 else ''}.")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One constituent of a natural, a food or an accord."""
+
+    name: str
+    share: float
+    """Of the neat material's mass. What the parts leave of 1 is not identified."""
+    cas: str = ""
+    smiles: str = ""
+    stocked: bool = False
+    """The palette's material of this name, at its dilution, as in an accord. Else a substance."""
+
+    def __post_init__(self) -> None:
+        check_range(f"The share of {self.name}", self.share, 1)
+
+
+@dataclass(frozen=True)
+class Material:
+    """None and "" mean unknown. A bad value raises InputError."""
+
+    name: str
+    cas: str = ""
+    smiles: str = ""
+    dilution: float = 1.0
+    """The neat material's share of what is in the bottle: 0.1 for a 10% solution."""
+    solvent: str = ""
+    price: float | None = None
+    """Per kilogram of what is in the bottle."""
+    stock: float | None = None
+    """Grams in the bottle."""
+    limit: float | None = None
+    """The greatest share of the neat material in the finished product. 1 is no restriction."""
+    strength: float | None = None
+    """The user's own: a gram of it, neat, smells as strong as this many grams of linalool."""
+    profile: tuple[tuple[str, float], ...] = ()
+    """The user's own ratings, by descriptor."""
+    words: tuple[str, ...] = ()
+    """The user's own odor words, the most telling first."""
+    parts: tuple[Part, ...] = ()
+    presence_only: bool = False
+    """The parts' amounts are not known. They count as equally strong."""
+    demo: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise InputError("A material needs a name.")
+        check_range(f"The dilution of {self.name}", self.dilution, 1, zero=False)
+        check_range(f"The price of {self.name}", self.price)
+        check_range(f"The stock of {self.name}", self.stock)
+        check_range(f"The limit of {self.name}", self.limit, 1)
+        check_range(f"The strength of {self.name}", self.strength)
+        if sum(part.share for part in self.parts) > 1 + 1e-6:
+            raise InputError(f"The parts of {self.name} add up to more than 100%.")
+
+    def to_fields(self) -> dict[str, Any]:
+        return {**vars(self), "parts": [vars(part).copy() for part in self.parts]}
+
+    @staticmethod
+    def from_fields(fields: Mapping[str, Any]) -> "Material":
+        nested: dict[str, Any] = {
+            "profile": tuple((name, value) for name, value in fields["profile"]),
+            "words": tuple(fields["words"]),
+            "parts": tuple(Part(**part) for part in fields["parts"]),
+        }
+        return Material(**{**fields, **nested})
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Names are all different, and no accord contains itself. Else InputError is raised."""
+
+    materials: tuple[Material, ...] = ()
+    currency: str = ""
+
+    def __post_init__(self) -> None:
+        if len(self.materials) > MAX_MATERIALS:
+            raise InputError(f"A palette holds at most {MAX_MATERIALS:,} materials.")
+        for row, material in enumerate(self.materials):
+            if self.row(material.name) != row:
+                raise InputError(f'Two materials are named "{material.name}".')
+        depths: dict[str, int] = {}
+        for material in self.materials:
+            if material.parts:
+                self._depth(material, (), depths)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name_key(material.name): row for row, material in enumerate(self.materials)}
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(material.name for material in self.materials)
+
+    def row(self, name: str) -> int | None:
+        return self._rows.get(name_key(name))
+
+    def get(self, name: str) -> Material | None:
+        row = self.row(name)
+        return None if row is None else self.materials[row]
+
+    def with_materials(self, materials: Iterable[Material]) -> "Palette":
+        """Each takes the place of the one with its name, or goes at the end."""
+        merged = {name_key(material.name): material for material in (*self.materials, *materials)}
+        return replace(self, materials=tuple(merged.values()))
+
+    def without(self, names: Iterable[str]) -> "Palette":
+        gone = set(map(name_key, names))
+        kept = tuple(m for m in self.materials if name_key(m.name) not in gone)
+        return replace(self, materials=kept)
+
+    def _depth(self, material: Material, within: tuple[str, ...], depths: dict[str, int]) -> int:
+        if material.name in within:
+            circle = " → ".join((*within[within.index(material.name) :], material.name))
+            raise InputError(f"An accord cannot contain itself: {circle}.")
+        if material.name not in depths and len(within) <= MAX_NESTING:
+            inner = filter(None, (self.get(part.name) for part in material.parts if part.stocked))
+            depths[material.name] = max(
+                (1 + self._depth(part, (*within, material.name), depths) for part in inner),
+                default=0,
+            )
+        if len(within) + depths.get(material.name, 0) > MAX_NESTING:
+            raise InputError(f"Accords are nested more than {MAX_NESTING} deep.")
+        return depths[material.name]
+
+    def to_fields(self) -> dict[str, Any]:
+        return {"materials": [m.to_fields() for m in self.materials], "currency": self.currency}
+
+    @staticmethod
+    def from_fields(fields: Mapping[str, Any]) -> "Palette":
+        return Palette(tuple(map(Material.from_fields, fields["materials"])), fields["currency"])
