@@ -11,6 +11,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.files import replacing
 from olfgui.model.project import database
 from olfgui.model.project.lock import InUse, Lock
+from olfgui.model.project.logbook import Logbook
 from olfgui.model.project.project import Project
 
 SUFFIX = ".olfgui"
@@ -29,6 +30,7 @@ class ProjectFile:
         """A sentence for the user, or "" if the file can be saved."""
         self.project = Project()
         """As last loaded or saved."""
+        self.logbook = Logbook(path)
         self._lock = lock
         self._revision = ""
 
@@ -80,7 +82,7 @@ class ProjectFile:
                 self._revision = database.write_changes(
                     self.path, self._revision, self.project, project
                 )
-        self.project = project
+        self._note_saved(project)
 
     def save_as(self, path: Path | str, project: Project) -> Self:
         """Like `create`, but `path` may be this file. If it is another, this one gets closed."""
@@ -88,6 +90,10 @@ class ProjectFile:
             self._replace(project)
             return self
         created = self.create(path, project)
+        if self._lock is not None:  # Otherwise the logs are another instance's.
+            self.logbook.move_to(created.path)
+            created.logbook, self.logbook = self.logbook, Logbook(self.path)
+            created._note_saved(project)
         self.close()
         return created
 
@@ -106,6 +112,7 @@ class ProjectFile:
                     return
             self.path.unlink(missing_ok=True)
             database.settle_journal(self.path)
+            self.logbook.drop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -120,7 +127,12 @@ class ProjectFile:
             finally:
                 database.settle_journal(draft)
             database.settle_journal(self.path)
-        self.project, self._revision = project, revision
+        self._revision = revision
+        self._note_saved(project)
+
+    def _note_saved(self, project: Project) -> None:
+        self.project = project
+        self.logbook.drop({name for _, name in project.records})
 
 
 def _claim(path: Path) -> tuple[Lock | None, str]:

@@ -17,7 +17,8 @@ from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Ratings
-from olfgui.model.project.project import Project, Record
+from olfgui.model.project.parked import parked
+from olfgui.model.project.project import BULKY_KINDS, Project, Record
 
 Arrays = dict[str, NDArray[Any]]
 _DATASET_PARTS: dict[str, Any] = {
@@ -86,7 +87,10 @@ def assemble(read: Callable[[str], tuple[Any, Arrays]]) -> Project:
     }
     for dataset in datasets.values():
         _check_shapes(dataset)
-    records = {key: Record(*read(_address("record", *key))) for key in contents.records}
+    records = {}
+    for kind, name in contents.records:
+        value, arrays = read(_address("record", kind, name))
+        records[kind, name] = Record(value, parked(arrays) if kind in BULKY_KINDS else arrays)
     return Project(datasets, contents.current, records)
 
 

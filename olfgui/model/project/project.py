@@ -12,8 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.project.parked import Parked
 
 NUMERIC_KINDS = "biufc"
+READINGS = "enose readings"
+BULKY_KINDS = (READINGS,)
+"""Kinds of record whose arrays are `parked` when a project is opened."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +33,14 @@ class Record:
     def __post_init__(self) -> None:
         # What cannot be saved fails here, and not in every later autosave.
         fields = json.loads(json.dumps(dict(self.fields), default=_python_number))
+        object.__setattr__(self, "fields", MappingProxyType(fields))
+        if isinstance(self.arrays, Parked):
+            return
         arrays = {name: np.array(array) for name, array in self.arrays.items()}
         for name, array in arrays.items():
             if not isinstance(name, str) or array.dtype.kind not in NUMERIC_KINDS:
                 raise TypeError(f"array {name!r} needs a text for a name and numbers for values")
             array.flags.writeable = False
-        object.__setattr__(self, "fields", MappingProxyType(fields))
         object.__setattr__(self, "arrays", MappingProxyType(arrays))
 
 

@@ -1,0 +1,153 @@
+"""Signs that a run cannot be trusted. The limits lie well outside 164 healthy PEN3 runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from olfgui.model.enose.runs import Run, RunInfo, log_ratios
+from olfgui.model.phrases import counted, listed
+from olfgui.model.stats.arrays import Floats
+
+Fault = Literal["flat", "noisy", "saturated"]
+FEWEST_READINGS = 15
+# All on the scale of natural logarithms, where 0.1 is about 10%.
+FLAT_RANGE, CLEAR_RESPONSE = 0.003, 0.1
+NOISE = 0.025
+"""The median second difference of a curve."""
+OFF_BASELINE, BASELINE_JUMP, DRIFT = 0.15, 0.7, 0.1
+_ADVICE = {
+    "flat": "flat: dead or unplugged?",
+    "noisy": "noisy: check the contacts and the air flow.",
+    "saturated": "saturated: dilute the sample.",
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RunSummary(RunInfo):
+    """What lists and warnings need of a run's readings."""
+
+    count: int
+    firsts: tuple[float, ...]
+    peaks: tuple[float, ...]
+    faults: Mapping[str, Fault]
+
+
+def summary(run: Run) -> RunSummary:
+    known = {name: value for name, value in vars(run).items() if name not in ("times", "ratios")}
+    return RunSummary(
+        **known,
+        count=len(run.times),
+        firsts=tuple(run.ratios[0].tolist()),
+        peaks=tuple(run.peaks.tolist()),
+        faults=sensor_faults(run),
+    )
+
+
+def sensor_faults(run: Run) -> dict[str, Fault]:
+    """By the name of each sensor that has one."""
+    if len(run.ratios) < FEWEST_READINGS:
+        return {}
+    logs = log_ratios(run.ratios)
+    ranges = np.ptp(logs, axis=0)
+    noise = np.median(np.abs(np.diff(logs, 2, axis=0)), axis=0)
+    others_respond = np.median(ranges) > CLEAR_RESPONSE
+    faults: dict[str, Fault] = {}
+    for place, (sensor, peak) in enumerate(zip(run.sensors, run.peaks, strict=True)):
+        curve = run.ratios[:, place]
+        if ranges[place] == 0 or (others_respond and ranges[place] < FLAT_RANGE):
+            faults[sensor] = "flat"
+        elif (level := _stuck_at(curve)) is not None:
+            faults[sensor] = "saturated" if level == peak > 0 else "flat"
+        elif noise[place] > NOISE:
+            faults[sensor] = "noisy"
+    return faults
+
+
+def _stuck_at(curve: Floats) -> float | None:
+    """A value that the curve ran into and kept. A healthy one settles by its last digit."""
+    steps = np.abs(np.diff(curve))
+    starts = np.r_[0, np.flatnonzero(steps) + 1]
+    lengths = np.diff(np.r_[starts, len(curve)])
+    start, length = starts[lengths.argmax()], lengths.max()
+    if length < max(8, len(curve) / 10) or not start:
+        return None
+    before = steps[max(start - 5, 0) : start]
+    last_digit = min(steps[steps > 0].min(), 0.003 * abs(curve[start]))
+    return float(curve[start]) if np.median(before) > 4.5 * last_digit else None
+
+
+def fault_warnings(faults: Mapping[str, Fault]) -> list[str]:
+    found = {kind: [sensor for sensor in faults if faults[sensor] == kind] for kind in _ADVICE}
+    return [
+        f"{listed(sensors)} {'is' if len(sensors) == 1 else 'are'} {_ADVICE[kind]}"
+        for kind, sensors in found.items()
+        if sensors
+    ]
+
+
+def baseline_warnings(sensors: Sequence[str], firsts: Sequence[float]) -> list[str]:
+    off = _beyond(sensors, firsts, [1.0] * len(firsts), OFF_BASELINE)
+    return [f"The baseline had not recovered on {listed(off)}: flush for longer."] if off else []
+
+
+def run_warnings(runs: Sequence[RunSummary]) -> dict[str, list[str]]:
+    """By id, for runs in the order of measuring. Each is compared with its instrument's others."""
+    previous: dict[object, RunSummary] = {}
+    first_blanks: dict[object, RunSummary] = {}
+    warnings = {}
+    for run in runs:
+        instrument = run.sensors, run.simulated
+        found = [*run.warnings, *fault_warnings(run.faults), *_losses(run)]
+        sound = [sensor for sensor in run.sensors if sensor not in run.faults]
+        firsts = [run.firsts[run.sensors.index(sensor)] for sensor in sound]
+        found += baseline_warnings(sound, firsts) or _jump(previous.get(instrument), run)
+        previous[instrument] = run
+        if run.kind == "blank" and run.state == "finished" and not run.faults:
+            first = first_blanks.setdefault((instrument, run.method.measurement), run)
+            found += _drift(first, run)
+        warnings[run.id] = found
+    return warnings
+
+
+def _losses(run: RunInfo) -> list[str]:
+    found = []
+    if run.gaps:
+        lost = sum(end - start for start, end in run.gaps)
+        found.append(f"It has {counted(len(run.gaps), 'gap')}, of {lost:.3g} s in all.")
+    if run.garbled:
+        found.append(f"Left out: {counted(run.garbled, 'garbled line')}.")
+    return found
+
+
+def _jump(before: RunSummary | None, run: RunSummary) -> list[str]:
+    """Zeroing hides an unrecovered baseline from the ratios, but not from the resistances."""
+    if not (before and before.started and run.started and before.baselines and run.baselines):
+        return []
+    soon_after = 0 < (run.started - before.started).total_seconds() < 3 * run.method.cycle
+    moved = _beyond(run.sensors, run.baselines, before.baselines, BASELINE_JUMP)
+    if soon_after and len(moved) > len(run.sensors) / 3:
+        return [f"The baseline of {listed(moved)} is far from the last run's: flush for longer."]
+    return []
+
+
+def _drift(first: RunSummary, blank: RunSummary) -> list[str]:
+    moved = _beyond(blank.sensors, blank.peaks, first.peaks, DRIFT)
+    if first.baselines and blank.baselines:
+        moved += _beyond(blank.sensors, blank.baselines, first.baselines, BASELINE_JUMP)
+    if not moved:
+        return []
+    day = f" of {first.started:%Y-%m-%d}" if first.started else ""
+    return [f"Drift: {listed(list(dict.fromkeys(moved)))} moved from the first blank{day}."]
+
+
+def _beyond(
+    sensors: Sequence[str], values: Sequence[float], usual: Sequence[float], limit: float
+) -> list[str]:
+    factor = float(np.exp(limit))
+    return [
+        sensor
+        for sensor, value, base in zip(sensors, values, usual, strict=True)
+        if value > base * factor or value * factor < base
+    ]
