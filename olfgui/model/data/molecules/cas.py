@@ -32,7 +32,7 @@ def is_date(text: str) -> bool:
 
 
 def cas_of_date(text: str) -> str:
-    """The number that Excel made this date from, or "" unless just one has the right check digit."""
+    """The number that Excel made this date from, or "" unless the check digit settles it."""
     parts = re.findall(r"\d+", text)[:3] if is_date(text) else []
     if not parts:
         return ""

@@ -1,4 +1,4 @@
-"""The molecules that are known by name: in datasets, in the catalogue and in the starter palette."""
+"""The molecules that are known by name: in datasets, the catalogue and the starter palette."""
 
 import csv
 import re
@@ -18,6 +18,16 @@ from olfgui.model.errors import InputError
 
 _CODE = re.compile(r"-?\d[\d-]*")
 _NAME_COLUMNS = ("name", "Name", "Original Name", "IUPACName")
+# What people try that is in no list of odorants.
+_EVERYDAY = (
+    Molecule("water", "O", "7732-18-5"),
+    Molecule("methane", "C", "74-82-8"),
+    Molecule("ammonia", "N", "7664-41-7"),
+    Molecule("carbon dioxide", "O=C=O", "124-38-9"),
+    Molecule("sodium chloride", "[Na+].[Cl-]", "7647-14-5"),
+    Molecule("glucose", "OCC1OC(O)C(O)C(O)C1O", "50-99-7"),
+    Molecule("sucrose", "OCC1OC(OC2(CO)OC(CO)C(O)C2O)C(O)C(O)C1O", "57-50-1"),
+)
 
 
 def name_index(datasets: Sequence[Dataset] = ()) -> NameIndex:
@@ -64,7 +74,9 @@ def with_structures(dataset: Dataset, index: NameIndex | None = None) -> Dataset
 
 @lru_cache(maxsize=2)
 def _index(own: tuple[Molecule, ...], folders: tuple[Path, ...]) -> NameIndex:
-    return NameIndex([*own, *_starter_palette(), *(m for f in folders for m in _archive(f))])
+    return NameIndex(
+        [*own, *_starter_palette(), *_EVERYDAY], [m for f in folders for m in _archive(f)]
+    )
 
 
 def _molecules_of(dataset: Dataset) -> Iterator[Molecule]:
@@ -80,8 +92,6 @@ def _molecules_of(dataset: Dataset) -> Iterator[Molecule]:
 @cache
 def _starter_palette() -> tuple[Molecule, ...]:
     path = files("olfgui") / "resources" / "starter_palette.csv"
-    if not path.is_file():
-        return ()
     rows = csv.DictReader(path.read_text("utf-8").splitlines())
     return tuple(Molecule(r["name"], r["smiles"], _valid(r["cas"])) for r in rows if r["smiles"])
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -23,6 +23,7 @@ from olfgui.model.data.molecules.structures import (
     parse_smiles,
     quoted,
     skeleton_key,
+    smiles_of_inchi,
 )
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
@@ -65,25 +66,33 @@ def name_key(name: str) -> str:
 
 
 class NameIndex:
-    """Earlier molecules go first: theirs is the name shown, and the stereo form taken."""
+    """Earlier molecules go first: theirs is the name shown, and the stereo form taken.
 
-    def __init__(self, molecules: Iterable[Molecule]) -> None:
+    Public archives have the wrong structure for some CAS numbers, so theirs count only where
+    `molecules` do not have the number.
+    """
+
+    def __init__(self, molecules: Sequence[Molecule], archived: Sequence[Molecule] = ()) -> None:
         self._by_name: dict[str, list[Molecule]] = defaultdict(list)
         self._by_cas: dict[str, list[Molecule]] = defaultdict(list)
         self._by_smiles: dict[str, Molecule] = {}
-        for molecule in dict.fromkeys(molecules):
+        own = set(molecules)
+        settled = {molecule.cas for molecule in own}
+        for molecule in dict.fromkeys([*molecules, *archived]):
             first = self._by_smiles.setdefault(molecule.smiles, molecule)
             if not (first.name and first.cas):
                 name, cas = first.name or molecule.name, first.cas or molecule.cas
                 self._by_smiles[molecule.smiles] = Molecule(name, molecule.smiles, cas)
             if key := name_key(molecule.name):
                 self._by_name[key].append(molecule)
-            if molecule.cas:
+            if molecule.cas and (molecule.cas not in settled or molecule in own):
                 self._by_cas[molecule.cas].append(molecule)
 
     def resolve(self, text: str, suggest: bool = True, smiles: bool = True) -> Lookup:
         """`suggest` looks for near spellings, which is slow. `smiles` allows a structure."""
         text = text.strip()
+        if smiles_of_inchi(text):
+            return self.resolve(smiles_of_inchi(text))
         if cas_number(text) or is_date(text):
             return self._resolve_cas(text)
         found = self._named(text)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 MAX_SMILES_LENGTH = 2000
 MAX_ATOMS = 250
 """Without hydrogens. The largest odorants have about 25."""
+MAX_MOLECULES = 200_000
 
 _SMILES_SIGNS = re.compile(r"(?:\[[^\[\]\s]+\]|Cl|Br|[BCNOPSFIbcnops0-9()=#:/\\.%*$-])+")
 _INCHIKEY = re.compile(r"(?:INCHIKEY=)?([A-Z]{14})(?:-[A-Z]{8}[SN]A(?:-[A-Z])?)?")
@@ -82,7 +83,22 @@ def checked(raw: "Mol") -> "Mol":
     return molecule
 
 
-@lru_cache(maxsize=200_000)
+def check_count(molecules: int) -> None:
+    if molecules > MAX_MOLECULES:
+        raise InputError(
+            f"it lists {molecules:,} molecules, and the limit is {MAX_MOLECULES:,}. "
+            "Split it into smaller files."
+        )
+
+
+def smiles_of_inchi(text: str) -> str:
+    """ "" unless the text is a good InChI."""
+    is_inchi = text.startswith("InChI=") and text.isascii() and len(text) < MAX_SMILES_LENGTH
+    molecule = chem().MolFromInchi(text) if is_inchi else None
+    return chem().MolToSmiles(molecule) if molecule else ""
+
+
+@lru_cache(maxsize=MAX_MOLECULES)
 def inchikey(smiles: str) -> str:
     """The whole InChIKey, which tells stereoisomers apart. "" for a bad SMILES."""
     try:

@@ -1,0 +1,60 @@
+"""Reading a file that lists molecules."""
+
+import re
+from pathlib import Path
+
+from olfgui.model.data.molecules.known import name_index
+from olfgui.model.data.molecules.names import NameIndex
+from olfgui.model.data.molecules.rows import Row
+from olfgui.model.data.molecules.structures import check_count, checked, chem
+from olfgui.model.errors import InputError
+from olfgui.model.progress import Progress, silent
+
+STRUCTURE_SUFFIXES = (".sdf", ".sd", ".mol")
+_NAME_FIELD = re.compile(
+    r"^>.*<(?:(?:common|compound|generic|chemical|PUBCHEM_IUPAC)[ _]?)?name>.*\n(.+)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_COUNTS_LINE = re.compile(r"V[23]000\s*$", re.IGNORECASE)
+
+
+def read_molecules(
+    path: Path, index: NameIndex | None = None, progress: Progress = silent
+) -> list[Row]:
+    """A row for each one of a table, an SDF or MOL file, or a SMILES file.
+
+    A bad row stays in its place, with its problem. Only a file that lists nothing is refused.
+    """
+    from olfgui.model.data.molecules.tables import table_rows  # pandas is slow to import
+    from olfgui.model.data.reading.document import naming, read_text
+
+    if path.suffix.lower() not in STRUCTURE_SUFFIXES:
+        return table_rows(path, index or name_index(), progress)
+    text = read_text(path)
+    with naming(path.name):
+        if "M  END" not in text:
+            raise InputError('it is no SDF or MOL file: no line reads "M  END".')
+        check_count(text.count("$$$$"))
+    blocks = [block for block in re.split(r"(?m)^\$\$\$\$.*\n?", text) if block.strip()]
+    rows = []
+    for number, block in enumerate(blocks, start=1):
+        progress(number / len(blocks), "Reading the molecules")
+        rows.append(_record(block, f"record {number}"))
+    return rows
+
+
+def _record(block: str, place: str) -> Row:
+    lines = block.split("\n")
+    # Three lines stand above the counts, but editors add and strip empty ones.
+    counts = next((at for at, line in enumerate(lines) if _COUNTS_LINE.search(line)), 3)
+    lines = ([""] * 3 + lines)[counts:]
+    field = _NAME_FIELD.search(block)
+    name = (field[1].strip() if field else "") or lines[0].strip() or place.capitalize()
+    drawing = "\n".join(["", *lines[1:]])
+    try:
+        molecule = chem().MolFromMolBlock(drawing) or chem().MolFromMolBlock(drawing, False)
+        if molecule is None:
+            raise InputError("its table of atoms and bonds is damaged.")
+        return Row(name, place, chem().MolToSmiles(checked(molecule)))
+    except InputError as error:
+        return Row(name, place, problem=str(error))
