@@ -1,6 +1,6 @@
 """The bench model's optimizer, on plain arrays. Importing it loads SciPy: do so on a worker."""
 
-from olfgui.model.mixture.design.goals import mask, match, match_shares, revise
+from olfgui.model.mixture.design.goals import mask, match, revise
 from olfgui.model.mixture.design.pairs import split
 from olfgui.model.mixture.design.problem import (
     Background,
@@ -10,6 +10,8 @@ from olfgui.model.mixture.design.problem import (
     Materials,
     Pair,
 )
+
+from olfgui.model.mixture.design.shares import match_shares
 
 __all__ = [
     "Background",

@@ -1,0 +1,90 @@
+"""What a formula is judged by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from olfgui.model.mixture.design.problem import Background, Materials
+from olfgui.model.stats.arrays import Floats, Ints
+
+KEEP_SHARES, KEEP_AMOUNTS, KEEP_STRENGTH = 0.15, 0.05, 0.3
+"""How much a revision minds changing these, against a distance of one `spread` from its target.
+
+Without the last, the cheapest revision of any formula would be to dilute it.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    """The formula that a revision stays close to. The arrays cover every material."""
+
+    amounts: Floats
+    shares: Floats
+    strength: float
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Smell:
+    """A few materials at given amounts."""
+
+    shares: Floats
+    strength: float
+    profile: Floats
+    misses: Floats
+    """The loss is half the sum of their squares. The first are those of the descriptors."""
+
+    @property
+    def loss(self) -> float:
+        return float(self.misses @ self.misses) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    materials: Materials
+    target: Floats
+    dose: float
+    spread: float
+    """A typical distance between a material and the target: the unit of the misses."""
+    background: Background | None = None
+    original: Original | None = None
+
+    def smell(self, rows: Ints, amounts: Floats) -> Smell:
+        strengths = self.materials.strengths(self.dose * amounts, rows)
+        strength, weighted = float(strengths.sum()), strengths @ self.materials.profiles[rows]
+        if self.background is not None:
+            strength += self.background.strength
+            weighted += self.background.strength * self.background.profile
+        odorless, strength = strength == 0, strength or 1e-100
+        shares, profile = strengths / strength, weighted / strength
+        # Solvent alone matches nothing, whatever the target.
+        misses = (profile - self.target) / self.spread + 1e3 * odorless
+        if (original := self.original) is not None:
+            own = original.rows[:, None] == rows
+            misses = np.concatenate(
+                [
+                    misses,
+                    KEEP_SHARES * (own @ shares - original.shares[original.rows]),
+                    KEEP_AMOUNTS * (own @ amounts - original.amounts[original.rows]),
+                    [KEEP_STRENGTH * np.log(strength / original.strength)],
+                ]
+            )
+        return Smell(shares, strength, profile, misses)
+
+    def slopes(self, rows: Ints, amounts: Floats, smell: Smell) -> Floats:
+        """Misses × materials: how the misses change with the logarithm of each amount."""
+        growth = self.materials.exponent[rows] * smell.shares
+        if self.materials.ceiling is not None:
+            growth *= 1 - smell.shares * smell.strength / self.materials.ceiling[rows]
+        slopes = (self.materials.profiles[rows] - smell.profile).T * (growth / self.spread)
+        if self.original is None:
+            return slopes
+        own = self.original.rows[:, None] == rows
+        return np.vstack(
+            [
+                slopes,
+                KEEP_SHARES * (own - (own @ smell.shares)[:, None]) * growth,
+                KEEP_AMOUNTS * own * amounts,
+                KEEP_STRENGTH * growth,
+            ]
+        )
