@@ -10,6 +10,10 @@ def main() -> int:
     # Read when a BLAS library loads, so it must come before anything imports numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
+    if arguments == ["--self-check"]:
+        from olfgui.self_check import self_check
+
+        return self_check()
     if is_command(arguments):
         return run(arguments)
     from olfgui.gui.system_libraries import missing_libraries_message

@@ -5,19 +5,28 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib.resources import files
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from olfgui.gui.tasks import prepare_threads, workers
+from olfgui.gui.window import MainWindow
+
+
+def new_application() -> QApplication:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("olfgui")
+    application.setDesktopFileName("olfgui")
+    application.setWindowIcon(QIcon(str(files("olfgui") / "resources" / "icon.svg")))
+    application.setStyle("Fusion")
+    prepare_threads(application)
+    return application
 
 
 def start(arguments: Sequence[str]) -> int:
-    from PySide6.QtCore import QTimer
-    from PySide6.QtWidgets import QApplication
-
-    from olfgui.gui.tasks import prepare_threads, workers
-    from olfgui.gui.window import MainWindow
-
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("olfgui")
-    application.setStyle("Fusion")
-    prepare_threads(application)
+    application = new_application()
     window = MainWindow()
     window.notifier.catch_everything()
     for ending in (signal.SIGINT, signal.SIGTERM):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 
 from olfgui import __version__
 from olfgui.gui import recent
+from olfgui.gui.manual import Manual
 from olfgui.gui.notifier import log_path
 from olfgui.gui.widgets.text import menu_text, shortened
 from olfgui.model.project import Project, left_behind
@@ -25,6 +26,7 @@ class Menus(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
+        self.manual: Manual | None = None
         keeper, importer, workspace = window.keeper, window.importer, window.workspace
         bar = window.menuBar()
 
@@ -39,6 +41,7 @@ class Menus(QObject):
         file.addSeparator()
         _add(file, "&Save", keeper.save, Key.Save)
         _add(file, "Save &as…", keeper.save_as, "Ctrl+Shift+S")
+        _add(file, "Save a r&eport…", window.save_report, "Ctrl+P")
         file.addSeparator()
         _add(file, "&Quit", window.close, "Ctrl+Q")
 
@@ -54,6 +57,7 @@ class Menus(QObject):
             _add(view, window.tabs.tabText(index), turn, f"Ctrl+{index + 1}")
 
         help_menu = bar.addMenu("&Help")
+        _add(help_menu, "&Manual", self._show_manual, "F1")
         _add(help_menu, "Show the &log", self._show_log)
         _add(help_menu, "&About olfgui", self._show_about)
         workspace.changed.connect(self._name_steps)
@@ -79,11 +83,17 @@ class Menus(QObject):
         if not entries:
             self.recent.addAction("Nothing yet").setEnabled(False)
 
+    def _show_manual(self) -> None:
+        self.manual = self.manual or Manual(self._window)
+        self.manual.show()
+        self.manual.turn_to(self._window.tabs.current.manual_page)
+        self.manual.activateWindow()
+
     def _show_log(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(log_path().parent))
 
     def _show_about(self) -> None:
-        text = f"olfgui {__version__}\nChecks a sensory panel and shortens its odor vocabulary."
+        text = f"olfgui {__version__}\nPanels, odor prediction, formulas and the PEN3 e-nose."
         QMessageBox.about(self._window, "About olfgui", text)
 
 

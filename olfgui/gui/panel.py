@@ -1,6 +1,5 @@
 """The shape that every tab has: controls on the left, and the answer above the picture."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Slot
@@ -15,13 +14,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from olfgui.gui.reporting import Reporter
+from olfgui.gui.reporting import Content, Reporter
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.messages import MessageBar
-from olfgui.gui.widgets.picture_file import Printable
 from olfgui.gui.widgets.text import headline_label, plain_label
 from olfgui.gui.workspace import Workspace
-from olfgui.report.document import Report
 from olfgui.report.table import DEMO_MARK
 
 CONTROLS_WIDTH_IN_LETTERS = 38
@@ -29,6 +26,8 @@ CONTROLS_WIDTH_IN_LETTERS = 38
 
 class Panel(QWidget):
     """Subclasses fill `controls`, call `set_content`, and answer `refresh`."""
+
+    manual_page = "for-panel-leaders.md"
 
     def __init__(self, workspace: Workspace, *, with_datasets: bool = True) -> None:
         super().__init__()
@@ -70,7 +69,7 @@ class Panel(QWidget):
         row.addWidget(scroll)
         row.addLayout(main, 1)
 
-        self._reporter = Reporter(self)
+        self.reporter = Reporter(self)
         # Many changes in a row make one refresh, and a hidden tab makes none.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh_if_visible)
@@ -84,7 +83,7 @@ class Panel(QWidget):
         """Bring the tab in line with the project."""
         raise NotImplementedError
 
-    def report(self) -> tuple[Report, Sequence[Printable]] | None:
+    def report(self) -> Content | None:
         """The answer shown, with its plots, which may be made for the purpose. None if none."""
         return None
 
@@ -95,7 +94,7 @@ class Panel(QWidget):
     @Slot()
     def save_report(self) -> None:
         """Ask where, then write `report` as a PDF and a workbook."""
-        self._reporter.save(self.report())
+        self.reporter.save(self.report())
 
     @Slot()
     def refresh_soon(self) -> None:

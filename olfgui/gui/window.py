@@ -19,6 +19,7 @@ from olfgui.gui.panels.popd import PopdPanel
 from olfgui.gui.status import StatusBar
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
+from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
@@ -62,6 +63,9 @@ class MainWindow(QMainWindow):
             lambda: network.NetworkPanel(self.workspace),
         )
         self.tabs.turn_to("Datasets")
+        tip = "Save this tab's answer as a PDF and an Excel workbook (Ctrl+P)"
+        self.report_button = button("Report…", tip, self.save_report)
+        self.tabs.setCornerWidget(self.report_button)
         center = QWidget()
         column = QVBoxLayout(center)
         column.setContentsMargins(0, 0, 0, 0)
@@ -118,6 +122,9 @@ class MainWindow(QMainWindow):
             self.messages.say(f"{path.name} is neither a project nor a table. {advice}", "warning")
         else:
             self.importer.open_path(path, with_preview=with_preview)
+
+    def save_report(self) -> None:
+        self.tabs.current.save_report()
 
     def event(self, event: QEvent) -> bool:
         # Passing through Python keeps the GIL for the whole repaint. Otherwise each of its

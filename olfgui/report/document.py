@@ -13,7 +13,7 @@ class Report:
     answer: str
     """One plain sentence."""
     paragraphs: Sequence[str] = ()
-    """Details and warnings, in the order of their weight."""
+    """Details and warnings, in the order of their weight. Empty ones are left out."""
     tables: Sequence[Table] = ()
     """The workbook has all of each. The PDF has the first rows of a very long one."""
     about: tuple[tuple[str, str], ...] = ()
@@ -21,6 +21,8 @@ class Report:
     demo: bool = False
     tables_first: bool = False
     """For a sheet to work from, such as a weighing sheet: the plots come after the tables."""
+    appendix: Sequence[Table] = ()
+    """Tables for the workbook alone."""
 
     @property
     def facts(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from olfgui.model.data.dataset import Dataset
 from olfgui.model.phrases import counted, listed
 from olfgui.model.popd import (
     ClusteringSelection,
@@ -13,6 +14,7 @@ from olfgui.model.popd.chance import CHANCE_LIMIT
 from olfgui.model.popd.clustering import RESTARTS, SPLITS
 from olfgui.model.popd.explain import Explanation
 from olfgui.model.popd.iso import IsoComparison
+from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
 
 CENTER, UNPREDICTABLE, REDUNDANT = "center", "unpredictable", "redundant"
@@ -134,6 +136,15 @@ def selection_table(selection: Selection, expected: Expectation | None = None) -
             ),
         ]
     return Table("Vocabulary", columns, tuple(method_facts(selection).items()))
+
+
+def vocabulary_report(
+    dataset: Dataset, selection: Selection, expected: Expectation | None, warning: str = ""
+) -> Report:
+    paragraphs = [warning, details(selection, expected), *selection.notes]
+    paragraphs.append(f"Still to rate: {'; '.join(selection.primary)}.")
+    table = selection_table(selection, expected).of(dataset)
+    return Report(f"Vocabulary of {dataset.name}", headline(selection), paragraphs, [table])
 
 
 def reason(selection: Selection, column: int) -> str:

@@ -66,9 +66,10 @@ def write_workbook(path: Path, tables: Sequence[Table], progress: Progress = sil
 
 
 def write_report(path: Path, report: Report, progress: Progress = silent) -> None:
-    words = Column(report.title, [report.answer, *report.paragraphs])
+    words = Column(report.title, [report.answer, *filter(None, report.paragraphs)])
     answer = Table("Answer", [words], tuple(report.facts.items()), report.of_demo_data)
-    write_workbook(path, [answer, *(replace(each, about=()) for each in report.tables)], progress)
+    tables = [replace(table, about=()) for table in [*report.tables, *report.appendix]]
+    write_workbook(path, [answer, *tables], progress)
 
 
 def _write_sheet(book: Any, table: Table, progress: Progress) -> None:

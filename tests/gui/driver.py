@@ -1,7 +1,11 @@
 """Working the main window as a user does."""
 
+from unittest.mock import patch
+
+import openpyxl
+from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from olfgui.gui.tasks import workers
 
@@ -42,6 +46,15 @@ class Driver:
         entries = [entry for menu in menus for entry in menu.actions()]
         next(e for e in entries if e.text().replace("&", "").startswith(text)).trigger()
 
+    def report(self, folder, button=None):
+        """Save the tab's report. Returns the PDF's text and the workbook."""
+        path = folder / "report.pdf"
+        path.with_suffix(".xlsx").unlink(missing_ok=True)
+        with patch.object(QFileDialog, "getSaveFileName", lambda *_: (str(path), "")):
+            self.click(button or self.window.report_button)
+            self.settle()
+        return pdf_text(path), openpyxl.load_workbook(path.with_suffix(".xlsx"))
+
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
         spot = widget.rect().center()
@@ -59,6 +72,10 @@ class Driver:
         table.view.scrollTo(index)
         spot = table.view.visualRect(index).center()
         self.qtbot.mouseClick(table.view.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+
+
+def pdf_text(path):
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
 
 
 def choose(choice, text):

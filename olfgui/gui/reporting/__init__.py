@@ -1,6 +1,6 @@
 """Saving a tab's report as a PDF and a workbook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,31 +15,41 @@ from olfgui.model.progress import Progress, part_of
 from olfgui.report.document import Report
 from olfgui.report.spreadsheet import write_report
 
+Content = tuple[Report, Iterable[Printable]]
+NOTHING_YET = "This tab has no finished answer to report yet."
+TITLE = "Save the report as PDF and for Excel"
+
 
 class Reporter(Task):
     def __init__(self, owner: QWidget) -> None:
         super().__init__(owner, "Writing the report", lambda _: None)
         self._owner = owner
+        self._drawer = Task(owner, "Drawing the report", lambda step: step())
 
-    def save(self, content: tuple[Report, Sequence[Printable]] | None) -> None:
+    def save(self, content: Content | None) -> None:
         if content is None:
-            workers().failed.emit(InputError("This tab has no answer to report yet."))
-            return
-        report, plots = content
-        # Before the dialog, behind which the plots may change.
-        drawings = [plot.drawing() for plot in plots]
-        title = "Save the report as PDF and for Excel"
-        path = dialogs.ask_save_path(self._owner, title, report.title, {".pdf": "PDF"})
+            workers().failed.emit(InputError(NOTHING_YET))
+        else:
+            self._draw_next(content[0], iter(content[1]), [])
+
+    def _draw_next(self, report: Report, plots: Iterator[Printable], done: list[Drawing]) -> None:
+        """Plots are drawn on the window's thread, so one at a time, with a breath between."""
+        if (plot := next(plots, None)) is None:
+            self._ask_and_write(report, done)
+        else:
+            done.append(plot.drawing())
+            self._drawer.start(lambda _: partial(self._draw_next, report, plots, done))
+
+    def _ask_and_write(self, report: Report, drawings: Sequence[Drawing]) -> None:
+        path = dialogs.ask_save_path(self._owner, TITLE, report.title, {".pdf": "PDF"})
         if path is None:
             return
         workbook = path.with_suffix(".xlsx")
         question = f"{workbook.name} exists. Replace it with the report's workbook?"
-        if not workbook.exists() or dialogs.confirm(self._owner, title, question):
-            self.start(partial(_write, path, workbook, report, drawings))
+        if not workbook.exists() or dialogs.confirm(self._owner, TITLE, question):
+            self.start(partial(write_both, path, report, drawings))
 
 
-def _write(
-    pdf: Path, workbook: Path, report: Report, drawings: Sequence[Drawing], progress: Progress
-) -> None:
+def write_both(pdf: Path, report: Report, drawings: Sequence[Drawing], progress: Progress) -> None:
     write_pdf(pdf, report, drawings, part_of(progress, 0, 0.5))
-    write_report(workbook, report, part_of(progress, 0.5, 1))
+    write_report(pdf.with_suffix(".xlsx"), report, part_of(progress, 0.5, 1))

@@ -15,7 +15,7 @@ from olfgui.report.document import Report
 from olfgui.report.table import DEMO_MARK, Table
 
 DOTS_PER_INCH = 96
-MOST_ROWS, MOST_COLUMNS = 400, 30
+MOST_ROWS, MOST_COLUMNS = 300, 30
 WIDEST_COLUMN, CELL_MARGIN, FOOTER, GAP = 230, 4, 24, 10
 RULE, SHADE = QColor("#C8C8C8"), QColor("#EEEEEE")
 Align = Qt.AlignmentFlag
@@ -34,6 +34,7 @@ def write_pdf(
         writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
         writer.setPageMargins(QMarginsF(16, 16, 16, 12), QPageLayout.Unit.Millimeter)
         with QPainter(writer) as painter:
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
             _lay_out(_Pages(writer, painter, report), report, drawings, progress)
 
 

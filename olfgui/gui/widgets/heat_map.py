@@ -7,11 +7,14 @@ from html import escape
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.labels import NameAxis
 from olfgui.gui.widgets.plot import Key, Plot
 from olfgui.model.stats.arrays import Floats
+
+MOST_RECTANGLES = 6000
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,25 @@ class Scale:
     low: float
     high: float
     colors: Sequence[str] = colors.SEQUENTIAL
+
+
+class _Cells(pg.ImageItem):
+    """An export gets rectangles: a PDF would blur a small image, and so change its colors."""
+
+    def __init__(self) -> None:
+        super().__init__(axisOrder="row-major")
+
+    def paint(self, painter: QPainter, *options: object) -> None:
+        if not self._exportOpts or self.image is None or self.image.size > MOST_RECTANGLES:
+            super().paint(painter, *options)
+            return
+        self.render()
+        rows, columns = self.image.shape
+        # Each reaches under the next, or a viewer would show hairlines between them.
+        for row, column in np.ndindex(rows, columns):
+            cell = QRectF(column, row, min(1.5, columns - column), min(1.5, rows - row))
+            color = self.qimage.pixelColor(column, row)
+            painter.fillRect(cell, color if color.alpha() else colors.paper())
 
 
 class HeatMap(Plot):
@@ -35,13 +57,17 @@ class HeatMap(Plot):
         self._describe: Callable[[int, int], str] | None = None
         self._axes = {"left": NameAxis("left"), "bottom": NameAxis("bottom")}
         self.item.setAxisItems(self._axes)
-        self._image = pg.ImageItem(axisOrder="row-major")
+        self._image = _Cells()
         self.box.addItem(self._image)
         self.box.invertY()
         self._marks = pg.ScatterPlotItem(symbol="o", size=11, pen=pg.mkPen("k", width=2), brush="w")
         self.box.addItem(self._marks, ignoreBounds=True)
         self._bar = pg.ColorBarItem(interactive=False, width=12, colorMapMenu=False)
         self._bar.setImageItem(self._image, insert_in=self.item)
+        self._gradient = _Cells()
+        self._gradient.setImage(np.linspace(0, 1, 64)[:, None], rect=QRectF(0, 0, 1, 256))
+        self._bar.bar.hide()
+        self._bar.addItem(self._gradient)
         self._bar.getAxis("right").setWidth(52)
         self._bar.getAxis("right").enableAutoSIPrefix(False)
         self._follow_theme()
@@ -58,6 +84,7 @@ class HeatMap(Plot):
         if scale != self._scale:
             self._scale = scale
             self._bar.setColorMap(pg.ColorMap(None, list(scale.colors)))
+            self._gradient.setColorMap(self._bar.colorMap())
             self._bar.setLevels((scale.low, scale.high))
             self._bar.getAxis("right").setLabel(escape(scale.title))
         self._image.setImage(matrix.astype(np.float32), autoLevels=False)

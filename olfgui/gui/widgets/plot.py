@@ -96,14 +96,15 @@ class Plot(QWidget):
 
     def drawing(self) -> Drawing:
         """The plot at the size of half a page."""
-        recorded, on_screen = QPicture(), self.canvas.size()
+        recorded, limits = QPicture(), (self.canvas.minimumSize(), self.canvas.maximumSize())
         with colors.for_print(), self.while_exporting():
             self.changeEvent(QEvent(QEvent.Type.PaletteChange))
-            self.canvas.resize(self.printed_size)
+            self.canvas.setFixedSize(self.printed_size)
             self.canvas.grab(QRect(0, 0, 1, 1))  # A hidden plot is laid out when it is painted.
             size, draw = self._picture()
             draw(recorded)
-        self.canvas.resize(on_screen)
+        self.canvas.setMinimumSize(limits[0])
+        self.canvas.setMaximumSize(limits[1])
         self.changeEvent(QEvent(QEvent.Type.PaletteChange))
         return Drawing(size, recorded.play)
 

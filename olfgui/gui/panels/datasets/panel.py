@@ -73,6 +73,9 @@ class DatasetsPanel(Panel):
         self._presented_with: object = None
         self._task = Task(self, "Summing up the ratings", self._present, self._fail)
         self._task.stopped.connect(lambda: self._withhold("Stopped. Choose a view to go on."))
+        self._checker = Task(
+            self, "Checking the panel", lambda made: self.reporter.save((made.report, made.plots()))
+        )
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(lambda: self._withhold(WORKING))
 
@@ -96,6 +99,15 @@ class DatasetsPanel(Panel):
             self._ask(dataset, page)
         elif self._outcome and self._presented_with != self._options():
             self._present(self._outcome)
+
+    def save_report(self) -> None:
+        """It has the whole check, whichever page is in view."""
+        dataset, names = self.workspace.dataset, self.side.export_names.isChecked()
+        if dataset is None or not dataset.ratings.values.size:
+            super().save_report()
+        else:
+            warning = self.workspace.problem_warning()
+            self._checker.start(partial(_findings, dataset, names, warning))
 
     def _ask(self, dataset: Dataset, page: Page) -> None:
         before, self._asked, self._outcome = self._asked, (dataset, page), None
@@ -151,6 +163,12 @@ class DatasetsPanel(Panel):
 
     def _fail(self, error: Exception) -> None:
         self._withhold(explained(error, "This view failed."))
+
+
+def _findings(dataset: Dataset, names: bool, warning: str, progress: Progress) -> object:
+    from olfgui.gui.panels.datasets.reporting import findings  # It needs SciPy.
+
+    return findings(dataset, names, warning, progress)
 
 
 def _compute(

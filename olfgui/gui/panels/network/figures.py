@@ -58,17 +58,16 @@ class StatisticsPage(Page):
 
 
 class DegreeChart(Chart):
-    """Its series hold logarithms, and its axes and hover values show the numbers themselves."""
-
     def __init__(self) -> None:
         super().__init__("Degree distribution")
+        self.set_log_axes(x=True, y=True)
         for side, powers in (("left", range(-5, 1)), ("bottom", range(6))):
             marks = [digit * 10.0**power for power in powers for digit in (1, 2, 5)]
             self.item.getAxis(side).setTicks([[(np.log10(mark), f"{mark:g}") for mark in marks]])
 
     def describe(self, index: int) -> str:
-        series, at = self._owners[index]
-        links, share = 10 ** series.x[at], 10 ** series.y[at]
+        series, at = self.point(index)
+        links, share = series.x[at], series.y[at]
         return f"{series.key.name}\n{links:,.0f} or more links: {share:.1%} of the linked words"
 
 
@@ -86,11 +85,10 @@ class DegreesPage(Page):
         self.caption.setText((figures and report.power_law_sentence(figures)) or "Fitting…")
         plot = report.degree_plot(state.study.network, figures)
         observed = Key("Observed", colors.BLUE)
-        series = [Series(observed, np.log10(plot.degrees), np.log10(plot.shares), size=6)]
+        series = [Series(observed, plot.degrees, plot.shares, size=6)]
         for (name, (degrees, shares)), look in zip(plot.curves.items(), FITS, strict=False):
             few = np.unique(np.geomspace(1, len(degrees), CURVE_POINTS).round().astype(int)) - 1
-            x, y = np.log10(degrees[few]), np.log10(np.maximum(shares[few], 1e-9))
-            series.append(Series(Key(name, *look), x, y))
+            series.append(Series(Key(name, *look), degrees[few], np.maximum(shares[few], 1e-9)))
         self.chart.title = f"Degree distribution of {state.study.table.name}"
         self.chart.demo = state.study.table.demo
         self.chart.show_series(series, f"{plot.x_label} (log scale)", f"{plot.y_label} (log scale)")

@@ -1,6 +1,6 @@
 """The Odor network tab: it ties the controls, the engine and the pages together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Slot
@@ -13,15 +13,19 @@ from olfgui.gui.panels.network.language import LanguagePage
 from olfgui.gui.panels.network.lists import HUBS, LISTS, ListsPage
 from olfgui.gui.panels.network.merging import MergingPage
 from olfgui.gui.panels.network.page import Page, State
+from olfgui.gui.panels.network.picture import Picture
 from olfgui.gui.panels.network.settings import Edit, Places, Settings, places_in, with_places
 from olfgui.gui.panels.network.staging import positions_of
 from olfgui.gui.panels.network.viewer import Viewer
+from olfgui.gui.reporting import Content
 from olfgui.gui.tasks import Task
-from olfgui.gui.widgets import dialogs
+from olfgui.gui.widgets import colors, dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
+from olfgui.gui.widgets.picture_file import Printable
 from olfgui.gui.workspace import Workspace
 from olfgui.report import network as report
+from olfgui.report.network_report import network_report
 from olfgui.report.table import DEMO_MARK
 
 EMPTY = (
@@ -96,6 +100,18 @@ class NetworkPanel(Panel):
         )
         self.pages.current.show_state(self.state)
 
+    def report(self) -> Content | None:
+        state = self.state
+        if state is None or state.figures is None or not state.figures.complete:
+            return None
+        self.viewer.show_state(state)
+        with colors.for_print():
+            picture = self.viewer.picture()
+        study, found = state.study, state.drawing.communities
+        warnings = self._problem_warnings(state.settings)
+        made = network_report(study.table, study.network, found, state.figures, warnings)
+        return made, _printed_plots(picture, state)
+
     def _problem_warnings(self, settings: Settings) -> list[str]:
         project, warnings = self.workspace.project, []
         for key, dataset in project.datasets.items():
@@ -160,3 +176,11 @@ class NetworkPanel(Panel):
             self._exporter.start(
                 lambda _: report.write_network(path, study.table, study.network, found, positions)
             )
+
+
+def _printed_plots(picture: Picture | None, state: State) -> Iterator[Printable]:
+    if picture:
+        yield picture
+    degrees = DegreesPage()
+    degrees.show_state(state)
+    yield degrees.chart

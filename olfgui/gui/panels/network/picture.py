@@ -11,8 +11,8 @@ from olfgui.gui.panels.network.camera import Camera
 from olfgui.gui.panels.network.painting import paint
 from olfgui.gui.panels.network.scene import Scene
 from olfgui.gui.panels.network.styles import Entry, Theme, draw_shape, dress
-from olfgui.gui.widgets.picture_file import save_picture
-from olfgui.model.progress import Progress
+from olfgui.gui.widgets.picture_file import Drawing, save_picture
+from olfgui.model.progress import Progress, silent
 
 PADDING = 12
 SYMBOL_ROOM = 20
@@ -31,6 +31,15 @@ class Picture:
 
     def save(self, path: Path, progress: Progress) -> None:
         """As SVG or PNG, by the suffix."""
+        drawing = self.drawing(progress)
+
+        def draw(device: QPaintDevice) -> None:
+            with QPainter(device) as painter:
+                drawing.paint(painter)
+
+        save_picture(path, drawing.size, draw, self.title, SVG_DOTS_PER_INCH, self.caption)
+
+    def drawing(self, progress: Progress = silent) -> Drawing:
         metrics = QFontMetrics(self.theme.font())
         line = metrics.height() + 4
         widest = max((metrics.horizontalAdvance(entry.name) for entry in self.legend), default=0)
@@ -46,16 +55,15 @@ class Picture:
         top = PADDING + titles + captions
         size = QSize(width, top + max(self.camera.height, line * len(self.legend) + 2 * PADDING))
 
-        def draw(device: QPaintDevice) -> None:
-            with QPainter(device) as painter:
-                painter.fillRect(0, 0, size.width(), size.height(), QColor(self.theme.paper))
-                self._paint_heading(painter, room.width(), titles, captions)
-                painter.translate(0, top)
-                self._paint_legend(painter, line)
-                painter.setClipRect(0, 0, self.camera.width, self.camera.height)
-                paint(painter, self.scene, self.camera, self.theme, progress)
+        def draw(painter: QPainter) -> None:
+            painter.fillRect(0, 0, size.width(), size.height(), QColor(self.theme.paper))
+            self._paint_heading(painter, room.width(), titles, captions)
+            painter.translate(0, top)
+            self._paint_legend(painter, line)
+            painter.setClipRect(0, 0, self.camera.width, self.camera.height)
+            paint(painter, self.scene, self.camera, self.theme, progress)
 
-        save_picture(path, size, draw, self.title, SVG_DOTS_PER_INCH, self.caption)
+        return Drawing(size, draw)
 
     def _paint_heading(self, painter: QPainter, width: int, titles: int, captions: int) -> None:
         wrap = Qt.TextFlag.TextWordWrap

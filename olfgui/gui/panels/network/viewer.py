@@ -85,6 +85,16 @@ class Viewer(Page):
         self._attend(picked=(name,), community="", center=name if self.attention.center else "")
         self.canvas.reveal(np.array([word]))
 
+    def picture(self) -> Picture | None:
+        """The view as it is now."""
+        state, scene = self.state, self.canvas.scene
+        if state is None or scene is None:
+            return None
+        title = phrases.picture_title(state.study.table)
+        caption = phrases.picture_caption(state.drawing, scene, self.attention)
+        legend = entries_of(state.drawing, self._marks, colored_only=True)
+        return Picture(scene, self.canvas.camera, Theme(), title, caption, legend)
+
     def _lay_out(self) -> None:
         tools = QHBoxLayout()
         tools.addWidget(self.search, 1)
@@ -207,15 +217,10 @@ class Viewer(Page):
 
     @Slot()
     def _save_picture(self) -> None:
-        state, scene = self.state, self.canvas.scene
-        if state is None or scene is None:
-            return
-        title = phrases.picture_title(state.study.table)
-        caption = phrases.picture_caption(state.drawing, scene, self.attention)
-        legend = entries_of(state.drawing, self._marks, colored_only=True)
-        picture = Picture(scene, self.canvas.camera, Theme(), title, caption, legend)
         kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
-        if path := dialogs.ask_save_path(self, "Save picture", title, kinds):
+        if (picture := self.picture()) and (
+            path := dialogs.ask_save_path(self, "Save picture", picture.title, kinds)
+        ):
             self._saver.start(partial(picture.save, path))
 
 

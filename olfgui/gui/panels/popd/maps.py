@@ -1,5 +1,6 @@
 """The descriptors as points: on the map, and as ISO 11035 ranks them."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from olfgui.gui.panels.popd.state import State
 from olfgui.gui.panels.popd.view import STATUS_KEYS, View
 from olfgui.gui.widgets import colors
-from olfgui.gui.widgets.charts import Chart, Series
-from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.charts import Bars, Chart, Series
+from olfgui.gui.widgets.plot import Key, Plot
 from olfgui.gui.widgets.table import TableView
 from olfgui.model.popd.iso import IsoComparison, compare_with_iso
 from olfgui.model.stats.arrays import Floats
 from olfgui.report import popd as report
+
+MOST_PRINTED_BARS = 25
 
 
 def descriptor_series(state: State, x: Floats, y: Floats) -> list[Series]:
@@ -45,6 +48,20 @@ class MapView(View):
         self._points, self.chart.demo = points, state.demo
         series = descriptor_series(state, *points.T)
         self.chart.show_series(series, "Map axis 1", "Map axis 2", refit=refit)
+
+
+def printed_plots(state: State) -> Iterator[Plot]:
+    view = MapView()
+    view.show_state(state)
+    yield view.chart
+    selection = state.selection
+    weakest = [at for at in np.argsort(selection.r) if selection.dropped[at]][:MOST_PRINTED_BARS]
+    if weakest:
+        bars = Bars("The dropped descriptors that are predicted least well")
+        names = [selection.table.descriptors[at] for at in weakest]
+        key, bars.demo = STATUS_KEYS[report.REDUNDANT], state.demo
+        bars.show_bars(names, selection.r[weakest], key, "r on held-out products", "Descriptor")
+        yield bars
 
 
 class IsoView(View):

@@ -15,9 +15,10 @@ from olfgui.gui.panels.popd.controls import Controls
 from olfgui.gui.panels.popd.curve import CurveView
 from olfgui.gui.panels.popd.detail import Detail
 from olfgui.gui.panels.popd.engine import Engine
-from olfgui.gui.panels.popd.maps import IsoView, MapView
+from olfgui.gui.panels.popd.maps import IsoView, MapView, printed_plots
 from olfgui.gui.panels.popd.state import Settings, State
 from olfgui.gui.panels.popd.view import STATUS_KEYS, View
+from olfgui.gui.reporting import Content
 from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
@@ -50,6 +51,14 @@ class PopdPanel(Panel):
 
     def refresh(self) -> None:
         self.engine.request(self.workspace.dataset, Settings.of(self.workspace.project))
+
+    def report(self) -> Content | None:
+        state = self.state
+        if state is None or state.selection.provisional:
+            return None
+        dataset, warning = state.studies.dataset, self.workspace.problem_warning()
+        made = report.vocabulary_report(dataset, state.selection, state.expected, warning)
+        return made, printed_plots(replace(state, picked=None))
 
     def _build_controls(self) -> None:
         self.settings = Controls()
