@@ -1,0 +1,1 @@
+"""The models of three papers, each under its own name, and the studies that the papers report."""
