@@ -1,0 +1,247 @@
+"""The labelled runs that a model can learn from, as arrays."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from olfgui.model.enose.health import RunSummary
+from olfgui.model.enose.models import features as curves
+from olfgui.model.enose.models.features import Features
+from olfgui.model.enose.models.targets import Kind, Target, is_label, read_target
+from olfgui.model.enose.runs import Method
+from olfgui.model.errors import InputError, NotEnoughData
+from olfgui.model.phrases import counted, listed
+from olfgui.model.stats.arrays import Bools, Floats, Ints
+from olfgui.model.stats.splits import group_codes
+
+Labels = Mapping[str, Mapping[str, str]]
+"""By the name of a column, then by the id of a run, as they were typed."""
+
+FEWEST_SAMPLES, FEWEST_FOR_A_NUMBER = 8, 10
+# Noise alone spans about five times its own size.
+LEAST_CLARITY, MOST_FAULTY = 10, 0.2
+DAY_COLUMNS = ("day", "date", "start", "started")
+
+
+@dataclass(frozen=True)
+class Settings:
+    target: str = ""
+    kind: Kind = "auto"
+    group: str = ""
+    """The label that replicates share. Without it, a label "sample" or the samples' names do."""
+    runs: Literal["all", "real", "simulated"] = "all"
+    curve_features: bool = True
+    drift_correction: bool = True
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    reference: str
+    usual: Floats
+    """The reference's levels, averaged over the days."""
+    levels: Floats
+    """The study's, corrected."""
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    settings: Settings
+    target: Target
+    runs: tuple[RunSummary, ...]
+    y: Floats
+    samples: Ints
+    days: Ints
+    """−1 where the day is not known."""
+    sensors: tuple[str, ...]
+    levels: Floats
+    """Runs × kinds × sensors."""
+    clarity: Floats
+    faulty: Bools
+    methods: tuple[Method, ...]
+    drift: Drift | None
+    notes: tuple[str, ...]
+
+    @property
+    def simulated(self) -> bool:
+        return self.runs[0].simulated
+
+    @property
+    def sample_count(self) -> int:
+        return len(np.unique(self.samples))
+
+    def good_sensors(self, rows: Ints) -> Ints:
+        """Those with a usable signal in these runs."""
+        return _good_sensors(self.clarity[rows], self.faulty[rows])
+
+
+def study_of(measured: Sequence[Features], labels: Labels, settings: Settings) -> Study:
+    """Raises `NotEnoughData`, or another `InputError` for runs that cannot be learned together."""
+    texts = labels.get(settings.target, {})
+    chosen, notes = _usable(measured, texts, settings)
+    runs = tuple(each.run for each in chosen)
+    sensors = runs[0].sensors
+    target, y = read_target(
+        settings.target, [texts[run.id] for run in runs], [run.name for run in runs], settings.kind
+    )
+    samples = _samples(runs, y, target, labels, settings)
+    notes += _check_enough(target, y, samples)
+    methods: list[Method] = []
+    for method in dict.fromkeys(run.method for run in runs):
+        if all(curves.method_difference(method, other) for other in methods):
+            methods.append(method)
+    if len(methods) > 1:
+        notes.append(
+            f"The runs follow {len(methods)} methods, which a model can mistake for a difference "
+            f"between samples: some have {curves.method_difference(methods[1], methods[0])}."
+        )
+    levels, clarity, faulty = _arrays(chosen, sensors)
+    drift = _drift(measured, runs, levels, notes) if settings.drift_correction else None
+    return Study(
+        settings, target, runs, y, samples, _days(runs, labels), sensors, levels, clarity, faulty,
+        tuple(methods), drift, tuple(notes),
+    )  # fmt: skip
+
+
+def _arrays(chosen: Sequence[Features], sensors: Sequence[str]) -> tuple[Floats, Floats, Bools]:
+    levels, clarity = zip(*(each.of_sensors(sensors) for each in chosen), strict=True)
+    faulty = [[sensor in each.run.faults for sensor in sensors] for each in chosen]
+    return np.array(levels), np.array(clarity), np.array(faulty)
+
+
+def _good_sensors(clarity: Floats, faulty: Bools) -> Ints:
+    clear = np.quantile(clarity, 0.9, axis=0) >= LEAST_CLARITY
+    good = np.flatnonzero(clear & (faulty.mean(axis=0) <= MOST_FAULTY))
+    # Where no sensor stands out from the rest, validation will show what they are worth.
+    return good if len(good) else np.arange(len(clear))
+
+
+def _usable(
+    measured: Sequence[Features], texts: Mapping[str, str], settings: Settings
+) -> tuple[list[Features], list[str]]:
+    wanted = {"all": (False, True), "real": (False,), "simulated": (True,)}[settings.runs]
+    labelled = [
+        each
+        for each in measured
+        if each.run.kind == "sample"
+        and each.run.simulated in wanted
+        and is_label(texts.get(each.run.id, ""))
+    ]
+    if 0 < (simulated := sum(each.run.simulated for each in labelled)) < len(labelled):
+        raise InputError(
+            f"Of the runs with a label for {settings.target}, {simulated} are simulated and "
+            f"{len(labelled) - simulated} are real. One model cannot learn from both: choose which."
+        )
+    for each in labelled:
+        if {*each.run.sensors} != {*(first := labelled[0].run).sensors}:
+            raise InputError(
+                f"{each.run.name} has the sensors {listed(each.run.sensors, 12)}, but {first.name} "
+                f"has {listed(first.sensors, 12)}. One model cannot learn from both."
+            )
+    whole = [each for each in labelled if not curves.incompleteness(each.run)]
+    distinct = list({each.run.content_hash or each.run.id: each for each in whole}.values())
+    sound = distinct
+    if distinct:
+        _, clarity, faulty = _arrays(distinct, distinct[0].run.sensors)
+        failed = faulty[:, _good_sensors(clarity, faulty)].any(axis=1)
+        sound = [each for each, has_failed in zip(distinct, failed, strict=True) if not has_failed]
+    notes = []
+    for before, after, cause in (
+        (labelled, whole, "interrupted or with long gaps"),
+        (whole, distinct, "copies of other runs"),
+        (distinct, sound, "with a failed sensor"),
+    ):
+        if left := {*before} - {*after}:
+            notes.append(f"Left out, {cause}: {listed(sorted(e.run.name for e in left), 4)}.")
+    if not sound:
+        lack = f"Not enough data: no usable run has a label for {settings.target}."
+        raise NotEnoughData(
+            " ".join([lack, f"Label {FEWEST_FOR_A_NUMBER} samples or more.", *notes])
+        )
+    return sound, notes
+
+
+def _column(labels: Labels, names: Sequence[str]) -> Mapping[str, str]:
+    return next((labels[name] for name in labels if name.strip().casefold() in names), {})
+
+
+def _samples(
+    runs: Sequence[RunSummary], y: Floats, target: Target, labels: Labels, settings: Settings
+) -> Ints:
+    stated = labels.get(settings.group, {}) if settings.group else _column(labels, ["sample"])
+    if not settings.group and stated is labels[target.name]:
+        stated = {}
+    names = [run.sample.casefold() or run.id for run in runs]
+    # A name that stands for several classes, or for a whole series, is no one sample's.
+    if target.classes or len({*names}) < FEWEST_FOR_A_NUMBER:
+        names = [f"{name}\n{value}" for name, value in zip(names, y, strict=True)]
+    groups = (stated.get(run.id, "").strip().casefold() for run in runs)
+    return group_codes(
+        [f"\n{g}" if g else n for g, n in zip(groups, names, strict=True)], len(runs)
+    )
+
+
+def _check_enough(target: Target, y: Floats, samples: Ints) -> list[str]:
+    count = len(np.unique(samples))
+    have = f"Not enough data: {target.name} is known for {counted(count, 'sample')}"
+    if count < len(y):
+        have += f" ({len(y)} runs; the replicates of a sample count once)"
+    if np.ptp(y) == 0:
+        raise NotEnoughData(f"{have}, and is the same for all. Add samples that differ in it.")
+    if not target.classes:
+        if count < FEWEST_FOR_A_NUMBER:
+            raise NotEnoughData(
+                f"{have}. It takes {FEWEST_FOR_A_NUMBER}, and 30 or more are better."
+            )
+        return []
+    lone = [name for at, name in enumerate(target.classes) if len({*samples[y == at]}) < 2]
+    if count < FEWEST_SAMPLES or len(target.classes) - len(lone) < 2:
+        raise NotEnoughData(
+            f"{have}. It takes {FEWEST_SAMPLES}, with two or more in each class; "
+            "ten in each are better."
+        )
+    return [f"Not tested, with one sample each: {listed(lone)}."] if lone else []
+
+
+def _days(runs: Sequence[RunSummary], labels: Labels) -> Ints:
+    stated = _column(labels, DAY_COLUMNS)
+    days = [
+        str(run.started.date())
+        if run.started
+        else re.sub(r"[ T]\d{1,2}:\d\d.*", "", stated.get(run.id, "").strip())
+        for run in runs
+    ]
+    return np.where([bool(day) for day in days], group_codes(days, len(days)), -1)
+
+
+def _drift(
+    measured: Sequence[Features], runs: Sequence[RunSummary], levels: Floats, notes: list[str]
+) -> Drift | None:
+    references = [
+        each
+        for each in measured
+        if each.run.kind == "reference" and each.run.simulated == runs[0].simulated
+    ]
+    if not references:
+        return None
+    name = Counter(each.run.sample for each in references).most_common(1)[0][0]
+    days = [reference_levels(references, run, name, runs[0].sensors) for run in runs]
+    found = [day for day in days if day is not None]
+    if len(found) < len(runs):
+        lacking = counted(len(runs) - len(found), "run")
+        notes.append(f"Drift is not corrected: {name} was not measured on the day of {lacking}.")
+        return None
+    usual = np.mean(found, axis=0)
+    return Drift(name, usual, curves.corrected(levels, np.array(found), usual))
+
+
+def reference_levels(
+    others: Sequence[Features], run: RunSummary, name: str, sensors: Sequence[str]
+) -> Floats | None:
+    """The mean levels of the reference sample on the run's day, if it was measured."""
+    found = [e.of_sensors(sensors)[0] for e in others if curves.is_reference_for(e.run, run, name)]
+    return np.mean(found, axis=0) if found else None
