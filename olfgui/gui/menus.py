@@ -57,7 +57,7 @@ class Menus(QObject):
             _add(view, window.tabs.tabText(index), turn, f"Ctrl+{index + 1}")
 
         help_menu = bar.addMenu("&Help")
-        _add(help_menu, "&Manual", self._show_manual, "F1")
+        _add(help_menu, "&Manual", self.show_manual, "F1")
         _add(help_menu, "Show the &log", self._show_log)
         _add(help_menu, "&About olfgui", self._show_about)
         workspace.changed.connect(self._name_steps)
@@ -83,7 +83,7 @@ class Menus(QObject):
         if not entries:
             self.recent.addAction("Nothing yet").setEnabled(False)
 
-    def _show_manual(self) -> None:
+    def show_manual(self) -> None:
         self.manual = self.manual or Manual(self._window)
         self.manual.show()
         self.manual.turn_to(self._window.tabs.current.manual_page)

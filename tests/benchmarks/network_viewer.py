@@ -5,7 +5,6 @@ the molecules and words. Each size runs in a process of its own, so that the mem
 """
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,7 @@ import time
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -26,6 +25,7 @@ from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.ratings import Factor, Ratings
 from olfgui.model.progress import silent
 from olfgui.model.project import Project
+from tests.benchmarks.meter import megabytes, run_until
 
 SECONDS_PER_GESTURE = 3
 MOUSE_INTERVAL_MS = 8
@@ -70,14 +70,6 @@ class Watch(QObject):
     def _tick(self):
         now = time.perf_counter()
         self.stall, self._last = max(self.stall, now - self._last), now
-
-
-def run_until(done, interval_ms=2):
-    loop, timer = QEventLoop(), QTimer(interval=interval_ms, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: done() and loop.quit())
-    timer.start()
-    loop.exec()
-    timer.stop()
 
 
 def send_mouse(canvas, kind, spot):
@@ -140,8 +132,7 @@ def measure(times):
     time_gesture(canvas, pan, watch)
     send_mouse(canvas, QEvent.Type.MouseButtonRelease, QPointF(2, 2))
     time_gesture(canvas, zoom, watch)
-    unit = 1 if sys.platform == "darwin" else 1024
-    print(f"  peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:.0f} MB")
+    print(f"  peak memory {megabytes():.0f} MB")
     window.close()
 
 

@@ -1,0 +1,56 @@
+"""Reading a raw export, the panel check and its report."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.meter import answer_dialogs
+
+COMMANDS = ["inspect raw.csv --means means.csv", "panel raw.csv"]
+
+
+def make(times, seed):
+    rng = np.random.default_rng(seed)
+    products, assessors, replicates, descriptors = 12 * times, 14, 3, 24
+    truth = rng.uniform(2, 8, (products, 1, 1, descriptors))
+    ratings = truth + rng.normal(0, 1, (products, assessors, replicates, descriptors))
+    lines = [";".join(["Produit", "Juge", "Seance", *(f"note {n}" for n in range(descriptors))])]
+    for product, who, replicate in np.ndindex(ratings.shape[:3]):
+        cells = [f"{v:.1f}".replace(".", ",") for v in ratings[product, who, replicate].clip(0, 10)]
+        lines.append(";".join([f"P{product}", f"J{who}", str(replicate + 1), *cells]))
+    Path("raw.csv").write_text("\n".join(lines), "cp1252")
+    return f"{products} products × {assessors} assessors × {replicates} × {descriptors} descriptors"
+
+
+def api():
+    from olfgui.model.data.reading import read_dataset
+    from olfgui.model.panel import check_panel, product_map
+
+    yield "Imports"
+    dataset = read_dataset(Path("raw.csv"))
+    yield "Read"
+    check_panel(dataset.ratings)
+    yield "Panel check"
+    product_map(dataset.ratings)
+    yield "Product map"
+
+
+def window(window):
+    window.open_path(Path("raw.csv"))
+    yield "Preview the file"
+    window.importer.dialog.accept()
+    yield "Open it"
+    tab = window.tabs.current
+    for title in ("Ratings", "Product map", "Sparsity", "Correlations", "Problems", "Panel check"):
+        tab.pages.turn_to(title)
+        yield title
+    for title in ("Descriptors", "Profile plot", "Tucker-1", "Assessors"):
+        tab.pages.current.views.turn_to(title)
+        yield f"Panel check: {title}"
+    tab.side.exclude("assessor", ["J3"])
+    yield "Exclude an assessor"
+    answer_dialogs("check.pdf")
+    window.save_report()
+    yield "Report"
+    window.menus.show_manual()
+    yield "Manual"
