@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from olfgui.model.enose.curve_tables import SUFFIXES, NotCurves, read_curves
 from olfgui.model.enose.dates import shown_order
 from olfgui.model.enose.nos import Block, read_blocks
 from olfgui.model.enose.runs import Run
 from olfgui.model.errors import InputError
-from olfgui.model.progress import Progress, silent
+from olfgui.model.progress import Progress, part_of, silent
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", ".zip")
+TABLE_SUFFIXES = (*SUFFIXES, ".zip")
 
 
 def read_runs(
@@ -22,13 +23,22 @@ def read_runs(
     A folder gives the `.nos` files in and below it or, if there are none, its tables. A file that
     cannot be read raises, or is passed to `on_refusal` and left out.
     """
-    files = [file for path in paths for file in _files(Path(path))]
+    named = [Path(path) for path in paths]
+    files = [file for path in named for file in _files(path)]
     found: list[Block | Run] = []
     for done, file in enumerate(files):
         progress(done / len(files), f"Reading {file.name}")
         try:
-            found += read_blocks(file) if is_nos(file) else _read_tables(file)
+            found += (
+                read_blocks(file)
+                if is_nos(file)
+                else read_curves(
+                    file, part_of(progress, done / len(files), (done + 1) / len(files))
+                )
+            )
         except InputError as error:
+            if isinstance(error, NotCurves) and file not in named and len(files) > 1:
+                continue  # Such as a list of labels beside the curves.
             if on_refusal is None:
                 raise
             on_refusal(error)
@@ -38,10 +48,6 @@ def read_runs(
 
 def is_nos(path: Path) -> bool:
     return path.suffix.lower() == ".nos"
-
-
-def _read_tables(file: Path) -> list[Run]:
-    raise InputError(f"{file.name}: it is not a .nos file.")
 
 
 def _files(path: Path) -> list[Path]:

@@ -67,7 +67,7 @@ def read_blocks(path: Path) -> list[Block]:
             lines = [line.strip() for line in body.split("\n") if line.strip(" \t;")]
             if _plain(title) != "data":
                 header[_plain(title)] = lines
-            elif found := _run(path, header, lines):
+            elif found := _run(path, header, lines, holed="\0" in text):
                 blocks.append(Block(*found, saved))
         if not blocks:
             cause = "has no readings under [Data]" if header else "is not a WinMuster measurement"
@@ -88,7 +88,9 @@ def sample_of(stem: str) -> tuple[str, int]:
     return (repeat[1], int(repeat[2])) if repeat else (stem, 1)
 
 
-def _run(path: Path, header: Sections, lines: list[str]) -> tuple[Run, Stamp | None] | None:
+def _run(
+    path: Path, header: Sections, lines: list[str], holed: bool
+) -> tuple[Run, Stamp | None] | None:
     sensors, baselines = _channels(header.get("channels", []))
     settings = _settings(header.get("measurementmethod", []))
     stamp = read_stamp(lines[0]) if lines and lines[0].startswith(";") else None
@@ -107,7 +109,6 @@ def _run(path: Path, header: Sections, lines: list[str]) -> tuple[Run, Stamp | N
         flow=settings.get("chamberflow"),
     )
     expected = math.floor(method.measurement / interval + 1e-6)
-    holed = any("\0" in row for row in rows)
     whole = bool(duration) and steps[-1] + 1 >= expected and not holed
     warnings = []
     if not duration:

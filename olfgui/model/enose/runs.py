@@ -11,6 +11,8 @@ import numpy as np
 from olfgui.model.stats.arrays import Floats
 
 PEN3_SENSORS = ("W1C", "W5S", "W3C", "W6S", "W5C", "W1S", "W1W", "W2S", "W2W", "W3S")
+LONGEST_PHASE = 3600
+"""In seconds. The run in progress is the only one that is held in memory."""
 Kind = Literal["sample", "blank", "reference"]
 State = Literal["finished", "interrupted"]
 
@@ -68,6 +70,8 @@ class RunInfo:
     origin: str = ""
     """The file's path, or the source's address."""
     content_hash: str = ""
+    queued_as: str = ""
+    """The id of its entry in the queue."""
     warnings: tuple[str, ...] = ()
     """Doubts from the time of reading or recording, as sentences."""
 

@@ -13,6 +13,7 @@ from olfgui.model.project.parked import parked
 from olfgui.model.project.project import READINGS
 
 RUN, REMOVED, METHOD = "enose run", "enose removed run", "enose method"
+VERDICT = "enose run verdict"
 Records = dict[tuple[str, str], Record]
 _summaries: WeakKeyDictionary[Record, RunSummary] = WeakKeyDictionary()
 
@@ -51,7 +52,7 @@ def new_records(project: Project, runs: Iterable[Run]) -> Records:
             readings = records.get((READINGS, other.id)) or project.records[READINGS, other.id]
             if other.id == run.id or (run.started and _begin_alike(readings, run)):
                 if len(run.times) > other.count:
-                    typed = ("id", "sample", "replicate", "kind", "operator", "notes")
+                    typed = ("id", "sample", "replicate", "kind", "operator", "notes", "queued_as")
                     records |= run_records(replace(run, **{n: getattr(other, n) for n in typed}))
                     alike[alike.index(other)] = _summary(records[RUN, other.id])
                 break
@@ -82,6 +83,7 @@ def without_runs(project: Project, run_ids: Collection[str]) -> Project:
     for run_id in run_ids:
         digest = records.pop((RUN, run_id)).fields["content_hash"]
         del records[READINGS, run_id]
+        records.pop((VERDICT, run_id), None)
         records[REMOVED, run_id] = Record({"content_hash": digest})
     return replace(project, records=records)
 
@@ -92,6 +94,12 @@ def removed_hashes(project: Project) -> set[str]:
         for (kind, _), record in project.records.items()
         if kind == REMOVED
     }
+
+
+def stored_verdict(project: Project, run_id: str) -> list[str]:
+    """What the models said of a run when it was judged."""
+    record = project.records.get((VERDICT, run_id))
+    return record.fields["texts"] if record else []
 
 
 def stored_methods(project: Project) -> dict[str, Method]:

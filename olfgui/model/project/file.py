@@ -92,7 +92,7 @@ class ProjectFile:
         created = self.create(path, project)
         if self._lock is not None:  # Otherwise the logs are another instance's.
             self.logbook.move_to(created.path)
-            created.logbook, self.logbook = self.logbook, Logbook(self.path)
+            created.logbook = self.logbook
             created._note_saved(project)
         self.close()
         return created
@@ -112,7 +112,7 @@ class ProjectFile:
                     return
             self.path.unlink(missing_ok=True)
             database.settle_journal(self.path)
-            self.logbook.drop_all()
+            Logbook(self.path).drop_all()
 
     def __enter__(self) -> Self:
         return self

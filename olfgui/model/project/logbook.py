@@ -58,7 +58,7 @@ class Logbook:
                 self._names.discard(name)
 
     def drop_all(self) -> None:
-        self.drop(self._names)
+        self.drop([name for name, _ in self.left_behind()])
 
     def move_to(self, project_path: Path) -> None:
         """A log that cannot be moved stays with the old project, and its next entry fails."""

@@ -1,0 +1,136 @@
+"""E-nose runs as tables, files and the report of a day."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from olfgui.model.enose.health import RunSummary
+from olfgui.model.enose.runs import PEN3_SENSORS, Method, Run, RunInfo
+from olfgui.model.enose.storage import load_run, stored_verdict
+from olfgui.model.files import replacing
+from olfgui.model.phrases import counted, listed
+from olfgui.model.progress import Progress, silent
+from olfgui.model.project import Project
+from olfgui.report.document import Report
+from olfgui.report.spreadsheet import ROWS_PER_STEP, _inert
+from olfgui.report.table import Column, Table
+
+Warnings = Mapping[str, Sequence[str]]
+_READING_COLUMNS = ("run", "sample", "replicate", "kind", "state", "simulated", "started")
+
+
+def write_readings(
+    path: Path,
+    project: Project,
+    runs: Sequence[RunInfo],
+    progress: Progress = silent,
+    encoding: str = "utf-8",
+) -> None:
+    """A CSV row for each reading. Only one run is in memory at a time."""
+    others = [name for run in runs for name in run.sensors if name not in PEN3_SENSORS]
+    sensors = list(dict.fromkeys([*PEN3_SENSORS, *others]))
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        file.write(_csv_line([*_READING_COLUMNS, "seconds", "after_gap", *sensors]) + "\n")
+        for done, info in enumerate(runs):
+            run = load_run(project, info.id)
+            simulated, started = "yes" if run.simulated else "no", _started(run)
+            facts = run.name, run.sample, str(run.replicate), run.kind, run.state
+            cells = ["%.15g" if name in run.sensors else "" for name in sensors]
+            start = _csv_line([*facts, simulated, started]).replace("%", "%%")
+            line = ",".join([start, "%.4f", "%d", *cells]) + "\n"
+            order = [run.sensors.index(name) for name in sensors if name in run.sensors]
+            rows = np.column_stack([run.times, after_gaps(run), run.ratios[:, order]])
+            for at in range(0, len(rows), ROWS_PER_STEP):
+                progress((done + at / len(rows)) / len(runs), "Exporting readings")
+                file.writelines(line % tuple(row) for row in rows[at : at + ROWS_PER_STEP].tolist())
+
+
+def after_gaps(run: Run) -> np.ndarray:
+    """For each reading, whether a gap comes before it."""
+    marks = np.zeros(len(run.times) + 1, dtype=bool)
+    marks[run.times.searchsorted([(start + end) / 2 for start, end in run.gaps])] = True
+    return marks[:-1]
+
+
+def run_title(run: RunInfo) -> str:
+    marks = ["simulated"] * run.simulated + [run.kind] * (run.kind != "sample")
+    return f"{run.sample} #{run.replicate}" + (f" ({', '.join(marks)})" if marks else "")
+
+
+def method_text(method: Method) -> str:
+    phases = (
+        f"flush {method.flush:g} s, zero {method.zero:g} s, presampling {method.presampling:g} s, "
+        f"measurement {method.measurement:g} s"
+    )
+    return f"{method.name}: {phases}" if method.name else phases
+
+
+def runs_table(project: Project, runs: Sequence[RunSummary], warnings: Warnings) -> Table:
+    verdicts = ["; ".join(stored_verdict(project, run.id)) for run in runs]
+    states = [f"{run.state}, simulated" if run.simulated else run.state for run in runs]
+    columns = [
+        Column("Sample", [run.sample for run in runs], about="Replicates share this name"),
+        Column("No.", np.array([run.replicate for run in runs]), "d", about="The replicate"),
+        Column("Kind", [run.kind for run in runs]),
+        Column("Started", [_started(run) for run in runs]),
+        Column("State", states),
+        Column("Verdict", verdicts, predicted=True, about="As given when the run was judged"),
+        Column("Warnings", [" ".join(warnings[run.id]) for run in runs]),
+        Column("Notes", [run.notes for run in runs]),
+        Column("Operator", [run.operator for run in runs]),
+        Column("Readings", np.array([run.count for run in runs]), "d"),
+        Column("Method", [method_text(run.method) for run in runs]),
+        Column("Source", [run.origin for run in runs]),
+    ]
+    return Table("Runs", columns, demo=bool(runs) and all(run.simulated for run in runs))
+
+
+def runs_sentence(runs: Sequence[RunSummary], warnings: Warnings) -> str:
+    counts = {
+        "simulated": sum(run.simulated for run in runs),
+        "interrupted": sum(run.state == "interrupted" for run in runs),
+        "with warnings": sum(bool(warnings[run.id]) for run in runs),
+    }
+    remarks = [f"{count:,} {what}" for what, count in counts.items() if count]
+    samples = counted(len({run.sample for run in runs}), "sample")
+    return f"{counted(len(runs), 'run')} of {samples}: {listed(remarks or ['no warnings'])}."
+
+
+def same_day(runs: Sequence[RunSummary], one: RunInfo) -> list[RunSummary]:
+    return [run for run in runs if _started(run)[:10] == _started(one)[:10]]
+
+
+def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings) -> Report:
+    """`runs` are those of one day."""
+    whole, day = runs_table(project, runs, warnings), _started(runs[0])[:10]
+    shown = ("Sample", "No.", "Kind", "Started", "State", "Verdict", "Notes")
+    table = Table("Runs", [each for each in whole.columns if each.title in shown], demo=whole.demo)
+    sensors = dict.fromkeys(name for run in runs for name in run.sensors)
+    peaks = [dict(zip(run.sensors, run.peaks, strict=True)) for run in runs]
+    peak_columns = [Column(name, [row.get(name, np.nan) for row in peaks]) for name in sensors]
+    titles = Column("Run", [run_title(run) for run in runs])
+    facts = {
+        "Operator": ", ".join(dict.fromkeys(run.operator for run in runs if run.operator)),
+        "Method": "; ".join(dict.fromkeys(method_text(run.method) for run in runs)),
+    }
+    return Report(
+        f"E-nose measurements of {day}" if day else "E-nose measurements without a date",
+        runs_sentence(runs, warnings),
+        [f"{run_title(run)}: {' '.join(warnings[run.id])}" for run in runs if warnings[run.id]],
+        [table, Table("Peak G/G0", [titles, *peak_columns], demo=whole.demo)],
+        tuple((name, fact) for name, fact in facts.items() if fact),
+        tables_first=True,
+    )
+
+
+def _started(run: RunInfo) -> str:
+    return run.started.isoformat(" ", "seconds") if run.started else ""
+
+
+def _csv_line(cells: Sequence[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_inert, cells))
+    return line.getvalue().removesuffix("\r\n")
