@@ -1,4 +1,4 @@
-"""The default model of spectra: kernel ridge on rated spectra and on those that a teacher labels."""
+"""The default model of spectra: kernel ridge on rated spectra and on those a teacher labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -116,7 +116,7 @@ def _library(
     for spectrum, substance in found:
         if not substance.key(aliases):  # Then its own CAS number or name is its key.
             unused = [label for label in substance.labels if label not in aliases]
-            aliases |= {label: f"?{unused[0]}" for label in unused}
+            aliases |= dict.fromkeys(unused, "?" + "".join(unused[:1]))
         if key := substance.key(aliases):
             inchikey = spectrum.inchikey or ("" if key.startswith("?") else key)
             library[key].append(replace(spectrum, smiles=substance.smiles, inchikey=inchikey))

@@ -81,4 +81,4 @@ def nine_layers(spectral: Size, sensory: Size) -> Method:
     return Method("autoencoder", "Nine-layer autoencoder model", RATED_SPECTRA, fit, _predict)
 
 
-AUTOENCODER = nine_layers(Size(80, 30), Size(60, 20))
+AUTOENCODER = nine_layers(Size(80, 30), Size(60, 30))
