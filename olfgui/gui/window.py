@@ -13,7 +13,7 @@ from olfgui.gui.keeper import Keeper
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
 from olfgui.gui.panel import Panel
-from olfgui.gui.panels import network
+from olfgui.gui.panels import network, prediction
 from olfgui.gui.panels.datasets import DatasetsPanel
 from olfgui.gui.panels.popd import PopdPanel
 from olfgui.gui.status import StatusBar
@@ -61,6 +61,11 @@ class MainWindow(QMainWindow):
             "Odor network",
             "See which odor words go together, and the materials behind them",
             lambda: network.NetworkPanel(self.workspace),
+        )
+        self.tabs.add(
+            "Odor prediction",
+            "See how a molecule is likely to smell, from its structure or its mass spectrum",
+            lambda: prediction.PredictionPanel(self.workspace, self.importer),
         )
         self.tabs.turn_to("Datasets")
         tip = "Save this tab's answer as a PDF and an Excel workbook (Ctrl+P)"

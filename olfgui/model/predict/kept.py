@@ -1,43 +1,54 @@
-"""Trained models in a project, where the prediction tab keeps them and other tabs find them."""
+"""Models and training spectra in a project, where the prediction tab keeps them for all tabs."""
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+
+import numpy as np
 
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError
 from olfgui.model.predict.model import Model
 from olfgui.model.predict.training import restore
 from olfgui.model.project import Project, Record
 
-STRUCTURE_MODEL = "odor model"
-"""The kind of record. Its name is the key of the dataset that the model learned from."""
+STRUCTURE_MODEL, SPECTRUM_MODEL = "odor model", "spectrum model"
+"""Kinds of record. Each is named by the key of the dataset that the model learned from."""
+SPECTRA = ("training spectra", "all")
+"""The kind and name of the one record that holds the spectra to learn from."""
+
+_TEXTS = ("name", "inchikey", "smiles", "cas", "energy")
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What a model is made from. Datasets stand as their `digest`."""
+    """What a model is made from. Datasets and spectra stand as their digests."""
 
     data: str
     also: str = ""
     method: str = "default"
     seed: int = 0
+    spectra: str = ""
 
 
 def digest(dataset: Dataset) -> str:
     """Changes with every edit that changes what a model would learn, but not with a new name."""
     ratings, profiles = dataset.ratings, dataset.profiles
     texts = json.dumps([ratings.kind, ratings.smiles, profiles.samples, profiles.descriptors])
-    return hashlib.sha256(texts.encode() + profiles.values.tobytes()).hexdigest()
+    # Rounded, since the last digits of adjusted means differ between computers.
+    return hashlib.sha256(texts.encode() + profiles.values.astype("<f4").tobytes()).hexdigest()
 
 
-def model_record(model: Model, recipe: Recipe, **more: Any) -> Record:
-    return Record({**model.fields, "data": recipe.data, "also": recipe.also, **more}, model.arrays)
+def model_record(model: Model, recipe: Recipe) -> Record:
+    made_from = {"data": recipe.data, "also": recipe.also, "spectra": recipe.spectra}
+    return Record(model.fields | made_from, model.arrays)
 
 
 def recipe_of(record: Record) -> Recipe:
-    return Recipe(*(record.fields[key] for key in ("data", "also", "method", "seed")))
+    return Recipe(*(record.fields[key] for key in ("data", "also", "method", "seed", "spectra")))
 
 
 def kept_model(project: Project, key: str) -> Model | None:
@@ -49,3 +60,41 @@ def kept_model(project: Project, key: str) -> Model | None:
         return restore(record.fields, record.arrays)
     except InputError:
         return None
+
+
+def kept_spectra(project: Project) -> tuple[Spectrum, ...]:
+    return spectra_of(project.records.get(SPECTRA))
+
+
+@lru_cache(maxsize=1)
+def spectra_of(record: Record | None) -> tuple[Spectrum, ...]:
+    if record is None:
+        return ()
+    peaks = (np.split(record.arrays[name], record.arrays["ends"][:-1]) for name in ("mz", "height"))
+    texts = (record.fields[name] for name in _TEXTS)
+    return tuple(
+        Spectrum(name, mz, height, *others)
+        for mz, height, name, *others in zip(*peaks, *texts, strict=True)
+    )
+
+
+def spectra_record(before: Record | None, file: str, added: Sequence[Spectrum]) -> Record:
+    """The spectra of `before` and those of one more file, each once."""
+    distinct = {
+        (each.name, each.inchikey, each.mz.tobytes(), each.intensity.tobytes()): each
+        for each in (*spectra_of(before), *added)
+    }
+    spectra = distinct.values()
+    files = dict.fromkeys([*(before.fields["files"] if before else ()), file])
+    return Record(
+        {name: [getattr(each, name) for each in spectra] for name in _TEXTS}
+        | {
+            "files": list(files),
+            "digest": hashlib.sha256(repr(list(distinct)).encode()).hexdigest(),
+        },
+        {
+            "mz": np.concatenate([each.mz for each in spectra]),
+            "height": np.concatenate([each.intensity for each in spectra]),
+            "ends": np.cumsum([len(each.mz) for each in spectra]),
+        },
+    )

@@ -1,7 +1,6 @@
 """The molecules that are known by name: in datasets, the catalogue and the starter palette."""
 
 import csv
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -11,12 +10,11 @@ from pathlib import Path
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules.cas import cas_number, is_valid_cas
-from olfgui.model.data.molecules.names import NameIndex
+from olfgui.model.data.molecules.names import NameIndex, is_name
 from olfgui.model.data.molecules.structures import Molecule, looks_like_smiles, skeleton_key
 from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
 
-_CODE = re.compile(r"-?\d[\d-]*")
 _NAME_COLUMNS = ("name", "Name", "Original Name", "IUPACName")
 # What people try that is in no list of odorants.
 _EVERYDAY = (
@@ -85,8 +83,7 @@ def _molecules_of(dataset: Dataset) -> Iterator[Molecule]:
     ratings = dataset.ratings
     for name, smiles in zip(ratings.samples.levels, ratings.smiles, strict=False):
         if smiles:
-            named = name != smiles and not _CODE.fullmatch(name)
-            yield Molecule(name if named else "", smiles, _valid(name))
+            yield Molecule(name if is_name(name, smiles) else "", smiles, _valid(name))
 
 
 @cache
@@ -109,7 +106,7 @@ def _archive(folder: Path) -> tuple[Molecule, ...]:
             names = [row[column] for column in _NAME_COLUMNS if row.get(column)] or [""]
             # PubChem's first synonym is often a CAS number.
             found += [
-                Molecule("" if _CODE.fullmatch(name) else name, smiles, cas or _valid(name))
+                Molecule(name if is_name(name) else "", smiles, cas or _valid(name))
                 for name in names
             ]
     return tuple(found)

@@ -65,6 +65,11 @@ def name_key(name: str) -> str:
     return "".join(_SHORT.get(token, token) for token in _TOKEN.findall(text))
 
 
+def is_name(text: str, smiles: str = "") -> bool:
+    """False for a CID, a CAS number and the structure itself."""
+    return text != smiles and not re.fullmatch(r"-?\d[\d-]*", text)
+
+
 class NameIndex:
     """Earlier molecules go first: theirs is the name shown, and the stereo form taken.
 
@@ -118,6 +123,11 @@ class NameIndex:
         same = [m for m in self._by_atoms.get(_atoms(smiles), ()) if inchikey(m.smiles) == key]
         name = next((m.name for m in same if m.name and key), smiles)
         return Molecule(name, smiles, next((m.cas for m in same if m.cas and key), ""))
+
+    def of_sample(self, name: str, smiles: str) -> Molecule:
+        """A dataset's sample, with a better name if its own is only a number or its SMILES."""
+        known = self.describe(smiles)
+        return replace(known, name=name) if is_name(name, smiles) or not smiles else known
 
     def complete(self, start: str, most: int = 12) -> list[str]:
         """Names and CAS numbers for what has been typed: those that begin so, then the shortest."""

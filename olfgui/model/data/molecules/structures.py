@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 MAX_SMILES_LENGTH = 2000
 MAX_ATOMS = 250
 """Without hydrogens. The largest odorants have about 25."""
-MAX_MOLECULES = 200_000
+MAX_MOLECULES = 100_000
 
 _SMILES_SIGNS = re.compile(r"(?:\[[^\[\]\s]+\]|Cl|Br|[BCNOPSFIbcnops0-9()=#:/\\.%*$-])+")
 _INCHIKEY = re.compile(r"(?:INCHIKEY=)?([A-Z]{14})(?:-[A-Z]{8}[SN]A(?:-[A-Z])?)?")

@@ -1,0 +1,5 @@
+"""The Odor prediction tab."""
+
+from olfgui.gui.panels.prediction.panel import PredictionPanel
+
+__all__ = ["PredictionPanel"]

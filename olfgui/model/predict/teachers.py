@@ -1,0 +1,162 @@
+"""Which data of a project the models learn from, when the user has not said."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from olfgui.model.data.catalogue import catalogue, load_public
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.demo import demo_materials
+from olfgui.model.data.molecules import NameIndex, name_index, with_structures
+from olfgui.model.data.spectra import Spectrum
+from olfgui.model.errors import InputError
+from olfgui.model.phrases import listed
+from olfgui.model.predict import kept
+from olfgui.model.predict.methods import METHODS
+from olfgui.model.predict.model import FEWEST_MOLECULES, Model
+from olfgui.model.predict.spectral import SPECTRAL_METHODS, train_on_spectra, validate_on_spectra
+from olfgui.model.predict.summary import Summary, summary_of
+from olfgui.model.predict.training import restore, train, validate
+from olfgui.model.progress import Progress
+from olfgui.model.project import Project, Record
+
+AUTOMATIC, NOTHING, PUBLIC_TAGS = "automatic", "nothing", "gs-lf"
+SMALL = 1000
+"""Rated sets of up to this many samples gain from the public tags."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    also: str = AUTOMATIC
+    """One of the three names above, or the key of a dataset."""
+    method: str = "default"
+    spectral_method: str = "default"
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Teacher:
+    """All that one model learns from."""
+
+    key: str | None
+    """Of the dataset in the project. None for the starter materials, if it lacks them."""
+    dataset: Dataset
+    resolved: Dataset
+    """With the structures that its names lead to."""
+    also: tuple[Dataset, ...]
+    spectra: Sequence[Spectrum] | None
+    """None for a model of structures."""
+    recipe: kept.Recipe
+    note: str
+
+    @property
+    def kind(self) -> str:
+        return kept.STRUCTURE_MODEL if self.spectra is None else kept.SPECTRUM_MODEL
+
+    def model(self, record: Record | None, progress: Progress) -> tuple[Model, Record]:
+        """The model in `record` if it was made from the same, and else a new one."""
+        recipe, methods = self.recipe, METHODS if self.spectra is None else SPECTRAL_METHODS
+        if record is not None and kept.recipe_of(record) == recipe:
+            try:
+                return restore(record.fields, record.arrays, methods), record
+            except InputError:
+                pass  # Another version made it.
+        how = self.also, recipe.method, recipe.seed, progress
+        if self.spectra is None:
+            model = train(self.resolved, *how)
+        else:
+            model = train_on_spectra(self.resolved, self.spectra, *how)
+        return model, kept.model_record(model, recipe)
+
+    def summaries(self, others: bool, progress: Progress) -> Iterator[Summary]:
+        """A validation of the method in use and perhaps the `others`, after each fold."""
+        methods = METHODS if self.spectra is None else SPECTRAL_METHODS
+        names = list(dict.fromkeys([self.recipe.method, *(methods if others else ())]))
+        seed = self.recipe.seed
+        if self.spectra is None:
+            runs = validate(self.resolved, self.also, names, seed=seed, progress=progress)
+        else:
+            runs = validate_on_spectra(
+                self.resolved, self.spectra, self.also, names, seed=seed, progress=progress
+            )
+        yield from map(summary_of, runs)
+
+
+@dataclass(frozen=True, eq=False)
+class Teachers:
+    index: NameIndex
+    of_structures: Teacher
+    of_spectra: Teacher
+
+
+def teachers_of(project: Project, settings: Settings, progress: Progress) -> Teachers:
+    """The current dataset teaches if it has structures, and otherwise another that has."""
+    progress(0, "Looking up the molecules")
+    index = name_index(list(project.datasets.values()))
+    newest_first = reversed(project.datasets)
+    others = sorted(newest_first, key=lambda key: project.datasets[key].source.demo)
+    for key in [*filter(None, [project.current]), *others, None]:
+        dataset = project.datasets[key] if key else demo_materials()
+        resolved = with_structures(dataset, index)
+        if len(set(resolved.ratings.smiles) - {""}) >= FEWEST_MOLECULES:
+            break
+    current = project.datasets.get(project.current or "")
+    note = _left_out(resolved)
+    if current is not None and key != project.current:
+        note = (
+            f"{current.name} has fewer than {FEWEST_MOLECULES} samples with a known structure, so "
+            f"the model learns from {dataset.name}."
+        )
+    progress(0.5, "Looking up the molecules")
+    also = _also(project, dataset, settings.also, index)
+    recipe = kept.Recipe(
+        kept.digest(dataset), (also and kept.digest(also[0])) or "", settings.method, settings.seed
+    )
+    structural = Teacher(key, dataset, resolved, also[1:], None, recipe, note)
+    library = project.records.get(kept.SPECTRA)
+    recipe = replace(
+        recipe, method=settings.spectral_method, spectra=library.fields["digest"] if library else ""
+    )
+    spectral = replace(structural, spectra=kept.spectra_of(library), recipe=recipe, note="")
+    if current is not None and key != project.current and not current.source.demo:
+        # Its samples may still match spectra by their names.
+        recipe = replace(recipe, data=kept.digest(current))
+        spectral = replace(
+            spectral, key=project.current, dataset=current, resolved=current, recipe=recipe
+        )
+    if settings.also == AUTOMATIC and not also:
+        structural, spectral = (_as_kept(project, each) for each in (structural, spectral))
+    return Teachers(index, structural, spectral)
+
+
+def _as_kept(project: Project, teacher: Teacher) -> Teacher:
+    """A project opened where the public tags are not at hand keeps the model that they helped."""
+    record = project.records.get((teacher.kind, teacher.key or ""))
+    if record is not None and replace(kept.recipe_of(record), also="") == teacher.recipe:
+        return replace(teacher, recipe=kept.recipe_of(record))
+    return teacher
+
+
+def _also(project: Project, taught: Dataset, choice: str, index: NameIndex) -> tuple[Dataset, ...]:
+    """The auxiliary dataset as it is and with structures, or nothing."""
+    found = project.datasets.get(choice)
+    small = taught.ratings.kind != "tags" and len(taught.ratings.samples.levels) <= SMALL
+    if choice == PUBLIC_TAGS or (found is None and choice != NOTHING and small):
+        opened = (each for each in project.datasets.values() if each.source.name == PUBLIC_TAGS)
+        found = next(opened, None) or (_public() if catalogue()[PUBLIC_TAGS].at_hand() else None)
+    return () if found is None or found is taught else (found, with_structures(found, index))
+
+
+@cache
+def _public() -> Dataset:
+    return load_public(catalogue()[PUBLIC_TAGS])
+
+
+def _left_out(dataset: Dataset) -> str:
+    ratings = dataset.ratings
+    names = [
+        n for n, smiles in zip(ratings.samples.levels, ratings.smiles, strict=True) if not smiles
+    ]
+    if not names:
+        return ""
+    return f"Left out, as no structure is known: {listed(names, 4)}."

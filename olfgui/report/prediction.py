@@ -1,0 +1,147 @@
+"""Predictions as sentences."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from olfgui.model.phrases import counted, listed
+from olfgui.model.predict import Model, Prediction
+from olfgui.model.predict.batch import Batch
+from olfgui.model.stats.arrays import Floats
+
+LIKELY, POSSIBLE = 0.5, 0.2
+"""Probabilities from which a tag is put in a sentence."""
+PREDICTED, UNLIKE, BAD = "Predicted", "Unlike", "Bad row"
+
+
+@dataclass(frozen=True)
+class Said:
+    headline: str
+    details: str = ""
+    warning: str = ""
+
+
+def known_word(demo: bool) -> str:
+    """What the training values are. Nobody smelled the demo's materials."""
+    return "Model-labelled" if demo else "Measured"
+
+
+def spoken(descriptor: str) -> str:
+    """So that "HERBAL, GREEN" is one item of a sentence."""
+    return (descriptor.lower() if descriptor.isupper() else descriptor).replace(", ", "/")
+
+
+def strongest(values: Floats, descriptors: Sequence[str], least: float, most: int = 3) -> list[str]:
+    top = np.argsort(-values, kind="stable")[:most]
+    return [spoken(descriptors[at]) for at in top if values[at] > least]
+
+
+def main_words(values: Floats, descriptors: Sequence[str], tags: bool) -> str:
+    """A profile in a few words, for a cell of a table."""
+    return ", ".join(strongest(values, descriptors, *((POSSIBLE, 5) if tags else (-np.inf, 3))))
+
+
+def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> Said:
+    """For the first row of `found`."""
+    if found.problems[0]:
+        return Said(f"No prediction for {name}.", warning=sentence(found.problems[0]))
+    if found.unlike[0]:
+        return Said(
+            f"No reliable prediction: {name} is unlike the molecules that the model knows.",
+            learned_from(model),
+            f"{found.unlike[0]} The gray bars are a guess, and it may have no smell at all.",
+        )
+    if found.known[0]:
+        least, most = (0, 8) if found.tags else (-np.inf, 3)
+        words = strongest(found.measured[0], found.descriptors, least, most)
+        smell = f"smells {listed(words)}" if words else "has none of the odor words"
+        gaps = " What was not rated is predicted." if np.isnan(found.measured[0]).any() else ""
+        return Said(
+            f"{name} {smell}.", f"{known_word(demo)} in {model.sources[0]}, not predicted.{gaps}"
+        )
+    if found.tags:
+        trust = "Each bar is the probability that the word would be used for it."
+    else:
+        trust = f"Expect {found.level:.0%} of a panel's mean ratings to fall within the ranges."
+    return Said(_likely_smell(name, found), f"{trust} {learned_from(model)}")
+
+
+def _likely_smell(name: str, found: Prediction) -> str:
+    values, descriptors = found.values[0], found.descriptors
+    if not found.tags:
+        return f"{name} is predicted to smell {listed(strongest(values, descriptors, -np.inf))}."
+    if likely := strongest(values, descriptors, LIKELY, 5):
+        return f"{name} is likely to smell {listed(likely)}."
+    if possible := strongest(values, descriptors, POSSIBLE):
+        return f"{name} may smell {listed(possible)}, but no word is more likely than not."
+    return f"No odor word stands out for {name}."
+
+
+def learned_from(model: Model) -> str:
+    data, *also = model.sources
+    helped = f", helped by {listed(also)}" if also else ""
+    return f"Learned from {counted(len(model.known.names), 'sample')} of {data}{helped}."
+
+
+def statuses(found: Prediction, demo: bool) -> list[str]:
+    word, gaps = known_word(demo), np.isnan(found.measured).any(axis=1)
+    return [
+        BAD if bad else UNLIKE if odd else PREDICTED if not known else word + " in part" * int(gap)
+        for bad, odd, known, gap in zip(
+            found.problems, found.unlike, found.known, gaps, strict=True
+        )
+    ]
+
+
+def batch_headline(batch: Batch, found: Prediction) -> str:
+    bad, unlike = (sum(map(bool, texts)) for texts in (found.problems, found.unlike))
+    rows = len(batch.rows)
+    text = f"Profiles for {rows - bad:,} of {counted(rows, 'row')} in {batch.source}."
+    if unlike:
+        verb = "is" if unlike == 1 else "are"
+        text += f" {unlike:,} of them {verb} unlike the training set, and not to be relied on."
+    return text
+
+
+def batch_answer(batch: Batch, found: Prediction, model: Model) -> Said:
+    problems = row_notes(batch, found.problems)
+    warning = f"{counted(len(problems), 'bad row')}, such as {problems[0]}" if problems else ""
+    if asking := sum(bool(row.candidates) for row in batch.rows):
+        warning += f" For {counted(asking, 'row')}, pick it and choose the molecule that is meant."
+    return Said(batch_headline(batch, found), learned_from(model), warning)
+
+
+def search_answer(names: Sequence[str], like: str, wish: str, source: str, warning: str) -> Said:
+    if not names:
+        return Said(f"{source} has no other molecule with a reliable profile.")
+    asked = ", but ".join(filter(None, [like and f"like {like}", wish]))
+    return Said(f"The best match is {names[0]}.", f"Searched {source} for: {asked}.", warning)
+
+
+def search_hint(model: Model) -> str:
+    means = np.nan_to_num(model.known.values).mean(axis=0)
+    common = strongest(means, model.descriptors, -np.inf, 12)
+    return (
+        "Type what you are after and press Enter, or tick Like to start from a molecule.\n\n"
+        f"The commonest words here are {listed(common, None)}."
+    )
+
+
+def titled(name: str) -> str:
+    """A name to start a sentence. Prefixes such as "p-" keep their case."""
+    return sentence(name) if re.match(r"[a-z]{3,}( |$)", name) else name
+
+
+def row_notes(batch: Batch, texts: Sequence[str]) -> list[str]:
+    """A line for each row that has a text, such as its problem."""
+    return [
+        f"{row.place if row.name in row.place else f'{row.place} ({row.name})'}: {text}"
+        for row, text in zip(batch.rows, texts, strict=True)
+        if text
+    ]
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,140 @@
+"""Predictions as tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from olfgui.model.predict import Matches, Model, Prediction
+from olfgui.model.predict.batch import Batch
+from olfgui.model.stats.arrays import Floats
+from olfgui.report.prediction import known_word, main_words, sentence, statuses
+from olfgui.report.table import Column, Table
+
+STATUS = "Values"
+
+
+def model_facts(model: Model) -> tuple[tuple[str, str], ...]:
+    facts = {
+        "Method": model.method.title,
+        "Also learned from": ", ".join(model.sources[1:]),
+        "Seed": str(model.seed),
+    }
+    return tuple((name, fact) for name, fact in facts.items() if fact)
+
+
+def profile_table(name: str, found: Prediction, model: Model, demo: bool) -> Table:
+    """The first row of `found`, the strongest descriptor first."""
+    order = np.argsort(-found.best[0], kind="stable")
+    columns = [Column("Descriptor", [found.descriptors[at] for at in order])]
+    if found.known[0]:
+        columns.append(Column(known_word(demo), found.measured[0, order], ".3g"))
+    titles = ("Probability" if found.tags else "Rating", "Low", "High")
+    open_cells = np.isnan(found.measured[0, order])
+    columns += [
+        Column(title, np.where(open_cells, cells[0, order], np.nan), ".3g", predicted=True)
+        for title, cells in zip(titles, (found.values, found.low, found.high), strict=True)
+        if cells is not None and open_cells.any()
+    ]
+    if found.unlike[0]:
+        columns.append(Column("Warning", ["Unlike the training set"] * len(order)))
+    return Table(f"Profile of {name}", columns, model_facts(model) + _level(found))
+
+
+def similar_table(names: Sequence[str], found: Prediction, model: Model) -> Table:
+    """`names` are those of the first row's neighbors."""
+    profiles = model.known.values[found.neighbors[0]]
+    columns = [
+        Column("Similar known molecule", names),
+        Column("Similarity", found.similarities[0], ".2f", about="From 0 to 1, which is the same"),
+        Column("Smells", [main_words(row, model.descriptors, model.tags) for row in profiles]),
+    ]
+    return Table("Similar known molecules", columns)
+
+
+def list_table(batch: Batch, found: Prediction, model: Model, demo: bool) -> Table:
+    """For people: measured values where they exist, and a column that says which they are."""
+    best, all_predicted = found.best, not found.known.any()
+    words = [
+        "" if bad or odd else main_words(row, found.descriptors, found.tags)
+        for row, bad, odd in zip(best, found.problems, found.unlike, strict=True)
+    ]
+    remarks = [
+        f"{sentence(row.place)}: {bad}" if bad else odd
+        for row, bad, odd in zip(batch.rows, found.problems, found.unlike, strict=True)
+    ]
+    columns = [
+        Column("Name", [row.name for row in batch.rows]),
+        Column(STATUS, statuses(found, demo)),
+        Column("Smells", words),
+        Column("Remark", remarks),
+        Column("SMILES", [row.smiles for row in batch.rows]),
+        *(
+            Column(name, cells, ".2f", predicted=all_predicted)
+            for name, cells in zip(found.descriptors, best.T, strict=True)
+        ),
+    ]
+    return Table(f"Odors of {batch.source}", columns, model_facts(model))
+
+
+def script_table(
+    batch: Batch,
+    found: Prediction,
+    model: Model,
+    descriptors: Sequence[str],
+    *,
+    details: bool,
+    marked: bool = False,
+) -> Table:
+    """The name, then the prediction for each of `descriptors`. Only `marked` headers say so."""
+    place = {name: at for at, name in enumerate(found.descriptors)}
+    blank = np.full(len(batch.rows), np.nan)  # For a descriptor that no molecule was rated on.
+
+    def of_each(cells: Floats | None, ending: str) -> list[Column]:
+        if cells is None:
+            return []
+        return [
+            Column(
+                name + ending,
+                cells[:, place[name]] if name in place else blank,
+                predicted=marked and cells is not found.measured,
+            )
+            for name in descriptors
+        ]
+
+    columns = [Column("name", [row.name for row in batch.rows]), *of_each(found.values, "")]
+    if details:
+        nearest = [model.known.names[row] if row >= 0 else "" for row in found.neighbors[:, 0]]
+        columns += [
+            Column("smiles", [row.smiles for row in batch.rows]),
+            Column("problem", found.problems),
+            Column("unlike", found.unlike),
+            Column("nearest", nearest),
+            Column("similarity", found.similarities[:, 0]),
+            *of_each(found.low, " low"),
+            *of_each(found.high, " high"),
+            *of_each(found.measured, " measured"),
+        ]
+    return Table(f"Predictions for {batch.source}", columns, model_facts(model) + _level(found))
+
+
+def matches_table(
+    matches: Matches,
+    names: Sequence[str],
+    kinds: Sequence[str],
+    profiles: Floats,
+    model: Model,
+    wished: Sequence[int],
+) -> Table:
+    """`names`, `kinds` and `profiles` have a row for each match. `wished` are descriptors."""
+    columns = [
+        Column("Name", names),
+        Column(STATUS, kinds),
+        Column("Match", matches.scores, ".2f", about="From −1 to 1, which is the best"),
+        *(Column(model.descriptors[at], profiles[:, at], ".2f") for at in wished),
+        Column("Smells", [main_words(row, model.descriptors, model.tags) for row in profiles]),
+    ]
+    return Table("Search by smell", columns, model_facts(model))
+
+
+def _level(found: Prediction) -> tuple[tuple[str, str], ...]:
+    return () if found.tags else (("Intervals", f"{found.level:.0%}, from low to high"),)
