@@ -1,0 +1,1 @@
+"""The linear model of Varshney and Varshney's "Olfactory signal processing"."""
