@@ -33,6 +33,8 @@ class Entry:
     files: Mapping[str, str]
     """Names and their SHA-256. The first holds the ratings; with more, it is a Pyrfume archive."""
     single_molecules: bool = False
+    reference: bool = False
+    """A table that a model looks things up in. It is no dataset, and has no DATA name."""
 
     def at_hand(self) -> bool:
         return self.local_folder() is not None or self._has_files(self._cache_folder())
@@ -99,6 +101,15 @@ class _Meter:
 
 @cache
 def catalogue() -> dict[str, Entry]:
+    return {name: entry for name, entry in _entries().items() if not entry.reference}
+
+
+def references() -> dict[str, Entry]:
+    return {name: entry for name, entry in _entries().items() if entry.reference}
+
+
+@cache
+def _entries() -> dict[str, Entry]:
     listing = tomllib.loads((files("olfgui") / "resources" / "catalogue.toml").read_text("utf-8"))
     return {name: Entry(name, **fields) for name, fields in listing.items()}
 

@@ -11,7 +11,9 @@ The first three are for a worker, and the rest take a millisecond. What is kept 
 Importing this package loads numpy only.
 """
 
+from olfgui.model.mixture.aims import aims, profile_of
 from olfgui.model.mixture.bench import EXPONENT, Bench, Origin
+from olfgui.model.mixture.designing import design_formula
 from olfgui.model.mixture.formula import Formula, Line, Versions
 from olfgui.model.mixture.goals import (
     Bound,
@@ -34,7 +36,10 @@ from olfgui.model.mixture.goals import (
 )
 from olfgui.model.mixture.limits import NO_LIMITS, Limit, UseLimits
 from olfgui.model.mixture.materials import Material, Palette, Part
+from olfgui.model.mixture.profiles import DEFAULT_DATA, OdorModel, default_model, odor_model
 from olfgui.model.mixture.rounding import Rounded, round_formula
+from olfgui.model.mixture.starter import starter_malodors, starter_palette
+from olfgui.model.mixture.strength import fetch_strength_data, strength_data_at_hand
 from olfgui.model.mixture.weighing import (
     Comparison,
     LimitCheck,
@@ -44,3 +49,57 @@ from olfgui.model.mixture.weighing import (
     unknown_compositions,
     weigh,
 )
+from olfgui.model.mixture.working_out import work_out
+
+__all__ = [
+    "DEFAULT_DATA",
+    "EXPONENT",
+    "NO_LIMITS",
+    "Bench",
+    "Bound",
+    "Cheapen",
+    "Comparison",
+    "Constraints",
+    "Design",
+    "Formula",
+    "Goal",
+    "Hide",
+    "Limit",
+    "LimitCheck",
+    "Line",
+    "Mask",
+    "Match",
+    "Material",
+    "OdorModel",
+    "Origin",
+    "Palette",
+    "Part",
+    "Profile",
+    "Proposal",
+    "Replace",
+    "Rounded",
+    "Shift",
+    "Shorten",
+    "Smell",
+    "Split",
+    "UseLimits",
+    "Versions",
+    "Weighing",
+    "aims",
+    "check_limits",
+    "compare",
+    "default_model",
+    "design_formula",
+    "fetch_strength_data",
+    "goal_from_fields",
+    "goal_to_fields",
+    "odor_model",
+    "profile_of",
+    "round_formula",
+    "starter_malodors",
+    "starter_palette",
+    "strength_data_at_hand",
+    "unknown_compositions",
+    "weigh",
+    "work_out",
+]

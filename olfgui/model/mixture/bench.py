@@ -14,7 +14,7 @@ from olfgui.model.stats.arrays import Bools, Floats, Ints
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from olfgui.model.mixture.odor_model import OdorModel
+    from olfgui.model.mixture.profiles import OdorModel
 
 EXPONENT = 0.35
 """Of the power law from dose to perceived strength: twice the dose smells 27% stronger."""
@@ -34,22 +34,40 @@ class Origin(StrEnum):
     PARTS = "from its parts"
     PARTS_ESTIMATED = "from its parts, partly estimated"
     PARTS_PREDICTED = "from its parts, partly predicted"
+    PARTS_UNKNOWN = "from its parts, partly unknown"
     SOLVENT = "solvent"
     UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, eq=False)
-class Components:
+class Notes:
+    """What is smelled: substances, and materials that are known only as a whole."""
+
+    profiles: Floats
+    families: Ints
+    """The notes of one substance, in any stereo form, add up before the dose-response."""
+    loads: "csr_array"
+    """Materials × notes: the grams of linalool that the note in a gram of the bottle is worth."""
+
+    def strengths(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
+        """For each note of each of these materials: its material's place, it, its strength."""
+        starts = self.loads.indptr[rows]
+        counts = self.loads.indptr[rows + 1] - starts
+        owners = np.repeat(np.arange(len(rows)), counts)
+        entries = np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners]
+        notes, loads = self.loads.indices[entries], self.loads.data[entries] * amounts[owners]
+        families = np.unique(self.families[notes], return_inverse=True)[1]
+        summed = np.bincount(families, loads)[families]
+        return owners, notes, loads * np.where(summed, summed, 1.0) ** (EXPONENT - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
     """Each substance once, whichever materials it is in, and each natural or accord as a whole."""
 
     names: tuple[str, ...]
-    profiles: Floats
-    potency: Floats
-    """Grams of linalool that smell as strong as one gram."""
     content: "csr_array"
-    """Materials × components: the mass fraction in the bottle."""
-    smelled: "csr_array"
-    """The same for what is smelled: a natural's parts, or else the natural as a whole."""
+    """Materials × substances: the mass fraction in the bottle."""
     unregulated: Bools
     """No use limit is known for it. False for an accord, which is no more than its parts."""
     opaque: Bools
@@ -82,12 +100,23 @@ class Bench:
     """How strong the bottle smells, with neat linalool as 1. 0 where `profiles` is NaN."""
     profile_origins: tuple[Origin, ...]
     strength_origins: tuple[Origin, ...]
-    components: Components
+    smiles: tuple[str, ...]
+    """As given, or as found by CAS number or name. "" where there is none."""
+    keys: tuple[str, ...]
+    """The same for all bottles of one substance or natural."""
+    problems: tuple[str, ...]
+    """Why the smell is unknown, or ""."""
+    notes: Notes
+    contents: Contents
     rules: Rules
 
     @property
     def descriptors(self) -> tuple[str, ...]:
         return self.model.descriptors
+
+    def is_solvent(self, name: str) -> bool:
+        row = self.palette.row(name)
+        return row is not None and self.profile_origins[row] is Origin.SOLVENT
 
     def amounts(self, formula: Formula) -> tuple[Ints, Floats]:
         """The palette's rows that are in the formula, and each one's share of the mass."""
@@ -97,14 +126,11 @@ class Bench:
 
     def smell(self, rows: Ints, amounts: Floats) -> tuple[Floats, float]:
         """The profile and the strength of these materials in these shares of the mass."""
-        doses = self.components.smelled[rows]
-        present, places = np.unique(doses.indices, return_inverse=True)
-        summed = np.bincount(places, doses.data * np.repeat(amounts, np.diff(doses.indptr)))
-        strengths = (self.components.potency[present] * summed) ** EXPONENT
+        _, notes, strengths = self.notes.strengths(rows, amounts)
         total = float(strengths.sum())
         if not total:
             return np.full(len(self.descriptors), np.nan), 0.0
-        return strengths @ self.components.profiles[present] / total, total
+        return strengths @ self.notes.profiles[notes] / total, total
 
     def profile(self, formula: Formula) -> Floats:
         """All NaN if nothing in the formula has a known smell."""
@@ -112,10 +138,5 @@ class Bench:
 
     def shares(self, rows: Ints, amounts: Floats) -> Floats:
         """Each material's part of the smell. A substance's part goes to those that bring it."""
-        doses = self.components.smelled[rows]
-        owners = np.repeat(np.arange(len(rows)), np.diff(doses.indptr))
-        brought = doses.data * amounts[owners]
-        summed = np.bincount(doses.indices, brought)[doses.indices]
-        strengths = (self.components.potency[doses.indices] * summed) ** EXPONENT
-        parts = np.bincount(owners, strengths * brought / np.where(summed, summed, 1), len(rows))
-        return parts / (parts.sum() or 1)
+        owners, _, strengths = self.notes.strengths(rows, amounts)
+        return np.bincount(owners, strengths, len(rows)) / (strengths.sum() or 1)

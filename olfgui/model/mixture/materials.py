@@ -79,6 +79,11 @@ class Material:
         if sum(part.share for part in self.parts) > 1 + 1e-6:
             raise InputError(f"The parts of {self.name} add up to more than 100%.")
 
+    @property
+    def described(self) -> bool:
+        """Whether the user says something of its smell."""
+        return bool(self.profile or self.words) or self.strength is not None
+
     def to_fields(self) -> dict[str, Any]:
         return {**vars(self), "parts": [vars(part).copy() for part in self.parts]}
 
@@ -102,9 +107,9 @@ class Palette:
     def __post_init__(self) -> None:
         if len(self.materials) > MAX_MATERIALS:
             raise InputError(f"A palette holds at most {MAX_MATERIALS:,} materials.")
-        for row, material in enumerate(self.materials):
-            if self.row(material.name) != row:
-                raise InputError(f'Two materials are named "{material.name}".')
+        if len(self._rows) < len(self.materials):
+            twice = next(name for row, name in enumerate(self.names) if self.row(name) != row)
+            raise InputError(f'Two materials are named "{twice}".')
         depths: dict[str, int] = {}
         for material in self.materials:
             if material.parts:

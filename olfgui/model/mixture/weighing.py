@@ -94,7 +94,7 @@ def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
     """Everything in the formula: first what is over its limit, then what has no known limit."""
     rows, amounts = bench.amounts(formula)
     in_product = amounts * formula.product_share
-    rules, components = bench.rules, bench.components
+    rules, contents = bench.rules, bench.contents
     limited, unmeasured = in_product @ rules.content[rows], in_product @ rules.unmeasured[rows]
     checks = []
     for rule in np.flatnonzero(limited + unmeasured):
@@ -105,10 +105,10 @@ def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
             checks.append(LimitCheck(rules.names[rule], share, most, "unknown"))
         else:
             checks.append(LimitCheck(rules.names[rule], share, most, "within"))
-    held = in_product @ components.content[rows]
-    for component in np.flatnonzero((held > 0) & components.unregulated):
-        name = components.names[component]
-        checks.append(LimitCheck(name, float(held[component]), None, "unknown"))
+    held = in_product @ contents.content[rows]
+    for column in np.flatnonzero((held > 0) & contents.unregulated):
+        name = contents.names[column]
+        checks.append(LimitCheck(name, float(held[column]), None, "unknown"))
     for name, share in formula.fractions().items():
         if share and bench.palette.row(name) is None:
             checks.append(LimitCheck(name, share * formula.product_share, None, "unknown"))
@@ -118,8 +118,8 @@ def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
 def unknown_compositions(bench: Bench, formula: Formula) -> tuple[str, ...]:
     """What may hold limited substances that `check_limits` cannot count."""
     rows, amounts = bench.amounts(formula)
-    held = (amounts @ bench.components.content[rows] > 0) & bench.components.opaque
-    return tuple(bench.components.names[component] for component in np.flatnonzero(held))
+    held = (amounts @ bench.contents.content[rows] > 0) & bench.contents.opaque
+    return tuple(bench.contents.names[column] for column in np.flatnonzero(held))
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +136,7 @@ class Comparison:
 def compare(bench: Bench, first: Formula, second: Formula) -> Comparison:
     spellings = {name_key(name): name for name in (*second.fractions(), *first.fractions())}
     before, after = (
-        {key: 0.0 for key in spellings} | {name_key(n): 100 * f for n, f in one.fractions().items()}
+        dict.fromkeys(spellings, 0.0) | {name_key(n): 100 * f for n, f in one.fractions().items()}
         for one in (first, second)
     )
     keys = sorted(spellings, key=lambda key: -math.fabs(after[key] - before[key]))

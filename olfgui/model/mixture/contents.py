@@ -1,0 +1,140 @@
+"""What each material holds, through all its accords, and which use limits touch it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from olfgui.model.data.molecules import NameIndex
+from olfgui.model.mixture.bench import Contents, Rules
+from olfgui.model.mixture.identity import NO_STEREO, Identity, identify
+from olfgui.model.mixture.limits import UseLimits
+from olfgui.model.mixture.materials import Palette
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Row = dict[int, float]
+WELL_KNOWN = 0.9
+"""Of a natural's mass. With less identified, the rest may hide a limited substance."""
+
+
+def sparse_rows(rows: Sequence[Mapping[int, float]], width: int) -> "csr_array":
+    from scipy.sparse import csr_array
+
+    starts = np.cumsum([0, *map(len, rows)])
+    columns = np.fromiter((column for row in rows for column in row), np.intp, starts[-1])
+    values = np.fromiter((value for row in rows for value in row.values()), float, starts[-1])
+    return csr_array((values, columns, starts), shape=(len(rows), width))
+
+
+def add_to(row: Row, other: Mapping[int, float], factor: float) -> None:
+    for column, value in other.items():
+        row[column] = row.get(column, 0) + factor * value
+
+
+class Inventory:
+    """A column for each substance, and for each natural or accord as a whole."""
+
+    def __init__(self, palette: Palette, identities: Sequence[Identity], index: NameIndex) -> None:
+        self._palette, self._identities, self._index = palette, identities, index
+        self._columns: dict[str, int] = {}
+        self._names: list[str] = []
+        self._known_as: dict[str, set[int]] = defaultdict(set)
+        self._forms: dict[str, dict[str, int]] = defaultdict(dict)
+        self._opaque: set[int] = set()
+        self._accords: set[int] = set()
+        self._held: dict[int, tuple[Row, Row]] = {}
+        # The palette's spelling of a name goes before that of a natural's analysis.
+        self._own = [self._column(identity) for identity in identities]
+        self._rows = [self._holds(row) for row in range(len(identities))]
+
+    def worked_out(self, limits: UseLimits) -> tuple[Contents, Rules]:
+        width = len(self._names)
+        content, unmeasured = (sparse_rows([row[at] for row in self._rows], width) for at in (0, 1))
+        rules = list(self._rules(limits))
+        members = sparse_rows([dict.fromkeys(columns, 1.0) for *_, columns in rules], width).T
+        everything = np.arange(width)
+        regulated = self._accords.union(*(columns for *_, columns in rules))
+        contents = Contents(
+            tuple(self._names),
+            content,
+            ~np.isin(everything, list(regulated)),
+            np.isin(everything, list(self._opaque)),
+        )
+        return contents, Rules(
+            tuple(name for name, *_ in rules),
+            np.array([most for _, most, _ in rules]),
+            (content @ members).tocsr(),
+            (unmeasured @ members).tocsr(),
+        )
+
+    def _column(self, identity: Identity) -> int:
+        key = identity.key
+        column = self._columns.setdefault(key, len(self._columns))
+        if column == len(self._names):
+            self._names.append(identity.name)
+            self._forms[identity.family][key] = column
+        for alias in identity.aliases:
+            self._known_as[alias].add(column)
+        return column
+
+    def _holds(self, row: int) -> tuple[Row, Row]:
+        """The mass fractions in the bottle, and those of them that are only guesses."""
+        if row in self._held:
+            return self._held[row]
+        material, identity, own = (
+            self._palette.materials[row],
+            self._identities[row],
+            self._own[row],
+        )
+        held, guessed = {own: material.dilution}, dict[int, float]()
+        for part in material.parts:
+            inner = self._palette.row(part.name) if part.stocked else None
+            if inner is None:
+                column = self._column(identify(part.name, part.cas, part.smiles, self._index))
+                within: tuple[Row, Row] = {column: 1.0} if column != own else {}, {}
+                if part.stocked:
+                    self._opaque.add(column)
+            else:
+                within = self._holds(inner)
+            add_to(held, within[0], part.share * material.dilution)
+            add_to(guessed, within[not material.presence_only], part.share * material.dilution)
+        if material.parts and all(part.stocked for part in material.parts):
+            self._accords.add(own)
+        listed = 0 if material.presence_only else sum(part.share for part in material.parts)
+        if not identity.smiles and not identity.solvent and listed < WELL_KNOWN:
+            self._opaque.add(own)
+        if material.solvent and material.dilution < 1:
+            solvent = self._column(identify(material.solvent, "", "", self._index))
+            add_to(held, {solvent: 1.0}, 1 - material.dilution)
+        self._held[row] = held, guessed
+        return held, guessed
+
+    def _rules(self, limits: UseLimits) -> Iterable[tuple[str, float, set[int]]]:
+        for limit in limits.limits:
+            most = limits.most(limit)
+            if most is not None:
+                named = (identify(limit.name, cas, "", self._index) for cas in limit.cas or [""])
+                columns = set().union(*map(self._matching, named))
+                if columns:
+                    yield limit.name, most, columns
+        strictest: dict[int, tuple[float, Identity]] = {}
+        rows = zip(self._palette.materials, self._identities, self._own, strict=True)
+        for material, identity, own in rows:
+            if material.limit is not None and material.limit < strictest.get(own, (2,))[0]:
+                strictest[own] = material.limit, identity
+        for own, (most, identity) in strictest.items():
+            name = f"{identity.name} (palette)" if limits.limits else identity.name
+            yield name, most, self._matching(identity) if identity.smiles else {own}
+
+    def _matching(self, identity: Identity) -> set[int]:
+        """Where either leaves the stereo form open, it is taken to be the limited one."""
+        forms = self._forms.get(identity.family, {})
+        same = {
+            column
+            for key, column in forms.items()
+            if key == identity.key or NO_STEREO in key or NO_STEREO in identity.key
+        }
+        return same.union(*(self._known_as.get(alias, ()) for alias in identity.aliases))

@@ -1,0 +1,81 @@
+"""Which substance a name, CAS number or SMILES stands for."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from olfgui.model.data.molecules import NameIndex, cas_number, inchikey, name_key
+from olfgui.model.mixture.quantities import without_dilution
+
+NO_STEREO = "UHFFFAOY"
+_SOLVENTS = {
+    "CCO": "ethanol, ethyl alcohol, alcohol, perfumers alcohol, perfumer's alcohol, EtOH, alcool,"
+    "alcool éthylique, Alkohol, Ethylalkohol, Weingeist, alcohol denat, SDA 40B, 64-17-5",
+    "CC(O)COCC(C)O": "dipropylene glycol, DPG, dipropylène glycol, Dipropylenglykol,"
+    "Dipropylenglycol, 25265-71-8, 110-98-5",
+    "CC(O)COC(C)CO": "106-62-7",
+    "CC(CO)OC(C)CO": "108-61-2",
+    "CC(O)CO": "propylene glycol, PG, MPG, Propylenglykol, Propylenglycol, 57-55-6",
+    "CCCCCCCCCCCCCC(=O)OC(C)C": "isopropyl myristate, IPM, myristate d'isopropyle,"
+    "Isopropylmyristat, 110-27-0",
+    "CCOC(=O)CC(O)(CC(=O)OCC)C(=O)OCC": "triethyl citrate, TEC, citrate de triéthyle,"
+    "Triethylcitrat, 77-93-0",
+    "CCOC(=O)c1ccccc1C(=O)OCC": "diethyl phthalate, DEP, Diethylphthalat, 84-66-2",
+    "CC(=O)OCC(COC(C)=O)OC(C)=O": "triacetin, triacétine, 102-76-1",
+    "COC(C)COC(C)CO": "DPM, Dowanol DPM, dipropylene glycol methyl ether, 34590-94-8",
+    "OCC(O)CO": "glycerol, glycerin, glycérine, 56-81-5",
+    "O": "water, aqua, eau, Wasser, 7732-18-5",
+    "": "MCT, MCT oil, fractionated coconut oil, jojoba oil, mineral oil, paraffin oil, solvent,"
+    "solvant, Lösungsmittel, diluent, 73398-61-5",
+}
+_SOLVENT_NAMES = {
+    name_key(name): smiles for smiles, names in _SOLVENTS.items() for name in names.split(",")
+}
+_SHORT_NAMES = {"bb": "benzyl benzoate", "pea": "2-phenylethanol"}
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    """Without a dilution that was written in it."""
+    cas: str = ""
+    smiles: str = ""
+    solvent: bool = False
+    problem: str = ""
+    """Why it has no structure."""
+
+    @cached_property
+    def key(self) -> str:
+        return (self.smiles and inchikey(self.smiles)) or f"name:{name_key(self.name) or self.name}"
+
+    @property
+    def family(self) -> str:
+        """One for all stereo forms."""
+        return self.key[:14] if self.smiles else self.key
+
+    @cached_property
+    def aliases(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.cas, name_key(self.name))))
+
+
+@lru_cache(maxsize=200_000)
+def identify(name: str, cas: str, smiles: str, index: NameIndex) -> Identity:
+    """The SMILES goes before the CAS number, and that before the name."""
+    written, name, cas = name, without_dilution(name)[0], cas_number(cas)
+    solvent = _SOLVENT_NAMES.get(name_key(cas), _SOLVENT_NAMES.get(name_key(name)))
+    if smiles and inchikey(smiles):
+        return Identity(name, cas, smiles, inchikey(smiles)[:14] in _solvent_keys())
+    if solvent is not None and not smiles:
+        return Identity(name, cas, solvent, True)
+    problem = ""
+    for text in filter(None, (cas, written, _SHORT_NAMES.get(name.lower(), name))):
+        lookup = index.resolve(text, suggest=False, smiles=False)
+        if found := lookup.molecule:
+            in_solvents = inchikey(found.smiles)[:14] in _solvent_keys()
+            return Identity(name, cas or found.cas, found.smiles, in_solvents)
+        problem = problem or lookup.problem
+    return Identity(name, cas, problem=index.resolve(smiles, False).problem if smiles else problem)
+
+
+@lru_cache(maxsize=1)
+def _solvent_keys() -> frozenset[str]:
+    return frozenset(inchikey(smiles)[:14] for smiles in _SOLVENTS if smiles)

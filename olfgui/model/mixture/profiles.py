@@ -1,0 +1,165 @@
+"""Where profiles come from: a dataset's own ratings, a model learned from them, or odor words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from olfgui.model.data.catalogue import Entry, catalogue, load_public
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.demo import demo_materials
+from olfgui.model.data.molecules import name_key, with_structures
+from olfgui.model.errors import InputError, NotEnoughData
+from olfgui.model.mixture.bench import Origin
+from olfgui.model.mixture.goals import Profile
+from olfgui.model.predict import Model, cached_train, parse_wish
+from olfgui.model.predict.protocol import filled
+from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.stats.arrays import Floats
+
+DEFAULT_DATA = ("dravnieks", "gs-lf")
+TAG_SETS = ("gs-lf", "leffingwell", "goodscents", "ifra", "sigma", "aromadb", "flavornet")
+"""The best first."""
+
+
+@dataclass(frozen=True, eq=False)
+class OdorModel:
+    """It remembers its predictions, so keep it from one `work_out` to the next."""
+
+    name: str
+    descriptors: tuple[str, ...]
+    sample_names: tuple[str, ...]
+    ratings: Floats
+    """Samples × descriptors, with the mean in place of what was not rated."""
+    predictor: Model | None = None
+    """None where the samples have no structures. Materials then go by name and by words."""
+    demo: bool = False
+    _profiles: dict[str, tuple[Floats, Origin]] = field(default_factory=dict, repr=False)
+    _words: dict[str, Floats | None] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def neutral(self) -> Floats:
+        """The mean profile: a smell of nothing in particular."""
+        return np.asarray(self.ratings.mean(axis=0))
+
+    @property
+    def measured(self) -> Origin:
+        return Origin.LABELLED if self.demo else Origin.MEASURED
+
+    def sample(self, row: int) -> Profile:
+        values = zip(self.descriptors, self.ratings[row].tolist(), strict=True)
+        return Profile(self.sample_names[row], tuple(values))
+
+    def of_name(self, name: str) -> Floats | None:
+        row = self._rows.get(name_key(name))
+        return None if row is None else self.ratings[row]
+
+    def learn_structures(self, smiles: Iterable[str], progress: Progress = silent) -> None:
+        new = [text for text in dict.fromkeys(smiles) if text and text not in self._profiles]
+        if new and self.predictor:
+            found = self.predictor.predict(new, progress)
+            rows = zip(new, found.best, found.known, found.problems, strict=True)
+            for text, profile, known, problem in rows:
+                if not problem:
+                    self._profiles[text] = profile, self.measured if known else Origin.PREDICTED
+
+    def of_structure(self, smiles: str) -> tuple[Floats, Origin] | None:
+        """For a structure that has been through `learn_structures`."""
+        return self._profiles.get(smiles)
+
+    def adopted(self, values: Sequence[tuple[str, float]]) -> Floats | None:
+        """Ratings from anywhere, in these descriptors. NaN for one that they leave open.
+
+        Ratings on other descriptors count as odor words, weighted by their squares. None if too
+        few of those are known.
+        """
+        values = [(name, value) for name, value in values if np.isfinite(value)]
+        profile = np.full(len(self.descriptors), np.nan)
+        for name, value in values:
+            column = self._columns.get(name, self._columns.get(name_key(name)))
+            if column is not None:
+                profile[column] = value
+        if values and {name for name, _ in values} <= set(self.descriptors):
+            return profile
+        if np.isnan(profile).mean() < 0.2:
+            peaks, peak = self.ratings.max(axis=1), np.nanmax(profile)
+            on_scale = peak <= 0 or 0.7 * peaks.min() <= peak <= 1.5 * peaks.max()
+            return profile if on_scale else profile * np.median(peaks) / peak
+        weights = [(name, value**2) for name, value in values if value > 0]
+        known = sum(weight for name, weight in weights if self._of_word(name) is not None)
+        return self.of_words(weights) if known >= sum(w for _, w in weights) / 3 else None
+
+    def of_words(self, weighted: Iterable[tuple[str, float]]) -> Floats | None:
+        """The profile of the samples that these words fit best. None if no word is known."""
+        found = [(self._of_word(word), weight) for word, weight in weighted if weight > 0]
+        known = [(profile, weight) for profile, weight in found if profile is not None]
+        if not known:
+            return None
+        profiles, weights = zip(*known, strict=True)
+        return np.asarray(np.average(profiles, axis=0, weights=weights))
+
+    def _of_word(self, word: str) -> Floats | None:
+        if word not in self._words:
+            try:
+                fit = (self.ratings @ parse_wish(word, self.descriptors).weights).clip(0) ** 4
+            except InputError:
+                fit = np.zeros(1)
+            self._words[word] = fit @ self.ratings / fit.sum() if fit.any() else None
+        return self._words[word]
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {key: row for row, name in enumerate(self.sample_names) if (key := name_key(name))}
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        exact = {name: column for column, name in enumerate(self.descriptors)}
+        return {name_key(name): column for name, column in exact.items()} | exact
+
+
+def odor_model(
+    dataset: Dataset,
+    also: Sequence[Dataset] = (),
+    progress: Progress = silent,
+    trained: Model | None = None,
+) -> OdorModel:
+    """A model in the descriptors of `dataset`. Unless it is `trained`, it learns and is cached."""
+    profiles = dataset.profiles
+    rated = ~np.isnan(profiles.values.astype(float, copy=False))
+    rows, columns = np.flatnonzero(rated.any(axis=1)), np.flatnonzero(rated.any(axis=0))
+    if not len(rows):
+        raise NotEnoughData(f"{dataset.name}: not enough data: it has no ratings.")
+    try:
+        predictor = trained or cached_train(with_structures(dataset), also, progress=progress)
+    except NotEnoughData:
+        predictor = None
+    else:
+        columns = np.array([profiles.descriptors.index(name) for name in predictor.descriptors])
+    return OdorModel(
+        " with ".join(predictor.sources) if predictor else dataset.name,
+        tuple(profiles.descriptors[column] for column in columns),
+        tuple(profiles.samples[row] for row in rows),
+        filled(profiles.values[np.ix_(rows, columns)].astype(float)),
+        predictor,
+        dataset.source.demo,
+    )
+
+
+def default_model(progress: Progress = silent) -> OdorModel:
+    """From the best catalogue data at hand, or else from the demo. Nothing is downloaded."""
+    entries = [catalogue()[name] for name in (DEFAULT_DATA[0], *TAG_SETS)]
+    at_hand = [entry for entry in entries if entry.at_hand()]
+    chosen: list[Entry] = at_hand[: 2 if at_hand and at_hand[0] is entries[0] else 1]
+    kept = _kept(tuple(str(entry.fetch()) for entry in chosen))
+    if not kept:
+        loaded = [load_public(entry, part_of(progress, 0, 0.1)) for entry in chosen]
+        dataset, *also = loaded or [demo_materials()]
+        kept.append(odor_model(dataset, also, part_of(progress, 0.1, 1)))
+    return kept[0]
+
+
+@lru_cache(maxsize=2)
+def _kept(folders: tuple[str, ...]) -> list[OdorModel]:
+    """A place for the model of these folders, since `progress` must be no part of the key."""
+    return []
