@@ -67,7 +67,7 @@ def _serial_addresses() -> bool:
 def _window() -> bool:
     from olfgui.gui.app import new_application
     from olfgui.gui.manual import Manual
-    from olfgui.gui.reporting import write_both
+    from olfgui.gui.reporting import made, write_both
     from olfgui.gui.tasks import workers
     from olfgui.gui.window import MainWindow
     from olfgui.model.progress import silent
@@ -87,7 +87,7 @@ def _window() -> bool:
             application.processEvents()
         if content := window.tabs.current.report():
             path = Path(os.environ["OLFGUI_HOME"], "report.pdf")
-            write_both(path, content[0], [plot.drawing() for plot in content[1]], silent)
+            write_both(path, made(content[0]), [plot.drawing() for plot in content[1]], silent)
         if not window.tabs.current.headline.text() or not workers().idle:
             failures.append(f"{window.tabs.title} gave no answer.")
     Manual(window).turn_to(window.tabs.current.manual_page)

@@ -1,9 +1,10 @@
 """A network as a file for Gephi, Cytoscape or a spreadsheet."""
 
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from xml.sax.saxutils import escape
 
 from olfgui.model.errors import InputError
 from olfgui.model.files import replacing
@@ -14,6 +15,8 @@ from olfgui.report.spreadsheet import write_csv
 from olfgui.report.table import DEMO_MARK, Column, Table
 
 NETWORK_FORMATS = {".graphml": "GraphML", ".gexf": "GEXF", ".csv": "CSV list of links"}
+_GEXF = "http://www.gexf.net/1.2draft"
+_WORD_FIELDS = {"materials": "long", "community": "long", "community_name": "string"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -37,19 +40,13 @@ def write_network(
     if path.suffix.lower() == ".csv":
         write_csv(path, _edge_list(table, network, positions))
         return
-    import networkx
-
-    graph = _graph(table, network, found, positions)
-    with replacing(path) as draft:
-        if path.suffix.lower() == ".graphml":
-            networkx.write_graphml_xml(graph, draft)
-        else:
-            # GEXF has one place for facts about the whole graph, and its own for positions.
-            graph.graph = {"name": "; ".join(f"{key}: {fact}" for key, fact in graph.graph.items())}
-            for _, node in graph.nodes(data=True):
-                if "x" in node:
-                    node["viz"] = {"position": {"x": node.pop("x"), "y": node.pop("y"), "z": 0.0}}
-            networkx.write_gexf(graph, draft)
+    facts = {"Note": DEMO_MARK} if table.demo else {}
+    facts |= with_grouping(sourced(table, "", ()), found).about
+    # Line by line: as a tree of elements, a large network takes several hundred megabytes.
+    lines = _graphml if path.suffix.lower() == ".graphml" else _gexf
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.write('<?xml version="1.0" encoding="utf-8"?>\n')
+        file.writelines(f"{line}\n" for line in lines(facts, network, found, positions))
 
 
 def _edge_list(table: TagTable, network: Network, positions: Floats | None) -> Table:
@@ -64,32 +61,76 @@ def _edge_list(table: TagTable, network: Network, positions: Floats | None) -> T
     return replace(links, columns=columns)
 
 
-def _graph(table: TagTable, network: Network, found: Communities, positions: Floats | None) -> Any:
-    import networkx
+def _graphml(
+    facts: Mapping[str, str], network: Network, found: Communities, positions: Floats | None
+) -> Iterator[str]:
+    def data(values: Mapping[str, object]) -> str:
+        return "".join(f'<data key="{key}">{value}</data>' for key, value in values.items())
 
-    facts = {"Note": DEMO_MARK} if table.demo else {}
-    facts |= with_grouping(sourced(table, "", ()), found).about
-    graph = networkx.Graph()
-    graph.graph.update({name.lower(): _as_xml(fact) for name, fact in facts.items()})
-    names = list(map(_as_xml, network.words))
-    for index, (name, label) in enumerate(zip(names, found.labels.tolist(), strict=True)):
-        graph.add_node(
-            name,
-            label=name,
-            materials=int(network.frequencies[index]),
-            community=label,
-            community_name=_as_xml(found.names[label]),
-        )
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+    for number, name in enumerate(facts):
+        title = _xml(name.lower())
+        yield f'<key id="g{number}" for="graph" attr.name="{title}" attr.type="string"/>'
+    keys = [("node", name, kind) for name, kind in {"label": "string", **_WORD_FIELDS}.items()]
+    keys += [("node", axis, "double") for axis in "xy" if positions is not None]
+    for owner, name, kind in [
+        *keys,
+        ("edge", "weight", "double"),
+        ("edge", "association", "double"),
+    ]:
+        yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>'
+    yield '<graph edgedefault="undirected">'
+    yield data({f"g{number}": _xml(fact) for number, fact in enumerate(facts.values())})
+    for index, (name, fields) in enumerate(_words(network, found)):
+        place = {} if positions is None else dict(zip("xy", positions[index].tolist(), strict=True))
+        yield f'<node id="{name}">{data({"label": name, **fields, **place})}</node>'
+    for ends, weight, association in _links(network):
+        yield f"<edge {ends}>{data({'weight': weight, 'association': association})}</edge>"
+    yield "</graph></graphml>"
+
+
+def _gexf(
+    facts: Mapping[str, str], network: Network, found: Communities, positions: Floats | None
+) -> Iterator[str]:
+    def values(fields: Mapping[str, object]) -> str:
+        each = (f'<attvalue for="{key}" value="{value}"/>' for key, value in fields.items())
+        return f"<attvalues>{''.join(each)}</attvalues>"
+
+    about = _xml("; ".join(f"{name.lower()}: {fact}" for name, fact in facts.items()))
+    yield f'<gexf xmlns="{_GEXF}" xmlns:viz="{_GEXF}/viz" version="1.2">'
+    yield f'<graph defaultedgetype="undirected" mode="static" name="{about}">'
+    for owner, kinds in (("node", _WORD_FIELDS), ("edge", {"association": "double"})):
+        yield f'<attributes class="{owner}" mode="static">'
+        yield from (f'<attribute id="{k}" title="{k}" type="{kind}"/>' for k, kind in kinds.items())
+        yield "</attributes>"
+    yield "<nodes>"
+    for index, (name, fields) in enumerate(_words(network, found)):
+        yield f'<node id="{name}" label="{name}">{values(fields)}'
         if positions is not None:
-            graph.nodes[name].update(zip("xy", positions[index].tolist(), strict=True))
-    links = (network.sources, network.targets, network.counts, network.association)
-    graph.add_edges_from(
-        (names[source], names[target], {"weight": float(count), "association": association})
-        for source, target, count, association in zip(*(a.tolist() for a in links), strict=True)
-    )
-    return graph
+            yield '<viz:position x="{}" y="{}" z="0.0"/>'.format(*positions[index].tolist())
+        yield "</node>"
+    yield "</nodes><edges>"
+    for number, (ends, weight, association) in enumerate(_links(network)):
+        yield f'<edge id="{number}" {ends} weight="{weight}">'
+        yield f"{values({'association': association})}</edge>"
+    yield "</edges></graph></gexf>"
 
 
-def _as_xml(text: str) -> str:
+def _words(network: Network, found: Communities) -> Iterator[tuple[str, dict[str, object]]]:
+    columns = network.words, network.frequencies.tolist(), found.labels.tolist()
+    for word, materials, label in zip(*columns, strict=True):
+        fields = materials, label, _xml(found.names[label])
+        yield _xml(word), dict(zip(_WORD_FIELDS, fields, strict=True))
+
+
+def _links(network: Network) -> Iterator[tuple[str, float, float]]:
+    names = list(map(_xml, network.words))
+    columns = network.sources, network.targets, network.counts, network.association
+    for source, target, count, association in zip(*columns, strict=True):
+        yield f'source="{names[source]}" target="{names[target]}"', float(count), float(association)
+
+
+def _xml(text: str) -> str:
     """XML cannot hold control characters at all, so they are spelled out."""
-    return _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], text)
+    spelled = _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], text)
+    return escape(spelled, {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})

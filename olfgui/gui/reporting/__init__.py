@@ -1,6 +1,6 @@
 """Saving a tab's report as a PDF and a workbook."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from olfgui.model.progress import Progress, part_of
 from olfgui.report.document import Report
 from olfgui.report.spreadsheet import write_report
 
-Content = tuple[Report, Iterable[Printable]]
+Content = tuple[Report | Callable[[], Report], Iterable[Printable]]
+"""A function makes its report on a worker."""
 NOTHING_YET = "This tab has no finished answer to report yet."
 TITLE = "Save the report as PDF and for Excel"
 
@@ -30,7 +31,8 @@ class Reporter(Task):
         if content is None:
             workers().failed.emit(InputError(NOTHING_YET))
         else:
-            self._draw_next(content[0], iter(content[1]), [])
+            report, plots = content
+            self._drawer.start(lambda _: partial(self._draw_next, made(report), iter(plots), []))
 
     def _draw_next(self, report: Report, plots: Iterator[Printable], done: list[Drawing]) -> None:
         """Plots are drawn on the window's thread, so one at a time, with a breath between."""
@@ -48,6 +50,10 @@ class Reporter(Task):
         question = f"{workbook.name} exists. Replace it with the report's workbook?"
         if not workbook.exists() or dialogs.confirm(self._owner, TITLE, question):
             self.start(partial(write_both, path, report, drawings))
+
+
+def made(report: Report | Callable[[], Report]) -> Report:
+    return report if isinstance(report, Report) else report()
 
 
 def write_both(pdf: Path, report: Report, drawings: Sequence[Drawing], progress: Progress) -> None:

@@ -9,8 +9,8 @@ import numpy as np
 
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.molecules.structures import chem, parse_smiles
 from olfgui.model.errors import InputError
-from olfgui.model.network.skeleton import has_stereo, skeleton
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Ints
 
@@ -71,7 +71,7 @@ def molecule_numbers(samples: Sequence[Sample], progress: Progress) -> Ints:
     groups.join_equal([sample.identity for sample in samples])
     groups.join_equal([sample.smiles for sample in samples])
 
-    skeletons: dict[str, int | None] = {}
+    skeletons: dict[str, str | None] = {}
     for index, sample in enumerate(samples):
         if index % 500 == 0:
             progress(index / len(samples), "Matching molecules")
@@ -89,6 +89,20 @@ def molecule_numbers(samples: Sequence[Sample], progress: Progress) -> Ints:
     )
     roots = [groups.root(index) for index in range(len(samples))]
     return np.unique(roots, return_inverse=True)[1].astype(np.int64)
+
+
+def has_stereo(smiles: str) -> bool:
+    return any(mark in smiles for mark in "@/\\")
+
+
+def skeleton(smiles: str) -> str | None:
+    """One spelling for a structure in any stereo form. None if it cannot be read."""
+    try:
+        molecule = parse_smiles(smiles)
+    except InputError:
+        return None
+    chem().RemoveStereochemistry(molecule)
+    return str(chem().MolToSmiles(molecule))
 
 
 class _Groups:

@@ -10,8 +10,7 @@ from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.reading import limits
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.network import NetworkSettings, network_of, tag_table
-from olfgui.model.network.molecules import Sample, molecule_numbers
-from olfgui.model.network.skeleton import skeleton
+from olfgui.model.network.molecules import Sample, molecule_numbers, skeleton
 from olfgui.model.progress import silent
 from tests.model.network.networks import RAW, dataset_from, random_tags, tagged, words_by_material
 

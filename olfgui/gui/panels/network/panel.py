@@ -109,7 +109,7 @@ class NetworkPanel(Panel):
             picture = self.viewer.picture()
         study, found = state.study, state.drawing.communities
         warnings = self._problem_warnings(state.settings)
-        made = network_report(study.table, study.network, found, state.figures, warnings)
+        made = partial(network_report, study.table, study.network, found, state.figures, warnings)
         return made, _printed_plots(picture, state)
 
     def _problem_warnings(self, settings: Settings) -> list[str]:
