@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from olfgui.model.enose.models.features import PLAIN
-from olfgui.model.enose.models.linear import Linear, class_means, probabilities, spread
+from olfgui.model.enose.models.linear import NEVER, Linear, class_means, probabilities, spread
 from olfgui.model.enose.models.study import Study
 from olfgui.model.enose.models.targets import Target
 from olfgui.model.enose.models.tuning import Recipe, tuned
@@ -18,8 +18,8 @@ from olfgui.model.stats.arrays import Floats, Ints
 
 COVERAGE = 0.9
 SHARPNESSES = np.geomspace(1e-5, 4, 120)
-# A run is unlike the training runs this much beyond the distance that holds 98% of held-out ones.
-FARTHER, USUAL = 1.3, 0.98
+# A run is unlike the training runs this much beyond the distance that holds most held-out ones.
+FARTHER, USUAL = 1.5, 0.9
 WHITENING_SHRINKAGE = 0.05
 
 
@@ -28,12 +28,13 @@ class Territory:
     """Where the training runs lie, by their peaks and final values."""
 
     whitening: Floats
-    centers: Floats
-    """One per class, whitened."""
+    points: Floats
+    """One per run, whitened."""
 
     def distances(self, x: Floats) -> Floats:
-        """Mahalanobis's, to the nearest class."""
-        return np.linalg.norm((x @ self.whitening)[:, None] - self.centers, axis=2).min(axis=1)
+        """Mahalanobis's, to the nearest run."""
+        squares = [((self.points - point) ** 2).sum(axis=1).min() for point in x @ self.whitening]
+        return np.sqrt(squares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,7 @@ def _sharpness(study: Study, recipe: Recipe, test: Validation) -> float:
     """Temperature scaling. As in Platt's method, no label counts as certain."""
     x, rows = recipe.design(study), test.score.rows
     scores = np.concatenate([recipe.fitted(study, f.train).scores(x[f.test]) for f in test.folds])
-    taught = scores > -1e8
+    taught = scores > NEVER / 2
     doubt = 1 / (len(np.unique(study.samples[rows])) + 2)
     truth = (1 - doubt) * (
         study.y[rows, None] == np.arange(scores.shape[1])
@@ -135,9 +136,9 @@ def _sharpness(study: Study, recipe: Recipe, test: Validation) -> float:
 
 def _territory(study: Study, x: Floats, rows: Ints) -> Territory:
     classes = study.y[rows] if study.target.classes else np.zeros(len(rows))
-    means, sizes = class_means(x[rows], classes, max(len(study.target.classes), 1))
+    means, _ = class_means(x[rows], classes, max(len(study.target.classes), 1))
     whitening = whitening_of(x[rows] - means[classes.astype(int)])
-    return Territory(whitening, means[sizes > 0] @ whitening)
+    return Territory(whitening, x[rows] @ whitening)
 
 
 def whitening_of(deviations: Floats) -> Floats:
@@ -191,7 +192,7 @@ def from_record(record: Record) -> Model:
             Recipe(**{**stored["recipe"], "sensors": tuple(stored["recipe"]["sensors"])}),
             Linear(arrays[f"weights {place}"], arrays[f"intercepts {place}"]),
             stored["uncertainty"],
-            Territory(arrays[f"whitening {place}"], arrays[f"centers {place}"]),
+            Territory(arrays[f"whitening {place}"], arrays[f"points {place}"]),
             stored["reach"],
             stored["caution"],
         )
