@@ -1,4 +1,4 @@
-"""Nuclear-norm regression: minimize ‖Y − XA‖ + λ‖A‖∗, with the first norm not squared."""
+"""Nuclear-norm regression: the least ‖Y − XA‖ + λ × the sum of the singular values of A."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -27,6 +27,7 @@ class PenaltyStudy:
 class AutoencoderStudy:
     spectral: Reconstruction
     sensory: Reconstruction
+    seed: int
     validation: Validation | None = None
     """Of the nine-layer model with the best sizes, PLS and the mean profile."""
 
@@ -48,6 +49,7 @@ def study_autoencoders(lesson: Lesson, progress: Progress = silent) -> Iterator[
     study = AutoencoderStudy(
         reconstruct(peaks, examples.groups, lesson.seed, part_of(progress, 0, 0.35)),
         reconstruct(profiles, examples.groups, lesson.seed, part_of(progress, 0.35, 0.6)),
+        lesson.seed,
     )
     yield study
     methods = [nine_layers(study.spectral.best, study.sensory.best), PLS]
