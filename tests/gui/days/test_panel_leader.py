@@ -1,0 +1,83 @@
+"""A panel leader's day, from the raw export to the report."""
+
+import numpy as np
+import openpyxl
+
+from tests.gui.driver import choose, shown_column
+from tests.tables import families
+
+WORDS = ["rose", "violette", "muguet", "poudré", "fumé", "cuir", "goudron", "brûlé", "citron"]
+WORDS += ["orange", "zeste", "salé", "menthe"]
+JUDGES = ["Anne", "Benoît", "Chloé", "David", "Émile", "Fanny", "Gaël", "Hugo"]
+TRUTH = families(48)
+FIRST_DAY = 40
+
+
+def write_raw_export(path):
+    """As a French lab's software saves it. Hugo uses the scale upside down."""
+    rng = np.random.default_rng(0)
+    lines = [";".join(["Produit", "Juge", "Séance", *WORDS])]
+    for product, judge, session in np.ndindex(FIRST_DAY, len(JUDGES), 2):
+        ratings = TRUTH[product] + rng.normal(0, 0.5, len(WORDS))
+        ratings = (10 - ratings if JUDGES[judge] == "Hugo" else ratings).clip(0, 10)
+        cells = [f"{rating:.1f}".replace(".", ",") for rating in ratings]
+        lines.append(";".join([f"P{product}", JUDGES[judge], str(session + 1), *cells]))
+    path.write_text("\r\n".join(lines), "cp1252")
+
+
+def fill_in(ballot):
+    book = openpyxl.load_workbook(ballot)
+    sheet = book.worksheets[0]
+    asked = [cell.value for cell in sheet[1]][3:]
+    for product in range(FIRST_DAY, len(TRUTH)):
+        for judge in JUDGES[:3]:
+            sheet.append(
+                [f"P{product}", judge, 1, *(TRUTH[product, WORDS.index(w)] for w in asked)]
+            )
+    book.save(ballot)
+    return asked
+
+
+def test_from_the_raw_export_to_the_report(app, answer_file_dialog, tmp_path):
+    write_raw_export(answer_file_dialog(tmp_path / "export.csv"))
+    app.menu("Open project or data")
+    app.until(lambda: app.window.importer.dialog)
+    app.window.importer.dialog.accept()
+    datasets = app.tab("Datasets")
+
+    check = datasets.pages.turn_to("Panel check")
+    app.settle()
+    assert "Hugo" in datasets.headline.text()
+    text, _ = app.report(tmp_path)
+    assert "Panel check of export" in text and "Hugo" not in text
+    app.click(check.views.current.advice.exclude_buttons["Hugo"])
+    app.settle()
+    assert "no assessor" in datasets.headline.text()
+
+    explorer = app.tab("POPD explorer")
+    for word in ("rose", "violette"):
+        app.click_row(explorer.table, word)
+        app.settle()
+        choose(explorer.detail.pin, "Must keep")
+        app.settle()
+    answer_file_dialog(tmp_path / "short.json")
+    app.click(explorer.save_button)
+    ballot = answer_file_dialog(tmp_path / "ballot.xlsx")
+    app.click(explorer.ballot_button)
+    app.settle()
+    asked = fill_in(ballot)
+    assert {"rose", "violette", "salé", "menthe"} < set(asked) and len(asked) == 6
+
+    app.click(explorer.complete_button)
+    completion = explorer.completion
+    app.click(completion.open_ratings)
+    app.until(lambda: completion.importer.dialog)
+    completion.importer.dialog.accept()
+    app.settle()
+    predicted = np.array(shown_column(completion.table, "muguet (predicted)"), dtype=float)
+    np.testing.assert_allclose(predicted, TRUTH[FIRST_DAY:, WORDS.index("muguet")], atol=0.8)
+    completion.close()
+
+    text, book = app.report(tmp_path)
+    assert "Rate 6 of 13 descriptors" in text
+    assert dict(book["About"].values)["Excluded"] == "1 of the assessors"
