@@ -79,8 +79,9 @@ STUDIES = (
     Study(
         "Autoencoders",
         "Do joined autoencoders predict odor from a mass spectrum?",
-        "One autoencoder compresses the spectra and one the profiles, and a mapping joins them into "
-        "nine layers. They are compared with principal components and partial least squares (PLS).",
+        "One autoencoder compresses the spectra and one the profiles, and a mapping joins them "
+        "into nine layers. They are compared with principal components (PCA) and partial least "
+        "squares (PLS).",
         _autoencoders,
         words.autoencoder_report,
         {
