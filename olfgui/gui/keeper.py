@@ -11,8 +11,10 @@ from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.text import tooltip
 from olfgui.gui.workspace import Workspace
+from olfgui.model.enose.run_log import recovered
 from olfgui.model.errors import InputError
 from olfgui.model.project import SUFFIX, Project, ProjectFile, create_unnamed, is_unnamed
+from olfgui.model.project.logbook import Logbook
 
 AUTOSAVE_MS, RETRY_MS = 700, 10_000
 Button = QMessageBox.StandardButton
@@ -29,7 +31,10 @@ class Keeper(QObject):
         self._window, self._workspace = window, workspace
         # The saver's jobs run one at a time, and only they or a caller that waited for them set it.
         self.file: ProjectFile | None = None
+        self.end_recording: Callable[[], bool] = lambda: True
+        """Called before the project is left. False if the user would rather go on recording."""
         self._failing = False
+        self._needs_logbook: Callable[[Logbook], object] | None = None
         self._saver = Task(self, "", self._on_saved, self._on_failed)
         self._opener = Task(self, "Opening the project", self._on_opened)
         self._timer = QTimer(self, singleShot=True)
@@ -66,7 +71,7 @@ class Keeper(QObject):
     def open(self, path: Path) -> None:
         if self.file and self.file.path == path.resolve() and not self.file.read_only:
             return
-        self._opener.start(lambda _: ProjectFile.open(path))
+        self._opener.start(lambda _: _open(path))
 
     def save(self) -> None:
         if self.file and self.named and not self.file.read_only:
@@ -87,9 +92,19 @@ class Keeper(QObject):
             project = self._workspace.project
             self._saver.start(lambda _: self._write(project))
 
+    def with_logbook(self, record: Callable[[Logbook], object]) -> None:
+        """Call `record` once the project has a file, which is where a recording is safe."""
+        if self.file and self.file.read_only:
+            raise InputError("This project is read-only. Use File → Save as, then record.")
+        if self.file:
+            record(self.file.logbook)
+        else:
+            self._needs_logbook, self._workspace.untouched = record, False
+            self.autosave()
+
     def close(self) -> bool:
         """False if the user would rather go on working."""
-        if not self._flush():
+        if not (self.end_recording() and self._flush()):
             return False
         self._timer.stop()
         recent.set_last_project(self.file.path if self.file else None)
@@ -130,6 +145,9 @@ class Keeper(QObject):
 
     def _may_leave(self) -> bool:
         """Before another project takes this one's place."""
+        if not self.end_recording():
+            return False
+        self._needs_logbook = None
         self._saver.wait()
         if self.named:
             return self._flush()
@@ -163,11 +181,12 @@ class Keeper(QObject):
         self._workspace.reset(project)
         self._on_saved(None)
 
-    def _on_opened(self, file: ProjectFile) -> None:
+    def _on_opened(self, opened: tuple[ProjectFile, Project]) -> None:
+        file, project = opened
         if not self._may_leave():
             file.close()
             return
-        self._switch(file, file.project)
+        self._switch(file, project)
         if file.read_only:
             self.opened_read_only.emit(f"{file.path.name} is read-only. {file.read_only_reason}")
 
@@ -176,10 +195,13 @@ class Keeper(QObject):
         recent.set_last_project(self.file.path if self.file else None)
         if self.file and self.named:
             recent.add(self.file.path)
+        record, self._needs_logbook = self._needs_logbook, None
+        if record and self.file:
+            record(self.file.logbook)
         self.state_changed.emit()
 
     def _on_failed(self, error: Exception) -> None:
-        self._failing = True
+        self._failing, self._needs_logbook = True, None
         workers().failed.emit(error)
         self._timer.start(RETRY_MS)
         self.state_changed.emit()
@@ -190,3 +212,8 @@ class Keeper(QObject):
         if self.unsaved and not self._timer.isActive():
             self._timer.start(AUTOSAVE_MS)
         self.state_changed.emit()
+
+
+def _open(path: Path) -> tuple[ProjectFile, Project]:
+    file = ProjectFile.open(path)
+    return file, recovered(file)

@@ -13,7 +13,7 @@ from olfgui.gui.keeper import Keeper
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
 from olfgui.gui.panel import Panel
-from olfgui.gui.panels import network, prediction
+from olfgui.gui.panels import network, pen3, prediction
 from olfgui.gui.panels.datasets import DatasetsPanel
 from olfgui.gui.panels.popd import PopdPanel
 from olfgui.gui.status import StatusBar
@@ -66,6 +66,11 @@ class MainWindow(QMainWindow):
             "Odor prediction",
             "See how a molecule is likely to smell, from its structure or its mass spectrum",
             lambda: prediction.PredictionPanel(self.workspace, self.importer),
+        )
+        self.tabs.add(
+            "PEN3",
+            "Measure with an electronic nose, and get a verdict on each sample",
+            lambda: pen3.Pen3Panel(self.workspace, self.keeper),
         )
         self.tabs.turn_to("Datasets")
         tip = "Save this tab's answer as a PDF and an Excel workbook (Ctrl+P)"

@@ -2,14 +2,17 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from olfgui.model.enose.health import RunSummary
+from olfgui.model.enose.importing import Imported
+from olfgui.model.enose.plan import done_counts, stored_queue
 from olfgui.model.enose.runs import PEN3_SENSORS, Method, Run, RunInfo
-from olfgui.model.enose.storage import load_run, stored_verdict
+from olfgui.model.enose.storage import load_run, stored_runs, stored_verdict
 from olfgui.model.files import replacing
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, silent
@@ -60,16 +63,62 @@ def run_title(run: RunInfo) -> str:
     return f"{run.sample} #{run.replicate}" + (f" ({', '.join(marks)})" if marks else "")
 
 
-def method_text(method: Method) -> str:
-    phases = (
+def phases_text(method: Method) -> str:
+    return (
         f"flush {method.flush:g} s, zero {method.zero:g} s, presampling {method.presampling:g} s, "
         f"measurement {method.measurement:g} s"
     )
-    return f"{method.name}: {phases}" if method.name else phases
+
+
+def method_text(method: Method) -> str:
+    return f"{method.name}: {phases_text(method)}" if method.name else phases_text(method)
+
+
+def verdict_text(project: Project, run: RunInfo) -> str:
+    said = stored_verdict(project, run.id)
+    return ", ".join(f"{text} ({remark})" if remark else text for text, remark in said)
+
+
+def import_sentence(imported: Imported) -> str:
+    parts = [f"Imported {counted(imported.new, 'run')}."]
+    if imported.known:
+        parts.append(f"Left out {counted(imported.known, 'run')} that the project has already.")
+    if imported.refusals:
+        parts += [f"{counted(len(imported.refusals), 'file')} could not be read."]
+    return "\n".join([*parts, *imported.refusals[:4]])
+
+
+def queue_table(project: Project) -> Table:
+    """With an empty last row, to type a new sample in."""
+    entries, runs = stored_queue(project), stored_runs(project)
+    done, verdicts = done_counts(runs), defaultdict(list)
+    for run in runs:
+        if run.queued_as and run.state == "finished" and (text := verdict_text(project, run)):
+            verdicts[run.queued_as].append(f"#{run.replicate}: {text}")
+    queued = {entry.id for entry in entries}
+    columns = {
+        "Sample": ([entry.sample for entry in entries], "Type a name in the last row"),
+        "Kind": (
+            [entry.kind for entry in entries],
+            "A blank is clean air. A reference shows drift.",
+        ),
+        "Runs": ([str(entry.replicates) for entry in entries], "How many replicates to measure"),
+        "Done": ([str(done[entry.id]) for entry in entries], "Finished runs"),
+        "Notes": ([entry.notes for entry in entries], "Kept with each run"),
+        "Verdict": (["; ".join(verdicts[entry.id]) for entry in entries], "From the saved models"),
+    }
+    return Table(
+        "Queue",
+        [
+            Column(title, [*cells, ""], predicted=title == "Verdict", about=about)
+            for title, (cells, about) in columns.items()
+        ],
+        demo=any(run.simulated for run in runs if run.queued_as in queued),
+    )
 
 
 def runs_table(project: Project, runs: Sequence[RunSummary], warnings: Warnings) -> Table:
-    verdicts = ["; ".join(stored_verdict(project, run.id)) for run in runs]
+    verdicts = [verdict_text(project, run) for run in runs]
     states = [f"{run.state}, simulated" if run.simulated else run.state for run in runs]
     columns = [
         Column("Sample", [run.sample for run in runs], about="Replicates share this name"),

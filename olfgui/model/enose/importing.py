@@ -1,16 +1,34 @@
 """Runs from many files and folders at once."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
-from olfgui.model.enose.curve_tables import SUFFIXES, NotCurves, read_curves
 from olfgui.model.enose.dates import shown_order
 from olfgui.model.enose.nos import Block, read_blocks
 from olfgui.model.enose.runs import Run
+from olfgui.model.enose.storage import RUN, Records, new_records
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.project import Project
 
-TABLE_SUFFIXES = (*SUFFIXES, ".zip")
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    records: Records
+    """For `with_records`."""
+    new: int
+    known: int
+    """Runs that the project had already, or that came twice."""
+    refusals: tuple[str, ...]
+
+
+def import_runs(project: Project, paths: Iterable[Path], progress: Progress = silent) -> Imported:
+    refusals: list[InputError] = []
+    runs = read_runs(paths, progress, refusals.append)
+    records = new_records(project, runs)
+    new = sum(kind == RUN for kind, _ in records)
+    return Imported(records, new, len(runs) - new, tuple(map(str, refusals)))
 
 
 def read_runs(
@@ -29,16 +47,11 @@ def read_runs(
     for done, file in enumerate(files):
         progress(done / len(files), f"Reading {file.name}")
         try:
-            found += (
-                read_blocks(file)
-                if is_nos(file)
-                else read_curves(
-                    file, part_of(progress, done / len(files), (done + 1) / len(files))
-                )
-            )
+            if file.is_dir():
+                raise InputError(f"{file}: the folder holds no .nos file and no table of curves.")
+            share = part_of(progress, done / len(files), (done + 1) / len(files))
+            found += read_blocks(file) if is_nos(file) else _read_tables(file, file in named, share)
         except InputError as error:
-            if isinstance(error, NotCurves) and file not in named and len(files) > 1:
-                continue  # Such as a list of labels beside the curves.
             if on_refusal is None:
                 raise
             on_refusal(error)
@@ -50,15 +63,25 @@ def is_nos(path: Path) -> bool:
     return path.suffix.lower() == ".nos"
 
 
+def _read_tables(file: Path, named: bool, progress: Progress) -> list[Run]:
+    from olfgui.model.enose.curve_tables import NotCurves, read_curves
+
+    try:
+        return read_curves(file, progress)
+    except NotCurves:
+        if named:
+            raise
+        return []  # Such as a list of labels in the folder of the curves.
+
+
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     inside = sorted(
         file for file in path.rglob("*") if file.is_file() and not file.name.startswith((".", "~$"))
     )
-    files = [file for file in inside if is_nos(file)] or [
-        file for file in inside if file.suffix.lower() in TABLE_SUFFIXES
-    ]
-    if not files:
-        raise InputError(f"{path}: the folder holds no .nos file and no table of curves.")
-    return files
+    if measurements := [file for file in inside if is_nos(file)]:
+        return measurements
+    from olfgui.model.enose.curve_tables import SUFFIXES
+
+    return [file for file in inside if file.suffix.lower() in (*SUFFIXES, ".zip")] or [path]

@@ -10,8 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from olfgui.model.data.reading import limits, read_text
-from olfgui.model.data.reading.document import naming
 from olfgui.model.enose.dates import Order, Stamp, read_stamp, shown_order
 from olfgui.model.enose.runs import PEN3_SENSORS, Method, Run, content_hash
 from olfgui.model.errors import InputError
@@ -49,29 +47,19 @@ def read_nos(path: Path | str) -> list[Run]:
 
 
 def read_blocks(path: Path) -> list[Block]:
-    with naming(path.name):
-        status = path.stat()
-        limits.check_bytes(status.st_size, MAX_BYTES, "it takes")
-        with path.open("rb") as file:
-            plain = file.read()
-    # A copy in progress can have its full size, with zeros for what is still to come.
-    written = plain.rstrip(b"\0")
-    is_ascii = written.isascii() and b"\0" not in written[:64]
-    text = "\n".join(written.decode().splitlines()) if is_ascii else read_text(path)
-    saved = datetime.fromtimestamp(max(status.st_mtime, 86_400))
+    text, saved = _text(path)
     header: Sections = {}
     blocks = []
     parts = _SECTION.split(text)
-    with naming(path.name):
-        for title, body in zip(parts[1::2], parts[2::2], strict=True):
-            lines = [line.strip() for line in body.split("\n") if line.strip(" \t;")]
-            if _plain(title) != "data":
-                header[_plain(title)] = lines
-            elif found := _run(path, header, lines, holed="\0" in text):
-                blocks.append(Block(*found, saved))
-        if not blocks:
-            cause = "has no readings under [Data]" if header else "is not a WinMuster measurement"
-            raise InputError(f"it {cause}.")
+    for title, body in zip(parts[1::2], parts[2::2], strict=True):
+        lines = [line.strip() for line in body.split("\n") if line.strip(" \t;")]
+        if _plain(title) != "data":
+            header[_plain(title)] = lines
+        elif found := _run(path, header, lines, holed="\0" in text):
+            blocks.append(Block(*found, saved))
+    if not blocks:
+        cause = "has no readings under [Data]" if header else "is not a WinMuster measurement"
+        raise InputError(f"{path.name}: it {cause}.")
     if len(blocks) == 1:
         return blocks
     # A merged file does not say which of its runs are of one sample.
@@ -86,6 +74,24 @@ def sample_of(stem: str) -> tuple[str, int]:
     """WinMuster numbers repeats as `name0001`, `name0002`."""
     repeat = None if _TIMESTAMP.search(stem) else _REPEAT.fullmatch(stem)
     return (repeat[1], int(repeat[2])) if repeat else (stem, 1)
+
+
+def _text(path: Path) -> tuple[str, datetime]:
+    """The file's text, and when it was saved."""
+    try:
+        status = path.stat()
+        if status.st_size > MAX_BYTES:
+            raise InputError(f"{path.name}: it is larger than the limit, {MAX_BYTES / 1e6:.0f} MB.")
+        # A copy in progress can have its full size, with zeros for what is still to come.
+        written = path.read_bytes().rstrip(b"\0")
+    except OSError as error:
+        raise InputError(f"{path.name}: it cannot be read: {error.strerror or error}.") from error
+    saved = datetime.fromtimestamp(max(status.st_mtime, 86_400))
+    if written.isascii() and b"\0" not in written[:2]:
+        return "\n".join(written.decode().splitlines()), saved
+    from olfgui.model.data.reading import read_text  # Slow to load, and seldom needed.
+
+    return read_text(path), saved
 
 
 def _run(

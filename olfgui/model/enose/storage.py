@@ -71,10 +71,13 @@ def with_records(project: Project, records: Records) -> Project:
     return replace(project, records={**project.records, **records}) if records else project
 
 
-def with_details(project: Project, run_id: str, **details: Any) -> Project:
-    """Change what the user can type: `sample`, `kind`, `replicate`, `operator` or `notes`."""
-    stored = project.records[RUN, run_id].fields
-    return project.with_record(RUN, run_id, Record({**stored, **details}))
+def with_details(project: Project, changes: Mapping[str, Mapping[str, Any]]) -> Project:
+    """By run id, what the user can type: `sample`, `kind`, `replicate`, `operator` or `notes`."""
+    edited = {
+        (RUN, run_id): Record({**project.records[RUN, run_id].fields, **details})
+        for run_id, details in changes.items()
+    }
+    return with_records(project, edited)
 
 
 def without_runs(project: Project, run_ids: Collection[str]) -> Project:
@@ -96,10 +99,14 @@ def removed_hashes(project: Project) -> set[str]:
     }
 
 
-def stored_verdict(project: Project, run_id: str) -> list[str]:
-    """What the models said of a run when it was judged."""
+def stored_verdict(project: Project, run_id: str) -> list[tuple[str, str]]:
+    """What each model said of a run when it was judged, and its reservation, if any."""
     record = project.records.get((VERDICT, run_id))
-    return record.fields["texts"] if record else []
+    return [(text, remark) for text, remark in record.fields["verdicts"]] if record else []
+
+
+def verdict_records(run_id: str, verdicts: Iterable[tuple[str, str]]) -> Records:
+    return {(VERDICT, run_id): Record({"verdicts": list(verdicts)})}
 
 
 def stored_methods(project: Project) -> dict[str, Method]:

@@ -15,7 +15,7 @@ Reading = tuple[float, list[float] | None]
 
 
 def parse_columns(text: str) -> tuple[int, ...]:
-    """ "2-6, 9" as places counted from 0. Empty for a line of just the ten sensors."""
+    """A list like "2-6, 9" as places counted from 0. Empty for a line of just the ten sensors."""
     places: list[int] = []
     for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").replace(";", " ").split():
         span = re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", part)
@@ -55,9 +55,8 @@ class LineReader:
             readings = self.release() + ([(at, None)] if self._rest.strip() else [])
             self._rest, self._connected, self._last = b"", at, at
             return readings
-        if self._connected is not None and not self._rest:
-            if at - self._connected > SOON_AFTER_CONNECTING:
-                self._connected = None  # The line began after a silence, so it is whole.
+        if self._connected and not self._rest and at - self._connected > SOON_AFTER_CONNECTING:
+            self._connected = None  # The line began after a silence, so it is whole.
         *whole, rest = re.split(rb"[\r\n]", self._rest + chunk)
         self._rest = rest[: LONGEST_LINE + 1]
         lines = [line for line in whole if line.strip()]

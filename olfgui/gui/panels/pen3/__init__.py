@@ -1,0 +1,5 @@
+"""The PEN3 tab: measuring with an electronic nose, its runs, and the models that judge them."""
+
+from olfgui.gui.panels.pen3.panel import Pen3Panel
+
+__all__ = ["Pen3Panel"]

@@ -1,0 +1,194 @@
+"""The Measure page: from a queue of samples to a verdict on each."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget, QVBoxLayout, QWidget
+
+from olfgui.gui.answer import Answer
+from olfgui.gui.panel import Panel
+from olfgui.gui.panels.pen3.controls import SetupControls
+from olfgui.gui.panels.pen3.curves import Curves, day_of, loaded
+from olfgui.gui.panels.pen3.queue import QueueTable
+from olfgui.gui.panels.pen3.session import Session
+from olfgui.gui.panels.pen3.setup import stored_setup
+from olfgui.gui.panels.pen3.verdict_card import VerdictCard
+from olfgui.gui.reporting import Content
+from olfgui.gui.tasks import workers
+from olfgui.gui.widgets.controls import Choice, button
+from olfgui.gui.widgets.text import shortened, with_tooltip
+from olfgui.gui.workspace import Workspace
+from olfgui.model.enose.health import RunSummary
+from olfgui.model.enose.plan import Entry, stored_queue, waiting
+from olfgui.model.enose.runs import Run, RunInfo
+from olfgui.model.enose.storage import stored_runs
+from olfgui.model.enose.thinning import thinned
+from olfgui.model.errors import InputError
+from olfgui.model.phrases import counted
+from olfgui.report.enose import run_title
+
+OVERLAYS = {
+    None: "No earlier run",
+    "last": "With the run before",
+    "sample": "With its replicates",
+    "blank": "With the last blank",
+    "five": "With the last five runs",
+}
+FRAMES_PER_RADAR = 8
+READY = {
+    "folder": "Press Start, then measure in WinMuster. Each new file takes the queue's next name.",
+    "lines": "Queue your samples below, and press Start as the instrument begins its flush.",
+    "replay": "Choose files and press Start. They are added to the project, as by an import.",
+    "simulator": "Queue samples below and press Start. For a real PEN3, choose WinMuster's folder.",
+}
+
+
+class MeasurePage(Panel):
+    def __init__(self, workspace: Workspace, session: Session) -> None:
+        super().__init__(workspace, with_datasets=False)
+        self.session = session
+        self._runs: list[RunSummary] = []
+        self._waiting: list[Entry] = []
+        self._drawn: object = None
+        self._frames = self._radar_due = 0
+        self._setup = stored_setup(workspace.project)
+        self._raw_shown: tuple[str, ...] = ()
+        self._stored = Answer(self, "", lambda _: self._draw())
+
+        self.setup = SetupControls(workspace)
+        tip = "Start or stop recording. A run that is stopped is kept, marked as interrupted."
+        self.start_button = button("&Start", tip, self._start_or_stop)
+        self.start_button.setMinimumHeight(2 * self.start_button.sizeHint().height())
+        self.controls.addWidget(self.start_button)
+        self.controls.addWidget(self.setup)
+        self.controls.addStretch()
+
+        self.card, self.curves, self.queue = VerdictCard(), Curves(), QueueTable(workspace)
+        self.overlay = Choice("Draw earlier runs behind this one", OVERLAYS)
+        self.overlay.setMinimumContentsLength(18)
+        self.overlay.chosen.connect(self._draw)
+        self.curves.tools.insertWidget(2, self.overlay)
+        self.monitor = with_tooltip(QPlainTextEdit(), "The latest lines, as they came")
+        self.monitor.setReadOnly(True)
+        self.monitor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.monitor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.monitor.setPlaceholderText("The source's lines show here once you press Start.")
+        self.lower = QTabWidget(documentMode=True)
+        self.lower.addTab(self.queue, "Queue")
+        self.lower.addTab(self.monitor, "Raw lines")
+        self.lower.currentChanged.connect(self._show_raw_lines)
+        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split.addWidget(self.curves)
+        split.addWidget(self.lower)
+        split.setSizes([640, 360])
+        content = QWidget()
+        column = QVBoxLayout(content)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.card)
+        column.addWidget(split, 1)
+        self.set_content(content)
+        session.changed.connect(self.refresh_soon)
+        session.ticked.connect(self._tick)
+
+    def refresh(self) -> None:
+        project, recording = self.workspace.project, self.session.recorder is not None
+        self._setup, self._runs = stored_setup(project), stored_runs(project)
+        self._waiting = waiting(stored_queue(project), self._runs)
+        self.setup.refresh()
+        self.setup.setEnabled(not recording)
+        self.start_button.setText("&Stop" if recording else "&Start")
+        simulated = self._setup.source == "simulator"
+        self.demo_mark.say("Simulated readings: no instrument is used." if simulated else "")
+        self.lower.setTabVisible(1, self._setup.source == "lines")
+        self.queue.refresh()
+        self.card.show_run(project, self._runs, self.session.last_run, self.session.judging)
+        self._tick()
+
+    def report(self) -> Content | None:
+        return day_of(self.workspace.project, self.session.last_run)
+
+    def _start_or_stop(self) -> None:
+        if self.session.recorder:
+            self.session.stop()
+            return
+        self.setup.commit()
+        project = self.workspace.project
+        setup = stored_setup(project)
+        try:
+            setup.as_source()
+            if setup.needs_queue and not waiting(stored_queue(project), stored_runs(project)):
+                self.queue.add_sample()
+            self.session.start()
+        except InputError as error:
+            workers().failed.emit(error)
+
+    @Slot()
+    def _tick(self) -> None:
+        if not self.isVisible() or not self.settled:
+            return
+        self._frames += 1
+        self.show_answer(*self._words())
+        self._draw()
+        if self._frames % FRAMES_PER_RADAR == 0 or not self.session.recorder:
+            self._show_raw_lines()
+
+    def _words(self) -> tuple[str, str, str]:
+        recorder, left = self.session.recorder, counted(len(self._waiting), "run")
+        if recorder is None:
+            headline = (
+                f"Ready to measure: {left} in the queue." if self._waiting else "Ready to measure."
+            )
+            if stored_queue(self.workspace.project) and not self._waiting:
+                headline = "The queue is done."
+            return headline, READY.get(self._setup.source, ""), ""
+        update, headline = recorder.update, recorder.update.phase
+        if update.seconds_left is not None:
+            minutes, seconds = divmod(math.ceil(update.seconds_left), 60)
+            headline += f": {minutes}:{seconds:02} left"
+        if update.run is not None and not (update.from_file and self._setup.source == "folder"):
+            headline += f" – {shortened(run_title(update.run), 60)}"
+        elif self._waiting and self._setup.source != "replay":
+            headline += f" – next: {shortened(self._waiting[0].sample, 60)}"
+        details = [f"{left} to go." if self._waiting else "Nothing is queued."]
+        if update.garbled:
+            details.append(f"{counted(update.garbled, 'garbled line')} left out.")
+        return headline, " ".join(details), " ".join(recorder.warnings)
+
+    @Slot()
+    def _draw(self) -> None:
+        update = self.session.recorder.update if self.session.recorder else None
+        live = update.run if update and not update.ended else None
+        last = next((run for run in self._runs if run.id == self.session.last_run), None)
+        front: RunInfo | None = live or last
+        # The last run stays in view through the next flush.
+        runs = ([] if live or not last else [last]) + (self._earlier(front) if front else [])
+        project = self.workspace.project
+        self._stored.ask(tuple(runs), lambda _: loaded(project, [run.id for run in runs]))
+        stored: Sequence[Run] = self._stored.result or ()
+        state = live and (live.started, len(live.times)), id(self._stored.result)
+        if state == self._drawn or (runs and not live and not stored):
+            return
+        slow = not live or len(live.times) < 3 or self._frames >= self._radar_due
+        self._drawn = state
+        if slow:
+            self._radar_due = self._frames + FRAMES_PER_RADAR
+        self.curves.show_runs([thinned(live), *stored] if live else stored, with_radar=slow)
+
+    def _earlier(self, front: RunInfo) -> list[RunSummary]:
+        wanted = self.overlay.value
+        runs = [run for run in reversed(self._runs) if wanted and run.id != front.id]
+        if wanted == "sample":
+            return [run for run in runs if run.sample == front.sample][:5]
+        if wanted == "blank":
+            return [run for run in runs if run.kind == "blank"][:1]
+        return runs[: 5 if wanted == "five" else 1]
+
+    @Slot()
+    def _show_raw_lines(self) -> None:
+        if self.monitor.isVisible() and self.session.raw_lines != self._raw_shown:
+            self._raw_shown = self.session.raw_lines
+            self.monitor.setPlainText("\n".join(self._raw_shown))
+            bar = self.monitor.verticalScrollBar()
+            bar.setValue(bar.maximum())

@@ -1,0 +1,111 @@
+"""The samples that are waiting, as a table to type in. Its last row is always empty."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+from PySide6.QtCore import Slot
+
+from olfgui.gui.tasks import workers
+from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
+from olfgui.gui.workspace import Workspace
+from olfgui.model.enose.plan import Entry, done_counts, stored_queue, with_queue
+from olfgui.model.enose.runs import Kind
+from olfgui.model.enose.storage import stored_runs
+from olfgui.model.errors import InputError
+from olfgui.report.enose import queue_table
+
+KINDS = get_args(Kind)
+FIELDS = {"Sample": "sample", "Kind": "kind", "Runs": "replicates", "Notes": "notes"}
+MOST_REPLICATES, MOST_ENTRIES = 999, 2000
+
+
+def typed_value(edit: CellEdit) -> Any:
+    """For the columns that the queue and the table of runs share. Raises InputError."""
+    if edit.column == "Kind":
+        if (kind := edit.text.lower() or "sample") not in KINDS:
+            raise InputError(f'Kind: "{edit.text}" is not sample, blank or reference.')
+        return kind
+    if edit.column in ("Runs", "No."):
+        text = edit.text or "1"
+        if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MOST_REPLICATES):
+            raise InputError(f'{edit.column}: "{text}" is no number from 1 to {MOST_REPLICATES}.')
+        return int(text)
+    return edit.text
+
+
+class QueueTable(EditableTable):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(FIELDS, choices={"Kind": KINDS})
+        self._workspace = workspace
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.edited.connect(self._on_edited)
+        actions = {
+            "Add sample": ("Or type in the last row, or paste a list", self.add_sample),
+            "Add blank": ("Clean air, after the selected row or at the end", self.add_blank),
+            "Remove": ("Take the selected rows off the queue. Their runs stay.", self._remove),
+            "Clear done": ("Take the finished rows off the queue. Their runs stay.", self._clear),
+        }
+        self.buttons = {text: button(text, *action) for text, action in actions.items()}
+        for place, each in enumerate(self.buttons.values()):
+            self.tools.insertWidget(place, each)
+
+    @property
+    def _entries(self) -> list[Entry]:
+        return stored_queue(self._workspace.project)
+
+    def refresh(self) -> None:
+        first = not self.model.table.columns
+        self.show_table(queue_table(self._workspace.project))
+        if first:
+            for place, width in {0: 170, 1: 90, 4: 170}.items():
+                self.view.setColumnWidth(place, width)
+
+    def add_sample(self) -> None:
+        self._store([*self._entries, Entry(self._new_name(self._entries))], "adding a sample")
+
+    def add_blank(self) -> None:
+        entries, selected = self._entries, self.selected_rows().tolist()
+        entries.insert(max(selected, default=len(entries)) + 1, Entry("Blank", "blank"))
+        self._store(entries, "adding a blank")
+
+    def _new_name(self, entries: Sequence[Entry]) -> str:
+        """One that no run has, or two samples would pass for replicates."""
+        taken = {each.sample for each in (*entries, *stored_runs(self._workspace.project))}
+        names = (f"Sample {number + 1}" for number in range(len(taken) + 1))
+        return next(name for name in names if name not in taken)
+
+    def _remove(self) -> None:
+        rows = set(self.selected_rows().tolist())
+        kept = [entry for row, entry in enumerate(self._entries) if row not in rows]
+        self._store(kept, "removing from the queue")
+
+    def _clear(self) -> None:
+        done = done_counts(stored_runs(self._workspace.project))
+        kept = [entry for entry in self._entries if done[entry.id] < entry.replicates]
+        self._store(kept, "clearing the queue")
+
+    @Slot(list)
+    def _on_edited(self, edits: list[CellEdit]) -> None:
+        rows = dict(enumerate(self._entries))
+        try:
+            if max(edit.row for edit in edits) >= MOST_ENTRIES:
+                raise InputError(f"The queue holds at most {MOST_ENTRIES:,} rows.")
+            for edit in edits:
+                if edit.row not in rows and edit.text:
+                    name = "" if edit.column == "Sample" else self._new_name([*rows.values()])
+                    rows[edit.row] = Entry(
+                        name, "blank" if edit.text.lower() == "blank" else "sample"
+                    )
+                if edit.row in rows:
+                    change = {FIELDS[edit.column]: typed_value(edit)}
+                    rows[edit.row] = replace(rows[edit.row], **change)
+        except InputError as error:
+            workers().failed.emit(error)
+            return
+        self._store([rows[row] for row in sorted(rows) if rows[row].sample], "editing the queue")
+
+    def _store(self, entries: list[Entry], label: str) -> None:
+        if entries != self._entries:
+            self._workspace.edit(with_queue(self._workspace.project, entries), label)

@@ -1,0 +1,175 @@
+"""The Runs page: every measurement of the project."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QSplitter
+
+from olfgui.gui.answer import Answer
+from olfgui.gui.panel import Panel
+from olfgui.gui.panels.pen3.controls import ask_run_files
+from olfgui.gui.panels.pen3.curves import MOST_RUNS, Curves, day_of, loaded
+from olfgui.gui.panels.pen3.queue import KINDS, typed_value
+from olfgui.gui.panels.pen3.session import Session
+from olfgui.gui.reporting import Content
+from olfgui.gui.tasks import Task, workers
+from olfgui.gui.widgets import dialogs
+from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
+from olfgui.gui.widgets.messages import MessageBar
+from olfgui.gui.workspace import Workspace
+from olfgui.model.enose.health import RunSummary, run_warnings
+from olfgui.model.enose.importing import Imported, import_runs
+from olfgui.model.enose.storage import stored_runs, with_details, without_runs
+from olfgui.model.errors import InputError
+from olfgui.model.phrases import counted
+from olfgui.report.enose import (
+    import_sentence,
+    run_title,
+    runs_sentence,
+    runs_table,
+    write_readings,
+)
+
+FIELDS = {
+    "Sample": "sample",
+    "No.": "replicate",
+    "Kind": "kind",
+    "Notes": "notes",
+    "Operator": "operator",
+}
+EMPTY = (
+    "Measure samples under Measure, or import WinMuster's .nos files or other noses' tables of "
+    "curves. You can also drop files or a folder on this window."
+)
+
+
+class RunsPage(Panel):
+    def __init__(self, workspace: Workspace, session: Session) -> None:
+        super().__init__(workspace, with_datasets=False)
+        self.session = session
+        self._runs: list[RunSummary] = []
+        self._warnings: dict[str, list[str]] = {}
+        self._to_import: list[Path] = []
+        self._history = workspace.history
+        self._importer = Task(self, "Importing runs", self._on_imported)
+        self._importer.ended.connect(self._to_import.clear)
+        self._exporter = Task(self, "Exporting readings", lambda _: None)
+        self._chosen = Answer(self, "", self._show_curves)
+        workspace.changed.connect(self._follow_project)
+
+        actions = {
+            "&Import files…": (".nos files, tables of curves, or zips of tables", self._ask_files),
+            "Import a f&older…": ("All runs in a folder and below it", self._ask_folder),
+            "E&xport readings…": ("Every reading of the rows shown, as CSV", self._export),
+            "&Judge": ("Ask the saved models about the selected runs", self._judge),
+            "&Delete": ("Remove the selected runs. Undo brings them back.", self._delete),
+        }
+        self.buttons = {t.replace("&", ""): button(t, *action) for t, action in actions.items()}
+        self.imported = MessageBar(closable=True)
+        for widget in (*self.buttons.values(), self.imported):
+            self.controls.addWidget(widget)
+        self.controls.addStretch()
+
+        self.table, self.curves = EditableTable(FIELDS, choices={"Kind": KINDS}), Curves()
+        self.table.edited.connect(self._on_edited)
+        self.table.view.selectionModel().selectionChanged.connect(self._show_selection)
+        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split.addWidget(self.table)
+        split.addWidget(self.curves)
+        split.setSizes([430, 570])
+        self.set_content(split)
+
+    def refresh(self) -> None:
+        project = self.workspace.project
+        self._runs = stored_runs(project)
+        self._warnings = run_warnings(self._runs)
+        self.table.show_table(runs_table(project, self._runs, self._warnings))
+        self.buttons["Export readings…"].setEnabled(bool(self._runs))
+        self._show_selection()
+
+    def report(self) -> Content | None:
+        return day_of(self.workspace.project, next((run.id for run in self._selected()), ""))
+
+    def open_file(self, path: Path) -> bool:
+        if path.suffix.lower() == ".json":
+            return False
+        self.session.leave_demo()
+        self._to_import.append(path)
+        self._importer.start(partial(import_runs, self.workspace.project, list(self._to_import)))
+        return True
+
+    def _selected(self) -> list[RunSummary]:
+        rows = self.table.selected_rows().tolist()
+        return [self._runs[row] for row in rows if row < len(self._runs)]
+
+    @Slot()
+    def _show_selection(self) -> None:
+        selected, project = self._selected(), self.workspace.project
+        for text in ("Judge", "Delete"):
+            self.buttons[text].setEnabled(bool(selected))
+        if not self._runs:
+            self.show_hint(EMPTY, "This project has no runs yet.")
+            return
+        drawn = selected[:MOST_RUNS] or self._runs[-1:]
+        shown = run_title(drawn[0]) if len(drawn) == 1 else f"{len(drawn)} of the selected runs"
+        details = f"The plots show {shown}. Select rows to compare them, and type to rename."
+        notes = " ".join(self._warnings[drawn[0].id]) if len(drawn) == 1 else ""
+        self.show_answer(runs_sentence(self._runs, self._warnings), details, notes)
+        self._chosen.ask(tuple(drawn), lambda _: loaded(project, [run.id for run in drawn]))
+
+    def _show_curves(self, runs: list | None) -> None:
+        if runs:
+            self.curves.show_runs(runs)
+
+    def _ask_files(self) -> None:
+        for path in ask_run_files(self, "Import runs"):
+            self.open_file(path)
+
+    def _ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self, "Import the runs in a folder"):
+            self.open_file(folder)
+
+    def _on_imported(self, imported: Imported) -> None:
+        self._to_import.clear()
+        self.session.keep(imported.records)
+        self.imported.say(import_sentence(imported), "warning" if imported.refusals else "note")
+
+    @Slot()
+    def _follow_project(self) -> None:
+        if self.workspace.history is not self._history:
+            self._history = self.workspace.history
+            self._importer.cancel()
+            self._to_import.clear()
+            self.imported.say("")
+
+    def _export(self) -> None:
+        if path := dialogs.ask_save_path(self, "Export readings", "Readings", {".csv": "CSV file"}):
+            runs = [self._runs[row] for row in self.table.model.rows]
+            project = self.workspace.project
+            self._exporter.start(partial(write_readings, path, project, runs, encoding="utf-8-sig"))
+
+    def _judge(self) -> None:
+        self.session.judge((run.id for run in self._selected()), asked=True)
+
+    def _delete(self) -> None:
+        run_ids = [run.id for run in self._selected()]
+        runs = counted(len(run_ids), "run")
+        question = f"Delete {runs}? Undo can bring a run back until the project is closed."
+        if dialogs.confirm(self, "Delete runs", question):
+            self.workspace.edit(without_runs(self.workspace.project, run_ids), f"deleting {runs}")
+
+    @Slot(list)
+    def _on_edited(self, edits: list[CellEdit]) -> None:
+        changes: dict[str, dict[str, object]] = {}
+        try:
+            for edit in edits:
+                if edit.row < len(self._runs) and (edit.text or edit.column != "Sample"):
+                    details = changes.setdefault(self._runs[edit.row].id, {})
+                    details[FIELDS[edit.column]] = typed_value(edit)
+        except InputError as error:
+            workers().failed.emit(error)
+            return
+        if changes:
+            self.workspace.edit(with_details(self.workspace.project, changes), "editing runs")
