@@ -15,7 +15,8 @@ from olfgui.model.enose.runs import Run, RunInfo
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Floats
-from olfgui.report.enose_models import warnings
+from olfgui.report.document import Report
+from olfgui.report.enose_models import details, headline, smallest_set_sentence, warnings
 from olfgui.report.table import Column, Table
 
 RUN, SAMPLE, MEASURED, DATA = "Run", "Sample name", "Measured", "Origin"
@@ -50,9 +51,14 @@ def _run_columns(runs: Sequence[RunInfo]) -> list[Column]:
     return columns
 
 
+def label_title(name: str) -> str:
+    return f"{name} (label)" if name in RUN_COLUMNS else name
+
+
 def labels_table(runs: Sequence[RunInfo], labels: Labels) -> Table:
     columns = [
-        Column(name, [texts.get(run.id, "") for run in runs]) for name, texts in labels.items()
+        Column(label_title(name), [texts.get(run.id, "") for run in runs])
+        for name, texts in labels.items()
     ]
     return Table("Labels", [*_run_columns(runs), *columns], demo=any(r.simulated for r in runs))
 
@@ -190,3 +196,19 @@ def _chosen(row: PaperRow, features: list[str]) -> str:
     counts = np.isfinite(row.weights).sum(axis=0)
     order = np.argsort(-counts, kind="stable")
     return ", ".join(f"{features[at]} ({counts[at]})" for at in order if counts[at])
+
+
+def model_report(
+    evaluation: Evaluation, search: SensorSearch | None, paper: Sequence[PaperRow] | None
+) -> Report:
+    study, test = evaluation.study, next(iter(tests_of(evaluation)))
+    paragraphs, found = [*warnings(evaluation), details(evaluation)], [scores_table(evaluation)]
+    if study.target.classes:
+        found.append(confusion_table(evaluation, test))
+    if search:
+        paragraphs.append(smallest_set_sentence(evaluation, search))
+        found.append(sensors_table(evaluation, search))
+    if paper:
+        found.append(paper_table(evaluation, paper))
+    found.append(held_out_table(evaluation, test))
+    return Report(f"E-nose model for {study.target.name}", headline(evaluation), paragraphs, found)

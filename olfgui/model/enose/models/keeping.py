@@ -4,23 +4,30 @@ from collections.abc import Sequence
 
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.models.features import Features, features_of, stored_features
-from olfgui.model.enose.models.study import Labels
+from olfgui.model.enose.models.study import DAY_COLUMNS, Labels
 from olfgui.model.enose.models.training import Model, as_record, from_record
 from olfgui.model.enose.models.verdict import Verdict, verdict
 from olfgui.model.enose.runs import Run
 from olfgui.model.enose.simulation import olive_oil_season
 from olfgui.model.enose.storage import stored_runs, with_runs
+from olfgui.model.progress import Progress, silent
 from olfgui.model.project import Project, Record
 
 LABELS, MODEL = "enose labels", "enose model"
 """Kinds of record. Each is named after its column of labels."""
+_BOOKKEEPING = {*DAY_COLUMNS, "sample", "bottle", "batch", "group", "replicate", "id", "time"}
 
 
 def stored_labels(project: Project) -> dict[str, dict[str, str]]:
-    """In alphabetical order. Labels of deleted runs stay, for when the runs come back."""
+    """Labels of deleted runs stay, for when the runs come back."""
     records = project.records.items()
-    columns = {name: record.fields["runs"] for (kind, name), record in records if kind == LABELS}
-    return {name: columns[name] for name in sorted(columns, key=str.casefold)}
+    return {name: record.fields["runs"] for (kind, name), record in records if kind == LABELS}
+
+
+def likely_target(labels: Labels) -> str:
+    """The first label that is more than bookkeeping."""
+    telling = (name for name in labels if name.strip().casefold() not in _BOOKKEEPING)
+    return next(telling, next(iter(labels), ""))
 
 
 def with_labels(project: Project, labels: Labels) -> Project:
@@ -53,10 +60,16 @@ def verdicts(project: Project, run: Run) -> list[Verdict]:
     return [verdict(model, features, references) for model in stored_models(project)]
 
 
-def stored_verdicts(project: Project, runs: Sequence[RunSummary]) -> list[list[Verdict]]:
+def stored_verdicts(
+    project: Project, runs: Sequence[RunSummary], progress: Progress = silent
+) -> list[list[Verdict]]:
     """As `verdicts`, for many samples' runs that the project holds."""
     models, references = stored_models(project), _references(project, runs)
-    return [[verdict(m, stored_features(project, run), references) for m in models] for run in runs]
+    rows = []
+    for done, run in enumerate(runs):
+        progress(done / len(runs), "Giving verdicts")
+        rows.append([verdict(model, stored_features(project, run), references) for model in models])
+    return rows
 
 
 def _references(project: Project, runs: Sequence[RunSummary]) -> list[Features]:

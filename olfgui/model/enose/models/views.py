@@ -7,6 +7,7 @@ import numpy as np
 from olfgui.model.enose.models.features import PLAIN
 from olfgui.model.enose.models.linear import NEVER, class_means, spread
 from olfgui.model.enose.models.study import Study
+from olfgui.model.enose.models.targets import NO_YES
 from olfgui.model.enose.models.training import whitening_of
 from olfgui.model.enose.models.tuning import Recipe
 from olfgui.model.enose.models.validation import Evaluation, Score
@@ -73,3 +74,27 @@ def confusion(study: Study, score: Score) -> Ints:
     counts = np.zeros((len(study.target.classes),) * 2, dtype=np.int64)
     np.add.at(counts, (study.y[score.rows].astype(int), score.answers.astype(int)), 1)
     return counts
+
+
+def shown_groups(study: Study, by_day: bool) -> dict[str, Ints]:
+    """The rows of each class, of each third of a number, or of each day, by a name for a legend."""
+    if by_day:
+        days = (np.flatnonzero(study.days == day) for day in np.unique(study.days))
+        return {_day_name(study, rows[0]): rows for rows in days}
+    if study.target.classes:
+        names = (
+            study.target.worded(at) if study.target.classes == NO_YES else name
+            for at, name in enumerate(study.target.classes)
+        )
+        return {name: np.flatnonzero(study.y == at) for at, name in enumerate(names)}
+    thirds = np.searchsorted(np.quantile(study.y, [1 / 3, 2 / 3]), study.y)
+    parts = (np.flatnonzero(thirds == third) for third in np.unique(thirds))
+    return {
+        f"{study.target.name} {study.y[rows].min():g} to {study.y[rows].max():g}": rows
+        for rows in parts
+    }
+
+
+def _day_name(study: Study, row: int) -> str:
+    started, day = study.runs[row].started, study.days[row]
+    return str(started.date()) if started else "No date" if day < 0 else f"Day {day + 1}"

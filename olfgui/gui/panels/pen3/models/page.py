@@ -1,0 +1,221 @@
+"""Label the runs, see how well a model tells the label, and put it to use."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QWidget
+
+from olfgui.gui.answer import Answer
+from olfgui.gui.panel import Panel
+from olfgui.gui.panels.pen3.models import results, work
+from olfgui.gui.panels.pen3.models.controls import Controls
+from olfgui.gui.panels.pen3.models.labelling import LabelsView
+from olfgui.gui.panels.pen3.models.plots import printed
+from olfgui.gui.reporting import Content
+from olfgui.gui.settings import stored_settings, with_settings
+from olfgui.gui.widgets import dialogs
+from olfgui.gui.widgets.pages import Pages
+from olfgui.gui.widgets.table import TableView
+from olfgui.gui.widgets.text import menu_text
+from olfgui.gui.workspace import Workspace
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.enose.health import RunSummary
+from olfgui.model.enose.models import Settings, with_labels
+from olfgui.model.enose.models.keeping import LABELS, MODEL, likely_target, stored_labels
+from olfgui.model.enose.storage import stored_runs
+from olfgui.model.phrases import listed
+from olfgui.model.project import Record
+from olfgui.report import enose_models as sentences
+from olfgui.report.enose_model_tables import model_report
+from olfgui.report.table import DEMO_MARK, Table
+
+SETTINGS = "enose model settings"
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+NO_RUNS = "Record or import runs first. Then label them here, and a model learns to tell the label."
+NO_LABELS = "Say what each run is: read labels from a table or a panel, or name one and type it in."
+LABELLING, VERDICTS = "Labels", "Verdicts"
+RESULTS = {
+    "Scores": ("How the model does on samples and days that it has not seen", results.ScoresView),
+    "Maps": ("The runs in a plane, by PCA and by LDA", results.MapsView),
+    "Coefficients": ("What the model rests on, fold by fold", results.WeightsView),
+    "Fewer sensors": ("The smallest set of sensors that does as well", results.SensorsView),
+    "Paper's pipeline": ("The models and tables of the olive oil paper", results.PaperView),
+}
+
+
+class ModelsPage(Panel):
+    manual_page = "pen3-models.md"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, with_datasets=False)
+        self.training = Answer(self, "Training the model", lambda _: self.refresh_soon())
+        self.judging = Answer(self, "Giving verdicts", self._show_verdicts)
+        self.side = Controls()
+        self.controls.addWidget(self.side)
+        self.labels, self.verdicts = LabelsView(workspace), TableView()
+        self.views: Pages[QWidget] = Pages()
+        self.views.add(LABELLING, "What each run is. Type in the table.", lambda: self.labels)
+        for title, (tip, view) in RESULTS.items():
+            self.views.add(title, tip, view)
+        self.views.add(VERDICTS, "What the models in use say of each run", lambda: self.verdicts)
+        self.views.turn_to("Scores" if stored_labels(workspace.project) else LABELLING)
+        self.views.turned.connect(self.refresh_soon)
+        self.set_content(self.views)
+
+        self.side.changed.connect(self._store)
+        self.side.from_table.clicked.connect(self._ask_for_table)
+        self.side.panels.aboutToShow.connect(self._list_panels)
+        self.side.new_label.returnPressed.connect(self._add_label)
+        self.side.delete_label.clicked.connect(
+            lambda: self._remove("deleting the label", LABELS, MODEL)
+        )
+        self.side.forget.clicked.connect(lambda: self._remove("stopping the verdicts", MODEL))
+        self.side.save.clicked.connect(self._save_model)
+
+    @property
+    def settings(self) -> Settings:
+        project = self.workspace.project
+        settings, labels = (
+            stored_settings(Settings, project, SETTINGS, SETTINGS),
+            stored_labels(project),
+        )
+        if settings.target not in labels:
+            settings = replace(settings, target=likely_target(labels), kind="auto")
+        if settings.group not in labels or settings.group == settings.target:
+            settings = replace(settings, group="")
+        return settings
+
+    def refresh(self) -> None:
+        project, settings = self.workspace.project, self.settings
+        runs, labels = stored_runs(project), stored_labels(project)
+        samples = [run for run in runs if run.kind == "sample"]
+        labelled = labels.get(settings.target, {})
+        mixed = len({run.simulated for run in samples if run.id in labelled}) > 1
+        settings = settings if mixed else replace(settings, runs="all")
+        self.side.show_settings(settings, list(labels), mixed=mixed)
+        self.side.setEnabled(bool(samples))
+        self.side.from_panel.setEnabled(bool(project.datasets))
+        if samples and labels:
+            used = tuple(run for run in runs if run.id in labelled or run.kind == "reference")
+            question = used, tuple(self._records(LABELS).items()), settings
+            self.training.ask(question, partial(work.trained, project, used, settings))
+        else:
+            self.training.forget()
+        self._show_models_in_use(settings)
+        if not samples:
+            self.show_hint(NO_RUNS)
+            return
+        self._show_sentences(bool(labels))
+        view = self.views.current
+        if isinstance(view, results.ResultView):
+            view.show_trained(self.training.result)
+        elif view is self.labels:
+            self.labels.show_labels(samples, labels, settings.target)
+        else:
+            self._judge(runs, samples)
+
+    def report(self) -> Content | None:
+        trained = self.training.result
+        if trained is None:
+            return None
+        finished = {
+            type(view): view.answer.result
+            for view in self.views.built.values()
+            if isinstance(view, results.SensorsView | results.PaperView)
+            and view.answer.question is trained
+        }
+        search, paper = finished.get(results.SensorsView), finished.get(results.PaperView)
+        return partial(model_report, trained.evaluation, search, paper), printed(trained, search)
+
+    def open_file(self, path: Path) -> bool:
+        if path.suffix.lower() not in TABLE_SUFFIXES or not stored_runs(self.workspace.project):
+            return False
+        self._read_labels(path)
+        return True
+
+    def _records(self, kind: str) -> dict[str, Record]:
+        records = self.workspace.project.records.items()
+        return {name: record for (its_kind, name), record in records if its_kind == kind}
+
+    def _show_sentences(self, labelled: bool) -> None:
+        trained: work.Trained | None = self.training.result
+        if trained:
+            evaluation = trained.evaluation
+            warnings = " ".join(sentences.warnings(evaluation))
+            self.show_answer(
+                sentences.headline(evaluation), sentences.details(evaluation), warnings
+            )
+        elif self.training.obstacle:
+            self.show_answer("There is no model yet.", self.training.obstacle)
+        else:
+            self.show_answer(
+                "Training the model…" if labelled else "Label the runs.",
+                "" if labelled else NO_LABELS,
+            )
+
+    def _show_models_in_use(self, settings: Settings) -> None:
+        models, trained = self._records(MODEL), self.training.result
+        saved = models.get(settings.target)
+        is_new = trained is not None and (saved is None or saved.fields != trained.model.fields)
+        self.side.save.setEnabled(is_new)
+        self.side.forget.setVisible(saved is not None)
+        said = f"Verdicts are given on {listed(list(models))}." if models else ""
+        if saved and is_new:
+            said += f" The model in use for {settings.target} is not the one shown."
+        self.side.in_use.setText(said)
+        self.demo_mark.say(DEMO_MARK if trained and trained.evaluation.study.simulated else "")
+        self.views.offer(VERDICTS, bool(models))
+
+    def _judge(self, runs: list[RunSummary], samples: list[RunSummary]) -> None:
+        question = tuple(runs), tuple(self._records(MODEL).values())
+        self.judging.ask(question, partial(work.judged, self.workspace.project, samples))
+
+    def _show_verdicts(self, table: Table | None) -> None:
+        self.verdicts.show_table(table or Table(VERDICTS, []))
+
+    @Slot(object)
+    def _store(self, settings: Settings) -> None:
+        project = with_settings(self.workspace.project, SETTINGS, settings, SETTINGS)
+        self.workspace.edit(project, "the model's settings")
+
+    @Slot()
+    def _ask_for_table(self) -> None:
+        if path := dialogs.ask_open_path(self, "Labels for the runs", dialogs.TABLE_FILES):
+            self._read_labels(path)
+
+    @Slot()
+    def _list_panels(self) -> None:
+        self.side.panels.clear()
+        for dataset in self.workspace.project.datasets.values():
+            self.side.panels.addAction(menu_text(dataset.name), partial(self._read_labels, dataset))
+
+    def _read_labels(self, source: Path | Dataset) -> None:
+        self.views.turn_to(LABELLING)
+        self.labels.read(source)
+
+    @Slot()
+    def _add_label(self) -> None:
+        if name := self.side.new_label.text().strip():
+            project = with_labels(self.workspace.project, {name: {}})
+            name = next(own for own in stored_labels(project) if own.casefold() == name.casefold())
+            settings = replace(self.settings, target=name, kind="auto")
+            self.workspace.edit(
+                with_settings(project, SETTINGS, settings, SETTINGS), "the new label"
+            )
+            self.side.new_label.clear()
+            self.views.turn_to(LABELLING)
+
+    def _remove(self, edit: str, *kinds: str) -> None:
+        project, target = self.workspace.project, self.settings.target
+        for kind in kinds:
+            project = project.without_record(kind, target)
+        self.workspace.edit(project, edit)
+
+    @Slot()
+    def _save_model(self) -> None:
+        if trained := self.training.result:
+            name = trained.evaluation.study.target.name
+            project = self.workspace.project.with_record(MODEL, name, trained.model)
+            self.workspace.edit(project, "putting the model to use")
