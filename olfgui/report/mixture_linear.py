@@ -96,4 +96,4 @@ def _table(study: "Study", title: str, columns: list[Column]) -> Table:
         "Lingering": f"{settings.lingering:g}%" * (settings.problem == "track"),
     }
     about = tuple((name, fact) for name, fact in facts.items() if fact)
-    return Table(title, columns, about, study.dictionary.demo or study.odors.demo)
+    return Table(title, columns, about, study.demo)

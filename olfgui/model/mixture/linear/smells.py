@@ -6,7 +6,6 @@ it. Ratings are never negative, so here every profile is taken less the odor mod
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -34,17 +33,11 @@ class Smells:
     origins: tuple[str, ...]
     prices: Floats
     """NaN where unknown."""
-    notes: tuple[str, ...] = ()
-    demo: bool = False
-
-    @cached_property
-    def mapped(self) -> Ints:
-        """The rows that a map shows: all, or an even choice of them."""
-        return np.arange(0, len(self.names), 1 + len(self.names) // MOST_MAPPED)
-
-    @cached_property
-    def components(self) -> Components:
-        return principal_components(self.profiles[self.mapped], 2)
+    notes: tuple[str, ...]
+    demo: bool
+    mapped: Ints
+    """The rows that a map shows: all, or an even choice of them."""
+    components: Components
 
     def on_map(self, profiles: Floats) -> Floats:
         return (profiles - self.components.center) @ self.components.loadings
@@ -157,12 +150,6 @@ def _smells(title: str, rows: list[_Row], demo: bool, notes: tuple[str, ...] = (
     if unknown := len(rows) - len(known):
         notes += (f"Left out of {title} for lack of a profile: {counted(unknown, 'row')}.",)
     names, profiles, origins, prices = zip(*known, strict=True)
-    return Smells(
-        title,
-        names,
-        np.array(profiles),
-        tuple(map(str, origins)),
-        np.array(prices, float),
-        notes,
-        demo,
-    )
+    values, mapped = np.array(profiles), np.arange(0, len(names), 1 + len(names) // MOST_MAPPED)
+    about = tuple(map(str, origins)), np.array(prices, float), notes, demo
+    return Smells(title, names, values, *about, mapped, principal_components(values[mapped], 2))

@@ -32,18 +32,30 @@ class Study:
     def in_time(self) -> bool:
         return self.settings.problem in IN_TIME
 
+    @property
+    def demo(self) -> bool:
+        return self.dictionary.demo or self.odors.demo
+
+    def is_like(self, settings: Settings, dictionary: Smells) -> bool:
+        """Whether it is the same problem but for where the sliders stand."""
+        sliders = {name: getattr(settings, name) for name in ("sparsity", "mu", "lingering")}
+        return dictionary is self.dictionary and replace(self.settings, **sliders) == settings
+
 
 def study(
     settings: Settings,
     descriptors: tuple[str, ...],
     dictionary: Smells,
     odors: Smells,
-    target: Floats | float = 0.0,
+    target: Smells | None = None,
     earlier: Study | None = None,
     progress: Progress = silent,
 ) -> Study:
     """An `earlier` study that differs only in sparsity gives the solver its start."""
-    problem, notes = settings.problem, [*odors.notes, *dictionary.notes]
+    problem, notes = (
+        settings.problem,
+        [*odors.notes, *(target.notes if target else ()), *dictionary.notes],
+    )
     # A food is no additive to itself.
     own = set() if problem == "track" else set(odors.names)
     usable = np.array([name not in own for name in dictionary.names])
@@ -59,13 +71,12 @@ def study(
     profiles = dictionary.profiles if usable.all() else dictionary.profiles[rows]
     costs = dictionary.prices[rows] if settings.uses_costs else None
     start = None
-    if earlier and earlier.dictionary is dictionary and not earlier.in_time:
-        same = replace(earlier.settings, sparsity=settings.sparsity, mu=settings.mu) == settings
-        start = earlier.solution.weights[rows] if same else None
+    if earlier and earlier.is_like(settings, dictionary) and not earlier.in_time:
+        start = earlier.solution.weights[rows]
 
     if problem in WITH_COSTS:
         odor, columns = odors.profiles.sum(axis=0), (" + ".join(odors.names),)
-        goal = target if problem == "filter" else 0.0
+        goal = target.profiles[0] if target else np.zeros(len(odor))
         mu = _mu(settings, 2 * silencing_mu(profiles, (odor - goal)[None], costs=costs))
         found = steer(profiles, odor, goal, mu, costs=costs, start=start, progress=progress)
     else:
