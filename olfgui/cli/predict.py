@@ -12,7 +12,7 @@ from olfgui.model.data.molecules import Row, name_index, with_structures
 from olfgui.model.data.spectra import read_spectra
 from olfgui.model.errors import InputError
 from olfgui.model.predict import train
-from olfgui.model.predict.batch import Batch, predict_batch, read_batch, with_spectra
+from olfgui.model.predict.batch import Batch, apart_from, predict_batch, read_batch, with_spectra
 from olfgui.model.predict.spectral import train_on_spectra
 from olfgui.model.progress import Progress, part_of
 from olfgui.report.prediction import batch_headline, learned_from, row_notes
@@ -44,7 +44,7 @@ def run(options: Namespace, progress: Progress) -> Output:
         notes = problem_count_note(given)
         notes += [f"{file.name}: {bad}" for file in files for bad in file.problems]
         batch = with_spectra(batch, spectra) if batch.spectra is None else batch
-        model = train_on_spectra(dataset, spectra, *how)
+        model = train_on_spectra(dataset, apart_from(batch, spectra, dataset), *how)
     elif batch.spectra is not None:
         raise InputError(
             f"{batch.source}: it holds spectra. Give the spectra of the molecules in "

@@ -9,6 +9,7 @@ import numpy as np
 from olfgui.model.phrases import counted, listed
 from olfgui.model.predict import Model, Prediction
 from olfgui.model.predict.batch import Batch
+from olfgui.model.predict.protocol import column_means
 from olfgui.model.stats.arrays import Floats
 
 LIKELY, POSSIBLE = 0.5, 0.2
@@ -30,7 +31,8 @@ def known_word(demo: bool) -> str:
 
 def spoken(descriptor: str) -> str:
     """So that "HERBAL, GREEN" is one item of a sentence."""
-    return (descriptor.lower() if descriptor.isupper() else descriptor).replace(", ", "/")
+    text = descriptor.lower() if descriptor.isupper() else descriptor
+    return re.sub(r", ?", "/", re.sub(r", ?(other than .*)", r" (\1)", text))
 
 
 def strongest(values: Floats, descriptors: Sequence[str], least: float, most: int = 3) -> list[str]:
@@ -38,9 +40,16 @@ def strongest(values: Floats, descriptors: Sequence[str], least: float, most: in
     return [spoken(descriptors[at]) for at in top if values[at] > least]
 
 
-def main_words(values: Floats, descriptors: Sequence[str], tags: bool) -> str:
-    """A profile in a few words, for a cell of a table."""
-    return ", ".join(strongest(values, descriptors, *((POSSIBLE, 5) if tags else (-np.inf, 3))))
+def characters(profiles: Floats, model: Model) -> list[list[str]]:
+    """The words that set each profile apart. Nearly everything is rated "fragrant"."""
+    if model.tags:
+        return [strongest(row, model.descriptors, POSSIBLE, 5) for row in profiles]
+    usual = column_means(model.known.values)
+    return [strongest(row - usual, model.descriptors, 0) for row in profiles]
+
+
+def main_words(profiles: Floats, model: Model) -> list[str]:
+    return [", ".join(words) for words in characters(profiles, model)]
 
 
 def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> Said:
@@ -56,7 +65,7 @@ def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> S
     if found.known[0]:
         least, most = (0, 8) if found.tags else (-np.inf, 3)
         words = strongest(found.measured[0], found.descriptors, least, most)
-        smell = f"smells {listed(words)}" if words else "has none of the odor words"
+        smell = f"is described as {listed(words)}" if words else "has none of the odor words"
         gaps = " What was not rated is predicted." if np.isnan(found.measured[0]).any() else ""
         return Said(
             f"{name} {smell}.", f"{known_word(demo)} in {model.sources[0]}, not predicted.{gaps}"
@@ -65,6 +74,8 @@ def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> S
         trust = "Each bar is the probability that the word would be used for it."
     else:
         trust = f"Expect {found.level:.0%} of a panel's mean ratings to fall within the ranges."
+        if apart := characters(found.values[:1], model)[0]:
+            trust = f"It stands out from other molecules as {listed(apart)}. {trust}"
     return Said(_likely_smell(name, found), f"{trust} {learned_from(model)}")
 
 
@@ -73,9 +84,11 @@ def _likely_smell(name: str, found: Prediction) -> str:
     if not found.tags:
         return f"{name} is predicted to smell {listed(strongest(values, descriptors, -np.inf))}."
     if likely := strongest(values, descriptors, LIKELY, 5):
-        return f"{name} is likely to smell {listed(likely)}."
+        return f"{name} is likely to be described as {listed(likely)}."
     if possible := strongest(values, descriptors, POSSIBLE):
-        return f"{name} may smell {listed(possible)}, but no word is more likely than not."
+        return (
+            f"{name} may be described as {listed(possible)}, but no word is more likely than not."
+        )
     return f"No odor word stands out for {name}."
 
 
@@ -101,15 +114,15 @@ def batch_headline(batch: Batch, found: Prediction) -> str:
     text = f"Profiles for {rows - bad:,} of {counted(rows, 'row')} in {batch.source}."
     if unlike:
         verb = "is" if unlike == 1 else "are"
-        text += f" {unlike:,} of them {verb} unlike the training set, and not to be relied on."
+        text += f" {unlike:,} {verb} unlike the training set, and not reliable."
     return text
 
 
 def batch_answer(batch: Batch, found: Prediction, model: Model) -> Said:
-    problems = row_notes(batch, found.problems)
-    warning = f"{counted(len(problems), 'bad row')}, such as {problems[0]}" if problems else ""
-    if asking := sum(bool(row.candidates) for row in batch.rows):
-        warning += f" For {counted(asking, 'row')}, pick it and choose the molecule that is meant."
+    bad = sum(map(bool, found.problems))
+    warning = f"Left blank: {counted(bad, 'row')}, with the reason under Remark." if bad else ""
+    if asking := [row.name for row in batch.rows if row.candidates]:
+        warning += f" Pick {listed(asking, 3)} to say which molecule is meant."
     return Said(batch_headline(batch, found), learned_from(model), warning)
 
 

@@ -46,7 +46,7 @@ def similar_table(names: Sequence[str], found: Prediction, model: Model) -> Tabl
     columns = [
         Column("Similar known molecule", names),
         Column("Similarity", found.similarities[0], ".2f", about="From 0 to 1, which is the same"),
-        Column("Smells", [main_words(row, model.descriptors, model.tags) for row in profiles]),
+        _character(main_words(profiles, model)),
     ]
     return Table("Similar known molecules", columns)
 
@@ -55,8 +55,10 @@ def list_table(batch: Batch, found: Prediction, model: Model, demo: bool) -> Tab
     """For people: measured values where they exist, and a column that says which they are."""
     best, all_predicted = found.best, not found.known.any()
     words = [
-        "" if bad or odd else main_words(row, found.descriptors, found.tags)
-        for row, bad, odd in zip(best, found.problems, found.unlike, strict=True)
+        "" if bad or odd else text
+        for text, bad, odd in zip(
+            main_words(best, model), found.problems, found.unlike, strict=True
+        )
     ]
     remarks = [
         f"{sentence(row.place)}: {bad}" if bad else odd
@@ -65,7 +67,7 @@ def list_table(batch: Batch, found: Prediction, model: Model, demo: bool) -> Tab
     columns = [
         Column("Name", [row.name for row in batch.rows]),
         Column(STATUS, statuses(found, demo)),
-        Column("Smells", words),
+        _character(words),
         Column("Remark", remarks),
         Column("SMILES", [row.smiles for row in batch.rows]),
         *(
@@ -131,9 +133,13 @@ def matches_table(
         Column(STATUS, kinds),
         Column("Match", matches.scores, ".2f", about="From −1 to 1, which is the best"),
         *(Column(model.descriptors[at], profiles[:, at], ".2f") for at in wished),
-        Column("Smells", [main_words(row, model.descriptors, model.tags) for row in profiles]),
+        _character(main_words(profiles, model)),
     ]
     return Table("Search by smell", columns, model_facts(model))
+
+
+def _character(texts: Sequence[str]) -> Column:
+    return Column("Character", texts, about="The words that set it apart from other molecules")
 
 
 def _level(found: Prediction) -> tuple[tuple[str, str], ...]:

@@ -22,12 +22,9 @@ def validation_answer(summary: Summary) -> Said:
     if not score > max(trivial, 0) + CLEAR_GAIN:
         headline = f"Do not rely on this model for new molecules: {figures}."
     elif summary.tags:
-        headline = f"On molecules it never saw, the model reaches {figures}."
+        headline = f"On new molecules the model reaches {figures}."
     else:
-        headline = (
-            f"On molecules it never saw, the model explains {score:.0%} of how their ratings "
-            f"differ: {figures}."
-        )
+        headline = f"The model explains {score:.0%} of how new molecules differ: {figures}."
     scores = summary.by_descriptor
     better = int((scores[0] > np.fmax(scores[-1], 0) + CLEAR_GAIN).sum())
     if summary.tags:

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from olfgui.model.data.molecules import NameIndex, Row, read_molecules
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.molecules import NameIndex, Row, read_molecules, skeleton_key
 from olfgui.model.data.spectra import BadRecord, Spectrum, holds_spectra, read_spectra
 from olfgui.model.predict.model import Model, Prediction
+from olfgui.model.predict.spectral_lesson import lesson_of_spectra
 from olfgui.model.progress import Progress, silent
 
 
@@ -50,6 +52,16 @@ def with_spectra(batch: Batch, spectra: Sequence[Spectrum]) -> Batch:
             problem = f"no spectrum has its InChIKey, {row.key}." if row.key else row.problem
         rows.append(replace(row, problem=problem))
     return Batch(batch.source, tuple(rows), found)
+
+
+def apart_from(batch: Batch, spectra: Sequence[Spectrum], dataset: Dataset) -> list[Spectrum]:
+    """The spectra to learn from: not those of the batch's molecules, unless `dataset` rates them.
+
+    A model learns from the structures that spectra state, and would so know its questions.
+    """
+    rated = set(lesson_of_spectra(dataset, spectra).examples.keys)
+    asked = {row.key for row in batch.rows} - rated - {""}
+    return [each for each in spectra if (each.molecule or skeleton_key(each.smiles)) not in asked]
 
 
 def predict_batch(model: Model, batch: Batch, progress: Progress = silent) -> Prediction:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
 
 import numpy as np
@@ -32,6 +32,8 @@ class Recipe:
     method: str = "default"
     seed: int = 0
     spectra: str = ""
+    named: int = 0
+    """How many samples owe their structure to their name. It grows with the names at hand."""
 
 
 def digest(dataset: Dataset) -> str:
@@ -43,12 +45,11 @@ def digest(dataset: Dataset) -> str:
 
 
 def model_record(model: Model, recipe: Recipe) -> Record:
-    made_from = {"data": recipe.data, "also": recipe.also, "spectra": recipe.spectra}
-    return Record(model.fields | made_from, model.arrays)
+    return Record(model.fields | asdict(recipe), model.arrays)
 
 
 def recipe_of(record: Record) -> Recipe:
-    return Recipe(*(record.fields[key] for key in ("data", "also", "method", "seed", "spectra")))
+    return Recipe(*(record.fields[field.name] for field in fields(Recipe)))
 
 
 def kept_model(project: Project, key: str) -> Model | None:

@@ -96,7 +96,7 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
     newest_first = reversed(project.datasets)
     others = sorted(newest_first, key=lambda key: project.datasets[key].source.demo)
     for key in [*filter(None, [project.current]), *others, None]:
-        dataset = project.datasets[key] if key else demo_materials()
+        dataset = project.datasets[key] if key else _starter()
         resolved = with_structures(dataset, index)
         if len(set(resolved.ratings.smiles) - {""}) >= FEWEST_MOLECULES:
             break
@@ -109,9 +109,12 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
         )
     progress(0.5, "Looking up the molecules")
     also = _also(project, dataset, settings.also, index)
-    recipe = kept.Recipe(
-        kept.digest(dataset), (also and kept.digest(also[0])) or "", settings.method, settings.seed
+    given = dataset.ratings.smiles or [""] * len(resolved.ratings.smiles)
+    named = sum(
+        bool(new and not old) for old, new in zip(given, resolved.ratings.smiles, strict=True)
     )
+    helper = kept.digest(also[0]) if also else ""
+    recipe = kept.Recipe(kept.digest(dataset), helper, settings.method, settings.seed, "", named)
     structural = Teacher(key, dataset, resolved, also[1:], None, recipe, note)
     library = project.records.get(kept.SPECTRA)
     recipe = replace(
@@ -120,21 +123,25 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
     spectral = replace(structural, spectra=kept.spectra_of(library), recipe=recipe, note="")
     if current is not None and key != project.current and not current.source.demo:
         # Its samples may still match spectra by their names.
-        recipe = replace(recipe, data=kept.digest(current))
+        recipe = replace(recipe, data=kept.digest(current), named=0)
         spectral = replace(
             spectral, key=project.current, dataset=current, resolved=current, recipe=recipe
         )
-    if settings.also == AUTOMATIC and not also:
-        structural, spectral = (_as_kept(project, each) for each in (structural, spectral))
-    return Teachers(index, structural, spectral)
+    any_helper = settings.also != NOTHING and not (also or catalogue()[PUBLIC_TAGS].at_hand())
+    return Teachers(
+        index, *(_as_kept(project, each, any_helper) for each in (structural, spectral))
+    )
 
 
-def _as_kept(project: Project, teacher: Teacher) -> Teacher:
-    """A project opened where the public tags are not at hand keeps the model that they helped."""
-    record = project.records.get((teacher.kind, teacher.key or ""))
-    if record is not None and replace(kept.recipe_of(record), also="") == teacher.recipe:
-        return replace(teacher, recipe=kept.recipe_of(record))
-    return teacher
+def _as_kept(project: Project, teacher: Teacher, any_helper: bool) -> Teacher:
+    """On a computer with fewer public datasets, a project keeps the model that they helped."""
+    record, wanted = project.records.get((teacher.kind, teacher.key or "")), teacher.recipe
+    if record is None:
+        return teacher
+    found = kept.recipe_of(record)
+    helper = found.also if any_helper else wanted.also
+    best = replace(wanted, also=helper, named=max(found.named, wanted.named))
+    return replace(teacher, recipe=found) if found == best else teacher
 
 
 def _also(project: Project, taught: Dataset, choice: str, index: NameIndex) -> tuple[Dataset, ...]:
@@ -145,6 +152,9 @@ def _also(project: Project, taught: Dataset, choice: str, index: NameIndex) -> t
         opened = (each for each in project.datasets.values() if each.source.name == PUBLIC_TAGS)
         found = next(opened, None) or (_public() if catalogue()[PUBLIC_TAGS].at_hand() else None)
     return () if found is None or found is taught else (found, with_structures(found, index))
+
+
+_starter = cache(demo_materials)
 
 
 @cache
@@ -159,4 +169,4 @@ def _left_out(dataset: Dataset) -> str:
     ]
     if not names:
         return ""
-    return f"Left out, as no structure is known: {listed(names, 4)}."
+    return f"Left out, as no usable structure is known: {listed(names, 4)}."

@@ -40,8 +40,8 @@ def _examine(subject: Subject, model: Model | None, index: NameIndex, _: Progres
 
 
 class Card:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, *, one_picture: bool = False) -> None:
+        self._engine, self._one_picture = engine, one_picture
         self._answer = engine.answer("")
         self.shown: Findings | None = None
         self.structure, self.spectrum = StructureView(), SpectrumPlot()
@@ -77,7 +77,9 @@ class Card:
         self.shown, subject, found = findings, findings.subject, findings.found
         molecule = subject.molecule
         self.structure.show_svg(findings.svg)
-        self.structure.setVisible(bool(findings.svg))
+        self.structure.setVisible(
+            bool(findings.svg) and not (self._one_picture and subject.spectral)
+        )
         facts = [molecule.name, molecule.cas and f"CAS {molecule.cas}", molecule.smiles]
         self.caption.setText(" · ".join(shortened(t, 44) for t in dict.fromkeys(facts) if t))
         self.spectrum.setVisible(subject.spectral)

@@ -41,7 +41,7 @@ class Engine(QObject):
     def __init__(self, owner: QObject, workspace: Workspace) -> None:
         super().__init__(owner)
         self.workspace = workspace
-        self._answers: list[Answer] = []
+        self._stopped: set[Answer] = set()
         self._teachers = self.answer("Looking up the molecules")
         self._models = {
             kind: self.answer("Learning how molecules smell", partial(self._keep_model, kind))
@@ -50,8 +50,9 @@ class Engine(QObject):
 
     def answer(self, activity: str, first: Callable[[], object] = lambda: None) -> Answer:
         """`first` runs on each of its changes, even while the user is on another tab."""
-        self._answers.append(Answer(self, activity, lambda _: (first(), self.updated.emit())))
-        return self._answers[-1]
+        answer = Answer(self, activity, lambda _: (first(), self.updated.emit()))
+        answer.stopped.connect(lambda: self._stopped.add(answer))
+        return answer
 
     @property
     def settings(self) -> Settings:
@@ -63,12 +64,11 @@ class Engine(QObject):
 
     @property
     def interrupted(self) -> bool:
-        return any(answer.obstacle.startswith("Stopped") for answer in self._answers)
+        return any(answer.obstacle for answer in self._stopped)
 
     def resume(self) -> None:
-        for answer in self._answers:
-            if answer.obstacle:
-                answer.forget()
+        while self._stopped:
+            self._stopped.pop().forget()
         self.updated.emit()
 
     def follow_project(self) -> None:

@@ -121,7 +121,7 @@ class ListPage(Page):
         browser.pictures.setVisible(subject is not None)
         browser.candidates.offer(row.candidates)
         warning = browser.card.present(subject).warning if subject else words.sentence(row.problem)
-        browser.remark.say(warning, "warning")
+        browser.remark.say("Which molecule is meant?" if row.candidates else warning, "warning")
         return results.said
 
     def report(self) -> Content | None:

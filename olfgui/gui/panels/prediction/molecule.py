@@ -44,7 +44,7 @@ class MoleculePage(Page):
         self.similar.view.clicked.connect(self._open_similar)
         self.similar.view.activated.connect(self._open_similar)
         side = column_of(
-            card.structure, card.spectrum, card.caption, self.similar, stretches=(4, 5, 0, 5)
+            card.structure, card.spectrum, card.caption, self.similar, stretches=(4, 6, 0, 6)
         )
         self.addWidget(side_by_side(card.profile, side, 0.56))
         self.candidates = Candidates()

@@ -5,7 +5,14 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QListWidget, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QListWidget,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from olfgui.gui.panels.prediction.card import Card
 from olfgui.gui.panels.prediction.engine import Engine
@@ -51,13 +58,15 @@ class Page(QStackedWidget):
         return said
 
 
-def column_of(*widgets: QWidget, stretches: Sequence[int] = ()) -> QWidget:
+def column_of(*widgets: QWidget, stretches: Sequence[int]) -> QWidget:
     holder = QWidget()
     column = QVBoxLayout(holder)
     column.setContentsMargins(2, 2, 2, 2)
     column.setSpacing(3)
     for place, widget in enumerate(widgets):
-        column.addWidget(widget, stretches[place] if stretches else 0)
+        column.addWidget(widget, stretches[place])
+        if stretches[place]:  # Or a plot's own idea of its height would outweigh its share.
+            widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
     return holder
 
 
@@ -116,14 +125,18 @@ class Browser(QWidget):
             words.UNLIKE: colors.ORANGE,
             words.BAD: colors.VERMILION,
         }
-        self.card, self.remark, self.candidates = Card(engine), MessageBar(), Candidates()
+        self.card, self.remark, self.candidates = (
+            Card(engine, one_picture=True),
+            MessageBar(),
+            Candidates(),
+        )
         card = self.card
         self.candidates.hide()
         self.pictures = column_of(
-            card.structure, card.spectrum, card.caption, card.profile, stretches=(2, 3, 0, 6)
+            card.structure, card.spectrum, card.caption, card.profile, stretches=(2, 4, 0, 7)
         )
         side = column_of(
-            self.remark, self.candidates, self.pictures, QWidget(), stretches=(0, 1, 99, 1)
+            self.remark, self.candidates, self.pictures, QWidget(), stretches=(0, 99, 99, 1)
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)

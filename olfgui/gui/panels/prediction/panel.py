@@ -13,6 +13,7 @@ from olfgui.gui.panels.prediction.library import SPECTRUM_PATTERNS, Library
 from olfgui.gui.panels.prediction.listing import ListPage, subject_of
 from olfgui.gui.panels.prediction.molecule import MoleculePage
 from olfgui.gui.panels.prediction.page import Page
+from olfgui.gui.panels.prediction.papers import PapersPage
 from olfgui.gui.panels.prediction.searching import SearchPage
 from olfgui.gui.panels.prediction.validating import ValidationPage
 from olfgui.gui.reporting import Content
@@ -29,6 +30,7 @@ from olfgui.model.predict.batch import Batch, read_batch
 from olfgui.model.predict.teachers import Settings
 
 MOLECULE, LIST, SEARCH, VALIDATION = "Molecule", "List", "Search by smell", "Validation"
+PAPERS = "Papers"
 FILE_KINDS = (
     "Molecules and spectra (*.csv *.tsv *.xlsx *.xls *.ods *.sdf *.mol *.smi "
     f"{SPECTRUM_PATTERNS});;All files (*)"
@@ -113,6 +115,7 @@ class PredictionPanel(Panel):
                 "How well the methods do on new molecules",
                 partial(ValidationPage, self.engine),
             ),
+            PAPERS: ("Three published studies, run on your data", partial(PapersPage, self.engine)),
         }
         for title, (tip, build) in builders.items():
             self.pages.add(title, tip, partial(self._connected, build))

@@ -44,7 +44,8 @@ def _validate(
 class ValidationPage(Page):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._answer = engine.answer("Testing the methods")
+        self._answer = engine.answer("Testing the methods", self._keep)
+        self._place: tuple[str, str | None] = ("", None)
         self._shown: Summary | None = None
         self._tables: list[Table] = []
         self.input = Choice(
@@ -64,12 +65,12 @@ class ValidationPage(Page):
         row.addWidget(self.others, 1)
         self.plot = ProfilePlot("Accuracy by descriptor")
         self.calibration = Chart("Calibration of the probabilities")
-        self.methods, self.descriptors = TableView(whole_rows=True), TableView(whole_rows=True)
+        self.methods, self.descriptors = TableView(narrow=True), TableView()
         left = column_of(self.plot, self.calibration, stretches=(3, 2))
         right = column_of(self.methods, self.descriptors, stretches=(2, 4))
         self._below = QStackedWidget()
         self._below.addWidget(self.hint)
-        self._below.addWidget(side_by_side(left, right, 0.48))
+        self._below.addWidget(side_by_side(left, right, 0.45))
         self.addWidget(column_of(bar, self._below, stretches=(0, 1)))
 
     def present(self) -> Said:
@@ -79,16 +80,14 @@ class ValidationPage(Page):
         self.hint.setText(HINT)
         if teacher is None:
             return self.engine.waiting(self.spectral)
-        kind = f"{teacher.kind} validation"
-        kept = self.engine.workspace.project.records.get((kind, teacher.key or ""))
-        question = teacher.key, teacher.recipe, others
+        self._place = kind, key = f"{teacher.kind} validation", teacher.key
+        kept = self.engine.workspace.project.records.get((kind, key or ""))
+        question = key, teacher.recipe, others
         self._answer.ask(question, partial(_validate, teacher, others, kept))
         obstacle = self._answer.obstacle
         if self._answer.result is None:
             return Said("There is no test." if obstacle else "Testing the model…", warning=obstacle)
-        summary, record = self._answer.result
-        if summary.complete:
-            self.engine.keep(kind, teacher.key, record)
+        summary = self._answer.result[0]
         if summary is not self._shown:
             self._draw(summary, teacher)
         self._below.setCurrentIndex(1)
@@ -101,6 +100,10 @@ class ValidationPage(Page):
         said = words.validation_answer(summary)
         report = Report("Validation of the odor model", said.headline, [said.details], self._tables)
         return report, [self.plot, self.calibration] if summary.tags else [self.plot]
+
+    def _keep(self) -> None:
+        if self._answer.result and self._answer.result[0].complete:
+            self.engine.keep(*self._place, self._answer.result[1])
 
     def _draw(self, summary: Summary, teacher: Teacher) -> None:
         self._shown = summary

@@ -7,10 +7,11 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
-from olfgui.model.data.catalogue import catalogue
+from olfgui.model.data.catalogue import catalogue, references
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules.cas import cas_number, is_valid_cas
 from olfgui.model.data.molecules.names import NameIndex, is_name
+from olfgui.model.data.molecules.rows import row_of_smiles
 from olfgui.model.data.molecules.structures import Molecule, looks_like_smiles, skeleton_key
 from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
@@ -33,7 +34,8 @@ def name_index(datasets: Sequence[Dataset] = ()) -> NameIndex:
 
     It takes a second the first time, so call it on a worker. Nothing is downloaded.
     """
-    entries = [e for e in catalogue().values() if "molecules.csv" in e.files and e.at_hand()]
+    public = [*catalogue().values(), *references().values()]
+    entries = [e for e in public if "molecules.csv" in e.files and e.at_hand()]
     folders = tuple(dict.fromkeys(entry.fetch() for entry in entries))
     return _index(tuple(m for dataset in datasets for m in _molecules_of(dataset)), folders)
 
@@ -47,7 +49,7 @@ def with_structures(dataset: Dataset, index: NameIndex | None = None) -> Dataset
     ratings = dataset.ratings
     names = ratings.samples.levels
     smiles = list(ratings.smiles or [""] * len(names))
-    if all(smiles) or dataset.source.name in catalogue():
+    if dataset.source.name in catalogue() or all(map(skeleton_key, smiles)):
         return dataset
     index = index or name_index([dataset])
     # Samples B, C and N are no structures, unless the samples are named that way throughout.
@@ -55,17 +57,18 @@ def with_structures(dataset: Dataset, index: NameIndex | None = None) -> Dataset
     by_smiles = sum(written) > len(names) / 2
     problems = []
     for row, identity in enumerate(ratings.identities or names):
-        if smiles[row]:
-            continue
-        if by_smiles and skeleton_key(names[row]):
-            smiles[row] = names[row]
+        place, is_smiles = f"sample {names[row]}", by_smiles and skeleton_key(names[row])
+        if smiles[row] or is_smiles:
+            checked = row_of_smiles("", place, smiles[row] or names[row])
+            smiles[row] = checked.smiles
+            problems += [Problem("note", checked.problem, place)] * bool(checked.problem)
             continue
         texts = dict.fromkeys(filter(None, (identity, names[row])))
         lookups = [index.resolve(text, suggest=False, smiles=False) for text in texts]
         if found := next((lookup.molecule for lookup in lookups if lookup.molecule), None):
             smiles[row] = found.smiles
         else:
-            problems.append(Problem("note", lookups[-1].problem, f"sample {names[row]}"))
+            problems.append(Problem("note", lookups[-1].problem, place))
     resolved = replace(ratings, smiles=tuple(smiles))
     return Dataset(dataset.name, dataset.source, resolved, dataset.problems + tuple(problems))
 
