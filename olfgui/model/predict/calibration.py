@@ -1,12 +1,55 @@
-"""Probabilities for tags, from the scores of held-out molecules."""
+"""Probabilities for tags: Platt's scaling of the scores of held-out molecules.
 
+Each tag has its own line on the logit scale. A rare tag cannot afford one, so all lines are drawn
+towards the one that fits all tags together.
+"""
+
+import numpy as np
+
+from olfgui.model.predict.network import sigmoid
 from olfgui.model.predict.protocol import Arrays
 from olfgui.model.stats.arrays import Floats
 
+PULL = np.array([20.0, 1.0])
+"""How firmly slope and intercept are drawn: one over the variance of their prior."""
+LEAST_SLOPE = 0.05
+
 
 def fit(held_out: Floats, measured: Floats) -> Arrays:
-    return {}
+    # A linear method's scores stray outside 0 to 1, where they must keep their order.
+    softness = np.array([0.05 if held_out.min() < 0 or held_out.max() > 1 else 1e-6])
+    logits = _logits(held_out, softness)
+    center = logits.mean(axis=0)
+    cells = logits - center, np.broadcast_to(center, logits.shape), measured
+    shared = _lines(*(part.reshape(-1, 1) for part in cells), np.array([[1.0, 0.0]]))
+    slope, shift = _lines(*cells, shared.repeat(len(center), axis=0)).T
+    return {"softness": softness, "slope": slope, "intercept": shift + center * (1 - slope)}
 
 
 def probabilities(trust: Arrays, scores: Floats) -> Floats:
-    return scores.clip(0, 1)
+    return sigmoid(_logits(scores, trust["softness"]) * trust["slope"] + trust["intercept"])
+
+
+def _logits(scores: Floats, softness: Floats) -> Floats:
+    yes, no = (side + np.hypot(side, softness) for side in (scores, 1 - scores))
+    return np.log(yes / no)
+
+
+def _lines(inputs: Floats, offsets: Floats, measured: Floats, prior: Floats) -> Floats:
+    """Slope and intercept of each column's logistic regression, by Newton's method."""
+    lines, rated, truth = prior.copy(), ~np.isnan(measured), np.nan_to_num(measured)
+    for _ in range(30):
+        said = sigmoid(inputs * lines[:, 0] + lines[:, 1] + offsets)
+        error, weight = (said - truth) * rated, said * (1 - said) * rated
+        gradient = np.column_stack([(error * inputs).sum(axis=0), error.sum(axis=0)])
+        gradient += PULL * (lines - prior)
+        square, cross = (weight * inputs**2).sum(axis=0), (weight * inputs).sum(axis=0)
+        # A slope at its bound stays there, and the intercept moves alone.
+        cross[(lines[:, 0] <= LEAST_SLOPE) & (gradient[:, 0] > 0)] = 0
+        curvature = np.array([[square, cross], [cross, weight.sum(axis=0)]]).T + np.diag(PULL)
+        step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
+        step /= np.maximum(np.abs(step).max(axis=1, keepdims=True), 1)
+        before, lines = lines, np.maximum(lines - step, [LEAST_SLOPE, -np.inf])
+        if np.abs(lines - before).max() < 1e-4:
+            break
+    return lines

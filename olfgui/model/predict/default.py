@@ -1,27 +1,60 @@
-"""The default model of structure and odor."""
+"""The default model of structure and odor: auxiliary tags, kernel ridge, and for tags, networks."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, filled
-from olfgui.model.predict.structures import STRUCTURES, bits, tanimoto
-from olfgui.model.progress import Progress
+from olfgui.model.errors import InputError
+from olfgui.model.predict import auxiliary, regression, tagging
+from olfgui.model.predict.features import features_of
+from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, section, sections
+from olfgui.model.predict.structures import STRUCTURES
+from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
+
+PROBE = "COc1cc(C=CC(=O)OCC2CC(S)C(C)=N2)ccc1O"
 
 
 def _fit(lesson: Lesson, progress: Progress) -> Fit:
-    progress(0, "Learning")
-    known, values = bits(lesson.examples.inputs), filled(lesson.examples.values)
-    mean = values.mean(axis=0)
-    inverse = np.linalg.inv(tanimoto(known, known) + np.eye(len(known)))
-    weights = inverse @ (values - mean)
-    held_out = values - weights / np.diag(inverse)[:, None]
-    return Fit({"bits": known, "weights": weights, "mean": mean}, held_out)
+    examples = lesson.examples
+    keys, smiles, values = regression.by_molecule(examples)
+    # Roughly in proportion to the time that each stage takes.
+    size, others = len(keys), sum(len(source.keys) for source in lesson.also)
+    ends = np.cumsum([0, size, 1.6 * others, 0.6 * size, (3 * size + 1000) * examples.tags])
+    stages = [part_of(progress, *(ends[at : at + 2] / ends[-1]).tolist()) for at in range(4)]
+    molecules = features_of(smiles, stages[0])
+    borrowed, hearsay = auxiliary.fit(lesson, keys, molecules, stages[1])
+    power = 2 if examples.tags else 1
+    ridge, held_out, crowding = regression.fit(molecules, values, power, hearsay, stages[2])
+    parts = {"auxiliary": borrowed, "ridge": ridge}
+    if examples.tags:
+        library = regression.first_library(ridge)
+        parts["tagging"], held_out = tagging.fit(
+            library, molecules, held_out, crowding, values, lesson.seed, stages[3]
+        )
+    return Fit({"probe": _probe(), **sections(parts)}, held_out[examples.groups])
 
 
 def _predict(arrays: Arrays, smiles: Sequence[str]) -> Floats:
-    return tanimoto(bits(smiles), arrays["bits"]) @ arrays["weights"] + arrays["mean"]
+    then, now = arrays["probe"], _probe()
+    if then.shape != now.shape or not np.allclose(then, now, rtol=0, atol=1e-4):
+        raise InputError(
+            "This model was made with a version of RDKit that describes molecules differently. "
+            "Train it again."
+        )
+    molecules, ridge = features_of(smiles), section(arrays, "ridge")
+    hearsay = auxiliary.predict(section(arrays, "auxiliary"), molecules)
+    values, crowding = regression.predict(ridge, molecules, hearsay)
+    if networks := section(arrays, "tagging"):
+        library = regression.first_library(ridge)
+        return tagging.predict(networks, library, molecules, values, crowding)
+    return values
+
+
+def _probe() -> Floats:
+    """One molecule's features. Stored weights are of use only while these stay the same."""
+    (found,) = features_of([PROBE])
+    return np.concatenate([found.properties, *map(np.sort, found.fragments)], dtype=float)
 
 
 DEFAULT = Method("default", "Default model", STRUCTURES, _fit, _predict)

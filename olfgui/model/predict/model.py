@@ -6,21 +6,24 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.phrases import counted
 from olfgui.model.predict import calibration, intervals
-from olfgui.model.predict.protocol import Arrays, Lesson, Method
+from olfgui.model.predict.protocol import Arrays, Lesson, Method, section, sections
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.splits import group_folds
 
-VERSION = 1
+VERSION = 2
 """Raised whenever stored arrays would no longer give the predictions that they gave."""
 LEVEL = 0.9
 FEWEST_MOLECULES = 10
 NEIGHBORS = 5
 BATCH = 128
+FLAT = "-UHFFFAOY"
+"""Follows the first block of the InChIKey of a structure without stereo marks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,16 @@ class Known:
                 rows.setdefault(identity, []).append(row)
         return rows
 
+    @cached_property
+    def without_stereo(self) -> bool:
+        return all(FLAT in identity for identity in self.rows)
+
+    def rows_of(self, identity: str) -> list[int]:
+        """A set that tells no stereoisomers apart speaks for all of them."""
+        if identity and self.without_stereo:
+            identity = identity[:14] + FLAT + identity[14 + len(FLAT) :]
+        return self.rows.get(identity, [])
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -100,13 +113,17 @@ class Model:
         unlike, problems = [""] * count, [""] * count
         for start in range(0, count, BATCH):
             progress(start / count, f"Predicting {start + 1:,} of {count:,}")
-            rows = []
+            rows, learned = [], set()
             for row in range(start, min(start + BATCH, count)):
                 try:
-                    measured[row] = self._measured(self.method.domain.identify(inputs[row]))
-                    rows.append(row)
+                    identity = self.method.domain.identify(inputs[row])
                 except InputError as error:
                     problems[row] = str(error)
+                    continue
+                measured[row] = self._measured(identity)
+                rows.append(row)
+                if identity in self.known.rows:
+                    learned.add(row)
             if not rows:
                 continue
             usable = [inputs[row] for row in rows]
@@ -115,7 +132,7 @@ class Model:
             neighbors[rows] = _largest(similar, nearest)
             similarities[rows] = np.take_along_axis(similar, neighbors[rows], axis=1)
             for row, reason in zip(rows, reasons, strict=True):
-                unlike[row] = reason if np.isnan(measured[row]).all() else ""
+                unlike[row] = "" if row in learned else reason
         low = high = None
         if self.tags:
             values = calibration.probabilities(self.trust, values)
@@ -127,7 +144,7 @@ class Model:
         )  # fmt: skip
 
     def _measured(self, identity: str) -> Floats:
-        rows = self.known.values[self.known.rows.get(identity, [])]
+        rows = self.known.values[self.known.rows_of(identity)]
         if self.tags and len(rows):
             return np.fmax.reduce(rows)
         with np.errstate(invalid="ignore"):
@@ -151,8 +168,8 @@ class Model:
     @property
     def arrays(self) -> Arrays:
         parts = {"learned": self.learned, "trust": self.trust, "memory": self.memory}
-        named = {f"{part}/{name}": parts[part][name] for part in parts for name in parts[part]}
-        return {"known": self.known.values, **named}
+        values = self.known.values.astype(np.float16) if self.tags else self.known.values
+        return {"known": values, **sections(parts)}
 
 
 def restored(fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method]) -> Model:
@@ -165,24 +182,21 @@ def restored(fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Me
         fields["seed"],
         tuple(fields["descriptors"]),
         fields["tags"],
-        Known(names, smiles, identities, arrays["known"]),
+        Known(names, smiles, identities, arrays["known"].astype(float)),
         *(section(arrays, part) for part in ("learned", "trust", "memory")),
     )
-
-
-def section(arrays: Arrays, part: str) -> Arrays:
-    prefix = f"{part}/"
-    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
 
 
 def learn(lesson: Lesson, method: Method, progress: Progress = silent) -> Model:
     """Fit `method`, and find from held-out molecules how far to trust it."""
     examples = lesson.examples
     require_molecules(lesson, FEWEST_MOLECULES, "A model")
-    fit = method.fit(lesson, part_of(progress, 0, 0.9))
-    held_out = fit.held_out
-    if held_out is None:
-        held_out = _held_out(lesson, method, part_of(progress, 0.9, 1))
+    # The library's own threads would collide with ours, and could change the last digits.
+    with threadpool_limits(1):
+        fit = method.fit(lesson, part_of(progress, 0, 0.9))
+        held_out = fit.held_out
+        if held_out is None:
+            held_out = _held_out(lesson, method, part_of(progress, 0.9, 1))
     trust = (calibration if examples.tags else intervals).fit(held_out, examples.values)
     known = Known(
         examples.names,

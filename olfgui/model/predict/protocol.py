@@ -1,4 +1,4 @@
-"""What a method of prediction is. Nothing here knows whether an input is a structure or a spectrum."""
+"""What a method of prediction is, whether its inputs are structures or spectra."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -116,3 +116,13 @@ def _fit_mean(lesson: Lesson, progress: Progress) -> Fit:
 
 def _predict_mean(arrays: Arrays, inputs: Sequence[Any]) -> Floats:
     return np.tile(arrays["mean"], (len(inputs), 1))
+
+
+def sections(parts: Mapping[str, Arrays]) -> dict[str, NDArray[Any]]:
+    """Several sets of arrays as one. `section` takes one out again."""
+    return {f"{part}/{name}": arrays[name] for part, arrays in parts.items() for name in arrays}
+
+
+def section(arrays: Arrays, part: str) -> Arrays:
+    prefix = f"{part}/"
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
