@@ -11,11 +11,11 @@ from olfgui.model.phrases import counted, listed
 from olfgui.model.stats.arrays import Floats
 
 Fault = Literal["flat", "noisy", "saturated"]
-FEWEST_READINGS = 15
+FEWEST_READINGS = 25
 # All on the scale of natural logarithms, where 0.1 is about 10%.
 FLAT_RANGE, CLEAR_RESPONSE = 0.003, 0.1
 NOISE = 0.025
-"""The median second difference of a curve."""
+"""The median second difference of the second half of a curve."""
 OFF_BASELINE, BASELINE_JUMP, DRIFT = 0.15, 0.7, 0.1
 _ADVICE = {
     "flat": "flat: dead or unplugged?",
@@ -51,7 +51,8 @@ def sensor_faults(run: Run) -> dict[str, Fault]:
         return {}
     logs = log_ratios(run.ratios)
     ranges = np.ptp(logs, axis=0)
-    noise = np.median(np.abs(np.diff(logs, 2, axis=0)), axis=0)
+    after_rise = logs[len(logs) // 2 :]
+    noise = np.median(np.abs(np.diff(after_rise, 2, axis=0)), axis=0)
     others_respond = np.median(ranges) > CLEAR_RESPONSE
     faults: dict[str, Fault] = {}
     for place, (sensor, peak) in enumerate(zip(run.sensors, run.peaks, strict=True)):
@@ -71,7 +72,7 @@ def _stuck_at(curve: Floats) -> float | None:
     starts = np.r_[0, np.flatnonzero(steps) + 1]
     lengths = np.diff(np.r_[starts, len(curve)])
     start, length = starts[lengths.argmax()], lengths.max()
-    if length < max(8, len(curve) / 10) or not start:
+    if length < max(14, len(curve) / 10) or not start:
         return None
     before = steps[max(start - 5, 0) : start]
     last_digit = min(steps[steps > 0].min(), 0.003 * abs(curve[start]))

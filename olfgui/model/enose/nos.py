@@ -102,7 +102,7 @@ def _run(
     stamp = read_stamp(lines[0]) if lines and lines[0].startswith(";") else None
     rows = [line for line in lines if not line.startswith(";")]
     steps, ratios, garbled = _readings(rows, len(sensors))
-    if not len(ratios):
+    if not len(ratios) or len(rows) == 1:  # A lone row may be cut anywhere.
         return None
     interval = settings.get("sampleinterval") or 1.0
     duration = settings.get("measurementtime") or _time_until_saved(header, stamp)
