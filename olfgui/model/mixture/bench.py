@@ -132,6 +132,13 @@ class Bench:
             return np.full(len(self.descriptors), np.nan), 0.0
         return strengths @ self.notes.profiles[notes] / total, total
 
+    def even_smell(self, rows: Ints) -> Floats:
+        """The profile if each substance in these materials smelled equally strong."""
+        notes = np.unique(self.notes.strengths(rows, np.ones(len(rows)))[1])
+        if not len(notes):
+            return np.full(len(self.descriptors), np.nan)
+        return np.asarray(self.notes.profiles[notes].mean(axis=0))
+
     def profile(self, formula: Formula) -> Floats:
         """All NaN if nothing in the formula has a known smell."""
         return self.smell(*self.amounts(formula))[0]

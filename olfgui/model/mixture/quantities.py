@@ -134,6 +134,7 @@ def dilution(text: str) -> float | None:
 
 def without_dilution(name: str) -> tuple[str, float | None, str]:
     """The three parts of a name such as "Indole 10% in DPG"."""
+    name = re.sub(r" #\d+$", "", name)  # A second bottle.
     found = _IN_NAME.fullmatch(name) if "%" in name and len(name) < 200 else None
     if not found or not 0 < (percent := float(found[2].strip(" %").replace(",", "."))) <= 100:
         return name, None, ""

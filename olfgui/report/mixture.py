@@ -1,0 +1,241 @@
+"""The bench in words and tables: palettes, formulas, use limits and the weighing sheet."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from olfgui.model.mixture import (
+    Bench,
+    Comparison,
+    Formula,
+    LimitCheck,
+    Origin,
+    Rounded,
+    Weighing,
+    check_limits,
+    strength_data_at_hand,
+    unknown_compositions,
+    weigh,
+)
+from olfgui.model.mixture.materials import Material
+from olfgui.model.phrases import counted, listed
+from olfgui.model.stats.arrays import Floats
+from olfgui.report.document import Report
+from olfgui.report.table import Column, Table
+
+MODEL = "Bench model: the average of the materials' profiles, weighted by how strong each smells"
+_STATUS = {"over": "OVER THE LIMIT", "unknown": "unknown", "within": "within the limit"}
+
+
+def percent(share: float) -> str:
+    return np.format_float_positional(100 * share, 4, fractional=False, trim="-") + "%"
+
+
+def limit_text(most: float | None) -> str:
+    named: dict[float | None, str] = {None: "unknown", 0: "prohibited", 1: "no restriction"}
+    return named.get(most) or percent(most or 0)
+
+
+def palette_table(bench: Bench) -> Table:
+    materials = bench.palette.materials
+
+    def numbers(field: str, factor: float = 1) -> Floats:
+        return factor * np.array([getattr(material, field) for material in materials], dtype=float)
+
+    columns = [
+        Column("Material", bench.palette.names),
+        Column("CAS", [material.cas for material in materials]),
+        Column("SMILES", bench.smiles),
+        Column("Dilution %", numbers("dilution", 100)),
+        Column("Solvent", [material.solvent for material in materials]),
+        Column(f"Price {bench.palette.currency}".strip() + " per kg", numbers("price"), ",.2f"),
+        Column("Stock g", numbers("stock"), ".6g"),
+        Column(
+            "Limit %", numbers("limit", 100), about="Of the finished product. Blank is unknown."
+        ),
+        Column(
+            "Smells this strong",
+            np.where(bench.strengths > 0, bench.strengths, np.nan),
+            ".2g",
+            True,
+            "How strong the bottle smells, with neat linalool as 1",
+        ),
+        Column("Source of strength", [origin.value for origin in bench.strength_origins]),
+        Column("Source of profile", [origin.value for origin in bench.profile_origins]),
+        Column("Remark", bench.problems),
+    ]
+    return Table("Palette", columns, about(bench), _is_demo(bench, materials))
+
+
+def formula_table(weighing: Weighing) -> Table:
+    columns = [
+        Column("Material", [line.material for line in weighing.formula.lines]),
+        Column(
+            "Dilution %", 100 * weighing.dilutions, about="The neat material in what is weighed"
+        ),
+        Column("Grams", weighing.grams, ".6g"),
+        Column("Percent", weighing.percent),
+        Column("Parts per thousand", weighing.per_thousand),
+        Column("Neat grams", weighing.neat_grams, about="Without the solvent of its dilution"),
+        Column("Cost", weighing.costs, ",.2f", about="In this batch. Blank is unknown."),
+        Column("% of the smell", 100 * weighing.smell_shares, ".0f", True, "Blank is unknown."),
+    ]
+    return Table("Formula", columns)
+
+
+def limits_table(checks: Sequence[LimitCheck]) -> Table:
+    columns = [
+        Column("Substance", [check.name for check in checks]),
+        Column(
+            "% of product",
+            [100 * check.share for check in checks],
+            about="Of the finished product, summed over all the materials that hold it",
+        ),
+        Column("Limit", [limit_text(check.most) for check in checks]),
+        Column("Status", [_STATUS[check.status] for check in checks], about="Unknown is not safe."),
+    ]
+    return Table("Use limits", columns)
+
+
+def comparison_table(comparison: Comparison) -> Table:
+    columns = [
+        Column("Material", comparison.materials),
+        Column("First %", comparison.first_percent),
+        Column("Second %", comparison.second_percent),
+        Column("Change", comparison.second_percent - comparison.first_percent, "+.4g"),
+    ]
+    names = ("First", comparison.first.formula.name), ("Second", comparison.second.formula.name)
+    return Table("Comparison", columns, names)
+
+
+def profiles_table(
+    bench: Bench, names: Sequence[str], profiles: Floats, plain_names: bool = False
+) -> Table:
+    """`plain_names` leaves "predicted" out of the headings, for scripts."""
+    columns = [
+        Column(name, cells, predicted=not plain_names)
+        for name, cells in zip(bench.descriptors, profiles.T, strict=True)
+    ]
+    return Table("Profiles", [Column("formula", names), *columns], about(bench), bench.model.demo)
+
+
+def formula_sentence(weighing: Weighing, currency: str = "") -> str:
+    if not weighing.formula.grams:
+        return "The formula is empty."
+    cost = f"{weighing.least_cost_per_kg:,.2f} {currency}".strip() + " a kilogram"
+    if weighing.cost_per_kg is None:
+        cost = f"at least {cost}" if weighing.least_cost_per_kg else "an unknown cost"
+    lines = counted(int(np.count_nonzero(weighing.grams)), "line")
+    return f"{weighing.formula.grams:,.8g} g in {lines}, for {cost}."
+
+
+def warnings(bench: Bench, formula: Formula) -> list[str]:
+    """The weightiest first."""
+    weighing, checks = weigh(bench, formula), check_limits(bench, formula)
+    over = [
+        f"{check.name} ({percent(check.share)} of the product; "
+        f"{'limit ' if check.most else ''}{limit_text(check.most)})"
+        for check in checks
+        if check.status == "over"
+    ]
+    rows = bench.amounts(formula)[0]
+    partly = [
+        bench.palette.names[r] for r in rows if bench.profile_origins[r] is Origin.PARTS_UNKNOWN
+    ]
+    opaque = unknown_compositions(bench, formula) if len(bench.rules.names) else ()
+    found = {
+        "Over the use limit: {}.": over,
+        "Not enough in stock: {}.": weighing.short_of_stock,
+        "The use limit is unknown, which does not mean safe, for {}.": [
+            check.name for check in checks if check.status == "unknown"
+        ],
+        "Limited substances may also be in {}, whose composition is not fully known.": opaque,
+        "The profile leaves out {}, whose smell is unknown.": weighing.unknown_smell,
+        "The smell is known for only some of the parts of {}.": partly,
+        "The cost leaves out {}, whose price is unknown.": weighing.unpriced,
+    }
+    return [text.format(listed(names, 5)) for text, names in found.items() if names]
+
+
+def model_notes(bench: Bench, strengths: bool = True) -> list[str]:
+    notes = []
+    if bench.model.demo:
+        notes.append("The profiles come from the demo's model-labelled words, not from a panel.")
+    if strengths and not strength_data_at_hand():
+        notes.append("The public tables of strength are not at hand, so strengths are estimated.")
+    return notes
+
+
+def about(bench: Bench) -> tuple[tuple[str, str], ...]:
+    limits = bench.limits
+    category = limits.category or "the strictest of all categories"
+    return (
+        ("Mixture model", MODEL),
+        ("Profiles from", bench.model.name),
+        ("Use limits", category if limits.limits else "no table imported"),
+    )
+
+
+def weighing_sheet(bench: Bench, rounded: Rounded, step: float) -> Report:
+    formula = rounded.formula
+    formula = replace(formula, lines=tuple(line for line in formula.lines if line.grams))
+    weighing = weigh(bench, formula)
+    materials = [
+        bench.palette.get(line.material) or Material(line.material) for line in formula.lines
+    ]
+    style = f".{len(np.format_float_positional(step, trim='-').partition('.')[2])}f"
+    sources = [
+        f"{percent(line.dilution)} solution, see above"
+        if line.dilution < 1
+        else f"bottle, {percent(material.dilution)} in {material.solvent or 'solvent'}"
+        if material.dilution < 1
+        else "bottle"
+        for line, material in zip(formula.lines, materials, strict=True)
+    ]
+    columns = [
+        Column("Material", [line.material for line in formula.lines]),
+        Column("CAS", [material.cas for material in materials]),
+        Column("Take from", sources),
+        Column("Grams", weighing.grams, style),
+        Column("Running total", weighing.grams.cumsum().round(12), style),
+        Column("Weighed", [""] * len(materials)),
+        Column("Lot", [""] * len(materials)),
+    ]
+    solutions = [
+        _solution(line.material, line.dilution) for line in formula.lines if line.dilution < 1
+    ]
+    tables = [
+        Table("To weigh", columns),
+        formula_table(weighing),
+        limits_table(check_limits(bench, formula)),
+    ]
+    facts = (
+        ("Balance step", f"{step:g} g"),
+        ("Share of the finished product", percent(formula.product_share)),
+    )
+    paragraphs = [*warnings(bench, formula), *solutions, formula.note, *model_notes(bench)]
+    return Report(
+        f"Weighing sheet: {formula.name}",
+        formula_sentence(weighing, bench.palette.currency),
+        list(filter(None, paragraphs)),
+        tables,
+        facts + about(bench),
+        _is_demo(bench, materials),
+        tables_first=True,
+    )
+
+
+def _solution(material: str, dilution: float) -> str:
+    """A weak solution is made in steps, so that each can be weighed well."""
+    steps = max(int(np.ceil(-np.log10(dilution) / 2 - 1e-9)), 1)
+    first = dilution * 100 ** (steps - 1)
+    recipe = f"make up {10 * first:.4g} g from the bottle to 10 g with solvent"
+    if steps > 1:
+        times = "" if steps == 2 else f", {steps - 1} times in a row"
+        recipe += f", then 0.1 g of that to 10 g{times}"
+    return f"For the {percent(dilution)} solution of {material}, {recipe}."
+
+
+def _is_demo(bench: Bench, materials: Sequence[Material]) -> bool:
+    return bench.model.demo or any(material.demo for material in materials)
