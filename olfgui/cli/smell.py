@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from itertools import compress
 
 import numpy as np
 
@@ -11,25 +12,34 @@ from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import (
     DEFAULT_DATA,
+    Bench,
+    Formula,
     Palette,
     default_model,
     fetch_strength_data,
     work_out,
 )
 from olfgui.model.mixture.reading import read_formulas
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of
-from olfgui.report.mixture import model_notes, profiles_table
+from olfgui.model.stats.arrays import Floats
+from olfgui.report.mixture import distances_table, model_notes, profiles_table
 from olfgui.report.spreadsheet import write_table
+
+MOST_COMPARED = 2000
 
 
 def run(options: Namespace, progress: Progress) -> Output:
-    refuse_overwriting([options.formulas], [options.out])
+    file = options.formulas.name
+    refuse_overwriting([options.formulas], [options.out, options.distances])
     choices = Choices(options.sheet, options.encoding, options.separator, options.decimal)
     read = read_formulas(options.formulas, choices, part_of(progress, 0, 0.1))
+    names = [formula.name for formula in read.value]
     problems = [str(problem) for problem in read.problems if problem.kind != "note"]
-    if len(read.incomplete) == len(read.value):
-        raise InputError(f"{options.formulas.name}: {problems[0]}")
+    if len(read.incomplete) == len(names):
+        raise InputError(f"{file}: {problems[0]}")
+    if options.distances and len(names) > MOST_COMPARED:
+        raise InputError(f"{file}: --distances takes at most {MOST_COMPARED:,} formulas.")
     if options.download:
         for name in DEFAULT_DATA:
             catalogue()[name].fetch(progress)
@@ -38,28 +48,23 @@ def run(options: Namespace, progress: Progress) -> Output:
     bench = work_out(Palette(read.new), model, progress=part_of(progress, 0.6, 1))
 
     # The profile of part of a formula would pass for that of the whole, so its row stays empty.
-    profiles = np.full((len(read.value), len(model.descriptors)), np.nan)
+    profiles = np.full((len(names), len(model.descriptors)), np.nan)
     for profile, formula in zip(profiles, read.value, strict=True):
-        rows, amounts = bench.amounts(formula)
-        unknown = [
-            f"{bench.palette.names[r]}: {bench.problems[r]}" for r in rows if bench.problems[r]
-        ]
-        if unknown or formula.name in read.incomplete:
-            problems += [f"formula {formula.name}: {cause}" for cause in unknown]
-            continue
-        profile[:] = (
-            bench.even_smell(rows) if options.equal_intensity else bench.smell(rows, amounts)[0]
-        )
-        if np.isnan(profile).any():
-            problems.append(f"formula {formula.name}: nothing in it has a smell.")
-    names, blank = [formula.name for formula in read.value], np.isnan(profiles).any(axis=1)
-    if blank.all():
-        raise InputError(f"{options.formulas.name}: {problems[0]}")
+        if formula.name not in read.incomplete:
+            try:
+                profile[:] = _profile(bench, formula, options.equal_intensity)
+            except InputError as error:
+                problems.append(f"formula {formula.name}: {error}")
+    blank = list(compress(names, np.isnan(profiles).any(axis=1)))
+    if blank == names:
+        raise InputError(f"{file}: {problems[0]}")
     for_scripts = options.out.suffix.lower() != ".xlsx"
     write_table(options.out, profiles_table(bench, names, profiles, for_scripts), progress)
+    if options.distances:
+        write_table(options.distances, distances_table(bench, names, profiles), progress)
 
     for problem in problems:
-        print(f"olfgui: {options.formulas.name}: {problem}", file=sys.stderr)
+        print(f"olfgui: {file}: {problem}", file=sys.stderr)
     notes = [str(problem) for problem in read.problems if problem.kind == "note"]
     notes += model_notes(bench, strengths=not options.equal_intensity)
     fields = {
@@ -67,10 +72,21 @@ def run(options: Namespace, progress: Progress) -> Output:
         "descriptors": model.descriptors,
         "model": model.name,
         "demo": model.demo,
-        "left_blank": [name for name, empty in zip(names, blank, strict=True) if empty],
+        "left_blank": blank,
         "problems": problems,
         "notes": notes,
     }
-    done = f"Predicted the profiles of {counted(int((~blank).sum()), 'formula')} from {model.name}."
-    left = [f"Left blank: {counted(int(blank.sum()), 'formula')}."] if blank.any() else []
-    return fields, "\n".join([done, *left, *notes])
+    done = (
+        f"Predicted the smell of {counted(len(names) - len(blank), 'formula')} from {model.name}."
+    )
+    return fields, "\n".join([done, *([f"Left blank: {listed(blank)}."] if blank else []), *notes])
+
+
+def _profile(bench: Bench, formula: Formula, equal_intensity: bool) -> Floats:
+    rows, amounts = bench.amounts(formula)
+    for row in rows:
+        if bench.problems[row]:
+            raise InputError(f"{bench.palette.names[row]}: {bench.problems[row]}")
+    if not bench.strengths[rows].any():
+        raise InputError("it holds nothing but solvent, or no amount above 0.")
+    return bench.even_smell(rows) if equal_intensity else bench.smell(rows, amounts)[0]

@@ -37,8 +37,21 @@ def limit_text(most: float | None) -> str:
     return named.get(most) or percent(most or 0)
 
 
+def composition_text(material: Material) -> str:
+    """Braces mark a substance, and hold its CAS number and SMILES."""
+    return "; ".join(
+        part.name.replace(";", ",")
+        + ("" if part.stocked else " {" + f"{part.cas} {part.smiles}".strip() + "}")
+        + ("" if material.presence_only else f" {100 * part.share:.12g}%")
+        for part in material.parts
+    )
+
+
 def palette_table(bench: Bench) -> Table:
+    """`read_palette` reads it back."""
     materials = bench.palette.materials
+    rated = [dict(material.profile) for material in materials]
+    descriptors = dict.fromkeys(name for profile in rated for name in profile)
 
     def numbers(field: str, factor: float = 1) -> Floats:
         return factor * np.array([getattr(material, field) for material in materials], dtype=float)
@@ -46,7 +59,7 @@ def palette_table(bench: Bench) -> Table:
     columns = [
         Column("Material", bench.palette.names),
         Column("CAS", [material.cas for material in materials]),
-        Column("SMILES", bench.smiles),
+        Column("SMILES", [material.smiles for material in materials]),
         Column("Dilution %", numbers("dilution", 100)),
         Column("Solvent", [material.solvent for material in materials]),
         Column(f"Price {bench.palette.currency}".strip() + " per kg", numbers("price"), ",.2f"),
@@ -54,6 +67,9 @@ def palette_table(bench: Bench) -> Table:
         Column(
             "Limit %", numbers("limit", 100), about="Of the finished product. Blank is unknown."
         ),
+        Column("Strength", numbers("strength"), about="Your own, with linalool as 1"),
+        Column("Words", ["; ".join(material.words) for material in materials]),
+        Column("Composition", [composition_text(material) for material in materials]),
         Column(
             "Smells this strong",
             np.where(bench.strengths > 0, bench.strengths, np.nan),
@@ -64,6 +80,7 @@ def palette_table(bench: Bench) -> Table:
         Column("Source of strength", [origin.value for origin in bench.strength_origins]),
         Column("Source of profile", [origin.value for origin in bench.profile_origins]),
         Column("Remark", bench.problems),
+        *(Column(name, [each.get(name, np.nan) for each in rated]) for name in descriptors),
     ]
     return Table("Palette", columns, about(bench), _is_demo(bench, materials))
 
@@ -106,7 +123,9 @@ def comparison_table(comparison: Comparison) -> Table:
         Column("Change", comparison.second_percent - comparison.first_percent, "+.4g"),
     ]
     names = ("First", comparison.first.formula.name), ("Second", comparison.second.formula.name)
-    return Table("Comparison", columns, names)
+    apart = f"{comparison.distance:.0f}°, where 0° is the same smell and 90° an unrelated one"
+    known = [] if np.isnan(comparison.distance) else [("Predicted difference", apart)]
+    return Table("Comparison", columns, (*names, *known))
 
 
 def profiles_table(
@@ -118,6 +137,11 @@ def profiles_table(
         for name, cells in zip(bench.descriptors, profiles.T, strict=True)
     ]
     return Table("Profiles", [Column("formula", names), *columns], about(bench), bench.model.demo)
+
+
+def distances_table(bench: Bench, names: Sequence[str], profiles: Floats) -> Table:
+    columns = [Column("formula", names), *map(Column, names, bench.model.distances(profiles))]
+    return Table("Distances in degrees", columns, about(bench), bench.model.demo)
 
 
 def formula_sentence(weighing: Weighing, currency: str = "") -> str:

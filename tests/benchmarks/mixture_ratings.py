@@ -52,7 +52,8 @@ def snitz():
     rated, differ = pairs["Similarity"].astype(float).to_numpy(), np.array(first) != second
     a, b = profiles.loc[first].to_numpy(), profiles.loc[second].to_numpy()
     sets = [(set(x.split()), set(y.split())) for x, y in zip(first, second, strict=True)]
-    found = {name: distance(a, b) for name, distance in DISTANCES.items()}
+    found = {"olfgui's distance": np.diag(default_model().distances(np.vstack([a, b])), len(a))}
+    found |= {name: distance(a, b) for name, distance in DISTANCES.items()}
     found["trivial: molecules not shared"] = np.array([len(x ^ y) / len(x | y) for x, y in sets])
     return differ.sum(), {
         name: (np.corrcoef(apart, rated)[0, 1], np.corrcoef(apart[differ], rated[differ])[0, 1])

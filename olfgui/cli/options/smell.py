@@ -13,6 +13,7 @@ def add_options(verb: ArgumentParser) -> None:
         action="store_true",
         help="each substance of a formula smells equally strong, whatever its amount",
     )
+    add("--distances", type=Path, metavar="D.csv", help="how unlike each two formulas smell")
     add("--download", action="store_true", help="first fetch the public data that are missing")
     add = verb.add_argument_group("reading the file, where the guess is wrong").add_argument
     add("--sheet")

@@ -46,6 +46,7 @@ from olfgui.model.mixture.weighing import (
     Weighing,
     check_limits,
     compare,
+    line_statuses,
     unknown_compositions,
     weigh,
 )
@@ -93,6 +94,7 @@ __all__ = [
     "fetch_strength_data",
     "goal_from_fields",
     "goal_to_fields",
+    "line_statuses",
     "odor_model",
     "profile_of",
     "round_formula",

@@ -53,7 +53,7 @@ def design_formula(
     )
 
 
-def distance(first: Floats, second: Floats) -> float:
+def _apart(first: Floats, second: Floats) -> float:
     """Euclidean, over the descriptors that both have."""
     return float(np.sqrt(np.nansum((first - second) ** 2)))
 
@@ -61,8 +61,8 @@ def distance(first: Floats, second: Floats) -> float:
 def gap_closed(bench: Bench, proposal: Proposal) -> float:
     """From 0 to 1: of the way to the target, from `before` or else from the mean profile."""
     start = bench.model.neutral if proposal.before is None else proposal.before
-    gap = distance(start, proposal.target)
-    return max(1 - distance(proposal.after, proposal.target) / gap, 0) if gap else 1.0
+    gap = _apart(start, proposal.target)
+    return max(1 - _apart(proposal.after, proposal.target) / gap, 0) if gap else 1.0
 
 
 def _sentence(bench: Bench, goal: Goal, found: Proposal, place: int) -> str:

@@ -47,6 +47,17 @@ class OdorModel:
     def measured(self) -> Origin:
         return Origin.LABELLED if self.demo else Origin.MEASURED
 
+    def distances(self, profiles: Floats) -> Floats:
+        """How unlike each two rows smell, from 0 to 180 degrees.
+
+        It is the angle between the ways in which they differ from the mean profile. Square roots
+        come first, since a step counts for more in a faint note than in a strong one.
+        """
+        lowest = min(self.ratings.min(), 0)
+        offsets = np.sqrt((profiles - lowest).clip(0)) - np.sqrt(self.neutral - lowest)
+        units = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-300)
+        return np.asarray(np.degrees(np.arccos((units @ units.T).round(14).clip(-1, 1))))
+
     def sample(self, row: int) -> Profile:
         values = zip(self.descriptors, self.ratings[row].tolist(), strict=True)
         return Profile(self.sample_names[row], tuple(values))

@@ -9,10 +9,13 @@ import numpy as np
 from olfgui.model.mixture.bench import Bench, Origin
 from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.materials import name_key
-from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.arrays import Bools, Floats, Ints
 
 SLACK = 1 + 1e-9
 """An amount that is at its limit is not put over it by floating-point error."""
+
+
+Status = Literal["over", "unknown", "within"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class LimitCheck:
     share: float
     """Of the finished product, summed over all the materials that hold it."""
     most: float | None
-    status: Literal["over", "unknown", "within"]
+    status: Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,21 +93,25 @@ def weigh(bench: Bench, formula: Formula) -> Weighing:
     )
 
 
+def _limited(bench: Bench, rows: Ints, in_product: Floats) -> tuple[Floats, Bools, Bools]:
+    """For each rule: the share of the product, whether it is over, and whether that is unknown."""
+    rules = bench.rules
+    shares, guessed = in_product @ rules.content[rows], in_product @ rules.unmeasured[rows]
+    over = (shares - guessed > rules.most * SLACK) | ((shares > 0) & (rules.most == 0))
+    return shares, over, (guessed > 0) & (rules.most < 1)
+
+
 def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
     """Everything in the formula: first what is over its limit, then what has no known limit."""
     rows, amounts = bench.amounts(formula)
     in_product = amounts * formula.product_share
     rules, contents = bench.rules, bench.contents
-    limited, unmeasured = in_product @ rules.content[rows], in_product @ rules.unmeasured[rows]
+    shares, over, unknown = _limited(bench, rows, in_product)
     checks = []
-    for rule in np.flatnonzero(limited + unmeasured):
-        share, most = float(limited[rule]), float(rules.most[rule])
-        if share > most * SLACK or most == 0:
-            checks.append(LimitCheck(rules.names[rule], share, most, "over"))
-        elif unmeasured[rule] and most < 1:
-            checks.append(LimitCheck(rules.names[rule], share, most, "unknown"))
-        else:
-            checks.append(LimitCheck(rules.names[rule], share, most, "within"))
+    for rule in np.flatnonzero(shares):
+        status: Status = "over" if over[rule] else "unknown" if unknown[rule] else "within"
+        share, most = float(shares[rule]), float(rules.most[rule])
+        checks.append(LimitCheck(rules.names[rule], share, most, status))
     held = in_product @ contents.content[rows]
     for column in np.flatnonzero((held > 0) & contents.unregulated):
         name = contents.names[column]
@@ -113,6 +120,23 @@ def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
         if share and bench.palette.row(name) is None:
             checks.append(LimitCheck(name, share * formula.product_share, None, "unknown"))
     return tuple(sorted(checks, key=lambda check: (check.status, -check.share)))
+
+
+def line_statuses(bench: Bench, formula: Formula) -> tuple[Status, ...]:
+    """For each line, the worst of the limits that it counts toward."""
+    rows, amounts = bench.amounts(formula)
+    _, over, unknown = _limited(bench, rows, amounts * formula.product_share)
+    feeds = bench.rules.content[rows]
+    unregulated = bench.contents.content[rows] @ bench.contents.unregulated
+    statuses: dict[int | None, Status] = {
+        int(row): "over" if too_much else "unknown" if doubt else "within"
+        for row, too_much, doubt in zip(
+            rows, feeds @ over, feeds @ unknown + unregulated, strict=True
+        )
+    }
+    return tuple(
+        statuses.get(bench.palette.row(line.material), "unknown") for line in formula.lines
+    )
 
 
 def unknown_compositions(bench: Bench, formula: Formula) -> tuple[str, ...]:
@@ -131,6 +155,8 @@ class Comparison:
     first_percent: Floats
     """Of the material as it is stocked."""
     second_percent: Floats
+    distance: float
+    """Between their smells, as `OdorModel.distances` gives it. NaN if one has none."""
 
 
 def compare(bench: Bench, first: Formula, second: Formula) -> Comparison:
@@ -140,10 +166,12 @@ def compare(bench: Bench, first: Formula, second: Formula) -> Comparison:
         for one in (first, second)
     )
     keys = sorted(spellings, key=lambda key: -math.fabs(after[key] - before[key]))
+    one, other = weigh(bench, first), weigh(bench, second)
     return Comparison(
-        weigh(bench, first),
-        weigh(bench, second),
+        one,
+        other,
         tuple(spellings[key] for key in keys),
         np.array([before[key] for key in keys]),
         np.array([after[key] for key in keys]),
+        float(bench.model.distances(np.array([one.profile, other.profile]))[0, 1]),
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from olfgui.model.data.molecules import cas_number
 from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
@@ -23,9 +24,9 @@ MEANINGS = (
 )  # fmt: skip
 _NO_DESCRIPTOR = re.compile(
     r".*\b(id|no|nr|n|code|ref|lot|batch|fema|cid|mw|weight|mass|densi\w+|point|bp|log ?p|year"
-    r"|pressure|purity|size|shelf|tenacity|substantivity|column|cat\w*|strength)\b.*|"
+    r"|pressure|purity|size|shelf|tenacity|substantivity|column|cat\w*|strong|strength)\b.*|"
 )
-_PART = re.compile(r"(.+?)[ :=(]+([\d.,]+ ?%?)\)?|([\d.,]+ ?%) (.+)")
+_PART = re.compile(r"(.+?)(?: ?\{(.*)\})?(?:[ :=(]+([\d.,]+(?:e-?\d+)? ?%?)\)?)?")
 
 
 def read_palette(
@@ -45,8 +46,7 @@ def read_palette(
         blends = {name_key(m.name) for row, m in materials.items() if sheet.texts("parts")[row]}
         for row, material in materials.items():
             with sheet.reporting(row, "The composition was left out."):
-                if parts := _parts(sheet, row, material, named, blends):
-                    materials[row] = replace(material, parts=parts)
+                materials[row] = _with_parts(sheet, row, material, named, blends)
         palette = Palette(tuple(materials.values()), rows.currency)
         return sheet.read(palette, "materials", len(materials))
 
@@ -128,6 +128,7 @@ class _Rows:
             strength,
             tuple((descriptor, value) for descriptor, value in rated if value is not None),
             tuple(word for word in words if not quantities.is_blank(word)),
+            demo="[Demo data" in sheet.header("material"),
         )
 
     def _price(self, text: str, per_grams: float, decimal: str) -> float | None:
@@ -161,26 +162,32 @@ def _told_apart(sheet: Sheet, materials: dict[int, Material]) -> dict[int, Mater
     return kept
 
 
-def _parts(
+def _with_parts(
     sheet: Sheet, row: int, whole: Material, named: dict[str, Material], blends: Collection[str]
-) -> tuple[Part, ...]:
+) -> Material:
     """With no CAS number and only the palette's materials in it, it is an accord."""
-    text, listing = sheet.texts("parts")[row], []
+    text = sheet.texts("parts")[row]
     if quantities.is_blank(text):
-        return ()
-    for item in filter(None, map(str.strip, re.split(r"[;|]|(?<=[\d%)]), (?=\D|\d+ ?%)", text))):
-        if not (found := _PART.fullmatch(item[:200])):
-            raise InputError(
-                f'"{item[:40]}" has no amount. Write it like "Linalool 35%; Citral 2%".'
-            )
-        amount = quantities.number((found[2] or found[3]).strip(" %"), sheet.decimal)
-        listing.append((found[1] or found[4], amount))
-    accord = not whole.cas and all(name_key(name) in named for name, _ in listing)
-    total = sum(amount for _, amount in listing)
-    total = total if accord and "%" not in text else max(total, 100)
+        return whole
+    marks = r"[;|]" if re.search(r"[;|{]", text) else r"(?<=[\w%)]), "
+    items = (
+        re.sub(r"^([\d.,]+ ?%) (.*)", r"\2 \1", i.strip()[:500]) for i in re.split(marks, text)
+    )
+    listing = [found.groups() for found in map(_PART.fullmatch, items) if found]
+    lacking = [name for name, _, amount in listing if not amount]
+    if 0 < len(lacking) < len(listing):
+        raise InputError(f'"{lacking[0][:40]}" has no amount. Write it like "Citral 2%".')
+    amounts = [quantities.number((text or "1").strip(" %"), sheet.decimal) for *_, text in listing]
+    stocked = [ids is None and name_key(name) in named for name, ids, _ in listing]
+    accord = not whole.cas and all(stocked)
+    total = sum(amounts) if lacking or (accord and "%" not in text) else max(sum(amounts), 100)
     parts = []
-    for name, amount in listing:
-        known = named.get(name_key(name), Material(name))
-        stocked = accord or name_key(name) in blends
-        parts.append(Part(name, amount / (total or 1), known.cas, known.smiles, stocked))
-    return tuple(parts)
+    for (name, ids, _), amount, there in zip(listing, amounts, stocked, strict=True):
+        known = named[name_key(name)] if there else Material(name)
+        cas = next(filter(cas_number, (ids or "").split()), known.cas)
+        smiles = next((each for each in (ids or "").split() if each != cas), known.smiles)
+        if there and (accord or name_key(name) in blends):
+            parts.append(Part(name, amount / (total or 1), stocked=True))
+        else:
+            parts.append(Part(name, amount / (total or 1), cas, smiles))
+    return replace(whole, parts=tuple(parts), presence_only=bool(lacking))
