@@ -36,7 +36,7 @@ def details(study: "Study") -> str:
     before, after = np.linalg.norm(solution.before), np.linalg.norm(solution.residuals)
     return (
         f"Chosen from {len(dictionary.names):,} in {dictionary.title}. μ = {study.mu:.4g}; the "
-        f"residual falls from {before:.3g} to {after:.3g}; the objective is {solution.objective:.6g}."
+        f"residual goes from {before:.3g} to {after:.3g}. Objective: {solution.objective:.6g}."
     )
 
 

@@ -10,7 +10,6 @@ from olfgui.model.mixture.design.problem import (
     Materials,
     Pair,
 )
-
 from olfgui.model.mixture.design.shares import match_shares
 
 __all__ = [

@@ -7,11 +7,16 @@ import numpy as np
 from olfgui.model.mixture.design.problem import Background, Materials
 from olfgui.model.stats.arrays import Floats, Ints
 
-KEEP_SHARES, KEEP_AMOUNTS, KEEP_STRENGTH = 0.15, 0.05, 0.3
+KEEP_SHARES, KEEP_AMOUNTS, KEEP_STRENGTH = 0.15, 0.02, 0.3
 """How much a revision minds changing these, against a distance of one `spread` from its target.
 
 Without the last, the cheapest revision of any formula would be to dilute it.
 """
+
+
+def relative_change(amounts: Floats, earlier: Floats) -> Floats:
+    """From −1 to 1. A trace or a solvent is kept as firmly as any other material."""
+    return (np.sqrt(amounts) - np.sqrt(earlier)) / (np.sqrt(amounts) + np.sqrt(earlier))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +70,7 @@ class Aim:
                 [
                     misses,
                     KEEP_SHARES * (own @ shares - original.shares[original.rows]),
-                    KEEP_AMOUNTS * (own @ amounts - original.amounts[original.rows]),
+                    KEEP_AMOUNTS * relative_change(own @ amounts, original.amounts[original.rows]),
                     [KEEP_STRENGTH * np.log(strength / original.strength)],
                 ]
             )
@@ -80,11 +85,12 @@ class Aim:
         if self.original is None:
             return slopes
         own = self.original.rows[:, None] == rows
+        change = relative_change(own @ amounts, self.original.amounts[self.original.rows])
         return np.vstack(
             [
                 slopes,
                 KEEP_SHARES * (own - (own @ smell.shares)[:, None]) * growth,
-                KEEP_AMOUNTS * own * amounts,
+                KEEP_AMOUNTS * own * (1 - change[:, None] ** 2) / 4,
                 KEEP_STRENGTH * growth,
             ]
         )

@@ -11,8 +11,9 @@ from olfgui.model.mixture.design.aim import Aim, Original
 from olfgui.model.mixture.design.clash import any_formula, clash
 from olfgui.model.mixture.design.problem import Background, Constraints, Design, Materials
 from olfgui.model.mixture.design.region import Region, region_of
-from olfgui.model.mixture.design.search import Fits, Search, loss
+from olfgui.model.mixture.design.search import Search
 from olfgui.model.mixture.design.shares import match_shares
+from olfgui.model.mixture.design.trials import Fits, loss
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.nonnegative import row_lengths
@@ -69,7 +70,8 @@ def mask(
         for background, own in zip(backgrounds, targets, strict=True)
     )
     search = Search(aims, region, progress)
-    return _searched(search, constraints, [_ideal(aim, region, progress) for aim in aims[:3]])
+    distinct = aims[:3] if target.ndim > 1 else aims[:1]
+    return _searched(search, constraints, [_ideal(aim, region, progress) for aim in distinct])
 
 
 def revise(

@@ -6,7 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from olfgui.model.mixture.design.aim import KEEP_AMOUNTS, KEEP_SHARES, KEEP_STRENGTH, Aim
+from olfgui.model.mixture.design.aim import (
+    KEEP_AMOUNTS,
+    KEEP_SHARES,
+    KEEP_STRENGTH,
+    Aim,
+    relative_change,
+)
 from olfgui.model.mixture.design.region import Region
 from olfgui.model.mixture.design.settle import Fit
 from olfgui.model.stats.arrays import Floats, Ints
@@ -58,18 +64,19 @@ class Pool:
         apart = (self.squares - 2 * products[-1] + smell.profile @ smell.profile) / aim.spread**2
         slope = along[0]
         bending = np.maximum(apart - np.einsum("ij,ij->j", along[1:], along[1:]), 1e-4 * apart)
-        price = self.loads @ fit.prices + fit.balance
+        change = self.amounts * (self.loads @ fit.prices + fit.balance)
         if aim.original is not None:
             own = aim.original.rows
-            of_shares, of_amounts = smell.misses[count:-1].reshape(2, -1)
+            of_shares = smell.misses[count : count + len(own)]
             held = (own[:, None] == fit.rows) @ smell.shares
             slope += KEEP_STRENGTH * smell.misses[-1] - KEEP_SHARES * of_shares @ held
             _, places, missing = np.intersect1d(self.rows, own, True, return_indices=True)
             slope[places] += KEEP_SHARES * of_shares[missing]
             bending[places] += KEEP_SHARES**2
-            price[places] += KEEP_AMOUNTS * of_amounts[missing]
+            back = relative_change(self.amounts[:, places], aim.original.amounts[own[missing]])
+            change[:, places] += KEEP_AMOUNTS**2 * (back**2 - 1) / 2
         shares = self.strengths / (self.strengths + smell.strength)
-        change = shares * (slope + shares * (bending / 2)) + self.amounts * price
+        change += shares * (slope + shares * (bending / 2))
         best, columns = np.argmin(change, axis=0), np.arange(len(self.rows))
         gains = np.maximum(-change[best, columns], 0)
         gains[np.isin(self.rows, fit.rows)] = 0

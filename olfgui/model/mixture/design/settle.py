@@ -84,10 +84,15 @@ def _step(
     bending = np.maximum(costs[free], 0) * mass * (1 / power - 1) / size
     curvature = slopes.T @ slopes + np.diag(bending + damping)
     slope, unit = smell.misses @ slopes, np.eye(len(now))
+    lowest = part.lowest[free]
+    if aim.original is not None:
+        # One bold step must not lose a material of the original for good.
+        dwindled = now < 1e-3 * aim.original.amounts[rows[free]]
+        lowest = np.maximum(lowest, now / 10 * (~dwindled & (aim.original.amounts[rows[free]] > 0)))
     room = [
         np.maximum(1 - MARGIN - part.loads @ amounts, 0),
         size * ((part.highest[free] / now) ** power - 1),
-        size * (1 - (part.lowest[free] / now) ** power),
+        size * (1 - (lowest / now) ** power),
     ]
     sides = np.vstack([part.loads[:, free] * mass, unit, -unit])
     step = quadratic_step(curvature, slope, sides, np.concatenate(room), mass, 0.0)

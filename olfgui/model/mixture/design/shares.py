@@ -73,14 +73,15 @@ def _best_set(rows: Floats, unlimited: Ints, size: int, effort: float, progress:
 
 
 def _thinned(rows: Floats, chosen: Ints, size: int) -> Ints:
-    """Drop the row that is missed least, until `size` are left."""
+    """Drop the rows that are missed least, until `size` are left."""
     while True:
         weights = nonnegative_fit(rows[chosen], _corner(rows))
         chosen, weights = chosen[weights > 0], weights[weights > 0]
         if len(chosen) <= size:
             return chosen
         inverse = np.linalg.inv(rows[chosen] @ rows[chosen].T + RIDGE * np.eye(len(chosen)))
-        chosen = np.delete(chosen, np.argmin(weights**2 / np.abs(np.diag(inverse))))
+        order = np.argsort(weights**2 / np.abs(np.diag(inverse)), kind="stable")
+        chosen = np.delete(chosen, order[: 1 + (len(chosen) - size) // 5])
 
 
 def _sums_after_swaps(rows: Floats, squares: Floats, chosen: Ints, size: int) -> Floats:

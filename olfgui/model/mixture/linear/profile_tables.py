@@ -1,4 +1,4 @@
-"""Files of name × descriptor, taken as they stand: every row in order, and no column guessed away."""
+"""Files of name × descriptor, taken as they stand: every row in order, every column kept."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,9 +75,8 @@ def read_profiles(
         if (bad := np.flatnonzero(~(np.abs(column.numbers) < LARGEST))).size:
             text = column.text(int(bad[0]))
             cause = f'"{text}" is not a usable number' if text else "the cell is empty"
-            raise InputError(
-                f'{path.name}: {table.place(int(bad[0]), at)}: {cause}. Every row needs a value for "{name}".'
-            )
+            place = f"{path.name}: {table.place(int(bad[0]), at)}"
+            raise InputError(f'{place}: {cause}. Every row needs a value for "{name}".')
         kept.append(at)
     if not kept:
         raise InputError(f"{path.name}: it has no column of numbers beside the names.")

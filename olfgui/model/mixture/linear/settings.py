@@ -34,7 +34,7 @@ class Settings:
     odors: tuple[Odor, ...] = (BROCCOLI,)
     target: Odor | None = None
     sparsity: float = 60
-    """From 0 to 100. It sets μ, from a thousandth of the μ that leaves no material to nearly all."""
+    """0 to 100: from a thousandth of the μ that leaves no material, to nearly that μ."""
     mu: float = 0.0
     """If above 0, it takes the place of `sparsity`."""
     by_cost: bool = False

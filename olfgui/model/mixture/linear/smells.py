@@ -16,7 +16,7 @@ from olfgui.model.mixture.bench import Bench, Origin
 from olfgui.model.mixture.identity import identify
 from olfgui.model.mixture.linear.settings import Odor, cooked_broccoli
 from olfgui.model.mixture.materials import Material, Palette
-from olfgui.model.mixture.odor_model import OdorModel
+from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints

@@ -13,7 +13,7 @@ from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.nonnegative import largest, nonnegative_fit, row_lengths
 
-ACCURACY = 1e-8
+ACCURACY = 1e-9
 """The greatest distance from the best objective, as a part of it."""
 ROUNDING = 1e-13
 MOST_ROUNDS = 80
@@ -27,7 +27,7 @@ def sparse_weights(
     start: Floats | None = None,
     progress: Progress = silent,
 ) -> Floats:
-    """The weights ≥ 0 that minimize ½‖odors + weightsᵀ·dictionary‖² + Σ penalty·‖row of weights‖."""
+    """Weights ≥ 0 that minimize ½‖odors + weightsᵀ·dictionary‖² + Σ penalty·‖row of weights‖."""
     size = float(np.linalg.norm(odors))
     if not penalties.any() or not size:
         return np.column_stack([nonnegative_fit(dictionary, -odor) for odor in odors])

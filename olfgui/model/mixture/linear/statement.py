@@ -1,4 +1,4 @@
-"""The paper's problems as cvxpy states them. Arrays have a row for each material, odor or moment."""
+"""The paper's problems in cvxpy. Arrays have a row for each material, odor or moment."""
 
 import cvxpy as cp
 import numpy as np

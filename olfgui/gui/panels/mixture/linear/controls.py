@@ -58,7 +58,7 @@ class Controls(QWidget):
         self.lingering = Slider(
             "&Lingering, %", "How much of a smell is still in the air a moment later", 0, 95, 1
         )
-        self.mu = Number("The paper's μ or ν, in place of the sparsity", 0, 1e9, 4)
+        self.mu = Number("The paper's weight on the penalty, in place of the sparsity", 0, 1e9, 4)
         self.mu.setSpecialValueText("By sparsity")
         self.moments = Number("Moments from one odor or key frame to the next", 1, 20, 0)
         self.updates = Number("Updates of equation 9 at each moment", 1, 500, 0)

@@ -25,6 +25,7 @@ from olfgui.report.table import DEMO_MARK
 
 if TYPE_CHECKING:
     from olfgui.gui.panels.mixture.panel import MixturePanel
+
     from olfgui.model.mixture.linear.study import Study
 
 RECORD = "linear model", "settings"
