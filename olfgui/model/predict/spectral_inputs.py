@@ -13,6 +13,7 @@ from olfgui.model.stats.arrays import Floats
 LOWEST, HIGHEST = 26, 399
 FAINTEST = 0.008
 """Of the base peak. Libraries stop near 1%, and what an instrument adds below is noise to them."""
+HEAVIEST_ODORANT = 320
 LEAST_MATCH = 0.6
 USUAL_ENERGIES = (50, 100)
 _MASSES = np.arange(HIGHEST + 1)
@@ -83,7 +84,7 @@ def _series(peaks: Floats) -> Floats:
 
 def _identify(spectrum: Spectrum) -> str:
     if not in_range(spectrum):
-        raise InputError(f"it has no peak between m/z {LOWEST} and {HIGHEST}, where odorants do.")
+        raise InputError(f"it has no peak between m/z {LOWEST} and {HIGHEST}, the range in use.")
     return spectrum.molecule
 
 
@@ -97,14 +98,14 @@ def _compare(memory: Arrays, spectra: Sequence[Spectrum]) -> tuple[Floats, Seque
     """The cosine of the intensities' square roots, a usual match factor."""
     peaks = binned(spectra)
     matches = (unit_rows(np.sqrt(peaks)) @ unit_rows(memory["roots"].astype(float)).T).clip(0, 1)
-    doubts = map(_doubt, spectra, np.count_nonzero(peaks, axis=1), matches.max(axis=1))
+    doubts = map(_doubt, spectra, peaks, matches.max(axis=1))
     return matches[:, : memory["rated"][0]], list(doubts)
 
 
-def _doubt(spectrum: Spectrum, peaks: int, match: float) -> str:
-    if in_range(spectrum) < 0.97:
-        return f"It has ions above m/z {HIGHEST}: the molecule is heavier than odorants are."
-    if peaks < 5:
+def _doubt(spectrum: Spectrum, peaks: Floats, match: float) -> str:
+    if in_range(spectrum) < 0.97 or peaks[HEAVIEST_ODORANT + 1 :].max() > 0.05:
+        return f"It has ions above m/z {HEAVIEST_ODORANT}: molecules so heavy seldom smell."
+    if np.count_nonzero(peaks) < 5:
         return "It has fewer than five peaks, too few to tell much."
     if match < LEAST_MATCH:
         return f"No training spectrum is much like it: the best match is {match:.0%}."

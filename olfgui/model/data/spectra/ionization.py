@@ -28,7 +28,8 @@ _SOURCES = {
 _PATTERNS = {name: re.compile(rf"(?<![A-Z])(?:{p})(?![A-Z])") for name, p in _SOURCES.items()}
 _ELECTRONS = re.compile(r"(?<![A-Z])(?:EI|ELECTRON)(?![A-Z])")
 _TANDEM = re.compile(r"(?:MS)?[2-9N]|MS/?MS")
-_ADDUCT = re.compile(r"\[?\d?M ?(?:\+ ?(?:H|NA|K|NH4)\b|- ?H\]? ?-)")
+_ADDUCT = re.compile(r"\+ ?\d?(?:H|NA|K|NH4)\b|\]\d?-")
+_OTHER_AXES = re.compile(r"1/CM|CM-1|HZ|PPM|\w+METERS|NM|SECONDS|MINUTES")
 
 
 def check_ionization(fields: Mapping[str, str]) -> None:
@@ -44,6 +45,9 @@ def _other_kind(fields: Mapping[str, str]) -> str:
     for kind in stated("datatype"):
         if not re.search(r"MASS|\bMS\b", kind.upper()):
             return f'its data type is "{kind}"'
+    for unit in stated("xunits"):
+        if _OTHER_AXES.fullmatch(unit.upper()):
+            return f'its axis is in "{unit}", not in m/z'
     sources = stated(*_SOURCE_KEYS)
     for source in sources:
         for name, pattern in _PATTERNS.items():
@@ -53,10 +57,10 @@ def _other_kind(fields: Mapping[str, str]) -> str:
         if _TANDEM.fullmatch(level.upper()):
             return f'it is a tandem spectrum ("{level}")'
     for mode in stated("ionmode", "ionizationmode", "polarity"):
-        if mode.upper() in ("N", "-", "EI-") or mode.upper().startswith("NEG"):
+        if mode.upper() in ("N", "EI-") or mode.upper().startswith("NEG"):
             return f'it shows negative ions ("{mode}")'
     if not any(_ELECTRONS.search(source.upper()) for source in sources):
         for ion in stated("precursortype", "adduct", "iontype"):
-            if _ADDUCT.match(ion.upper()):
+            if _ADDUCT.search(ion.upper()):
                 return f'its precursor is "{ion}", as in electrospray or chemical ionization'
     return ""

@@ -59,7 +59,9 @@ def jcamp_peaks(record: Record) -> Floats:
         heights = _even_heights(record)
         ends = _number(record, "firstx"), _number(record, "lastx")
         return np.column_stack([np.linspace(*ends, len(heights)), heights])
-    return listed_peaks(record) * [_number(record, "xfactor", "1"), 1]
+    # The standard's comma separates. Only a stated count can show that it is a decimal mark.
+    commas = " " if record.stated_peaks() is None else " ."
+    return listed_peaks(record, commas) * [_number(record, "xfactor", "1"), 1]
 
 
 def _number(record: Record, key: str, default: str = "") -> float:

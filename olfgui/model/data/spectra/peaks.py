@@ -1,7 +1,6 @@
 """Lists of peaks, in the many ways that they are punctuated."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,41 +9,43 @@ from olfgui.model.errors import InputError
 from olfgui.model.stats.arrays import Floats
 
 _QUOTED = re.compile(r'"[^"\n]*"')
+_THOUSANDS = re.compile(r"\b[1-9]\d{0,2},\d{3}\b")
 _SEPARATORS = str.maketrans(dict.fromkeys(";:()[]{}", " "))
 
 
-def listed_peaks(record: Record) -> Floats:
-    """Pairs of m/z and intensity, several to a line or one to a line with more columns.
+def listed_peaks(record: Record, commas: str = ". ") -> Floats:
+    """Pairs of m/z and intensity, several to a line or one to a line with a third column.
 
-    "41,5 43,2" is two peaks, or one with decimal commas: the stated count of peaks decides.
+    A comma may stand for any of `commas`. "41,5 43,2" is two peaks, or one with decimal commas:
+    the stated count of peaks decides.
     """
-    readings = _readings(record)
-    stated = record.stated_peaks()
-    fitting = []
-    for peaks in readings:
-        if len(peaks) == stated:
-            return peaks
-        fitting.append(peaks)
-    if not fitting:
+    text, stated = _plain("\n".join(row for _, row in record.rows)), record.stated_peaks()
+    readings = {}
+    for comma in commas if "," in text else " ":
+        peaks = _pairs(text.replace(",", comma), three=comma == "." or "," not in text)
+        if peaks is not None:
+            readings[comma] = peaks
+    if not readings:
         raise InputError(_first_fault(record))
-    if stated is None and any(len(peaks) != len(fitting[0]) for peaks in fitting):
+    if stated is None and len(readings) > 1:
         raise InputError(
             'its peaks can be read in two ways. State their number, as in "Num Peaks: 12".'
         )
-    return fitting[0]
+    comma = min(readings, key=lambda comma: len(readings[comma]) != stated)
+    if comma == "." and len(readings[comma]) > len(_THOUSANDS.findall(text)) == text.count(","):
+        raise InputError(
+            f'the comma in "{_THOUSANDS.findall(text)[0]}" may mark thousands or decimals. '
+            "Write the numbers without commas."
+        )
+    return readings[comma]
 
 
-def _readings(record: Record) -> Iterator[Floats]:
-    text = _plain("\n".join(row for _, row in record.rows))
-    for comma in ". " if "," in text else ".":
-        rows = [_numbers(row) for row in text.replace(",", comma).split("\n") if row.strip()]
-        lengths = {len(row) for row in rows}
-        if 0 in lengths or 1 in lengths:
-            continue
-        if not any(length % 2 for length in lengths):
-            yield np.array([number for row in rows for number in row]).reshape(-1, 2)
-        elif lengths == {3} and (comma == "." or "," not in text):
-            yield np.array(rows)[:, :2]
+def _pairs(text: str, three: bool) -> Floats | None:
+    rows = [_numbers(row) for row in text.split("\n") if row.strip()]
+    lengths = {len(row) for row in rows}
+    if all(length and length % 2 == 0 for length in lengths):
+        return np.array([number for row in rows for number in row]).reshape(-1, 2)
+    return np.array(rows)[:, :2] if three and lengths == {3} else None
 
 
 def _plain(text: str) -> str:

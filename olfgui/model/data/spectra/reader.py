@@ -45,6 +45,8 @@ def read_spectra(path: Path, progress: Progress = silent) -> SpectraFile:
     from olfgui.model.data.reading import read_text
 
     text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path.name}: it is empty.")
     format_ = next((format_ for format_ in _FORMATS if format_[0].search(text)), None)
     if format_ is None:
         raise InputError(f"{path.name}: it is not an MSP, MassBank or JCAMP-DX file of spectra.")

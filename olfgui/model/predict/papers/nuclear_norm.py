@@ -15,7 +15,7 @@ from olfgui.model.stats.splits import group_folds
 SHARES = np.geomspace(1, 0.003, 22)
 """The λ that are tried, as shares of the least one that leaves no mapping at all."""
 FOLDS = 5
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 MOST_STEPS = 2_000
 
 
@@ -42,25 +42,41 @@ def mappings(inputs: Floats, targets: Floats, penalties: Floats) -> Floats:
     however many samples and descriptors there are.
     """
     left, strengths, right = np.linalg.svd(inputs, full_matrices=False)
-    turn, sizes, back = np.linalg.svd(left.T @ targets, full_matrices=False)
-    reachable, strengths = turn * sizes, strengths[:, None]
-    total = float(np.sum(targets**2))
-    beyond = max(total - np.sum(sizes**2), 1e-12 * total)
-    pull, mapping, found = strengths * reachable, np.zeros_like(reachable), []
-    slope = pull
+    length = float(np.linalg.norm(targets)) or 1.0
+    turn, sizes, back = np.linalg.svd(left.T @ targets / length, full_matrices=False)
+    reachable, column = turn * sizes, strengths[:, None]
+    # The part of the targets that no mapping reaches acts as one more input, of strength 0.
+    squares, beyond = np.append(strengths**2, 0), max(1 - np.sum(sizes**2), 1e-12)
+    mapping, slope, ridge, found = np.zeros_like(reachable), column * reachable, 1.0, []
     for penalty in penalties:
         stiffness = 5 * penalty * float(strengths.mean()) + 1e-12
         for _ in range(MOST_STEPS):
-            # With the residual's norm held fixed, the problem is the usual squared one.
-            threshold = penalty * np.sqrt(beyond + np.sum((reachable - strengths * mapping) ** 2))
-            free = (pull + stiffness * mapping - slope) / (strengths**2 + stiffness)
-            before, mapping = mapping, _shrunk(free + slope / stiffness, threshold / stiffness)
+            start = mapping - slope / stiffness
+            missed = reachable - column * start
+            weights = np.append(np.einsum("ij,ij->i", missed, missed), beyond) * stiffness**2
+            ridge = _ridge(weights, squares, ridge)
+            free = start + column * missed / (column**2 + ridge)
+            before, mapping = mapping, _shrunk(free + slope / stiffness, penalty / stiffness)
             slope = slope + stiffness * (free - mapping)
             change = np.linalg.norm(free - mapping) + np.linalg.norm(mapping - before)
-            if change * strengths[0, 0] <= TOLERANCE * total**0.5:
+            if change * strengths[0] <= TOLERANCE:
                 break
-        found.append(right.T @ mapping @ back)
+        found.append(length * right.T @ mapping @ back)
     return np.array(found)
+
+
+def _ridge(weights: Floats, squares: Floats, guess: float) -> float:
+    """The step for an unsquared norm is a ridge regression, with the ridge `r` for which
+    `sum(weights / (squares + r) ** 2)` is 1. Newton's method finds it."""
+    for _ in range(50):
+        terms = weights / (squares + guess) ** 2
+        total = float(terms.sum())
+        if abs(total - 1) < 1e-6:
+            break
+        guess = max(
+            guess + total * (total**0.5 - 1) / (terms @ (1 / (squares + guess))), guess / 10
+        )
+    return guess
 
 
 def _shrunk(matrix: Floats, by: float) -> Floats:
