@@ -1,16 +1,16 @@
 """A small neural network that predicts many tags at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from olfgui.model.predict.protocol import column_means
-from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.arrays import Floats, Ints
 
 BATCH = 128
 EPOCHS = 15
-FEWEST_STEPS = 100
+ROUNDS = 30
 RATE = 2e-3
 DECAY = 0.5
 INPUT_DROPOUT = 0.3
@@ -27,25 +27,27 @@ def sigmoid(values: Floats) -> Floats:
     return 1 / (1 + np.exp(-values.clip(-30, 30)))
 
 
-def trained(
+def training(
     inputs: Floats,
     tags: Floats,
+    rows: Ints,
     hidden: Sequence[int],
     dropout: float,
     rng: np.random.Generator,
-    report: Callable[[float], None],
-) -> list[Floats]:
-    """Minimize the cross-entropy of the cells that are not NaN, by AdamW with dropout."""
-    layers = _initial([inputs.shape[1], *hidden, tags.shape[1]], column_means(tags), rng)
+) -> Iterator[list[Floats]]:
+    """Minimize the cross-entropy of `rows` where it is not NaN, by AdamW with dropout.
+
+    Yields the layers `ROUNDS` times, so that no piece of the work keeps a thread for long.
+    """
+    layers = _initial([inputs.shape[1], *hidden, tags.shape[1]], column_means(tags[rows]), rng)
     moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
-    batches = max(len(inputs) // BATCH, 1)
-    steps = max(EPOCHS * batches, FEWEST_STEPS)
+    batches = max(len(rows) // BATCH, 1)
+    steps = ROUNDS * max(round(EPOCHS * batches / ROUNDS), 2)
     for step in range(steps):
         if step % batches == 0:
-            order = np.array_split(rng.permutation(len(inputs)), batches)
-        report(step / steps)
-        rows = order[step % batches]
-        gradients = _gradients(layers, inputs[rows], tags[rows], dropout, rng)
+            order = np.array_split(rng.permutation(rows), batches)
+        batch = order[step % batches]
+        gradients = _gradients(layers, inputs[batch], tags[batch], dropout, rng)
         done = (step + 1) / steps
         rate = RATE * min(done / 0.1, (1 - done) / 0.9 + 0.01)
         for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
@@ -58,7 +60,8 @@ def trained(
             np.divide(mean, np.sqrt(square, out=gradient), out=gradient)
             gradient *= rate * (1 - 0.99 ** (step + 1)) ** 0.5 / (1 - 0.9 ** (step + 1))
             layer -= gradient
-    return layers
+        if (step + 1) % (steps // ROUNDS) == 0:
+            yield layers
 
 
 def _initial(sizes: Sequence[int], shares: Floats, rng: np.random.Generator) -> list[Floats]:

@@ -15,10 +15,10 @@ from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.scores import unit_columns
 
 SIGNS = {
-    **dict.fromkeys(("more", "with", "very", "plus", "+"), 1),
+    **dict.fromkeys(("more", "with", "plus", "but", "+", ";"), 1),
     **dict.fromkeys(("less", "no", "not", "without", "minus", "-"), -1),
 }
-FILLERS = frozenset(stems("a and bit but little much note notes of or slightly smell some"))
+FILLERS = frozenset(stems("a and bit little much note notes of or slightly smell some too very"))
 LONGEST_WISH = 1000
 
 
@@ -39,24 +39,25 @@ class Matches:
 
 
 def parse_wish(text: str, descriptors: Sequence[str]) -> Wish:
-    """Read "more rose, less green". A word alone means more of it."""
+    """Read "more rose, less green". A word alone means more of it.
+
+    "Less" holds for the whole list that follows it, up to the next such word or a semicolon.
+    """
     if len(text) > LONGEST_WISH:
         raise InputError(f"A search can be up to {LONGEST_WISH:,} characters long.")
-    weights, readings = np.zeros(len(descriptors)), []
-    for clause in re.split(r"[,;\n]", text.replace("−", "-")):
-        words = re.findall(r"(?<!\S)[+-]|[^\W_]+", clause.casefold())
-        sign = 1
-        while words:
-            length, found = _longest_name(words, descriptors)
-            if words[0] in SIGNS and length <= 1:
-                sign = SIGNS[words[0]]
-            elif found:
-                weights[found] += sign / len(found)
-                names = " / ".join(descriptors[column] for column in found)
-                readings.append(f"{'more' if sign > 0 else 'less'} {names}")
-            elif not FILLERS.issuperset(stems(words[0])):
-                raise _unknown(words[0], descriptors)
-            words = words[max(length, 1) :]
+    weights, readings, sign = np.zeros(len(descriptors)), [], 1
+    words = re.findall(r"(?<![^\s,;])[+-]|[,;]|[^\W_]+", text.replace("−", "-").casefold())
+    while words:
+        length, found = _longest_name(words, descriptors)
+        if words[0] in SIGNS and length <= 1:
+            sign = SIGNS[words[0]]
+        elif found:
+            weights[found] += sign / len(found)
+            names = " / ".join(descriptors[column] for column in found)
+            readings.append(f"{'more' if sign > 0 else 'less'} {names}")
+        elif not FILLERS.issuperset(stems(words[0])):
+            raise _unknown(words[0], descriptors)
+        words = words[max(length, 1) :]
     if not weights.any():
         raise InputError(f'Name a descriptor to look for, as in "more {descriptors[0].lower()}".')
     return Wish(weights, "; ".join(readings))
@@ -64,30 +65,26 @@ def parse_wish(text: str, descriptors: Sequence[str]) -> Wish:
 
 def _longest_name(words: Sequence[str], descriptors: Sequence[str]) -> tuple[int, list[int]]:
     """How many of the first words name descriptors, and which those are."""
-    for length in range(min(len(words), 6), 0, -1):
-        asked = stems(" ".join(words[:length]))
-        if not asked or words[length - 1] in "+-" or (length == 1 and asked[0] in FILLERS):
+    for length in range(min(len(words), 8), 0, -1):
+        text = " ".join(words[:length])
+        ends = stems(words[0]) and stems(words[length - 1])
+        if not ends or {"+", "-", ";"}.intersection(words[:length]):
             continue
-        closeness = np.array([_closeness(words[:length], asked, name) for name in descriptors])
-        if closeness.any():
+        closeness = np.array([_closeness(text, name) for name in descriptors])
+        # Words across a comma, and fillers, are a name only if they are all of it.
+        if closeness.max() >= (3 if "," in text or FILLERS.issuperset(stems(text)) else 1):
             return length, np.flatnonzero(closeness == closeness.max()).tolist()
     return 0, []
 
 
-def _closeness(words: Sequence[str], asked: tuple[str, ...], name: str) -> int:
+def _closeness(text: str, name: str) -> int:
     """So that "green" is GREEN before "HERBAL, GREEN", and that before GREEN PEPPER."""
-    whole = stems(name)
-    return next(
-        rank
-        for rank, holds in (
-            (4, list(words) == re.findall(r"[^\W_]+", name.casefold())),
-            (3, asked == whole),
-            (2, asked in map(stems, re.split(r"[,;/()]", name))),
-            (1, any(asked == whole[at : at + len(asked)] for at in range(len(whole)))),
-            (0, True),
-        )
-        if holds
-    )
+    asked, whole = stems(text), stems(name)
+    if asked == whole:
+        return 4 if text == name.casefold() else 3
+    if "".join(asked) in ("".join(stems(part)) for part in re.split(r"[,;/()]", name)):
+        return 2
+    return any(asked == whole[at : at + len(asked)] for at in range(len(whole)))
 
 
 def _unknown(word: str, descriptors: Sequence[str]) -> InputError:

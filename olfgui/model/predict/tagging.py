@@ -41,18 +41,21 @@ def fit(
     count, targets = len(NETWORKS), tags.astype(np.float32)
     # Each network is blind to one part of the molecules, and gives those their held-out values.
     part = np.random.default_rng(seed).permutation(len(inputs)) % count
-    done = [0.0] * count
-
-    def learn(number: int) -> list[Floats]:
-        def report(fraction: float) -> None:
-            done[number] = fraction
-            progress(sum(done) / count, "Learning how the tags go together")
-
-        rows, rng = part != number, np.random.default_rng([seed, number])
-        return network.trained(inputs[rows], targets[rows], *NETWORKS[number], rng, report)
-
+    runs = [
+        network.training(
+            inputs,
+            targets,
+            np.flatnonzero(part != number),
+            *shape,
+            np.random.default_rng([seed, number]),
+        )
+        for number, shape in enumerate(NETWORKS)
+    ]
+    for done in range(network.ROUNDS):
+        progress(done / network.ROUNDS, "Learning how the tags go together")
+        networks = list(in_parallel(lambda run: next(run), runs))
     held_out = np.empty(tags.shape)
-    for number, layers in enumerate(in_parallel(learn, range(count))):
+    for number, layers in enumerate(networks):
         held_out[part == number] = network.logits(layers, inputs[part == number])
         arrays |= {f"{number}/{depth}": layer for depth, layer in enumerate(layers)}
     related = correlation_matrix(filled(tags)) / (scores.std(axis=0) + 1e-3)[:, None]
