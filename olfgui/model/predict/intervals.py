@@ -13,6 +13,8 @@ from olfgui.model.stats.arrays import Floats
 GRID = np.linspace(0, 1, 401)
 BANDS = (0.1, 0.25, 0.4, 0.55, 0.7, 0.82, 0.9, 0.95, 0.98, 0.995)
 FEWEST_IN_BAND = 80
+FEWEST_RATED = 5
+"""With fewer ratings of a descriptor, its interval is the whole scale."""
 GROWTH = 0.7
 """Errors grow with this power of the predicted level."""
 
@@ -39,7 +41,7 @@ def fit(held_out: Floats, measured: Floats) -> Arrays:
     return {
         "scale": np.array([foot, top]),
         "usual": usual,
-        "spread": total / count,
+        "spread": np.where(count < FEWEST_RATED, 1e3 * (top - foot + 1), total / count),
         "rooms": np.array([np.median(rooms[band]) for band in bands]),
         "errors": np.array([np.quantile(scaled[band], GRID, method="weibull") for band in bands]),
     }

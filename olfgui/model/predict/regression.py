@@ -14,7 +14,7 @@ from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.kernel import kernel_ridge
 
 MOST_IN_ONE_PART = 7_000
-"""Time grows with the cube of the molecules. More are dealt into parts, whose answers are averaged."""
+"""Time grows with the cube of this. More molecules are dealt into parts, which are averaged."""
 TUNED_UP_TO = 1_500
 RIDGES = (0.15, 0.3, 0.6, 1.2, 2.5, 6.0)
 CROWDS = (1, 3, 10, 50)

@@ -23,6 +23,8 @@ KINDS = (
     "It is as polar as a sugar or a peptide, and those hardly evaporate.",
     "It is too heavy to evaporate much.",
 )
+SALT_METALS = (3, 11, 12, 13, 19, 20, 26, 29, 30)
+"""Atomic numbers. Their salts are often written with bonds in place of charges."""
 USUAL_SHARE = 0.1
 """A kind that makes up this much of the training set is no reason for doubt."""
 NEAR_ENOUGH = (0.15, 0.3)
@@ -45,8 +47,9 @@ def _outline(smiles: str) -> _Outline:
     atoms = [molecule.GetAtomWithIdx(index) for index in range(molecule.GetNumAtoms())]
     elements, pieces = {atom.GetAtomicNum() for atom in atoms}, chem().GetMolFrags(molecule)
     donors, polar_area = measures.CalcNumLipinskiHBD(molecule), measures.CalcTPSA(molecule)
+    charges = (sum(atoms[index].GetFormalCharge() for index in piece) for piece in pieces)
     kinds = (
-        any(sum(atoms[index].GetFormalCharge() for index in piece) for piece in pieces),
+        any(charges) or (len(atoms) > 1 and not elements.isdisjoint(SALT_METALS)),
         len(pieces) > 1,
         6 not in elements,
         len(atoms) < 3,

@@ -46,12 +46,11 @@ def cached_train(
     progress: Progress = silent,
 ) -> Model:
     """As `train`, but kept in the user's cache folder and reused while the data are the same."""
-    digest = hashlib.sha256(json.dumps([VERSION, method, seed]).encode())
-    for source in (dataset, *also):
-        ratings, profiles = source.ratings, source.profiles
-        texts = source.name, ratings.kind, ratings.smiles, profiles.samples, profiles.descriptors
-        digest.update(json.dumps(texts).encode() + profiles.values.tobytes())
-    path = user_folder("cache") / f"odor-model-{digest.hexdigest()[:32]}.npz"
+    from rdkit import __version__ as rdkit_version
+
+    sources = [(source.name, digest(source)) for source in (dataset, *also)]
+    recipe = json.dumps([VERSION, rdkit_version, method, seed, sources]).encode()
+    path = user_folder("cache") / f"odor-model-{hashlib.sha256(recipe).hexdigest()[:32]}.npz"
     # A file that is missing or damaged is made again.
     with suppress(OSError, EOFError, ValueError, zipfile.BadZipFile), path.open("rb") as file:
         arrays = dict(np.load(file))
@@ -61,6 +60,14 @@ def cached_train(
     with suppress(InputError), replacing(path) as draft:  # A full disk must not cost the model.
         np.savez(draft, allow_pickle=False, fields=fields, **model.arrays)
     return model
+
+
+def digest(dataset: Dataset) -> str:
+    """Changes with every edit that changes what a model would learn, but not with a new name."""
+    ratings, profiles = dataset.ratings, dataset.profiles
+    texts = json.dumps([ratings.kind, ratings.smiles, profiles.samples, profiles.descriptors])
+    # Rounded, since the last digits of adjusted means differ between computers.
+    return hashlib.sha256(texts.encode() + profiles.values.astype("<f4").tobytes()).hexdigest()
 
 
 def restore(

@@ -31,6 +31,7 @@ ODD = {
     "O": "inorganic",
     "[Na+].[Cl-]": "salt",
     "CC(=O)[O-].[Na+]": "salt",
+    "CC(=O)O[Na]": "salt",
     "OC[C@H]1OC(O)[C@H](O)[C@@H](O)[C@@H]1O": "sugar",
     "OCC1OC(OC2(CO)OC(CO)C(O)C2O)C(O)C(O)C1O": "sugar",
     "NCC(=O)NC(C)C(=O)O": "peptide",
@@ -168,9 +169,11 @@ def test_gaps_constants_and_rows_without_structure():
     dataset = rated(60)
     values, smiles = dataset.profiles.values.copy(), list(dataset.ratings.smiles)
     values[20:, 0], values[:, 1], smiles[3], smiles[4] = np.nan, 2, "", "C1CC"
+    values[1:, 3] = np.nan
     model = train(changed(dataset, values=values, smiles=tuple(smiles)))
     found = model.predict(NEW)
     assert len(model.known.names) == 58
+    assert (found.high - found.low)[:, 3].min() >= np.nanmax(values) - np.nanmin(values)
     assert found.values[:, 1] == pytest.approx(2) and found.values[0, 0] > found.values[1, 0] + 1
 
 
