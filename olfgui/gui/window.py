@@ -13,7 +13,7 @@ from olfgui.gui.keeper import Keeper
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
 from olfgui.gui.panel import Panel
-from olfgui.gui.panels import network, pen3, prediction
+from olfgui.gui.panels import mixture, network, pen3, prediction
 from olfgui.gui.panels.datasets import DatasetsPanel
 from olfgui.gui.panels.popd import PopdPanel
 from olfgui.gui.status import StatusBar
@@ -66,6 +66,11 @@ class MainWindow(QMainWindow):
             "Odor prediction",
             "See how a molecule is likely to smell, from its structure or its mass spectrum",
             lambda: prediction.PredictionPanel(self.workspace, self.importer),
+        )
+        self.tabs.add(
+            "Mixture designer",
+            "Go from a palette and a goal to a formula that can be weighed out",
+            lambda: mixture.MixturePanel(self.workspace, self.importer),
         )
         self.tabs.add(
             "PEN3",

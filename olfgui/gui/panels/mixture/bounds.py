@@ -1,0 +1,55 @@
+"""A proposal as a table in which each material's bounds can be typed."""
+
+from collections.abc import Sequence
+from math import nan
+
+from olfgui.gui.panels.mixture import lines
+from olfgui.gui.panels.mixture.settings import Settings
+from olfgui.gui.widgets.editable_table import TICKED
+from olfgui.model.mixture import Bench, Formula, Weighing, quantities
+from olfgui.report.table import Column
+
+LEAST, MOST = "Least %", "Most %"
+FREE = (0.0, 1.0)
+Bounds = tuple[tuple[str, float, float], ...]
+
+
+def proposal_columns(bench: Bench, weighing: Weighing, settings: Settings) -> list[Column]:
+    """A material with bounds has a row even if the proposal is without it."""
+    formula, shown = weighing.formula, lines.line_columns(bench, weighing, settings.step)
+    bounds = {name: (least, most) for name, least, most in settings.bounds}
+    names = [line.material for line in formula.lines]
+    absent = [name for name in bounds if name not in names]
+    ends = [bounds.get(name, FREE) for name in names + absent]
+    stocked = [100 * line.grams * line.dilution / (formula.grams or 1) for line in formula.lines]
+    about = "Of the formula, for the material as it is stocked"
+    figures = [
+        shown[lines.GRAMS],
+        shown[lines.DILUTION],
+        Column("%", stocked, ".3g", about=about),
+        shown["Smell %"],
+        shown["Limit"],
+    ]
+    return [
+        Column(lines.MATERIAL, names + absent),
+        *(lines.padded(column, len(absent)) for column in figures),
+        Column(LEAST, [100 * low or nan for low, _ in ends], about=f"{about}. Type a bound."),
+        Column(MOST, [nan if top == 1 else 100 * top for _, top in ends], about="0 leaves it out"),
+        Column(lines.LOCK, lines.ticks([low == top for low, top in ends]), about="Hold its share"),
+    ]
+
+
+def edited(bounds: Bounds, edits: Sequence[tuple[str, str, str]], formula: Formula) -> Bounds:
+    """An edit is a material, a column and a text. A lock holds the share that `formula` has."""
+    ends = {name: (least, most) for name, least, most in bounds}
+    for name, column, text in edits:
+        least, most = ends.get(name, FREE)
+        if column == lines.LOCK:
+            share = formula.fractions().get(name, least)
+            least, most = (share, share) if text == TICKED else FREE
+        elif column == LEAST:
+            least = quantities.share(text) or 0.0
+        else:
+            most = 1.0 if (typed := quantities.share(text)) is None else typed
+        ends[name] = least, most
+    return tuple((name, *pair) for name, pair in ends.items() if pair != FREE)

@@ -1,0 +1,158 @@
+"""The palette and a material's parts as tables, and what typing in them does. For a worker."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from olfgui.gui.panels.mixture.lines import ticks
+from olfgui.gui.panels.mixture.store import Shelf
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.editable_table import CellEdit
+from olfgui.model.data import molecules
+from olfgui.model.errors import InputError
+from olfgui.model.mixture import Bench, Material, Origin, Palette, Part, quantities
+from olfgui.model.mixture.identity import identify
+from olfgui.model.stats.arrays import Floats
+from olfgui.report.table import Column, Table
+
+Substance = TypeVar("Substance", Material, Part)
+USE, NAME, CAS, SMILES, SHARE = "Use", "Material", "CAS", "SMILES", "%"
+DILUTION, SOLVENT, WORDS = "Dil. %", "Solvent", "Your odor words"
+NUMBERS = {
+    "Price/kg": ("price", quantities.price, 1, "Per kilogram of what is in the bottle"),
+    "Stock g": ("stock", quantities.grams, 1, "What the bottle holds. Blank is unknown."),
+    "Limit %": ("limit", quantities.share, 100, "Of the finished product. Blank is unknown."),
+    "Your strength": ("strength", quantities.strength, 1, "Neat, with linalool as 1. Optional."),
+}
+EDITABLE = (NAME, CAS, DILUTION, *NUMBERS, SOLVENT, WORDS, SMILES)
+_SURE = (Origin.OWN, Origin.MEASURED, Origin.DOSE_RESPONSE, Origin.THRESHOLD, Origin.PARTS)
+SWATCHES = {origin.value: colors.GREEN if origin in _SURE else colors.SKY for origin in Origin}
+SWATCHES |= {Origin.UNKNOWN.value: colors.VERMILION, Origin.PARTS_UNKNOWN.value: colors.ORANGE}
+SWATCHES |= {Origin.SOLVENT.value: colors.FAINT}
+
+
+def palette_table(shelf: Shelf, bench: Bench | None) -> Table:
+    """The bench may be that of before an edit, and then has no word on what was edited."""
+    materials = shelf.palette.materials
+    rows = {id(each): row for row, each in enumerate(bench.palette.materials)} if bench else {}
+    if bench and bench.palette == shelf.palette:
+        rows = {id(each): row for row, each in enumerate(materials)}
+
+    def origins(field: str) -> list[str]:
+        known = getattr(bench, field, ())
+        return [known[rows[id(each)]].value if id(each) in rows else "…" for each in materials]
+
+    def numbers(field: str, factor: float) -> Floats:
+        return factor * np.array([getattr(each, field) for each in materials], dtype=float)
+
+    price, stock, limit, strength = (
+        Column(title, numbers(field, factor), ".6g", about=about)
+        for title, (field, _, factor, about) in NUMBERS.items()
+    )
+    used = ticks([each.name not in shelf.unticked for each in materials])
+    columns = [
+        Column(USE, used, about="Whether a design may bring it in"),
+        Column(NAME, shelf.palette.names),
+        Column(CAS, [each.cas for each in materials]),
+        Column(DILUTION, numbers("dilution", 100), about='Type 10, or "10% in DPG"'),
+        price,
+        stock,
+        limit,
+        Column("Profile", origins("profile_origins"), about="Where its profile comes from"),
+        Column("Strength", origins("strength_origins"), about="Where its strength comes from"),
+        strength,
+        Column(WORDS, [", ".join(each.words) for each in materials], about="The main one first"),
+        Column(SOLVENT, [each.solvent for each in materials]),
+        Column(SMILES, [each.smiles for each in materials]),
+    ]
+    return Table("Palette", columns, demo=any(each.demo for each in materials))
+
+
+def typed(column: str, text: str, material: Material) -> Material:
+    if column in NUMBERS:
+        field, read, *_ = NUMBERS[column]
+        return replace(material, **{field: read(text)})  # type: ignore[operator]
+    if column == DILUTION:
+        dilution, solvent = quantities.solution(text) or (1.0, "")
+        return replace(material, dilution=dilution, solvent=solvent or material.solvent)
+    if column == WORDS:
+        words = filter(None, map(str.strip, re.split("[,;]", text)))
+        return replace(material, words=tuple(words))
+    if column == SOLVENT:
+        return replace(material, solvent=text)
+    return _identified(material, column, text)
+
+
+def named(name: str) -> Material:
+    """A new material. Its name may hold its dilution, as in "Indole 10% in DPG"."""
+    _, dilution, solvent = quantities.without_dilution(name)
+    return Material(name, dilution=dilution or 1.0, solvent=solvent)
+
+
+def settled(text: str, material: Material) -> Material:
+    """As the molecule of this name, CAS number or SMILES."""
+    lookup = molecules.name_index().resolve(text)
+    if lookup.molecule is None:
+        raise InputError(lookup.problem)
+    return replace(material, smiles=lookup.molecule.smiles, cas=material.cas or lookup.molecule.cas)
+
+
+def parts_table(material: Material, palette: Palette) -> Table:
+    def found(part: Part) -> str:
+        if part.stocked:
+            return "in the palette" if palette.get(part.name) else Origin.UNKNOWN.value
+        identity = identify(part.name, part.cas, part.smiles, molecules.name_index())
+        return "a molecule" if identity.smiles or identity.solvent else Origin.UNKNOWN.value
+
+    parts = material.parts
+    shares = [np.nan if material.presence_only else 100 * part.share for part in parts]
+    columns = [
+        Column(NAME, [part.name for part in parts], about="Clear a name to remove the part"),
+        Column(SHARE, shares, ".3g", about="Of the neat material's mass"),
+        Column("Found as", list(map(found, parts)), about="Give a CAS number for what is unknown"),
+        Column(CAS, [part.cas for part in parts]),
+    ]
+    return Table(f"Parts of {material.name}", columns, demo=material.demo)
+
+
+def with_parts(edits: Sequence[CellEdit], palette: Palette, material: Material) -> Material:
+    """A new part is the palette's bottle if that is an accord or a natural, and else neat."""
+    parts = dict(enumerate(material.parts))
+    for edit in edits:
+        part = parts.get(edit.row)
+        if edit.column == NAME and edit.text:
+            held = palette.get(edit.text) or Material(edit.text)
+            blend = bool(held.parts) or (held.described and not (held.cas or held.smiles))
+            parts[edit.row] = Part(
+                held.name, part.share if part else 0, held.cas, held.smiles, blend
+            )
+        elif edit.column == NAME:
+            parts.pop(edit.row, None)
+        elif part and edit.column == CAS:
+            parts[edit.row] = _identified(part, CAS, edit.text)
+        elif material.presence_only:
+            raise InputError("its amounts are not known. Import it with amounts to edit them.")
+        elif part:
+            parts[edit.row] = replace(part, share=quantities.share(edit.text) or 0)
+    return replace(material, parts=tuple(parts[row] for row in sorted(parts)))
+
+
+def _identified(substance: Substance, column: str, text: str) -> Substance:
+    if column == NAME:
+        return replace(substance, name=text)
+    if column == SMILES:
+        if text:
+            molecules.parse_smiles(text)
+        return replace(substance, smiles=text)
+    if text and not molecules.is_valid_cas(text):
+        raise InputError(f'"{text}" is no CAS number, or it has a typing error.')
+    cas = molecules.cas_number(text)
+    # The structure goes before the number, so one that contradicts it must not stay.
+    found = molecules.name_index().resolve(cas, suggest=False).molecule if cas else None
+    if found and substance.smiles:
+        same = molecules.skeleton_key(found.smiles) == molecules.skeleton_key(substance.smiles)
+        substance = substance if same else replace(substance, smiles=found.smiles)
+    return replace(substance, cas=cas)

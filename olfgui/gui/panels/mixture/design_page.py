@@ -1,0 +1,190 @@
+"""A proposal for the goal, live. It touches no formula until the user keeps it."""
+
+from dataclasses import replace
+from functools import partial
+from math import isnan
+
+from PySide6.QtCore import Slot
+
+from olfgui.gui.answer import Answer
+from olfgui.gui.panels.mixture import bounds, formulas, lines, page, request, store
+from olfgui.gui.panels.mixture.desk import Desk
+from olfgui.gui.panels.mixture.fields import NameBox, main_button
+from olfgui.gui.panels.mixture.formulas import Kept
+from olfgui.gui.panels.mixture.goal_controls import GoalControls
+from olfgui.gui.panels.mixture.page import Page, Said
+from olfgui.gui.panels.mixture.settings import BY_HAND
+from olfgui.gui.panels.mixture.sheet import Sheet
+from olfgui.gui.panels.mixture.smell_plot import SmellPlot
+from olfgui.gui.reporting import Content
+from olfgui.gui.widgets.controls import Choice, button
+from olfgui.gui.widgets.editable_table import CellEdit
+from olfgui.model import mixture
+from olfgui.model.errors import InputError
+from olfgui.model.mixture import Bench, Design, Formula, Goal, Proposal, Versions
+from olfgui.model.progress import Progress
+from olfgui.model.project import Project
+from olfgui.report import mixture as report
+from olfgui.report.table import Table
+
+NO_PALETTE = "Import your palette on the Palette page first, or take the starter palette there."
+
+
+class DesignPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._design = Answer(self, "Designing", lambda _: desk.updated.emit())
+        self._shown: tuple[Goal, Design] | None = None
+        self._shown_goal: object = None
+        self._formula = Formula()
+        """The proposal in the table, rounded."""
+        self.settings = GoalControls(desk)
+        self.keep_button = main_button(
+            "Keep this formula",
+            "Go on with it on the Formula page. A formula that it replaces is saved as a version.",
+            self._keep,
+        )
+        self.hand_button = button("Edit target", "Change the target by hand", self._edit_target)
+        self.column.addWidget(self.settings)
+        self.column.addWidget(self.keep_button)
+        self.table = Sheet([bounds.LEAST, bounds.MOST], ticked=[lines.LOCK])
+        self.table.model.swatches = lines.SWATCHES
+        self.table.edited.connect(self._bound)
+        self.which = Choice("Each malodor has its own formula, from one set of materials")
+        self.which.chosen.connect(lambda _: desk.updated.emit())
+        tip = "Have this material in the formula, at 1% or more. Change that under Least %."
+        self.required = NameBox(tip, "Require a material", clears=True)
+        self.required.entered.connect(self._require)
+        self.free_button = button(
+            "Clear bounds", "Free all materials", lambda: desk.set("clearing the bounds", bounds=())
+        )
+        self.table.filter.hide()
+        for place, widget in enumerate((self.which, self.required, self.free_button)):
+            self.table.tools.insertWidget(place, widget, 0 if widget is self.free_button else 1)
+        self.plot = SmellPlot()
+        self.plot.tools.insertWidget(1, self.hand_button)
+        self.set_body(self.table, self.plot, 58)
+
+    @property
+    def finished(self) -> bool:
+        return self.desk.fresh and self._design.result is not None
+
+    def present(self) -> Said:
+        desk = self.desk
+        settings, bench = desk.settings, desk.bench
+        self.settings.present()
+        self.keep_button.setEnabled(False)
+        if desk.loaded and not desk.shelf.palette.materials:
+            return self.empty("There are no materials to design with.", NO_PALETTE)
+        if bench is None:
+            return self.waiting()
+        start = desk.kept.formula if desk.kept else Formula()
+        if needed := request.still_needed(settings, start):
+            self._design.forget()
+            self._shown = None
+            return self.empty(f"{request.GOALS[settings.goal]}.", needed)
+        project = desk.workspace.project
+        if desk.fresh:
+            kinds = (store.PALETTE, store.COMPOSITIONS, formulas.KIND)
+            records = [record for (kind, _), record in project.records.items() if kind in kinds]
+            question = bench, replace(settings, step=0), *records, *project.datasets.values()
+            self._design.ask(question, partial(_design, project, bench, start))
+        else:
+            self._design.forget()
+        # The last proposal stays while a slider is dragged, as a blank would only flicker.
+        subject = settings.goal, bench.model
+        if self.finished or self._design.obstacle or self._shown_goal != subject:
+            self._shown, self._shown_goal = self._design.result, subject
+        return self._show(bench)
+
+    def report(self) -> Content | None:
+        bench, step = self.desk.bench, self.desk.settings.step
+        if not (bench and self.finished and (proposal := self._proposal)):
+            return None
+        rounded, obstacle = lines.weighable(bench, proposal.formula, step)
+        if obstacle:
+            return None
+        sheet = report.weighing_sheet(bench, rounded, step)
+        return replace(sheet, paragraphs=[proposal.sentence, *sheet.paragraphs]), [self.plot]
+
+    @property
+    def _proposal(self) -> Proposal | None:
+        return self._shown[1].proposals[self.which.value or 0] if self._shown else None
+
+    def _show(self, bench: Bench) -> Said:
+        settings = self.desk.settings
+        proposals = self._shown[1].proposals if self._shown else ()
+        self.which.set_options({at: each.formula.name for at, each in enumerate(proposals)})
+        self.which.set_value(self.which.value or 0)
+        self.which.setVisible(len(proposals) > 1)
+        self.required.offer(bench.palette.names)
+        self.free_button.setEnabled(bool(settings.bounds))
+        proposal = self._proposal
+        self.hand_button.setVisible(settings.goal in ("match", "split") and bool(proposal))
+        rounded, obstacle = lines.weighable(
+            bench, proposal.formula if proposal else Formula(), settings.step
+        )
+        formula = self._formula = rounded.formula
+        weighing = mixture.weigh(bench, formula)
+        columns = bounds.proposal_columns(bench, weighing, settings)
+        self.plot.demo = demo = lines.is_demo(bench, formula)
+        self.table.show_table(Table(formula.name, columns, demo=demo))
+        self.plot.show_smell(bench, weighing.profile, proposal)
+        if self._design.obstacle:
+            return self.answer("No formula can be proposed.", self._design.obstacle, ())
+        if not (proposal and self._shown and self.finished):
+            return self.answer("Working…", "Below is the last proposal." if proposal else "")
+        self.keep_button.setEnabled(True)
+        self.keep_button.setText(f"Keep {'these formulas' if proposals[1:] else 'this formula'}")
+        details = [proposal.sentence] if proposals[1:] else []
+        details += [
+            report.formula_sentence(weighing, bench.palette.currency),
+            lines.solutions(bench, formula),
+        ]
+        warnings = [obstacle, *report.warnings(bench, formula)]
+        return self.answer(self._shown[1].sentence, " ".join(details), warnings)
+
+    def _keep(self) -> None:
+        assert self._shown is not None
+        desk, (goal, design) = self.desk, self._shown
+        if desk.settings.goal in request.REVISIONS and desk.kept:
+            why = f"Before: {request.GOALS[desk.settings.goal].lower()}"
+            revised = desk.kept.followed_by(design.proposals[0].formula, why)
+            desk.keep(replace(revised, goal=goal, proposal=0), "keeping the proposal")
+        else:
+            new = [Kept(Versions(p.formula), goal, at) for at, p in enumerate(design.proposals)]
+            desk.add(new, "keeping the proposal")
+        desk.page_wanted.emit(page.FORMULA)
+
+    def _edit_target(self) -> None:
+        assert self.desk.bench is not None and self._proposal is not None
+        values = zip(self.desk.bench.descriptors, self._proposal.target.tolist(), strict=True)
+        profile = tuple((name, round(value, 3)) for name, value in values if not isnan(value))
+        self.desk.set("editing the target", merges=False, target=(BY_HAND, ""), by_hand=profile)
+
+    @Slot(str)
+    def _require(self, name: str) -> None:
+        if material := self.desk.shelf.palette.get(name):
+            self._set_bounds([(material.name, bounds.LEAST, "1")])
+        else:
+            self.desk.refused.emit(f'The palette has no material named "{name}".')
+
+    @Slot(list)
+    def _bound(self, edits: list[CellEdit]) -> None:
+        named = [(self.table.name_at(edit.row), edit) for edit in edits]
+        self._set_bounds([(name, edit.column, edit.text) for name, edit in named if name])
+
+    def _set_bounds(self, edits: list[tuple[str, str, str]]) -> None:
+        try:
+            edited = bounds.edited(self.desk.settings.bounds, edits, self._formula)
+        except InputError as error:
+            self.desk.refused.emit(str(error))
+        else:
+            self.desk.set("the bounds", merges=False, bounds=edited)
+
+
+def _design(
+    project: Project, bench: Bench, start: Formula, progress: Progress
+) -> tuple[Goal, Design]:
+    goal = request.goal_of(project, bench, start)
+    return goal, mixture.design_formula(bench, goal, request.constraints_of(project), progress)

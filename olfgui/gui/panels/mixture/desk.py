@@ -1,0 +1,146 @@
+"""What all pages work from: the project's palette and formulas, and the bench made of them."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from olfgui.gui.answer import Answer
+from olfgui.gui.panels.mixture import formulas, store
+from olfgui.gui.panels.mixture.changes import Changes
+from olfgui.gui.panels.mixture.formulas import Kept
+from olfgui.gui.panels.mixture.settings import Settings
+from olfgui.gui.workspace import Workspace
+from olfgui.model import mixture
+from olfgui.model.data.catalogue import catalogue
+from olfgui.model.mixture import Bench, OdorModel, Palette
+from olfgui.model.predict.kept import STRUCTURE_MODEL, kept_model
+from olfgui.model.progress import Progress, part_of
+from olfgui.model.project import Project
+
+
+class Desk(QObject):
+    """The last shelf and bench stay while the next are worked out, so that nothing flickers."""
+
+    updated = Signal()
+    refused = Signal(str)
+    """Why what the user asked for was not done."""
+    page_wanted = Signal(str)
+
+    def __init__(self, owner: QObject, workspace: Workspace) -> None:
+        super().__init__(owner)
+        self.workspace = workspace
+        self.changes = Changes(self, workspace)
+        self.changes.refused.connect(self.refused)
+        self._shelves = Answer(self, "", self._receive)
+        self._model = Answer(self, "Learning how materials smell", self._receive)
+        self._bench = Answer(self, "Working out the palette", self._receive)
+        self.start_over()
+
+    def start_over(self) -> None:
+        self._history = self.workspace.history
+        self.shelf, self.compositions = store.Shelf(), Palette()
+        self.loaded = False
+        """Whether `shelf` and `compositions` have been read from this project."""
+        self.bench: Bench | None = None
+        for answer in (self._shelves, self._model, self._bench):
+            answer.forget()
+        self.updated.emit()
+
+    @property
+    def settings(self) -> Settings:
+        return Settings.of(self.workspace.project)
+
+    @property
+    def formulas(self) -> dict[str, Kept]:
+        return formulas.stored_formulas(self.workspace.project)
+
+    @property
+    def open_key(self) -> str:
+        key, known = self.settings.formula, self.formulas
+        return key if key in known else next(reversed(known), "")
+
+    @property
+    def kept(self) -> Kept | None:
+        """The formula that is open."""
+        return self.formulas.get(self.open_key)
+
+    @property
+    def fresh(self) -> bool:
+        """Whether the bench is that of the project as it stands."""
+        return self._model.result is not None and self._bench.result is not None
+
+    @property
+    def obstacle(self) -> str:
+        return self._shelves.obstacle or self._model.obstacle or self._bench.obstacle
+
+    def follow(self) -> None:
+        if self._history is not self.workspace.history:
+            self.start_over()
+        project = self.workspace.project
+        palette, compositions = (
+            tuple(store.records_of(project, kind).values())
+            for kind in (store.PALETTE, store.COMPOSITIONS)
+        )
+        self._shelves.ask((palette, compositions), partial(_shelves, project))
+        key = self.settings.odor_data
+        source = project.datasets.get(key), project.records.get((STRUCTURE_MODEL, key))
+        self._model.ask(source, partial(_model, project, key))
+        if model := self._model.result:
+            question = palette, model, project.records.get((store.LIMITS, "0"))
+            self._bench.ask(question, partial(_bench, project, model, self.bench))
+        else:
+            self._bench.forget()
+
+    def set(self, label: str, *, merges: bool = True, **changed: Any) -> None:
+        """Change settings. Unless told otherwise, changes in a row are undone as one."""
+        settings = replace(self.settings, **changed)
+        if settings != self.settings:
+            project = settings.stored_in(self.workspace.project)
+            self.workspace.edit(project, label, ("mixture", label) if merges else None)
+
+    def keep(self, kept: Kept, label: str, *, merges: bool = False) -> None:
+        """In the place of the open formula."""
+        key = self.open_key
+        if kept != self.kept:
+            project = formulas.with_formula(self.workspace.project, key, kept)
+            self.workspace.edit(project, label, ("mixture", key, label) if merges else None)
+
+    def add(self, new: list[Kept], label: str) -> None:
+        self.workspace.edit(formulas.with_new_formulas(self.workspace.project, new), label)
+
+    def _receive(self, _result: object) -> None:
+        if self._shelves.result:
+            (self.shelf, self.compositions), self.loaded = self._shelves.result, True
+        self.bench = None if self.obstacle else self._bench.result or self.bench
+        self.updated.emit()
+
+
+def has_public_data() -> bool:
+    entries = [catalogue()[name] for name in mixture.DEFAULT_DATA]
+    return all(entry.at_hand() for entry in entries) and mixture.strength_data_at_hand()
+
+
+def fetch_public_data(progress: Progress) -> None:
+    stages = [catalogue()[name].fetch for name in mixture.DEFAULT_DATA]
+    count = len(stages) + 1
+    for done, fetch in enumerate([*stages, mixture.fetch_strength_data]):
+        fetch(part_of(progress, done / count, (done + 1) / count))  # type: ignore[operator]
+
+
+def _shelves(project: Project, _progress: Progress) -> tuple[store.Shelf, Palette]:
+    return store.stored_shelf(project), store.stored_shelf(project, store.COMPOSITIONS).palette
+
+
+def _model(project: Project, key: str, progress: Progress) -> OdorModel:
+    if key not in project.datasets:
+        return mixture.default_model(progress)
+    return mixture.odor_model(project.datasets[key], (), progress, kept_model(project, key))
+
+
+def _bench(project: Project, model: OdorModel, last: Bench | None, progress: Progress) -> Bench:
+    palette, limits = store.stored_shelf(project).palette, store.stored_limits(project)
+    if last and last.model is model and (last.limits, last.palette) == (limits, palette):
+        return last  # Only a tick has changed.
+    return mixture.work_out(palette, model, limits, progress)

@@ -1,0 +1,192 @@
+"""Small controls for names and amounts. Their signals fire for the user's changes only."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal, Slot
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QCompleter,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.text import with_tooltip
+
+LISTED, SUGGESTED = 2000, 40
+NUMBER_WIDTH_IN_LETTERS = 16
+
+
+class NameBox(QComboBox):
+    """A name to pick or to type. Typing finds any part of a name, however many there are."""
+
+    entered = Signal(str)
+
+    def __init__(self, tip: str, prompt: str, *, clears: bool = False) -> None:
+        """If it `clears`, it is for adding names one after another."""
+        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        with_tooltip(self, tip)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(10)
+        self.setMaxVisibleItems(18)
+        self._clears, self._name = clears, ""
+        self._names: Sequence[str] = ()
+        self._listed, self._suggested = QStringListModel(self), QStringListModel(self)
+        self.setModel(self._listed)
+        self.line = QLineEdit(placeholderText=prompt)
+        self.setLineEdit(self.line)
+        self._completer = QCompleter(self._suggested, self)
+        self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.line.setCompleter(None)
+        self._completer.setWidget(self)
+        self._completer.activated[str].connect(self._enter)  # type: ignore[index]
+        self.line.textEdited.connect(self._suggest)
+        # Leaving a box that adds must not add half a name.
+        done = self.line.returnPressed if clears else self.line.editingFinished
+        done.connect(self._finish)
+        self.textActivated.connect(self._enter)
+
+    def offer(self, names: Sequence[str]) -> None:
+        if names is not self._names and names != self._names:
+            self._names, typed = names, self.line.text()
+            self._listed.setStringList(sorted(names[:LISTED], key=str.casefold))
+            self.setCurrentIndex(-1)
+            self.line.setText(typed)
+
+    def show_name(self, name: str) -> None:
+        if name != self._name:
+            self._name = name
+            self.line.setText(name)
+            self.line.setCursorPosition(0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Each notch would enter a name.
+
+    @Slot(str)
+    def _suggest(self, text: str) -> None:
+        typed = text.strip().casefold()
+        found = islice((name for name in self._names if typed in name.casefold()), LISTED)
+        best = sorted(found, key=lambda name: (not name.casefold().startswith(typed), len(name)))
+        self._suggested.setStringList(best[:SUGGESTED] if typed else [])
+        self._completer.complete()
+
+    @Slot()
+    def _finish(self) -> None:
+        popup = self._completer.popup()
+        if not (popup and popup.isVisible() and popup.selectionModel().hasSelection()):
+            self._enter(self.line.text())
+
+    @Slot(str)
+    def _enter(self, text: str) -> None:
+        name, before = text.strip(), self._name
+        self._name = "" if self._clears else name
+        self.setCurrentIndex(-1)
+        self.line.setText(self._name)
+        if name != before:
+            self.entered.emit(name)
+
+
+class Number(QDoubleSpinBox):
+    entered = Signal(float)
+
+    def __init__(self, tip: str, low: float, high: float, decimals: int, unit: str = "") -> None:
+        super().__init__(decimals=decimals, minimum=low, maximum=high, keyboardTracking=False)
+        with_tooltip(self, tip)
+        self.setSuffix(unit)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.valueChanged.connect(self.entered)
+
+    def set_value(self, value: float) -> None:
+        # Only a change, or a result that arrives would wipe what is being typed.
+        if round(value, self.decimals()) != self.value():
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+
+class Removables(QWidget):
+    """A row for each name, with a button that removes it."""
+
+    removed = Signal(int)
+
+    def __init__(self, build: Callable[[int, str], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._names: Sequence[str] = ()
+        self._rows: list[QWidget] = []
+        self.widgets: list[QWidget] = []
+        self.buttons: list[QToolButton] = []
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(0)
+
+    def show_names(self, names: Sequence[str]) -> None:
+        self.setVisible(bool(names))
+        if names == self._names:
+            return
+        for row in self._rows:
+            row.hide()
+            row.deleteLater()
+        self._names = names
+        self.widgets = [self._build(place, name) for place, name in enumerate(names)]
+        self.buttons = [
+            with_tooltip(QToolButton(text="×", autoRaise=True), f"Remove {name}") for name in names
+        ]
+        self._rows = list(map(side_by_side, self.widgets, self.buttons))
+        for place, row in enumerate(self._rows):
+            self.buttons[place].clicked.connect(lambda _=False, at=place: self.removed.emit(at))
+            self._column.addWidget(row)
+
+
+def titled(title: str, control: QWidget) -> QWidget:
+    """A control with its title beside it."""
+    label = QLabel(title)
+    label.setBuddy(control)
+    control.setAccessibleName(title)
+    control.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    if isinstance(control, Number):
+        control.setFixedWidth(NUMBER_WIDTH_IN_LETTERS * control.fontMetrics().averageCharWidth())
+    return side_by_side(label, control)
+
+
+def main_button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
+    """The step that a page leads to."""
+    made = button(text, tip, action)
+    font = made.font()
+    font.setBold(True)
+    made.setFont(font)
+    made.setMinimumHeight(2 * made.fontMetrics().height())
+    return made
+
+
+def heading(text: str) -> QLabel:
+    label = QLabel(f"<b>{text}</b>")
+    label.setContentsMargins(0, 6, 0, 0)
+    return label
+
+
+def stacked(*widgets: QWidget) -> QWidget:
+    return _held(QVBoxLayout(), widgets)
+
+
+def side_by_side(*widgets: QWidget) -> QWidget:
+    return _held(QHBoxLayout(), widgets)
+
+
+def _held(layout: QBoxLayout, widgets: Sequence[QWidget]) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(layout)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder

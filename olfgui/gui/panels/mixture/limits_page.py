@@ -1,0 +1,109 @@
+"""The user's use limits, and how the open formula stands against them."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Slot
+
+from olfgui.gui.panels.mixture import imports, lines, store
+from olfgui.gui.panels.mixture.desk import Desk
+from olfgui.gui.panels.mixture.fields import heading, stacked, titled
+from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, set_product_share, share_box
+from olfgui.gui.panels.mixture.page import Page, Said
+from olfgui.gui.panels.mixture.sheet import Sheet
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.controls import Choice, button
+from olfgui.model import mixture
+from olfgui.model.mixture import NO_LIMITS, Formula, UseLimits
+from olfgui.model.phrases import counted
+from olfgui.report import mixture as report
+from olfgui.report.table import Column, Table
+
+EMPTY = (
+    "olfgui ships no safety figures. Import your own table on the left, such as IFRA's, or type "
+    "limits in the palette. Until then every limit is unknown, which does not mean safe."
+)
+
+
+class LimitsPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._shown: UseLimits | None = None
+        self.import_button = button(
+            "Import use limits…",
+            "Read a table of names or CAS numbers, with a column of limits for each category",
+            partial(imports.ask_file, desk, self, imports.LIMITS),
+        )
+        self.remove_button = button(
+            "Remove the table", "Its limits become unknown", lambda: self._store(NO_LIMITS)
+        )
+        self.category = Choice("The kind of finished product, as your table names it")
+        self.category.chosen.connect(self._choose)
+        self.formula, self.share = FormulaChoice(desk), share_box()
+        self.share.entered.connect(partial(set_product_share, desk))
+        for widget in (
+            self.import_button,
+            self.remove_button,
+            titled("Category", self.category),
+            titled("Formula", self.formula),
+            titled("Share of the product", self.share),
+        ):
+            self.column.addWidget(widget)
+        self.checks, self.table = Sheet(()), Sheet(())
+        self.checks.model.swatches = {
+            "OVER THE LIMIT": colors.VERMILION,
+            "unknown": colors.GRAY,
+            "within the limit": colors.GREEN,
+        }
+        in_formula = stacked(heading("In the formula"), self.checks)
+        self.set_body(in_formula, stacked(heading("Your table"), self.table), 55)
+
+    def present(self) -> Said:
+        desk = self.desk
+        limits, kept, bench = store.stored_limits(desk.workspace.project), desk.kept, desk.bench
+        self.category.set_options({"": "The strictest of all", **{c: c for c in limits.categories}})
+        self.category.set_value(limits.category)
+        self.category.setEnabled(len(limits.categories) > 1)
+        self.remove_button.setEnabled(bool(limits.limits))
+        self.formula.present()
+        self.share.set_value(100 * (kept.formula if kept else desk.settings).product_share)
+        if not (limits.limits or kept):
+            return self.empty("There are no use limits yet.", EMPTY)
+        if bench is None:
+            return self.waiting()
+        if limits is not self._shown:
+            self._shown = limits
+            columns = [
+                Column("Substance", [limit.name for limit in limits.limits]),
+                Column("CAS", [" ".join(limit.cas) for limit in limits.limits]),
+                Column("Limit", [report.limit_text(limits.most(each)) for each in limits.limits]),
+            ]
+            self.table.show_table(Table("Use limits", columns, (("Category", limits.category),)))
+        exact = kept.formula if kept else Formula()
+        formula = lines.weighable(bench, exact, desk.settings.step)[0].formula
+        checks = mixture.check_limits(bench, formula)
+        demo = lines.is_demo(bench, formula)
+        self.checks.show_table(
+            replace(report.limits_table(checks), about=report.about(bench), demo=demo)
+        )
+        details = "Limits are summed over all materials that hold a substance. Designs keep them."
+        if not desk.fresh:
+            return self.answer("Working…", details)
+        if not checks:
+            return self.answer(f"Your table has {counted(len(limits.limits), 'limit')}.", details)
+        found = Counter(check.status for check in checks)
+        headline = (
+            f"{formula.name}, at {report.percent(formula.product_share)} of the product: "
+            f"{found['over']} over the limit, {found['unknown']} unknown, {found['within']} within."
+        )
+        warnings = [each for each in report.warnings(bench, formula) if "limit" in each.lower()]
+        return self.answer(headline, details if limits.limits else EMPTY, warnings)
+
+    @Slot(object)
+    def _choose(self, category: str) -> None:
+        self._store(replace(store.stored_limits(self.desk.workspace.project), category=category))
+
+    def _store(self, limits: UseLimits) -> None:
+        workspace = self.desk.workspace
+        workspace.edit(store.with_limits(workspace.project, limits), "the change of use limits")

@@ -1,0 +1,118 @@
+"""Two versions side by side, of one formula or of two."""
+
+from dataclasses import replace
+from math import isnan
+
+from olfgui.gui.panels.mixture import lines, page
+from olfgui.gui.panels.mixture.desk import Desk
+from olfgui.gui.panels.mixture.fields import heading, stacked, titled
+from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, ask_version
+from olfgui.gui.panels.mixture.page import Page, Said
+from olfgui.gui.panels.mixture.sheet import Sheet
+from olfgui.gui.panels.mixture.smell_plot import SmellPlot
+from olfgui.gui.reporting import Content
+from olfgui.gui.widgets import colors
+from olfgui.gui.widgets.controls import Choice, button
+from olfgui.gui.widgets.profile_plot import Trace
+from olfgui.gui.widgets.text import shortened
+from olfgui.model import mixture
+from olfgui.model.mixture import Formula
+from olfgui.model.phrases import counted
+from olfgui.report import mixture as report
+from olfgui.report.document import Report
+
+EMPTY = "Save a version on the left, then change the formula. Two formulas can be compared too."
+NOW = 0
+"""In the place of a version's number."""
+
+
+class VersionsPage(Page):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._versions: dict[tuple[str, int], Formula] = {}
+        self._report: Report | None = None
+        self._defaults_for: object = None
+        self.formula = FormulaChoice(desk)
+        self.save_button = button(
+            "Save a version…", "Keep the formula as it is now", lambda: ask_version(desk, self)
+        )
+        self.first = Choice("The version to compare with")
+        self.second = Choice("The version whose changes are shown")
+        for choice in (self.first, self.second):
+            choice.chosen.connect(lambda _: desk.updated.emit())
+        self.restore_button = button(
+            "Go back to the first", "The formula as it is now is kept as a version", self._restore
+        )
+        self.column.addWidget(stacked(titled("Formula", self.formula), self.save_button))
+        self.column.addWidget(heading("Compare"))
+        self.column.addWidget(stacked(titled("First", self.first), titled("Second", self.second)))
+        self.column.addWidget(self.restore_button)
+        self.table, self.plot = Sheet(()), SmellPlot("Predicted smell of two versions")
+        self.set_body(self.table, self.plot, 50)
+
+    def present(self) -> Said:
+        desk = self.desk
+        self.formula.present()
+        self.save_button.setEnabled(desk.kept is not None)
+        self._offer_versions()
+        self._report, bench = None, desk.bench
+        key, number = self.first.value or ("", NOW)
+        self.restore_button.setEnabled(key == desk.open_key and number != NOW)
+        if len(self._versions) < 2:
+            return self.empty("There is nothing to compare yet.", EMPTY)
+        if bench is None:
+            return self.waiting()
+        first, second = (
+            lines.weighable(bench, self._versions[choice.value], desk.settings.step)[0].formula
+            for choice in (self.first, self.second)
+        )
+        found = mixture.compare(bench, first, second)
+        self.plot.demo = demo = lines.is_demo(bench, first) or lines.is_demo(bench, second)
+        table = replace(report.comparison_table(found), demo=demo)
+        self.table.show_table(table)
+        traces = [
+            Trace(shortened(first.name), colors.GRAY, found.first.profile, predicted=True),
+            Trace(shortened(second.name), colors.BLUE, found.second.profile, predicted=True),
+        ]
+        self.plot.show_traces(bench, traces)
+        changed = int((abs(found.second_percent - found.first_percent) > 1e-9).sum())
+        headline = (
+            f"{second.name} differs from {first.name} in {counted(changed, 'material')}"
+            + ("." if isnan(found.distance) else f", and by {found.distance:.0f}° in smell.")
+        )
+        details = [
+            f"{title}: {report.formula_sentence(weighing, bench.palette.currency)}"
+            for title, weighing in (("First", found.first), ("Second", found.second))
+        ]
+        details.append("0° is the same predicted smell, and 90° an unrelated one.")
+        self._report = Report("Two versions", headline, details, [table], report.about(bench))
+        return self.answer(headline, " ".join(details))
+
+    def report(self) -> Content | None:
+        return self._report and (self._report, [self.plot])
+
+    def _offer_versions(self) -> None:
+        desk = self.desk
+        self._versions, labels = {}, {}
+        for key, kept in sorted(desk.formulas.items(), key=lambda item: item[0] != desk.open_key):
+            versions = kept.versions
+            self._versions[key, NOW] = versions.current
+            labels[key, NOW] = f"{versions.current.name}, now"
+            for number, saved in reversed(list(enumerate(versions.saved, 1))):
+                name = versions.labels[number - 1]
+                self._versions[key, number] = replace(saved, name=name)
+                labels[key, number] = f"v{number} {saved.note} – {saved.name}"
+        for choice in (self.first, self.second):
+            choice.set_options(labels)
+        if self._defaults_for != list(labels) and len(labels) > 1:
+            now, last, *_ = labels
+            self.second.set_value(now)
+            self.first.set_value(last)
+        self._defaults_for = list(labels)
+
+    def _restore(self) -> None:
+        desk = self.desk
+        assert desk.kept is not None
+        restored = replace(self._versions[self.first.value], note="")
+        desk.keep(desk.kept.followed_by(restored, "Before going back"), "going back to a version")
+        desk.page_wanted.emit(page.FORMULA)
