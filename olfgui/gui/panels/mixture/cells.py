@@ -68,7 +68,7 @@ def palette_table(shelf: Shelf, bench: Bench | None) -> Table:
         Column(SOLVENT, [each.solvent for each in materials]),
         Column(SMILES, [each.smiles for each in materials]),
     ]
-    return Table("Palette", columns, demo=any(each.demo for each in materials))
+    return Table("Palette", columns, demo=shelf.demo)
 
 
 def typed(column: str, text: str, material: Material) -> Material:

@@ -63,7 +63,7 @@ class DesignPage(Page):
             self.table.tools.insertWidget(place, widget, 0 if widget is self.free_button else 1)
         self.plot = SmellPlot()
         self.plot.tools.insertWidget(1, self.hand_button)
-        self.set_body(self.table, self.plot, 58)
+        self.set_body(self.table, self.plot, 61)
 
     @property
     def finished(self) -> bool:
@@ -128,10 +128,10 @@ class DesignPage(Page):
         weighing = mixture.weigh(bench, formula)
         columns = bounds.proposal_columns(bench, weighing, settings)
         self.plot.demo = demo = lines.is_demo(bench, formula)
-        self.table.show_table(Table(formula.name, columns, demo=demo))
+        self.table.show_table(Table(formula.name, columns, report.about(bench), demo))
         self.plot.show_smell(bench, weighing.profile, proposal)
         if self._design.obstacle:
-            return self.answer("No formula can be proposed.", self._design.obstacle, ())
+            return self.answer(self._design.obstacle, "Change the goal, a constraint or a bound.")
         if not (proposal and self._shown and self.finished):
             return self.answer("Working…", "Below is the last proposal." if proposal else "")
         self.keep_button.setEnabled(True)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
@@ -49,6 +48,7 @@ class Detail(QWidget):
         self.title, self.problem = plain_label(), MessageBar()
         tip = "Pick what the name means, or type another name, a CAS number or a SMILES"
         self.meaning = NameBox(tip, "It is… (name, CAS or SMILES)", clears=True)
+        self.meaning.completes = False
         self.meaning.entered.connect(self._settle)
         self.plot = SmellPlot("Profile of a material")
         self.parts = Sheet([cells.NAME, cells.SHARE, cells.CAS])
@@ -56,6 +56,7 @@ class Detail(QWidget):
         self.parts.edited.connect(self._edit_parts)
         tip = "For a natural or an accord: a material of the palette, or any molecule"
         self.part_adder = NameBox(tip, "Add a part", clears=True)
+        self.part_adder.completes = False
         self.part_adder.entered.connect(self._add_part)
         self.parts.tools.insertWidget(0, self.part_adder, 2)
         self.tabs = QTabWidget(documentMode=True)
@@ -93,7 +94,7 @@ class Detail(QWidget):
         rated = facts.origin in (Origin.MEASURED, Origin.OWN)
         trace = Trace(facts.origin.value.capitalize(), colors.BLUE, facts.profile, not rated)
         self.plot.title, self.plot.demo = material.name, material.demo or facts.bench.model.demo
-        self.plot.show_traces(facts.bench, [] if np.isnan(facts.profile).all() else [trace])
+        self.plot.show_traces(facts.bench, [trace])
         self.parts.show_table(facts.parts)
         self.tabs.setTabText(1, f"Parts ({len(material.parts)})")
 

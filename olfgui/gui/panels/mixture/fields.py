@@ -1,10 +1,10 @@
 """Small controls for names and amounts. Their signals fire for the user's changes only."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
+from heapq import nsmallest
 
 from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal, Slot
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -25,6 +25,7 @@ from olfgui.gui.widgets.text import with_tooltip
 
 LISTED, SUGGESTED = 2000, 40
 NUMBER_WIDTH_IN_LETTERS = 16
+_STEPPING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class NameBox(QComboBox):
@@ -40,6 +41,8 @@ class NameBox(QComboBox):
         self.setMinimumContentsLength(10)
         self.setMaxVisibleItems(18)
         self._clears, self._name = clears, ""
+        self.completes = True
+        """Whether part of a name stands for the best suggestion. Else any name may be typed."""
         self._names: Sequence[str] = ()
         self._listed, self._suggested = QStringListModel(self), QStringListModel(self)
         self.setModel(self._listed)
@@ -72,19 +75,28 @@ class NameBox(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Each notch would enter a name.
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _STEPPING_KEYS:  # So would each step.
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
+
+    def _matches(self, text: str) -> list[str]:
+        typed = text.strip().casefold()
+        found = [name for name in self._names if typed in name.casefold()] if typed else []
+        return nsmallest(SUGGESTED, found, lambda n: (not n.casefold().startswith(typed), len(n)))
+
     @Slot(str)
     def _suggest(self, text: str) -> None:
-        typed = text.strip().casefold()
-        found = islice((name for name in self._names if typed in name.casefold()), LISTED)
-        best = sorted(found, key=lambda name: (not name.casefold().startswith(typed), len(name)))
-        self._suggested.setStringList(best[:SUGGESTED] if typed else [])
+        self._suggested.setStringList(self._matches(text))
         self._completer.complete()
 
     @Slot()
     def _finish(self) -> None:
-        popup = self._completer.popup()
+        popup, text = self._completer.popup(), self.line.text()
         if not (popup and popup.isVisible() and popup.selectionModel().hasSelection()):
-            self._enter(self.line.text())
+            best = self._matches(text) if self.completes and text != self._name else []
+            self._enter(best[0] if best else text)
 
     @Slot(str)
     def _enter(self, text: str) -> None:

@@ -1,6 +1,7 @@
 """The open formula, to edit and to weigh out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Slot
@@ -20,6 +21,9 @@ from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Bench, Proposal
+from olfgui.model.mixture.designing import gap_closed
+from olfgui.model.phrases import listed
+from olfgui.model.stats.arrays import Floats
 from olfgui.report import mixture as report
 from olfgui.report.table import Table
 
@@ -46,7 +50,7 @@ class FormulaPage(Page):
         self.table.tools.insertWidget(0, self.adder, 2)
         self.table.tools.insertWidget(1, self.remove_button)
         self.plot = SmellPlot()
-        self.set_body(self.table, self.plot, 68)
+        self.set_body(self.table, self.plot, 67)
 
     def present(self) -> Said:
         desk = self.desk
@@ -61,17 +65,24 @@ class FormulaPage(Page):
         formula = rounded.formula
         weighing = mixture.weigh(bench, formula)
         self.adder.offer(bench.palette.names)
-        columns = list(lines.line_columns(bench, weighing, step).values())
+        columns = lines.line_columns(bench, weighing, step)
         self.plot.demo = demo = lines.is_demo(bench, formula)
-        self.table.show_table(Table(formula.name, columns, demo=demo))
+        self.table.show_table(
+            Table(formula.name, list(columns.values()), report.about(bench), demo)
+        )
         aim = self._aim(bench, kept)
         self.plot.show_smell(bench, weighing.profile, aim, (desk.open_key, len(formula.lines)))
         if not formula.grams:
             return self.answer(f"{formula.name} has no amounts yet.", NO_LINES)
         self.sheet_button.setEnabled(desk.fresh and not obstacle)
         warnings = [obstacle, *report.warnings(bench, formula), self._aims.obstacle]
+        if strays := [name for name in formula.fractions() if not bench.palette.get(name)]:
+            warnings.append(f"Not in the palette: {listed(strays, 4)}.")
         sentence = f"{formula.name}: {report.formula_sentence(weighing, bench.palette.currency)}"
-        return self.answer(sentence, lines.solutions(bench, formula), warnings)
+        if "over" in columns["Limit"].cells:
+            sentence += " It is over a use limit."
+        details = [_progress(bench, aim, weighing.profile), lines.solutions(bench, formula)]
+        return self.answer(sentence, " ".join(filter(None, details)), warnings)
 
     def report(self) -> Content | None:
         desk = self.desk
@@ -116,5 +127,20 @@ class FormulaPage(Page):
         self.table.begin_typing(row, lines.GRAMS)
 
     def _remove(self) -> None:
-        rows = self.table.selected_rows().tolist()
-        self._edit([CellEdit(row, lines.MATERIAL, "") for row in rows])
+        if rows := self.table.selected_rows().tolist():
+            self._edit([CellEdit(row, lines.MATERIAL, "") for row in rows])
+        else:
+            self.desk.refused.emit("Select the lines to remove first.")
+
+
+def _progress(bench: Bench, aim: Proposal | None, profile: Floats) -> str:
+    """How far the formula as it stands meets its goal."""
+    if aim is None or np.isnan(profile).any():
+        return ""
+    if np.isnan(aim.target).all():
+        return "Before is the last saved version."
+    now = replace(aim, after=aim.after_with(profile))
+    if aim.before is not None and np.array_equal(aim.before, aim.target):
+        kept = gap_closed(bench, replace(now, before=None))
+        return f"It is predicted to keep {kept:.0%} of the character that it had before."
+    return f"Its predicted smell comes {gap_closed(bench, now):.0%} of the way to the target."

@@ -109,6 +109,7 @@ class GoalControls(QWidget):
         self.malodors.removed.connect(partial(self._remove, "malodors"))
         tip = 'A descriptor, or a word such as "fishier", to have more or less of'
         self.word = NameBox(tip, "Add a word, then Enter", clears=True)
+        self.word.completes = False
         self.word.entered.connect(self._add_word)
         self.words = Removables(self._word_slider)
         self.words.removed.connect(partial(self._remove, "words"))

@@ -8,7 +8,16 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.editable_table import TICKED, UNTICKED, CellEdit
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Bench, Formula, Line, Palette, Rounded, Weighing, quantities
+from olfgui.model.mixture import (
+    Bench,
+    Formula,
+    Line,
+    Material,
+    Palette,
+    Rounded,
+    Weighing,
+    quantities,
+)
 from olfgui.model.phrases import listed
 from olfgui.report.table import Column
 
@@ -16,6 +25,8 @@ MATERIAL, GRAMS, DILUTION, PERCENT, PER_THOUSAND, NEAT, LOCK = (
     "Material", "Grams", "Dil. %", "%", "‰", "Neat g", "Lock",
 )  # fmt: skip
 EDITABLE = (MATERIAL, GRAMS, DILUTION, PERCENT, PER_THOUSAND, NEAT)
+SHARE_UNITS = {PERCENT: 0.01, PER_THOUSAND: 0.001}
+_ORDER = (MATERIAL, LOCK, DILUTION, GRAMS, NEAT, PERCENT, PER_THOUSAND)
 SWATCHES = {"over": colors.VERMILION, "unknown": colors.GRAY, "within": colors.GREEN}
 SWATCHES |= {"short": colors.ORANGE}
 
@@ -40,12 +51,13 @@ def ticks(states: Sequence[bool]) -> list[str]:
 def line_columns(bench: Bench, weighing: Weighing, step: float) -> dict[str, Column]:
     formula, lines = weighing.formula, weighing.formula.lines
     decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
-    held = [bench.palette.get(line.material) for line in lines]
-    stocks = [
-        "?" if not each or each.stock is None else "short" if each.name in short else "enough"
-        for each in held
-        for short in [weighing.short_of_stock]
-    ]
+
+    def stock(line: Line) -> str:
+        material = bench.palette.get(line.material)
+        if material is None or material.stock is None:
+            return "?"
+        return "short" if material.name in weighing.short_of_stock else "ok"
+
     columns = [
         Column(MATERIAL, [line.material for line in lines]),
         Column(GRAMS, weighing.grams, f".{decimals}f", about="What goes on the balance"),
@@ -60,7 +72,7 @@ def line_columns(bench: Bench, weighing: Weighing, step: float) -> dict[str, Col
             list(mixture.line_statuses(bench, formula)),
             about="Use limits, summed over all materials. Unknown does not mean safe.",
         ),
-        Column("Stock", stocks, about="Whether the bottle holds enough. ? is no stock given."),
+        Column("Stock", list(map(stock, lines)), about="Whether the bottle holds enough"),
         Column(LOCK, ticks([line.locked for line in lines]), about="A design keeps its percentage"),
     ]
     return {column.title: column for column in columns}
@@ -74,39 +86,45 @@ def padded(column: Column, rows: int) -> Column:
 def edited(formula: Formula, edits: Sequence[CellEdit], palette: Palette) -> Formula:
     """Rows past the end are new lines. A line whose name is cleared is removed."""
     lines: dict[int, Line] = dict(enumerate(formula.lines))
-    for edit in sorted(edits, key=lambda edit: (edit.column != MATERIAL, edit.column != DILUTION)):
-        line = lines.get(edit.row)
+    shares: dict[int, float] = {}
+    weighed: set[int] = set()
+    for edit in sorted(edits, key=lambda edit: _ORDER.index(edit.column)):
+        row, line = edit.row, lines.get(edit.row)
         if edit.column == MATERIAL and edit.text:
-            known = palette.get(edit.text)
-            name = known.name if known else edit.text
-            lines[edit.row] = replace(line, material=name) if line else Line(name, 0)
+            name = (palette.get(edit.text) or Material(edit.text)).name
+            lines[row] = replace(line, material=name) if line else Line(name, 0)
         elif edit.column == MATERIAL:
-            lines.pop(edit.row, None)
-        elif line:
-            material = palette.get(line.material)
+            lines.pop(row, None)
+        elif line and row not in weighed:  # Of a pasted row's amounts, the first one counts.
             try:
-                stocked = material.dilution if material else 1
-                lines[edit.row] = _edited_line(line, edit, stocked, formula.grams - line.grams)
+                if edit.column in SHARE_UNITS:
+                    shares[row] = quantities.share(edit.text, SHARE_UNITS[edit.column]) or 0
+                else:
+                    material = palette.get(line.material)
+                    lines[row] = _edited_line(line, edit, material.dilution if material else 1)
             except InputError as error:
                 raise InputError(f"{line.material}: {error}") from None
+            if edit.column not in (LOCK, DILUTION):
+                weighed.add(row)
+    # The lines that were given no share keep their grams, and so set the batch.
+    others = sum(line.grams for row, line in lines.items() if row not in shares)
+    if others and sum(shares.values()) >= 1:
+        raise InputError("That leaves no share for the other lines.")
+    batch = others / (1 - sum(shares.values())) if others else formula.grams or 100
+    lines |= {row: replace(lines[row], grams=share * batch) for row, share in shares.items()}
     return replace(formula, lines=tuple(lines[row] for row in sorted(lines)))
 
 
-def _edited_line(line: Line, edit: CellEdit, stocked: float, others: float) -> Line:
+def _edited_line(line: Line, edit: CellEdit, stocked: float) -> Line:
     if edit.column == LOCK:
         return replace(line, locked=edit.text == TICKED)
     if edit.column == DILUTION:
-        dilution = (quantities.dilution(edit.text) or stocked) / stocked
+        dilution = round((quantities.dilution(edit.text) or stocked) / stocked, 12)
         if dilution > 1:
             raise InputError(f"the palette has it at {100 * stocked:g}%, so it cannot be stronger.")
         return replace(line, grams=line.grams * line.dilution / dilution, dilution=dilution)
-    if edit.column in (GRAMS, NEAT):
-        neat_share = stocked * line.dilution if edit.column == NEAT else 1
-        return replace(line, grams=(quantities.grams(edit.text) or 0) / neat_share)
-    share = quantities.share(edit.text, 0.01 if edit.column == PERCENT else 0.001) or 0
-    if share == 1 or others <= 0:
-        raise InputError("a share is of the other lines too. Type its grams instead.")
-    return replace(line, grams=others * share / (1 - share))
+    neat_share = stocked * line.dilution if edit.column == NEAT else 1
+    return replace(line, grams=(quantities.grams(edit.text) or 0) / neat_share)
 
 
 def solutions(bench: Bench, formula: Formula) -> str:
@@ -116,5 +134,5 @@ def solutions(bench: Bench, formula: Formula) -> str:
         if line.dilution < 1 and line.grams:
             material = bench.palette.get(line.material)
             percent = 100 * line.dilution * (material.dilution if material else 1)
-            made.append(f"{line.material} at {percent:.3g}%")
-    return f"Too little to weigh as stocked, so make up {listed(made, 4)} first." if made else ""
+            made.append(f"{quantities.without_dilution(line.material)[0]} at {percent:.3g}%")
+    return f"To weigh the small amounts, make up {listed(made, 4)} first." if made else ""

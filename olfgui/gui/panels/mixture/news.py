@@ -36,7 +36,7 @@ class News(QWidget):
     def tell(self, outcome: Outcome) -> None:
         self._remarks = list(outcome.remarks)
         first = [shortened(remark, 160) for remark in self._remarks[:REMARKS_SHOWN]]
-        self.bar.say(" ".join([outcome.news, *first]), "warning" if first else "note")
+        self.bar.say("\n".join([outcome.news, *first]), "warning" if first else "note")
         self.all_button.setText(f"All {len(self._remarks):,} remarks…")
         self.all_button.setVisible(first != self._remarks)
         self.setVisible(bool(outcome.news))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QMessageBox, QVBoxLayout, QWidget
@@ -17,7 +18,6 @@ from olfgui.gui.panels.mixture.fields import titled
 from olfgui.gui.panels.mixture.foods_page import FoodsPage
 from olfgui.gui.panels.mixture.formula_page import FormulaPage
 from olfgui.gui.panels.mixture.limits_page import LimitsPage
-from olfgui.gui.panels.mixture.linear import LinearModelView
 from olfgui.gui.panels.mixture.news import News
 from olfgui.gui.panels.mixture.page import Page
 from olfgui.gui.panels.mixture.palette_page import PalettePage
@@ -31,12 +31,16 @@ from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
 from olfgui.report import mixture as report
 
+if TYPE_CHECKING:
+    from olfgui.gui.panels.mixture.linear import LinearModelView
+
 MODELS = {BENCH: "Bench model", LINEAR: "The paper's linear model"}
 MODELS_TIP = (
     f"{report.MODEL}.\nThe paper's linear model: smells add and can cancel. "
     "It has not been tested on people."
 )
 UNTESTED = "The paper's linear model is in use. It has not been tested on people."
+DEMO_PALETTE = "Demo: the starter materials' prices are illustrative."
 CONTENTS = {
     imports.PALETTE: "A palette",
     imports.FORMULAS: "Formulas",
@@ -63,7 +67,6 @@ class MixturePanel(Panel):
         self.controls.addLayout(self._side)
         self.controls.addStretch()
         self.controls.addWidget(self.source)
-        # What is to be done comes first, and on a small screen stays in view.
         self.controls.addWidget(self.demo_mark)
 
         self.pages = Pages[Page]()
@@ -97,7 +100,9 @@ class MixturePanel(Panel):
         workspace.changed.connect(self.news.clear)  # It is of the last edit only.
 
     @cached_property
-    def linear(self) -> LinearModelView:
+    def linear(self) -> "LinearModelView":
+        from olfgui.gui.panels.mixture.linear import LinearModelView  # Few will choose it.
+
         view = LinearModelView(self.workspace, self)
         view.answered.connect(lambda headline: self.show_answer(headline, notes=UNTESTED))
         self._middle.insertWidget(0, view, 1)
@@ -115,7 +120,8 @@ class MixturePanel(Panel):
         linear = desk.settings.mixture_model == LINEAR
         self.model.set_value(desk.settings.mixture_model)
         self.source.present()
-        self.demo_mark.say(" ".join(report.model_notes(desk.bench)) if desk.bench else "")
+        notes = report.model_notes(desk.bench) if desk.bench else []
+        self.demo_mark.say(" ".join([DEMO_PALETTE] * desk.shelf.demo + notes))
         self.pages.setVisible(not linear)
         shown = None if linear else self.pages.current
         for each in self.pages.built.values():

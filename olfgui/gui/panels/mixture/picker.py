@@ -65,6 +65,7 @@ class SmellPicker(QWidget):
         kind = pick[0] if pick[0] in options else kinds.SAMPLE
         self.kind.set_value(kind)
         self.name.setVisible(kind not in NAMELESS)
+        self.name.completes = kind != kinds.MOLECULE
         self.name.offer(self._names(kind))
         self.name.show_name(pick[1])
 

@@ -15,6 +15,10 @@ class SmellPlot(ProfilePlot):
 
     def show_traces(self, bench: Bench, traces: list[Trace], subject: object = None) -> None:
         """The rows hold still for as long as the `subject` is the same."""
+        if all(np.isnan(trace.values).all() for trace in traces):
+            self._subject = None
+            self.show_profiles((), [], "")
+            return
         predictor = bench.model.predictor
         scale = "Probability" if predictor and predictor.tags else "Rating"
         subject = subject and (subject, bench.model, [np.isnan(t.values).all() for t in traces])

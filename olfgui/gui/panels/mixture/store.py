@@ -19,6 +19,10 @@ class Shelf:
     palette: Palette = field(default_factory=Palette)
     unticked: frozenset[str] = frozenset()
     """The names of the materials that a design may not bring in."""
+    demo: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "demo", any(each.demo for each in self.palette.materials))
 
 
 def records_of(project: Project, kind: str) -> dict[str, Record]:

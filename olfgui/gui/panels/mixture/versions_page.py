@@ -76,9 +76,8 @@ class VersionsPage(Page):
         ]
         self.plot.show_traces(bench, traces)
         changed = int((abs(found.second_percent - found.first_percent) > 1e-9).sum())
-        headline = (
-            f"{second.name} differs from {first.name} in {counted(changed, 'material')}"
-            + ("." if isnan(found.distance) else f", and by {found.distance:.0f}° in smell.")
+        headline = f"{second.name} differs from {first.name} in {counted(changed, 'material')}" + (
+            "." if isnan(found.distance) else f", and by {found.distance:.0f}° in smell."
         )
         details = [
             f"{title}: {report.formula_sentence(weighing, bench.palette.currency)}"
