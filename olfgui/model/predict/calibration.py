@@ -21,8 +21,8 @@ def fit(held_out: Floats, measured: Floats) -> Arrays:
     logits = _logits(held_out, softness)
     center = logits.mean(axis=0)
     cells = logits - center, np.broadcast_to(center, logits.shape), measured
-    shared = _lines(*(part.reshape(-1, 1) for part in cells), np.array([[1.0, 0.0]]))
-    slope, shift = _lines(*cells, shared.repeat(len(center), axis=0)).T
+    shared = _lines(np.array([[1.0, 0.0]]), *(part.reshape(-1, 1) for part in cells))
+    slope, shift = _lines(shared.repeat(len(center), axis=0), *cells).T
     return {"softness": softness, "slope": slope, "intercept": shift + center * (1 - slope)}
 
 
@@ -35,7 +35,7 @@ def _logits(scores: Floats, softness: Floats) -> Floats:
     return np.log(yes / no)
 
 
-def _lines(inputs: Floats, offsets: Floats, measured: Floats, prior: Floats) -> Floats:
+def _lines(prior: Floats, inputs: Floats, offsets: Floats, measured: Floats) -> Floats:
     """Slope and intercept of each column's logistic regression, by Newton's method."""
     lines, rated, truth = prior.copy(), ~np.isnan(measured), np.nan_to_num(measured)
     for _ in range(30):

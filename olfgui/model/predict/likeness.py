@@ -7,7 +7,8 @@ import numpy as np
 from olfgui.model.predict.features import FAMILIES, Codes, Features
 from olfgui.model.predict.protocol import Arrays, section, sections
 from olfgui.model.progress import Progress, silent
-from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.arrays import Ints
+from olfgui.model.stats.kernel import Reals
 from olfgui.model.stats.parallel import in_parallel
 
 BLOCK = 256
@@ -27,7 +28,7 @@ def set_index(sets: Sequence[Codes]) -> Arrays:
     }
 
 
-def add_similarities(index: Arrays, sets: Sequence[Codes], out: Floats) -> Floats:
+def add_similarities(index: Arrays, sets: Sequence[Codes], out: Reals) -> Reals:
     """Add Tanimoto's similarities of `sets` (rows) and the indexed sets (columns) to `out`."""
     from olfgui.model.stats.kernel_sets import add_tanimoto
 
@@ -45,7 +46,7 @@ def common_codes(index: Arrays, count: int) -> Codes:
     return np.sort(index["codes"][np.argsort(-np.diff(index["starts"]), kind="stable")[:count]])
 
 
-def has_codes(codes: Codes, sets: Sequence[Codes]) -> Floats:
+def has_codes(codes: Codes, sets: Sequence[Codes]) -> Reals:
     """Sets × codes, 1 where the set holds the code."""
     held = np.zeros((len(sets), len(codes) + 1), np.float32)
     rows = np.arange(len(sets)).repeat([len(members) for members in sets])
@@ -74,12 +75,12 @@ def library_of(molecules: Sequence[Features]) -> Arrays:
     return {**scaling, "points": points, "reach": np.array([reach]), **sections(indexes)}
 
 
-def standardized(library: Arrays, molecules: Sequence[Features]) -> Floats:
+def standardized(library: Arrays, molecules: Sequence[Features]) -> Reals:
     properties = np.array([molecule.properties for molecule in molecules])
     return ((properties - library["center"]) / library["scale"]).clip(-4, 4)
 
 
-def kernel(library: Arrays, molecules: Sequence[Features], progress: Progress = silent) -> Floats:
+def kernel(library: Arrays, molecules: Sequence[Features], progress: Progress = silent) -> Reals:
     """Molecules × the library's, from 0 to 1: half by their fragments, half by their properties."""
     known = library["points"].astype(np.float32)
     lengths = np.einsum("ij,ij->i", known, known)

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from olfgui.model.predict.protocol import column_means
-from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.arrays import Ints
+from olfgui.model.stats.kernel import Reals
 
 BATCH = 128
 EPOCHS = 15
@@ -16,25 +17,25 @@ DECAY = 0.5
 INPUT_DROPOUT = 0.3
 
 
-def logits(layers: Sequence[Floats], inputs: Floats) -> Floats:
+def logits(layers: Sequence[Reals], inputs: Reals) -> Reals:
     """A layer is a matrix whose last row is the bias."""
     for layer in layers[:-1]:
         inputs = np.maximum(inputs @ layer[:-1] + layer[-1], 0)
     return inputs @ layers[-1][:-1] + layers[-1][-1]
 
 
-def sigmoid(values: Floats) -> Floats:
+def sigmoid(values: Reals) -> Reals:
     return 1 / (1 + np.exp(-values.clip(-30, 30)))
 
 
 def training(
-    inputs: Floats,
-    tags: Floats,
+    inputs: Reals,
+    tags: Reals,
     rows: Ints,
     hidden: Sequence[int],
     dropout: float,
     rng: np.random.Generator,
-) -> Iterator[list[Floats]]:
+) -> Iterator[list[Reals]]:
     """Minimize the cross-entropy of `rows` where it is not NaN, by AdamW with dropout.
 
     Yields the layers `ROUNDS` times, so that no piece of the work keeps a thread for long.
@@ -64,7 +65,7 @@ def training(
             yield layers
 
 
-def _initial(sizes: Sequence[int], shares: Floats, rng: np.random.Generator) -> list[Floats]:
+def _initial(sizes: Sequence[int], shares: Reals, rng: np.random.Generator) -> list[Reals]:
     layers = []
     for before, after in pairwise(sizes):
         layers.append(rng.standard_normal((before + 1, after), np.float32) / before**0.5)
@@ -76,8 +77,8 @@ def _initial(sizes: Sequence[int], shares: Floats, rng: np.random.Generator) -> 
 
 
 def _gradients(
-    layers: Sequence[Floats], inputs: Floats, tags: Floats, dropout: float, rng: np.random.Generator
-) -> list[Floats]:
+    layers: Sequence[Reals], inputs: Reals, tags: Reals, dropout: float, rng: np.random.Generator
+) -> list[Reals]:
     signals = [_dropped(inputs, INPUT_DROPOUT, rng)]
     for layer in layers[:-1]:
         signals.append(_dropped(np.maximum(signals[-1] @ layer[:-1] + layer[-1], 0), dropout, rng))
@@ -91,5 +92,5 @@ def _gradients(
     return gradients
 
 
-def _dropped(signal: Floats, share: float, rng: np.random.Generator) -> Floats:
+def _dropped(signal: Reals, share: float, rng: np.random.Generator) -> Reals:
     return signal * (rng.random(signal.shape, np.float32) >= share) / (1 - share)

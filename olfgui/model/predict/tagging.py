@@ -9,7 +9,7 @@ from olfgui.model.predict.features import FAMILIES, Features
 from olfgui.model.predict.likeness import common_codes, has_codes, standardized
 from olfgui.model.predict.protocol import Arrays, filled, section
 from olfgui.model.progress import Progress
-from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.kernel import Reals
 from olfgui.model.stats.parallel import in_parallel
 from olfgui.model.stats.scores import correlation_matrix
 
@@ -24,14 +24,14 @@ RELATED = 0.3
 def fit(
     library: Arrays,
     molecules: Sequence[Features],
-    scores: Floats,
-    crowding: Floats,
-    tags: Floats,
+    scores: Reals,
+    crowding: Reals,
+    tags: Reals,
     seed: int,
     progress: Progress,
-) -> tuple[Arrays, Floats]:
+) -> tuple[Arrays, Reals]:
     """`scores` are held out. Returns the arrays, and probabilities that are held out too."""
-    arrays = {
+    arrays: dict[str, Reals] = {
         family: common_codes(section(library, family), count)
         for family, count in zip(FAMILIES, FRAGMENTS, strict=True)
     }
@@ -66,8 +66,8 @@ def fit(
 
 
 def predict(
-    arrays: Arrays, library: Arrays, molecules: Sequence[Features], scores: Floats, crowding: Floats
-) -> Floats:
+    arrays: Arrays, library: Arrays, molecules: Sequence[Features], scores: Reals, crowding: Reals
+) -> Reals:
     inputs = _inputs(arrays, library, molecules, _evidence(scores, crowding))
     answers = [
         network.logits([arrays[f"{number}/{depth}"] for depth in range(len(hidden) + 1)], inputs)
@@ -76,17 +76,17 @@ def predict(
     return _blended(arrays, np.mean(answers, axis=0), scores)
 
 
-def _blended(arrays: Arrays, logits: Floats, scores: Floats) -> Floats:
+def _blended(arrays: Arrays, logits: Reals, scores: Reals) -> Reals:
     return network.sigmoid((1 - RELATED) * logits + scores @ arrays["related"] + arrays["shift"])
 
 
-def _evidence(scores: Floats, crowding: Floats) -> Floats:
+def _evidence(scores: Reals, crowding: Reals) -> Reals:
     return np.column_stack([np.sqrt(scores.clip(0) + 0.01), scores.sum(axis=1), crowding])
 
 
 def _inputs(
-    arrays: Arrays, library: Arrays, molecules: Sequence[Features], evidence: Floats
-) -> Floats:
+    arrays: Arrays, library: Arrays, molecules: Sequence[Features], evidence: Reals
+) -> Reals:
     fragments = [
         has_codes(arrays[family], [molecule.fragments[number] for molecule in molecules])
         for number, family in enumerate(FAMILIES)

@@ -162,9 +162,10 @@ def compare(
         for method, (values, low, high), odd in zip(
             methods, cells[:, :, rows], unlike[:, rows], strict=True
         ):
-            ends = (None, None) if tested.tags else (low, high)
+            if tested.tags:
+                low = high = None
             scores.append(
-                Score(method, tested.tags, tested.values, values, *ends, fold_of[rows], odd)
+                Score(method, tested.tags, tested.values, values, low, high, fold_of[rows], odd)
             )
         yield Validation(tested, tuple(scores), LEVEL, len(splits), fold + 1, lesson.seed)
 

@@ -1,12 +1,17 @@
 """Kernel ridge regression, with every row's leave-one-out prediction in closed form."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.additive import alike
 from olfgui.model.stats.arrays import Floats
+
+Reals = NDArray[Any]
+"""Single precision where it is large, which halves both memory and time."""
 
 BLOCK = 256
 EXACT_GAPS_UP_TO = 3e11
@@ -17,7 +22,7 @@ EXACT_GAPS_UP_TO = 3e11
 class KernelRidge:
     """A new row is predicted as `kernel @ weights + offset + hints * slopes`."""
 
-    weights: Floats
+    weights: Reals
     offset: Floats
     slopes: Floats
     held_out: Floats
@@ -25,7 +30,7 @@ class KernelRidge:
 
 
 def kernel_ridge(
-    kernel: Floats,
+    kernel: Reals,
     targets: Floats,
     ridge: float,
     hints: Floats | None = None,
@@ -55,7 +60,7 @@ def kernel_ridge(
         root = inverse_root(system, stage)
         diagonal = np.einsum("ij,ij->j", root, root)[:, None]
         for given, solved, missed in zip(both, weights, residuals, strict=True):
-            cells, others = np.ix_(rows, columns), np.ix_(gaps, columns)
+            cells, others = (rows[:, None], columns), (gaps[:, None], columns)
             solved[cells] = root.T @ (root @ given[cells])
             missed[cells] = solved[cells] / diagonal
             missed[others] = given[others] - (kernel[np.ix_(gaps, rows)] + 1) @ solved[cells]
@@ -78,7 +83,7 @@ def _slopes(targets: Floats, hints: Floats, solved_hints: Floats) -> Floats:
     return np.maximum(shared + (cross - shared * square) / (square + 100), 0) * spread
 
 
-def inverse_root(matrix: Floats, progress: Progress = silent) -> Floats:
+def inverse_root(matrix: Reals, progress: Progress = silent) -> Reals:
     """Overwrite a positive definite matrix by the triangle T for which T.T @ T is its inverse.
 
     Block by block, since LAPACK's one long call would hold the GIL and could not be cancelled.

@@ -21,7 +21,7 @@ from olfgui.model.predict import (
     validate,
 )
 from olfgui.model.progress import Cancelled
-from olfgui.model.project import Record
+from olfgui.model.project import Project, ProjectFile, Record
 from tests.model.predict.families import changed, molecules, rated
 from tests.tables import dataset_of
 
@@ -110,9 +110,12 @@ def test_measured_values_are_of_the_very_stereoisomer():
 
 
 @pytest.mark.parametrize("which", ["model", "tagger"])
-def test_a_stored_model_predicts_the_same(which, request):
+def test_a_stored_model_predicts_the_same(which, request, tmp_path):
     before = request.getfixturevalue(which)
-    record = Record(before.fields, before.arrays)
+    project = Project(records={("odor model", "one"): Record(before.fields, before.arrays)})
+    ProjectFile.create(tmp_path / "lab.olfgui", project).close()
+    with ProjectFile.open(tmp_path / "lab.olfgui") as file:
+        record = file.load().records["odor model", "one"]
     first, second = before.predict(NEW), restore(record.fields, record.arrays).predict(NEW)
     np.testing.assert_array_equal(first.values, second.values)
     np.testing.assert_array_equal(first.low, second.low)
