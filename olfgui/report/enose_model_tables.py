@@ -1,6 +1,7 @@
 """The tables of the e-nose's features, labels, models and verdicts."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -32,8 +33,14 @@ def features_table(runs: Sequence[Run]) -> Table:
             )
     rows = [peaks_and_finals(run) for run in runs]
     columns = [Column(name, [row[name] for row in rows]) for name in rows[0]]
-    names = Column("file", [run.name for run in runs])
-    return Table("Features", [names, *columns], demo=any(run.simulated for run in runs))
+    names = [run.name for run in runs]
+    if len({*names}) < len(names):
+        names = [f"{Path(run.origin).parent.name}/{run.name}" for run in runs]
+    if any(run.state != "finished" for run in runs):
+        columns.append(Column("state", [run.state for run in runs]))
+    return Table(
+        "Features", [Column("file", names), *columns], demo=any(run.simulated for run in runs)
+    )
 
 
 def _run_columns(runs: Sequence[RunInfo]) -> list[Column]:
@@ -128,11 +135,13 @@ def confusion_table(evaluation: Evaluation, test: str) -> Table:
     study = evaluation.study
     counts = confusion(study, tests_of(evaluation)[test])
     columns = [
-        Column(name, column, "d", predicted=True)
+        Column(name, column, "d", about=f"Runs for which the model answered {name}")
         for name, column in zip(study.target.classes, counts.T, strict=True)
     ]
     return _table(
-        evaluation, f"Confusion: {test}", [Column("Label", study.target.classes), *columns]
+        evaluation,
+        f"Confusion: {test}",
+        [Column("Label ↓  Predicted →", study.target.classes), *columns],
     )
 
 

@@ -61,6 +61,8 @@ def details(evaluation: Evaluation) -> str:
         f"{counted(len(study.y), 'run')} of {counted(study.sample_count, 'sample')}"
         + (f" on {counted(days, 'day')}." if days else ".")
     )
+    if score and len(score.rows) < len(study.y):
+        sentences.append(f"{len(score.rows):,} of the runs could be tested.")
     if poor := poor_sensors(study):
         sentences.append(f"Dropped for a poor signal: {listed(poor)}.")
     return " ".join(sentences)

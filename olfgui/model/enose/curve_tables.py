@@ -4,7 +4,9 @@ import hashlib
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -32,6 +34,7 @@ _NO_SENSOR = re.compile(
     r"|label|class|sample|date|run|point|reading"
 )
 _REPEAT = re.compile(r"(.+?)[\s_-]+(?:r|rep|repeat|replicate)[\s_-]?(\d{1,3})", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"-?\d+(?:[.,]\d+)?( ?[^\d\s.,][^\d]*)")
 _CLOCK = re.compile(r"(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)")
 
 
@@ -86,6 +89,7 @@ def _run(table: Table, path: Path) -> Run:
 def _read(table: Table, path: Path) -> Run:
     if len(table) < MIN_READINGS:
         raise InputError(f"it has {len(table)} rows, and a curve needs {MIN_READINGS} readings.")
+    table = replace(table, columns=tuple(map(_without_unit, table.columns)))
     clock, times = _times(table)
     columns, warnings = _sensor_columns(table, clock)
     values = np.column_stack([table.columns[column].numbers for column in columns])
@@ -128,6 +132,19 @@ def _read(table: Table, path: Path) -> Run:
     )
 
 
+def common_unit(texts: Sequence[str]) -> str:
+    """What follows each of the numbers, as " kΩ" does in "151.2 kΩ". Nothing if they differ."""
+    units = {found[1] if (found := _WITH_UNIT.fullmatch(text)) else "" for text in texts if text}
+    return units.pop() if len(units) == 1 else ""
+
+
+def _without_unit(column: Column) -> Column:
+    if column.written and (unit := common_unit(column.written.levels)):
+        cells = [column.text(row).removesuffix(unit) for row in range(len(column))]
+        return Column.of(cells, column.decimal)
+    return column
+
+
 def _times(table: Table) -> tuple[int | None, Floats]:
     """The column of the time, if there is one, and its seconds. Without one, a row is a second."""
     for index, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
@@ -165,10 +182,15 @@ def _sensor_columns(table: Table, clock: int | None) -> tuple[list[int], list[st
         index
         for index in columns
         if table.columns[index].is_numeric
+        and not table.columns[index].has_ticks
         and not _NO_SENSOR.fullmatch("".join(words_of(table.names[index])[:1]))
         and (table.header is None or not table.is_unnamed(index))
         and table.names[index].lower() != "t"
     ]
+    titled = {table.names[index].upper(): index for index in columns}
+    for usual in (PEN3_SENSORS, [f"S{place + 1}" for place in range(len(columns))]):
+        if titled.keys() >= {*usual}:
+            columns = [titled[name] for name in usual]
     if not 1 <= len(columns) <= MAX_SENSORS:
         raise InputError(
             f"it has {len(columns)} columns of sensor readings. A run has a row per reading, and "

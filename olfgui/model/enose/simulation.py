@@ -24,7 +24,7 @@ PANEL_ERROR = 0.25
 # fmt: off
 _TYPICAL =    np.array([0.50, 6.00, 0.60, .002, 0.55, 1.80, 0.60, 1.20, 0.90, 0.25])
 _PER_FRUITY = np.array([0.01, 0.30, 0.01, 0.00, 0.01, 0.02, 0.04, 0.02, 0.04, 0.00])
-_PER_DEFECT = np.array([0.01, 0.00, 0.01, 0.00, 0.01, 0.03, 0.04, 0.03, 0.05, 0.22])
+_PER_DEFECT = np.array([0.01, 0.00, 0.01, 0.00, 0.01, 0.03, 0.04, 0.03, 0.05, 0.15])
 _DIRECTION =  np.array([  -1,    1,   -1,    1,   -1,    1,    1,    1,    1,    1])
 _RISE =       np.array([ 7.0,  5.0,  6.0, 15.0,  6.0,  9.0, 40.0, 14.0, 45.0, 10.0])
 _FADING =     np.array([0.05, 0.35, 0.05, 0.00, 0.03, 0.15, 0.00, 0.05, 0.00, 0.10])
@@ -76,7 +76,8 @@ def simulated_run(
     today = _random(seed, started.date()).normal(size=(2, len(PEN3_SENSORS)))
     response = _response(sample, kind, seed) * np.exp(drift * today[0])
     response *= np.exp(rng.normal(0, 0.02) + rng.normal(0, 0.01, len(response)))
-    times = np.arange(round((method.measurement + recovery) / method.interval)) * method.interval
+    readings = max(round((method.measurement + recovery) / method.interval), 1)
+    times = np.arange(readings, dtype=np.float64) * method.interval
     exposed = np.minimum(times, method.measurement)[:, None]
     rise, fading = (_RISE, _FADING) * np.exp(rng.normal(0, 0.08, (2, len(response))))
     shape = -np.expm1(-exposed / rise) * (1 + fading * np.expm1(-exposed / _FADING_SECONDS))

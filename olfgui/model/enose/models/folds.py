@@ -49,4 +49,7 @@ def clearly_lower(losses: Floats, others: Floats, samples: Ints, errors: float =
     """Whether `losses` are lower by over so many standard errors. Each sample counts once."""
     codes = np.unique(samples, return_inverse=True)[1]
     gains = np.bincount(codes, others - losses) / np.bincount(codes)
-    return len(gains) > 1 and gains.mean() > errors * gains.std(ddof=1) / np.sqrt(len(gains))
+    if len(gains) < 2:
+        return False
+    errors += (errors**3 + errors) / (4 * (len(gains) - 1))  # Nearly Student's t.
+    return bool(gains.mean() > errors * gains.std(ddof=1) / np.sqrt(len(gains)))

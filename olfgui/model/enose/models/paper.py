@@ -56,7 +56,7 @@ def paper_pipeline(study: Study, labels: Labels, progress: Progress = silent) ->
     _check(study)
     everything = np.arange(len(study.y))
     if study.target.classes:
-        sparse = partial(_classifier, "sparse logistic")
+        sparse = _remembered(partial(_classifier, "sparse logistic"))
         plan = [
             ("SVM on PCA", partial(_classifier, "svm"), everything),
             ("Logistic regression on PCA", partial(_classifier, "logistic"), everything),
@@ -97,11 +97,13 @@ def _check(study: Study) -> None:
         raise InputError(
             f"The paper's pipeline is for a number or two classes, and {name} has {len(classes)}."
         )
-    fewest = min((len({*study.samples[study.y == at]}) for at in range(len(classes))), default=None)
-    if fewest is not None and fewest < FEWEST_IN_A_CLASS:
+    fewest = min(
+        (len({*study.samples[study.y == at]}) for at in range(len(classes))), default=len(study.y)
+    )
+    if study.sample_count < 2 * FEWEST_IN_A_CLASS or fewest < FEWEST_IN_A_CLASS:
         raise NotEnoughData(
-            f"Not enough data for the paper's folds: each class of {name} needs "
-            f"{FEWEST_IN_A_CLASS} samples."
+            f"Not enough data for the paper's folds: they take {2 * FEWEST_IN_A_CLASS} samples"
+            + (f", and {FEWEST_IN_A_CLASS} in each class." if classes else ".")
         )
 
 
@@ -143,6 +145,18 @@ def _row(
 def _standardized(x: Floats, rows: Ints) -> Floats:
     centered = x - x[rows].mean(axis=0)
     return centered / spread(centered[rows])
+
+
+def _remembered(fit: Fit) -> Fit:
+    """The reduced models start from the full one's fit in the same fold."""
+    fits: dict[bytes, tuple[Floats, float]] = {}
+
+    def once(x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:
+        if (key := x.tobytes()) not in fits:
+            fits[key] = fit(x, y, folds)
+        return fits[key]
+
+    return once
 
 
 def _trivial(study: Study, x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 import numpy as np
@@ -21,7 +22,7 @@ from olfgui.model.stats.splits import group_codes
 Labels = Mapping[str, Mapping[str, str]]
 """By the name of a column, then by the id of a run, as they were typed."""
 
-FEWEST_SAMPLES, FEWEST_FOR_A_NUMBER = 8, 10
+FEWEST_SAMPLES, FEWEST_FOR_A_NUMBER, FEWEST_GROUPS = 6, 10, 4
 # Noise alone spans about five times its own size.
 LEAST_CLARITY, MOST_FAULTY = 10, 0.2
 DAY_COLUMNS = ("day", "date", "start", "started")
@@ -131,6 +132,8 @@ def _usable(
         and each.run.simulated in wanted
         and is_label(texts.get(each.run.id, ""))
     ]
+    # The folds must not depend on the order in which the runs were read.
+    labelled.sort(key=lambda each: (each.run.started or datetime.max, each.run.name, each.run.id))
     if 0 < (simulated := sum(each.run.simulated for each in labelled)) < len(labelled):
         raise InputError(
             f"Of the runs with a label for {settings.target}, {simulated} are simulated and "
@@ -148,7 +151,7 @@ def _usable(
     if distinct:
         _, clarity, faulty = _arrays(distinct, distinct[0].run.sensors)
         failed = faulty[:, _good_sensors(clarity, faulty)].any(axis=1)
-        sound = [each for each, has_failed in zip(distinct, failed, strict=True) if not has_failed]
+        sound = [distinct[row] for row in np.flatnonzero(~failed)]
     notes = []
     for before, after, cause in (
         (labelled, whole, "interrupted or with long gaps"),
@@ -186,7 +189,12 @@ def _samples(
 
 
 def _check_enough(target: Target, y: Floats, samples: Ints) -> list[str]:
-    count = len(np.unique(samples))
+    # A group with several labels, such as a day, holds several samples.
+    count = len({*zip(samples.tolist(), y.tolist(), strict=True)})
+    if (groups := len({*samples})) < min(count, FEWEST_GROUPS):
+        raise NotEnoughData(
+            f"Not enough data: the runs form {counted(groups, 'group')}. It takes {FEWEST_GROUPS}."
+        )
     have = f"Not enough data: {target.name} is known for {counted(count, 'sample')}"
     if count < len(y):
         have += f" ({len(y)} runs; the replicates of a sample count once)"

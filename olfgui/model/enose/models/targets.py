@@ -41,14 +41,16 @@ def read_target(
 ) -> tuple[Target, Floats]:
     """The target, and each run's number or the index of its class. `runs` are their names."""
     from olfgui.model.data.reading.cells import TICKS, as_number, clean
+    from olfgui.model.enose.curve_tables import common_unit
 
     texts = [clean(text) for text in texts]
     ticks = TICKS | {"present": 1.0, "absent": 0.0, "none": 0.0, "0": 0.0, "1": 1.0}
     words = {text.lower() for text in texts}
     if kind != "number" and words <= ticks.keys() and not words >= {"x", "y"}:
         return Target(name, NO_YES), np.array([ticks[text.lower()] for text in texts])
+    unit = common_unit(texts)
     numbers = np.array(
-        [as_number(text, ",") if "." not in text else as_number(text) for text in texts]
+        [as_number(text.removesuffix(unit), "." if "." in text else ",") for text in texts]
     )
     known = ~np.isnan(numbers)
     if kind == "auto" and known.mean() > 0.5 and len(set(numbers[known])) > MOST_CODES:
@@ -60,12 +62,12 @@ def read_target(
         return (
             (Target(name), numbers)
             if kind == "number"
-            else (Target(name, NO_YES), (numbers > 0) * 1.0)
+            else (Target(name, NO_YES), (numbers > 0).astype(float))
         )
     if known.all():
         if kind == "auto" and (set(numbers) == {0, 1} or _is_defect(name, numbers)):
-            return Target(name, NO_YES), (numbers > 0) * 1.0
-        texts = [f"{number:.15g}" for number in numbers]
+            return Target(name, NO_YES), (numbers > 0).astype(float)
+        texts = [f"{number:.15g}{unit}" for number in numbers]
     spellings = {text.casefold(): text for text in reversed(texts)}
     if len(spellings) > MAX_CLASSES:
         raise InputError(f"{name} has {len(spellings):,} classes, and the limit is {MAX_CLASSES}.")

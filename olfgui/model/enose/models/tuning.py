@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from olfgui.model.enose.models.features import KINDS, PLAIN, feature_name
-from olfgui.model.enose.models.folds import clearly_lower, sample_folds
+from olfgui.model.enose.models.folds import clearly_lower, day_folds, sample_folds
 from olfgui.model.enose.models.linear import Linear, fit_path, squared_losses
 from olfgui.model.enose.models.study import Study
 from olfgui.model.stats.arrays import Floats, Ints
@@ -37,7 +37,7 @@ class Recipe:
 
 def tuned(study: Study, rows: Ints) -> Recipe:
     """Drift correction, then more features, each only if it clearly helps on these runs."""
-    folds = sample_folds(study.samples[rows], study.y[rows], study.settings.seed)
+    folds = _inner_folds(study, rows)
     best, losses = best_strength(
         study, rows, Recipe(tuple(study.good_sensors(rows).tolist())), folds
     )
@@ -53,6 +53,20 @@ def tuned(study: Study, rows: Ints) -> Recipe:
     return best
 
 
+def _inner_folds(study: Study, rows: Ints) -> list[Split]:
+    """Whole days where possible: within its own days, a model can learn each one's drift."""
+    samples, y = study.samples[rows], study.y[rows]
+    by_day = day_folds(samples, study.days[rows])
+    if (
+        len(np.unique(study.days[rows])) > 2
+        and sum(len(fold.test) for fold in by_day) == len(rows)
+        and all(len(fold.train) >= len(rows) / 2 for fold in by_day)
+        and (not study.target.classes or all({*y[f.train]} == {*y} for f in by_day))
+    ):
+        return by_day
+    return sample_folds(samples, y, study.settings.seed)
+
+
 def best_strength(
     study: Study, rows: Ints, recipe: Recipe, folds: list[Split]
 ) -> tuple[Recipe, Floats]:
@@ -61,6 +75,12 @@ def best_strength(
     scores = held_out_path(recipe.design(study)[rows], y, len(study.target.classes), folds)
     losses = squared_losses(scores, y)
     strength = int(losses.mean(axis=1).round(12).argmin())
+    if not study.target.classes:
+        # A penalty that is weaker than it need be sets peaks against final values, unstably.
+        best, samples = losses[strength], study.samples[rows]
+        strength = next(
+            at for at, own in enumerate(losses) if not clearly_lower(best, own, samples)
+        )
     return replace(recipe, strength=strength), losses[strength]
 
 

@@ -156,7 +156,7 @@ def _typical(study: Study, y: Floats) -> float:
 def _gives_away(study: Study, y: Floats, guesses: Floats, samples: Ints) -> bool:
     losses, trivial = (
         (given != y) * 1.0 if study.target.classes else (given - y) ** 2
-        for given in (guesses, _typical(study, y))
+        for given in (guesses, np.full(len(y), _typical(study, y)))
     )
     halved = bool(losses.mean() < GIVEN_AWAY * trivial.mean())
     return halved and clearly_lower(losses, trivial, samples, SURELY)

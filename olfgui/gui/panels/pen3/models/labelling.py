@@ -86,6 +86,7 @@ class LabelsView(QWidget):
     def _on_edited(self, edits: list[CellEdit]) -> None:
         project, names = self._workspace.project, {label_title(n): n for n in self._labels}
         typed: dict[str, dict[str, str]] = {}
+        renamed = {}
         for edit in edits:
             if edit.row >= len(self._runs):
                 continue
@@ -93,5 +94,6 @@ class LabelsView(QWidget):
             if edit.column != SAMPLE:
                 typed.setdefault(names[edit.column], {})[run.id] = edit.text
             elif edit.text:
-                project = with_details(project, run.id, sample=edit.text)
+                renamed[run.id] = {"sample": edit.text}
+        project = with_details(project, renamed) if renamed else project
         self._workspace.edit(with_labels(project, typed), "the labelling")

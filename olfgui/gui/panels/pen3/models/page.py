@@ -18,7 +18,7 @@ from olfgui.gui.settings import stored_settings, with_settings
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.table import TableView
-from olfgui.gui.widgets.text import menu_text
+from olfgui.gui.widgets.text import menu_text, plain_label
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.enose.health import RunSummary
@@ -35,6 +35,7 @@ SETTINGS = "enose model settings"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 NO_RUNS = "Record or import runs first. Then label them here, and a model learns to tell the label."
 NO_LABELS = "Say what each run is: read labels from a table or a panel, or name one and type it in."
+LEARNED = "Verdicts on runs that a model learned from are too good. "
 LABELLING, VERDICTS = "Labels", "Verdicts"
 RESULTS = {
     "Scores": ("How the model does on samples and days that it has not seen", results.ScoresView),
@@ -59,6 +60,7 @@ class ModelsPage(Panel):
         self.views.add(LABELLING, "What each run is. Type in the table.", lambda: self.labels)
         for title, (tip, view) in RESULTS.items():
             self.views.add(title, tip, view)
+        self.verdicts.tools.insertWidget(0, plain_label(LEARNED, wrap=False))
         self.views.add(VERDICTS, "What the models in use say of each run", lambda: self.verdicts)
         self.views.turn_to("Scores" if stored_labels(workspace.project) else LABELLING)
         self.views.turned.connect(self.refresh_soon)

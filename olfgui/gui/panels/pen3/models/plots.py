@@ -35,9 +35,10 @@ def draw_agreement(chart: Chart, study: Study, score: Score) -> Chart:
 
 
 def draw_map(chart: Chart, study: Study, run_map: RunMap, *, by_day: bool = False) -> Chart:
+    x, y = run_map.points.T
     styles = zip(cycle(colors.SERIES[:-1]), cycle(SYMBOLS))
     series = [
-        Series(Key(name, *style), *run_map.points[rows].T, [study.runs[row].name for row in rows])
+        Series(Key(name, *style), x[rows], y[rows], [study.runs[row].name for row in rows])
         for (name, rows), style in zip(shown_groups(study, by_day).items(), styles, strict=False)
     ]
     chart.demo = study.simulated

@@ -53,11 +53,11 @@ class ResultView(QWidget):
         """Whether there is anything to show."""
         raise NotImplementedError
 
-    def add_row(self, *parts: tuple[QWidget, int], stretch: int = 1) -> None:
+    def add_row(self, *parts: tuple[QWidget, int]) -> None:
         row = QHBoxLayout()
         for widget, share in parts:
             row.addWidget(widget, share)
-        self.column.addLayout(row, stretch)
+        self.column.addLayout(row, 1)
 
 
 class ScoresView(ResultView):
@@ -122,7 +122,8 @@ class WeightsView(ResultView):
     def __init__(self) -> None:
         super().__init__()
         self.plot, self.table = HeatMap(plots.WEIGHTS), TableView()
-        self.add_row((self.plot, 3), (self.table, 1))
+        self.column.addWidget(self.plot, 3)
+        self.column.addWidget(self.table, 2)
 
     def draw(self, trained: Trained) -> bool:
         evaluation = trained.evaluation
@@ -136,9 +137,9 @@ class WeightsView(ResultView):
 class SensorsView(ResultView):
     def __init__(self) -> None:
         super().__init__()
-        self.chart, self.table = Chart(plots.FEWER), TableView()
+        self.chart, self.table = Chart(plots.FEWER), TableView(whole_rows=True)
         self.answer = Answer(self, "Trying fewer sensors", self.redraw)
-        self.add_row((self.chart, 1), (self.table, 1))
+        self.add_row((self.chart, 2), (self.table, 3))
 
     def draw(self, trained: Trained) -> bool:
         evaluation = trained.evaluation

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.models import Evaluation, Settings, evaluate, study_of, train, views
-from olfgui.model.enose.models.features import stored_features
+from olfgui.model.enose.models.features import Features, stored_features
 from olfgui.model.enose.models.keeping import stored_labels, stored_verdicts
 from olfgui.model.enose.models.study import Labels
 from olfgui.model.enose.models.training import as_record
@@ -27,7 +27,7 @@ class Trained:
 def trained(
     project: Project, runs: Sequence[RunSummary], settings: Settings, progress: Progress
 ) -> Trained:
-    measured = []
+    measured: list[Features] = []
     for run in runs:
         progress(0.1 * len(measured) / len(runs), "Reading the runs")
         measured.append(stored_features(project, run))

@@ -1,0 +1,114 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+
+from olfgui.gui.reporting import made
+from olfgui.model.data.reading import read_dataset
+from olfgui.model.enose.models import with_labels
+from olfgui.model.enose.models.keeping import stored_labels, stored_models
+from olfgui.model.enose.storage import with_runs
+from olfgui.model.project import Project
+from tests.gui.driver import choose, shown_column
+from tests.model.enose.models.oils import season
+
+RUNS, _, LABELS = season(oils=15, days=3)
+
+
+@pytest.fixture
+def page(app):
+    app.workspace.reset(with_runs(Project(), RUNS))
+    page = app.tab("PEN3").pages.turn_to("Models")
+    app.settle()
+    return page
+
+
+def settle(app, page):
+    app.until(lambda: page.settled)
+    app.settle()
+
+
+def view(app, page, title):
+    shown = page.views.turn_to(title)
+    settle(app, page)
+    return shown
+
+
+def test_from_a_table_to_verdicts_and_a_report(app, page, tmp_path, answer_file_dialog):
+    assert page.headline.text() == "Label the runs." and not page.side.save.isEnabled()
+    rows = {f"{r.sample},{LABELS['fruity'][r.id]}" for r in RUNS if r.kind == "sample"}
+    answer_file_dialog(tmp_path / "panel.csv").write_text(
+        "\n".join(["oil,fruity", *rows, "Oil 99,1"])
+    )
+    app.click(page.side.from_table)
+    settle(app, page)
+    assert page.labels.message.text == "Labelled 30 runs. No run was found for 1 row: Oil 99."
+    assert 'the model for "fruity" is off by 0.' in page.headline.text()
+    assert "simulated" in page.notes.text
+
+    assert len(shown_column(view(app, page, "Scores").runs, "fruity (predicted)")) == 30
+    assert not view(app, page, "Maps").lda.isVisible()
+    assert view(app, page, "Coefficients").plot.matrix.shape[0] == 15
+    assert "W5S" in view(app, page, "Fewer sensors").caption.text()
+    assert "Lasso" in shown_column(view(app, page, "Paper's pipeline").table, "Model")
+    report, plots = page.report()
+    assert made(report).of_demo_data and len(made(report).tables) == 4
+    assert [plot.demo for plot in plots] == [True] * 4
+
+    app.click(page.side.save)
+    settle(app, page)
+    assert not page.side.save.isEnabled() and "fruity" in page.side.in_use.text()
+    texts = shown_column(view(app, page, "Verdicts"), "fruity (predicted)")
+    assert len(texts) == 30 and all("±" in text for text in texts)
+    app.menu("Undo")
+    settle(app, page)
+    assert stored_models(app.workspace.project) == []
+
+
+def test_typed_labels_are_undone(app, page, qtbot):
+    qtbot.keyClicks(page.side.new_label, "Run")
+    qtbot.keyClick(page.side.new_label, Qt.Key.Key_Return)
+    settle(app, page)
+    table = page.labels.table
+    table.filter.setText("Oil 03")
+    table.view.selectAll()
+    qtbot.keyClicks(page.labels.for_selected, "<b>musty")
+    qtbot.keyClick(page.labels.for_selected, Qt.Key.Key_Return)
+    settle(app, page)
+    assert shown_column(table, "Run (label)") == ["<b>musty"] * 2
+    assert page.details.text().startswith("Not enough data")
+    table.model.setData(table.model.index(0, 4), "fine")
+    settle(app, page)
+    assert shown_column(table, "Run (label)") == ["fine", "<b>musty"]
+    table.model.setData(table.model.index(0, 1), "Tank 3")
+    settle(app, page)
+    assert shown_column(table, "Sample name") == ["Tank 3", "Oil 03"]
+    for _ in range(3):
+        app.menu("Undo")
+    assert stored_labels(app.workspace.project) == {"Run": {}}
+
+
+def test_labels_from_a_panel(app, page, tmp_path):
+    rows = [
+        f"oil{n},{who},{n % 5 + bias},2" for n in range(1, 16) for who, bias in (("A", 0), ("B", 1))
+    ]
+    (tmp_path / "panel.csv").write_text("\n".join(["sample,assessor,green,bitter", *rows]))
+    app.add(read_dataset(tmp_path / "panel.csv"))
+    page.side.panels.aboutToShow.emit()
+    page.side.panels.actions()[0].trigger()
+    settle(app, page)
+    assert shown_column(page.labels.table, "green")[:4] == ["1.5", "1.5", "2.5", "2.5"]
+
+
+def test_real_and_simulated_runs_must_be_told_apart(app, page):
+    runs = [replace(run, simulated=run.sample < "Oil 04") for run in RUNS]
+    app.workspace.reset(with_labels(with_runs(Project(), runs), LABELS))
+    settle(app, page)
+    choose(page.side.target, "defect")
+    settle(app, page)
+    assert "6 are simulated and 24 are real" in page.details.text()
+    choose(page.side.runs, "Real runs")
+    scores = view(app, page, "Scores")
+    assert "24 runs of 12 samples" in page.details.text() and "simulated" not in page.notes.text
+    assert shown_column(scores.confusion, 0) == ["no", "yes"]
+    assert view(app, page, "Maps").lda.isVisible()
