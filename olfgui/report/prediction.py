@@ -40,11 +40,16 @@ def strongest(values: Floats, descriptors: Sequence[str], least: float, most: in
     return [spoken(descriptors[at]) for at in top if values[at] > least]
 
 
+def ranking(found: Prediction) -> Floats:
+    """The best values, but of the tags that were given the most probable go first."""
+    return found.best + 1e-6 * found.values if found.tags else found.best
+
+
 def characters(profiles: Floats, model: Model) -> list[list[str]]:
     """The words that set each profile apart. Nearly everything is rated "fragrant"."""
-    if model.tags:
-        return [strongest(row, model.descriptors, POSSIBLE, 5) for row in profiles]
     usual = column_means(model.known.values)
+    if model.tags:  # Among equals, the common words are the broad ones.
+        return [strongest(row + 1e-9 * usual, model.descriptors, POSSIBLE, 5) for row in profiles]
     return [strongest(row - usual, model.descriptors, 0) for row in profiles]
 
 
@@ -56,19 +61,22 @@ def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> S
     """For the first row of `found`."""
     if found.problems[0]:
         return Said(f"No prediction for {name}.", warning=sentence(found.problems[0]))
-    if found.unlike[0]:
+    if found.unlike[0] and not found.known[0]:
         return Said(
             f"No reliable prediction: {name} is unlike the molecules that the model knows.",
             learned_from(model),
             f"{found.unlike[0]} The gray bars are a guess, and it may have no smell at all.",
         )
     if found.known[0]:
-        least, most = (0, 8) if found.tags else (-np.inf, 3)
-        words = strongest(found.measured[0], found.descriptors, least, most)
+        least, most = (LIKELY, 5) if found.tags else (-np.inf, 3)
+        given = np.where(np.isnan(found.measured[0]), np.nan, ranking(found)[0])
+        words = strongest(given, found.descriptors, least, most)
         smell = f"is described as {listed(words)}" if words else "has none of the odor words"
         gaps = " What was not rated is predicted." if np.isnan(found.measured[0]).any() else ""
         return Said(
-            f"{name} {smell}.", f"{known_word(demo)} in {model.sources[0]}, not predicted.{gaps}"
+            f"{name} {smell}.",
+            f"{known_word(demo)} in {model.sources[0]}, not predicted.{gaps}",
+            found.unlike[0],
         )
     if found.tags:
         trust = "Each bar is the probability that the word would be used for it."
@@ -99,9 +107,9 @@ def learned_from(model: Model) -> str:
 
 
 def statuses(found: Prediction, demo: bool) -> list[str]:
-    word, gaps = known_word(demo), np.isnan(found.measured).any(axis=1)
+    word, gaps = known_word(demo), np.isnan(found.measured).sum(axis=1) > 0
     return [
-        BAD if bad else UNLIKE if odd else PREDICTED if not known else word + " in part" * int(gap)
+        BAD if bad else word + " in part" * int(gap) if known else UNLIKE if odd else PREDICTED
         for bad, odd, known, gap in zip(
             found.problems, found.unlike, found.known, gaps, strict=True
         )
@@ -126,11 +134,16 @@ def batch_answer(batch: Batch, found: Prediction, model: Model) -> Said:
     return Said(batch_headline(batch, found), learned_from(model), warning)
 
 
-def search_answer(names: Sequence[str], like: str, wish: str, source: str, warning: str) -> Said:
+def search_answer(
+    names: Sequence[str], scores: Floats, like: str, wish: str, source: str, warning: str
+) -> Said:
     if not names:
         return Said(f"{source} has no other molecule with a reliable profile.")
     asked = ", but ".join(filter(None, [like and f"like {like}", wish]))
-    return Said(f"The best match is {names[0]}.", f"Searched {source} for: {asked}.", warning)
+    headline = f"The best match is {names[0]}."
+    if len(names) > 1 and scores[0] == scores[1]:
+        headline = f"Several match equally well. {titled(names[0])} has the fewest other notes."
+    return Said(headline, f"Searched {source} for: {asked}.", warning)
 
 
 def search_hint(model: Model) -> str:

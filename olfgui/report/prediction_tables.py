@@ -7,7 +7,7 @@ import numpy as np
 from olfgui.model.predict import Matches, Model, Prediction
 from olfgui.model.predict.batch import Batch
 from olfgui.model.stats.arrays import Floats
-from olfgui.report.prediction import known_word, main_words, sentence, statuses
+from olfgui.report.prediction import known_word, main_words, ranking, sentence, statuses
 from olfgui.report.table import Column, Table
 
 STATUS = "Values"
@@ -24,7 +24,7 @@ def model_facts(model: Model) -> tuple[tuple[str, str], ...]:
 
 def profile_table(name: str, found: Prediction, model: Model, demo: bool) -> Table:
     """The first row of `found`, the strongest descriptor first."""
-    order = np.argsort(-found.best[0], kind="stable")
+    order = np.argsort(-ranking(found)[0], kind="stable")
     columns = [Column("Descriptor", [found.descriptors[at] for at in order])]
     if found.known[0]:
         columns.append(Column(known_word(demo), found.measured[0, order], ".3g"))
@@ -57,7 +57,7 @@ def list_table(batch: Batch, found: Prediction, model: Model, demo: bool) -> Tab
     words = [
         "" if bad or odd else text
         for text, bad, odd in zip(
-            main_words(best, model), found.problems, found.unlike, strict=True
+            main_words(ranking(found), model), found.problems, found.unlike, strict=True
         )
     ]
     remarks = [

@@ -15,7 +15,7 @@ def measure(summary: Summary) -> str:
     return "AUROC" if summary.tags else "R²"
 
 
-def validation_answer(summary: Summary) -> Said:
+def validation_answer(summary: Summary, demo: bool) -> Said:
     score, trivial = summary.overall[0], summary.overall[-1]
     figures = f"{measure(summary)} {score:.2f}, against {trivial:.2f} for the mean profile"
     # The mean profile of other folds scores below 0, which a model gets no credit for beating.
@@ -40,7 +40,8 @@ def validation_answer(summary: Summary) -> Said:
         f"Tested on {counted(summary.molecules, 'molecule')}, each absent from all training data."
     )
     unfinished = f"Not final: {summary.folds_done} of {summary.folds} folds are done."
-    return Said(headline, details, "" if summary.complete else unfinished)
+    warning = "These are demo data: the figures say nothing about real smells." * demo
+    return Said(headline, details, warning if summary.complete else unfinished)
 
 
 def methods_table(summary: Summary, seed: int) -> Table:

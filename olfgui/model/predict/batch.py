@@ -11,8 +11,10 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import NameIndex, Row, read_molecules, skeleton_key
 from olfgui.model.data.spectra import BadRecord, Spectrum, holds_spectra, read_spectra
 from olfgui.model.predict.model import Model, Prediction
+from olfgui.model.predict.search import Matches, Wish, search
 from olfgui.model.predict.spectral_lesson import lesson_of_spectra
 from olfgui.model.progress import Progress, silent
+from olfgui.model.stats.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,13 @@ def predict_batch(model: Model, batch: Batch, progress: Progress = silent) -> Pr
     problems = tuple(row.problem for row in batch.rows)
     whole = replace(found, **blank, unlike=("",) * len(problems), problems=problems)
     return spliced(whole, list(inputs), found)
+
+
+def search_plainest_first(profiles: Floats, like: Floats | None, wish: Wish | None) -> Matches:
+    """Tags make many equal matches. Those with the fewest other notes then come first."""
+    order = np.argsort(np.nansum(profiles, axis=1), kind="stable")
+    matches = search(profiles[order], like, wish)
+    return Matches(order[matches.rows], matches.scores)
 
 
 def spliced(whole: Prediction, rows: Sequence[int], part: Prediction) -> Prediction:

@@ -1,18 +1,16 @@
 """Models and training spectra in a project, where the prediction tab keeps them for all tabs."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
 
 import numpy as np
 
-from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError
 from olfgui.model.predict.model import Model
-from olfgui.model.predict.training import restore
+from olfgui.model.predict.training import digest, restore
 from olfgui.model.project import Project, Record
 
 STRUCTURE_MODEL, SPECTRUM_MODEL = "odor model", "spectrum model"
@@ -34,14 +32,6 @@ class Recipe:
     spectra: str = ""
     named: int = 0
     """How many samples owe their structure to their name. It grows with the names at hand."""
-
-
-def digest(dataset: Dataset) -> str:
-    """Changes with every edit that changes what a model would learn, but not with a new name."""
-    ratings, profiles = dataset.ratings, dataset.profiles
-    texts = json.dumps([ratings.kind, ratings.smiles, profiles.samples, profiles.descriptors])
-    # Rounded, since the last digits of adjusted means differ between computers.
-    return hashlib.sha256(texts.encode() + profiles.values.astype("<f4").tobytes()).hexdigest()
 
 
 def model_record(model: Model, recipe: Recipe) -> Record:

@@ -16,7 +16,7 @@ from olfgui.model.predict.methods import METHODS
 from olfgui.model.predict.model import FEWEST_MOLECULES, Model
 from olfgui.model.predict.spectral import SPECTRAL_METHODS, train_on_spectra, validate_on_spectra
 from olfgui.model.predict.summary import Summary, summary_of
-from olfgui.model.predict.training import restore, train, validate
+from olfgui.model.predict.training import digest, restore, train, validate
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project, Record
 
@@ -93,7 +93,7 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
     """The current dataset teaches if it has structures, and otherwise another that has."""
     progress(0, "Looking up the molecules")
     index = name_index(list(project.datasets.values()))
-    newest_first = reversed(project.datasets)
+    newest_first = list(project.datasets)[::-1]
     others = sorted(newest_first, key=lambda key: project.datasets[key].source.demo)
     for key in [*filter(None, [project.current]), *others, None]:
         dataset = project.datasets[key] if key else _starter()
@@ -113,8 +113,8 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
     named = sum(
         bool(new and not old) for old, new in zip(given, resolved.ratings.smiles, strict=True)
     )
-    helper = kept.digest(also[0]) if also else ""
-    recipe = kept.Recipe(kept.digest(dataset), helper, settings.method, settings.seed, "", named)
+    helper = digest(also[0]) if also else ""
+    recipe = kept.Recipe(digest(dataset), helper, settings.method, settings.seed, "", named)
     structural = Teacher(key, dataset, resolved, also[1:], None, recipe, note)
     library = project.records.get(kept.SPECTRA)
     recipe = replace(
@@ -123,7 +123,7 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
     spectral = replace(structural, spectra=kept.spectra_of(library), recipe=recipe, note="")
     if current is not None and key != project.current and not current.source.demo:
         # Its samples may still match spectra by their names.
-        recipe = replace(recipe, data=kept.digest(current), named=0)
+        recipe = replace(recipe, data=digest(current), named=0)
         spectral = replace(
             spectral, key=project.current, dataset=current, resolved=current, recipe=recipe
         )

@@ -89,10 +89,13 @@ class Card:
         if found is None or found.problems[0]:
             self.profile.show_profiles((), [], "")
             return
-        title = "Probability of the word" if found.tags else "Rating"
-        interval = f"{found.level:.0%} range"
+        tags = "1 if the word was given" if found.known[0] else "Probability of the word"
         self.profile.show_profiles(
-            found.descriptors, _traces(found, demo), title, interval=interval
+            found.descriptors,
+            _traces(found, demo),
+            tags if found.tags else "Rating",
+            interval=f"{found.level:.0%} range",
+            rank_by=words.ranking(found)[0],
         )
 
 

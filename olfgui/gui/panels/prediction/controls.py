@@ -42,7 +42,11 @@ class SearchBox(QLineEdit):
         self.setCompleter(completer)
         completer.activated.connect(self.asked)
         self.textEdited.connect(self._suggest)
-        self.returnPressed.connect(lambda: self.text().strip() and self.asked.emit(self.text()))
+        self.returnPressed.connect(self._ask)
+
+    def _ask(self) -> None:
+        if self.text().strip():
+            self.asked.emit(self.text())
 
     def _suggest(self, text: str) -> None:
         self.suggestions.setStringList(self.index.complete(text) if self.index else [])

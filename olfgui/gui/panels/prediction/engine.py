@@ -50,7 +50,12 @@ class Engine(QObject):
 
     def answer(self, activity: str, first: Callable[[], object] = lambda: None) -> Answer:
         """`first` runs on each of its changes, even while the user is on another tab."""
-        answer = Answer(self, activity, lambda _: (first(), self.updated.emit()))
+
+        def changed(_result: object) -> None:
+            first()
+            self.updated.emit()
+
+        answer = Answer(self, activity, changed)
         answer.stopped.connect(lambda: self._stopped.add(answer))
         return answer
 
@@ -114,7 +119,7 @@ class Engine(QObject):
     def keep(self, kind: str, name: str | None, record: Record) -> None:
         """Store a result that belongs to a dataset, unless that is gone."""
         project = self.workspace.project
-        if name in project.datasets and project.records.get((kind, name)) is not record:
+        if name and name in project.datasets and project.records.get((kind, name)) is not record:
             self.workspace.keep_result(lambda each: each.with_record(kind, name, record))
 
     def _keep_model(self, kind: str) -> None:

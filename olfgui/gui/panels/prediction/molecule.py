@@ -1,5 +1,7 @@
 """The Molecule page: one profile, and the known molecules nearest to it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QModelIndex, Signal
 
 from olfgui.gui.panels.prediction.card import Card, Findings
@@ -64,6 +66,9 @@ class MoleculePage(Page):
             self._listed = self.card.shown
             self.similar.pick(None)
             self.similar.show_table((self._tables() or [Table("", [])])[-1])
+        if self.subject is EXAMPLE and findings:
+            advice = "This is an example: type your own molecule on the left."
+            return replace(self._said, details=f"{advice} {self._said.details}")
         return self._said
 
     def report(self) -> Content | None:

@@ -107,7 +107,7 @@ class PredictionPanel(Panel):
 
     def _build_pages(self) -> None:
         self.pages = Pages[Page]()
-        builders = {
+        builders: dict[str, tuple[str, Callable[[], Page]]] = {
             MOLECULE: ("How one molecule or spectrum is likely to smell", self._molecule_page),
             LIST: ("A whole file of molecules or spectra", self._list_page),
             SEARCH: ("Find molecules by how they smell", self._search_page),

@@ -15,7 +15,8 @@ from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.text import menu_text, shortened, with_tooltip
 from olfgui.model.data.molecules import NameIndex, inchikey
 from olfgui.model.errors import InputError
-from olfgui.model.predict import Matches, Model, parse_wish, search
+from olfgui.model.predict import Matches, Model, parse_wish
+from olfgui.model.predict.batch import search_plainest_first
 from olfgui.model.predict.teachers import Teacher
 from olfgui.model.progress import Progress
 from olfgui.report import prediction as words
@@ -56,7 +57,7 @@ def _search(asked: _Question, teacher: Teacher, index: NameIndex, _: Progress) -
             start.unlike[0] and f"{start.unlike[0]} Its profile is a guess.",
         )
     profiles = among.found.best if among else model.known.values
-    ranked = search(profiles, like, wish)
+    ranked = search_plainest_first(profiles, like, wish)
     itself = inchikey(asked.like.molecule.smiles) if asked.like else ""
     places, subjects = [], []
     for place, row in enumerate(ranked.rows.tolist()):
@@ -78,7 +79,9 @@ def _search(asked: _Question, teacher: Teacher, index: NameIndex, _: Progress) -
     )
     source = among.batch.source if among else teacher.dataset.name
     like_name = asked.like.molecule.name if asked.like else ""
-    said = words.search_answer(names, like_name, wish.reading if wish else "", source, warning)
+    said = words.search_answer(
+        names, matches.scores, like_name, wish.reading if wish else "", source, warning
+    )
     return _Found(subjects, table.of(teacher.dataset), said)
 
 
@@ -93,7 +96,7 @@ class SearchPage(Page):
         self.wish.setPlaceholderText("more rose, less green")
         self.wish.setClearButtonEnabled(True)
         self.wish.returnPressed.connect(self._take_wish)
-        self.wish.textChanged.connect(lambda text: text or self._take_wish())
+        self.wish.textChanged.connect(lambda text: None if text else self._take_wish())
         self.like = with_tooltip(QCheckBox(), "Start from the smell on the Molecule page")
         self.like.toggled.connect(engine.updated)
         self.among = Choice("Which molecules are searched")
@@ -114,7 +117,7 @@ class SearchPage(Page):
 
     def present(self) -> Said:
         said = self._ask()
-        found = None if said else self._answer.result
+        found: _Found | None = None if said else self._answer.result
         self._below.setCurrentIndex(int(bool(found and found.subjects)))
         if found is None:
             obstacle = self._answer.obstacle

@@ -54,9 +54,10 @@ class ValidationPage(Page):
         self.input.setMinimumContentsLength(16)
         self.input.chosen.connect(engine.updated)
         self.others = with_tooltip(
-            QCheckBox("Compare with the other methods", checked=True),
+            QCheckBox("Compare with the other methods"),
             "Also test the published methods, which takes longer",
         )
+        self.others.setChecked(True)
         self.others.toggled.connect(engine.updated)
         bar = QWidget()
         row = QHBoxLayout(bar)
@@ -91,14 +92,15 @@ class ValidationPage(Page):
         if summary is not self._shown:
             self._draw(summary, teacher)
         self._below.setCurrentIndex(1)
-        return words.validation_answer(summary)
+        return words.validation_answer(summary, teacher.dataset.source.demo)
 
     def report(self) -> Content | None:
         summary = self._shown
         if summary is None or not summary.complete or not self._below.currentIndex():
             return None
-        said = words.validation_answer(summary)
-        report = Report("Validation of the odor model", said.headline, [said.details], self._tables)
+        said = words.validation_answer(summary, self.plot.demo)
+        paragraphs = said.warning, said.details
+        report = Report("Validation of the odor model", said.headline, paragraphs, self._tables)
         return report, [self.plot, self.calibration] if summary.tags else [self.plot]
 
     def _keep(self) -> None:

@@ -65,7 +65,7 @@ def _as_lines(path: Path, grid: Grid) -> Grid | None:
 
 def _header(head: list[list[str]]) -> int | None:
     """The row that names most columns. Titles may stand above it, but no molecule."""
-    counts = []
+    counts: list[int] = []
     for row in head[:30]:
         if counts and any(role_of_cells([cell]) in _STRUCTURAL for cell in row) and max(counts):
             break
