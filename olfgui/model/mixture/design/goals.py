@@ -14,6 +14,7 @@ from olfgui.model.mixture.design.region import Region, region_of
 from olfgui.model.mixture.design.search import Search
 from olfgui.model.mixture.design.shares import match_shares
 from olfgui.model.mixture.design.trials import Fits, loss
+from olfgui.model.mixture.design.weakness import strong_enough
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.nonnegative import row_lengths
@@ -36,12 +37,16 @@ def match(
     `dose` is the fraction of the finished product that the formula makes up: strengths are taken at
     `dose × amount`. An impossible request raises an `InputError` that names what clashes.
     """
-    aim, region = _posed(materials, target, constraints, dose, progress)
-    ideal = _ideal(aim, region, progress)
-    rows = np.flatnonzero(ideal)
-    if (ideal >= region.lowest).all() and len(rows) and region.part(rows).holds(ideal[rows]):
-        return _design(aim, rows, ideal[rows])
-    return _searched(Search((aim,), region, progress), constraints, [ideal])[0]
+
+    def solve(constraints: Constraints) -> tuple[Design, ...]:
+        aim, region = _posed(materials, target, constraints, dose, progress)
+        ideal = _ideal(aim, region, progress)
+        rows = np.flatnonzero(ideal)
+        if (ideal >= region.lowest).all() and len(rows) and region.part(rows).holds(ideal[rows]):
+            return (_design(aim, rows, ideal[rows]),)
+        return _searched(Search((aim,), region, progress), constraints, [ideal])
+
+    return strong_enough(solve, materials, constraints, dose)[0]
 
 
 def mask(
@@ -64,14 +69,18 @@ def mask(
     if not all(np.isfinite(smell.profile).all() and smell.strength >= 0 for smell in backgrounds):
         raise InputError("A smell to mask has no complete profile, or no strength.")
     targets = np.broadcast_to(target, (len(backgrounds), target.shape[-1]))
-    aim, region = _posed(materials, targets.mean(axis=0), constraints, dose, progress)
-    aims = tuple(
-        replace(aim, background=background, target=own)
-        for background, own in zip(backgrounds, targets, strict=True)
-    )
-    search = Search(aims, region, progress)
-    distinct = aims[:3] if target.ndim > 1 else aims[:1]
-    return _searched(search, constraints, [_ideal(aim, region, progress) for aim in distinct])
+
+    def solve(constraints: Constraints) -> tuple[Design, ...]:
+        aim, region = _posed(materials, targets.mean(axis=0), constraints, dose, progress)
+        aims = tuple(
+            replace(aim, background=background, target=own)
+            for background, own in zip(backgrounds, targets, strict=True)
+        )
+        search = Search(aims, region, progress)
+        distinct = aims[:3] if target.ndim > 1 else aims[:1]
+        return _searched(search, constraints, [_ideal(aim, region, progress) for aim in distinct])
+
+    return strong_enough(solve, materials, constraints, dose)
 
 
 def revise(

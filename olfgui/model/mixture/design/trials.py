@@ -91,10 +91,11 @@ class Trials:
 
     def _within(self, fits: Fits, rows: Ints) -> Fits | None:
         """The best formulas of these materials alone, starting from `fits`."""
-        key = np.sort(rows).tobytes()
+        rows = np.unique(rows)
+        key = rows.tobytes()
         if key not in self.tried:
             self._report()
-            pool, found = self._pool(np.sort(rows)), []
+            pool, found = self._pool(rows), []
             for aim, fit in zip(self.aims, fits, strict=True):
                 if (refitted := self._refitted(aim, fit, pool)) is None:
                     break

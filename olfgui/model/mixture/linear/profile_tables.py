@@ -69,7 +69,9 @@ def read_profiles(
         if at == naming or (at == 0 and table.is_unnamed(0)) or column.empty.all():
             continue
         wanted = like is not None and _key(name) in map(_key, like.descriptors)
-        if _key(name) in NOT_DESCRIPTORS or not (wanted or column.is_numeric):
+        # Words such as "checked" in every row are remarks, though they would pass for ticks.
+        remarks = column.has_ticks and (column.numbers == 1).all()
+        if _key(name) in NOT_DESCRIPTORS or not (wanted or (column.is_numeric and not remarks)):
             notes.append(f'{path.name}: the column "{name}" is not a descriptor.')
             continue
         if (bad := np.flatnonzero(~(np.abs(column.numbers) < LARGEST))).size:

@@ -18,6 +18,7 @@ from olfgui.model.mixture.design import (
     pairs,
     revise,
     split,
+    weakness,
 )
 from tests.model.mixture.design.cases import (
     assert_kept,
@@ -69,7 +70,8 @@ def test_equal_parts_of_the_smell_are_not_equal_grams():
 
 
 @pytest.mark.parametrize("seed", [1, 2, 4, 5, 6, 7])
-def test_constrained_formulas_are_as_good_as_trying_every_set(seed):
+def test_constrained_formulas_are_as_good_as_trying_every_set(seed, monkeypatch):
+    monkeypatch.setattr(weakness, "WEAK", 0)
     materials = palette(12, seed=seed, ceiling=seed % 2)
     target, constraints = target_for(materials, seed), rules(12, 3, seed)
     background = Background(1.3 * materials.profiles[3], 1.0) if seed > 5 else None
@@ -94,6 +96,13 @@ def test_every_constraint_holds_in_grams_when_amounts_span_ten_decades(seed):
     design = match(materials, target_for(materials, seed), constraints, dose=0.2)
     assert_kept(design.amounts, replace(constraints, lowest=np.nan_to_num(constraints.lowest)))
     assert np.allclose(design.profile, smell_of(materials, design.amounts, dose=0.2))
+
+
+def test_a_very_weak_bottle_is_used_only_if_it_matters():
+    names, potency = ("a", "b", "c", "weak"), np.array([1, 1, 1, 0.002])
+    materials = Materials(names, np.eye(4, 5), potency, np.full(4, 0.35))
+    assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.3])).amounts[3] == 0
+    assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.0])).distance < 1e-9
 
 
 def test_a_limit_counts_every_material_that_holds_the_substance():
