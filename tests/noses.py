@@ -16,7 +16,7 @@ def oil(number, **options):
 
 
 def nos_text(run, date=None):
-    date = date or "{0.year}/{0.month}/{0.day} {0:%H:%M:%S}".format(run.started)
+    date = date or f"{run.started:%Y/%m/%d %H:%M:%S}"
     channels = [f"{n}\tgas\t{r:.3f}" for n, r in zip(PEN3_SENSORS, run.baselines, strict=True)]
     rows = [
         "\t".join([*(f"{value:.4f}" for value in (*row, 1, 1.7, 0.04, 0)), f"{not n:d}", str(n)])

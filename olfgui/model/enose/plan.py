@@ -29,6 +29,18 @@ def with_queue(project: Project, entries: Iterable[Entry]) -> Project:
     return project.with_record(*QUEUE, Record({"entries": [asdict(entry) for entry in entries]}))
 
 
+def new_name(project: Project, entries: Iterable[Entry]) -> str:
+    """One that no run has, or two samples would pass for replicates."""
+    taken = {entry.sample for entry in entries} | {run.sample for run in stored_runs(project)}
+    names = (f"Sample {number + 1}" for number in range(len(taken) + 1))
+    return next(name for name in names if name not in taken)
+
+
+def with_new_sample(project: Project) -> Project:
+    entries = stored_queue(project)
+    return with_queue(project, [*entries, Entry(new_name(project, entries))])
+
+
 def done_counts(runs: Iterable[RunInfo]) -> Counter[str]:
     """Finished runs, by the id of their entry."""
     return Counter(run.queued_as for run in runs if run.state == "finished")

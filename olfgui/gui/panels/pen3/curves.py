@@ -178,7 +178,7 @@ def day_of(project: Project, run_id: str) -> Content | None:
     if not runs:
         return None
     day = same_day(runs, next((run for run in runs if run.id == run_id), runs[-1]))
-    return day_report(project, day, run_warnings(runs)), _printed(project, day)
+    return lambda: day_report(project, day, run_warnings(runs)), _printed(project, day)
 
 
 def _printed(project: Project, runs: Sequence[RunSummary]) -> Iterator[Traces]:

@@ -114,12 +114,7 @@ class MeasurePage(Panel):
             self.session.stop()
             return
         self.setup.commit()
-        project = self.workspace.project
-        setup = stored_setup(project)
         try:
-            setup.as_source()
-            if setup.needs_queue and not waiting(stored_queue(project), stored_runs(project)):
-                self.queue.add_sample()
             self.session.start()
         except InputError as error:
             workers().failed.emit(error)

@@ -1,6 +1,5 @@
 """The samples that are waiting, as a table to type in. Its last row is always empty."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -10,7 +9,14 @@ from olfgui.gui.tasks import workers
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.plan import Entry, done_counts, stored_queue, with_queue
+from olfgui.model.enose.plan import (
+    Entry,
+    done_counts,
+    new_name,
+    stored_queue,
+    with_new_sample,
+    with_queue,
+)
 from olfgui.model.enose.runs import Kind
 from olfgui.model.enose.storage import stored_runs
 from olfgui.model.errors import InputError
@@ -63,18 +69,12 @@ class QueueTable(EditableTable):
                 self.view.setColumnWidth(place, width)
 
     def add_sample(self) -> None:
-        self._store([*self._entries, Entry(self._new_name(self._entries))], "adding a sample")
+        self._workspace.edit(with_new_sample(self._workspace.project), "adding a sample")
 
     def add_blank(self) -> None:
         entries, selected = self._entries, self.selected_rows().tolist()
         entries.insert(max(selected, default=len(entries)) + 1, Entry("Blank", "blank"))
         self._store(entries, "adding a blank")
-
-    def _new_name(self, entries: Sequence[Entry]) -> str:
-        """One that no run has, or two samples would pass for replicates."""
-        taken = {each.sample for each in (*entries, *stored_runs(self._workspace.project))}
-        names = (f"Sample {number + 1}" for number in range(len(taken) + 1))
-        return next(name for name in names if name not in taken)
 
     def _remove(self) -> None:
         rows = set(self.selected_rows().tolist())
@@ -88,13 +88,13 @@ class QueueTable(EditableTable):
 
     @Slot(list)
     def _on_edited(self, edits: list[CellEdit]) -> None:
-        rows = dict(enumerate(self._entries))
+        project, rows = self._workspace.project, dict(enumerate(self._entries))
         try:
             if max(edit.row for edit in edits) >= MOST_ENTRIES:
                 raise InputError(f"The queue holds at most {MOST_ENTRIES:,} rows.")
             for edit in edits:
                 if edit.row not in rows and edit.text:
-                    name = "" if edit.column == "Sample" else self._new_name([*rows.values()])
+                    name = "" if edit.column == "Sample" else new_name(project, rows.values())
                     rows[edit.row] = Entry(
                         name, "blank" if edit.text.lower() == "blank" else "sample"
                     )

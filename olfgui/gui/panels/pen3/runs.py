@@ -95,7 +95,6 @@ class RunsPage(Panel):
     def open_file(self, path: Path) -> bool:
         if path.suffix.lower() == ".json":
             return False
-        self.session.leave_demo()
         self._to_import.append(path)
         self._importer.start(partial(import_runs, self.workspace.project, list(self._to_import)))
         return True
@@ -133,6 +132,8 @@ class RunsPage(Panel):
 
     def _on_imported(self, imported: Imported) -> None:
         self._to_import.clear()
+        if imported.records:
+            self.session.leave_demo()
         self.session.keep(imported.records)
         self.imported.say(import_sentence(imported), "warning" if imported.refusals else "note")
 

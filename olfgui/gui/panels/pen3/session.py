@@ -11,10 +11,17 @@ from olfgui.gui.panels.pen3.setup import chosen_method, stored_setup
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.plan import Plan
+from olfgui.model.enose.plan import Plan, stored_queue, waiting, with_new_sample
 from olfgui.model.enose.recorder import Recorder
 from olfgui.model.enose.sources import Source
-from olfgui.model.enose.storage import RUN, Records, load_run, verdict_records, with_records
+from olfgui.model.enose.storage import (
+    RUN,
+    Records,
+    load_run,
+    stored_runs,
+    verdict_records,
+    with_records,
+)
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
@@ -77,6 +84,9 @@ class Session(QObject):
     def _record(self, source: Source, logbook: Logbook) -> None:
         if self.recorder is None:
             project = self._workspace.project
+            queued = waiting(stored_queue(project), stored_runs(project))
+            if stored_setup(project).needs_queue and not queued:
+                self._workspace.edit(project := with_new_sample(project), "adding a sample")
             plan = Plan(project, chosen_method(project), stored_setup(project).operator)
             self.recorder, self.last_run = Recorder(source, plan, logbook), ""
             self._timer.start()

@@ -1,0 +1,191 @@
+import csv
+import threading
+
+import pytest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from olfgui.gui.panels.pen3.method_dialog import MethodDialog
+from olfgui.gui.panels.pen3.setup import Setup, chosen_method, with_setup
+from olfgui.gui.tasks import workers
+from olfgui.model.enose.plan import stored_queue
+from olfgui.model.enose.run_log import recovered
+from olfgui.model.enose.runs import Method
+from olfgui.model.enose.storage import stored_runs, with_method
+from olfgui.model.project import Project, ProjectFile, database
+from tests.gui.driver import choose, shown_column
+from tests.noses import Device, lines, oil, write_nos
+from tests.tables import dataset_of, families
+
+Button = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def tab(app):
+    return app.tab("PEN3")
+
+
+@pytest.fixture
+def agree(monkeypatch):
+    def answer(agreed):
+        monkeypatch.setattr(QMessageBox, "question", lambda *_: Button.Yes if agreed else Button.No)
+
+    answer(True)
+    yield answer
+    answer(True)
+
+
+@pytest.fixture
+def connection(app, tab, agree):
+    """Of a device, in the middle of a run that has ten readings."""
+    with Device() as device:
+        method = Method("Long", 0, 0, 0, 3600)
+        setup = Setup("lines", method.name, address=device.address)
+        app.workspace.edit(with_setup(with_method(Project(), method), setup), "setting up")
+        app.settle()
+        app.click(tab.pages.current.start_button)
+        app.until(lambda: tab.session.recorder)
+        with device.accept() as made:
+            send(app, tab, made, 0, 10)
+            yield made
+            app.window.close()
+
+
+def send(app, tab, connection, first, count):
+    connection.sendall(lines(first, count))
+    app.until(lambda: (run := tab.session.recorder.update.run) and len(run.times) == first + count)
+
+
+def on_disk(path):
+    with ProjectFile.open(path) as file:
+        return [(run.count, run.state) for run in stored_runs(recovered(file))]
+
+
+def paste(table, text, row=0):
+    table.view.setCurrentIndex(table.model.index(row, 0))
+    QApplication.clipboard().setText(text)
+    table.paste()
+
+
+def test_a_queue_runs_to_its_end_and_undo_keeps_the_runs(app, tab):
+    page = tab.pages.current
+    choose(page.setup.choices["speed"], "1,000 times")
+    choose(page.setup.choices["fault"], "Flat")
+    choose(page.overlay, "With its replicates")
+    app.qtbot.keyClicks(page.setup.texts["operator"], "Kim")
+    paste(page.queue, "Blank\n<b>Picual\tsample\t2\t\tcloudy")
+    app.click(page.start_button)
+    app.until(lambda: page.headline.text() == "The queue is done.")
+    app.settle()
+    assert shown_column(page.queue, "Done") == ["1", "2", ""]
+    assert page.card.verdict.text() == "<b>Picual #2 (simulated): finished"
+    assert page.card.remarks.text.startswith("W1S is flat")
+    assert "Others" in page.curves.traces.legend.text() and page.curves.traces.demo
+    while app.workspace.history.undo_label:
+        app.workspace.undo()
+    assert not stored_queue(app.workspace.project)
+    assert [(run.kind, run.notes, run.operator) for run in stored_runs(app.workspace.project)] == [
+        ("blank", "", "Kim"),
+        *[("sample", "cloudy", "Kim")] * 2,
+    ]
+
+
+def test_a_bad_cell_or_a_missing_folder_is_explained(app, tab):
+    page = tab.pages.current
+    paste(page.queue, "Oil\tsample\tmany")
+    assert '"many" is no number' in app.take_error()
+    choose(page.setup.choices["source"], "WinMuster's folder")
+    app.click(page.start_button)
+    assert "First choose the folder" in app.take_error()
+    assert not stored_queue(app.workspace.project)
+
+
+def test_a_method_is_saved_under_its_name(app, tab, monkeypatch):
+    def fill(dialog):
+        dialog.name.setText("Quick")
+        dialog.boxes["flush"].setValue(40)
+        return True
+
+    monkeypatch.setattr(MethodDialog, "exec", fill)
+    app.click(tab.pages.current.setup.edit_method)
+    assert chosen_method(app.workspace.project) == Method("Quick", flush=40)
+
+
+def test_other_tabs_cancel_and_a_long_save_hold_no_reading_up(app, tab, connection, monkeypatch):
+    saving, release, write = threading.Event(), threading.Event(), database.write_changes
+    monkeypatch.setattr(
+        database, "write_changes", lambda *a: (saving.set(), release.wait(), write(*a))[-1]
+    )
+    app.window.tabs.turn_to("Datasets")
+    app.workspace.add_dataset(dataset_of(families(5)))
+    try:
+        app.until(saving.is_set)
+        workers().cancel_shown()
+        send(app, tab, connection, 10, 30)
+        app.until(lambda: on_disk(app.window.keeper.file.path) == [(40, "interrupted")])
+    finally:
+        release.set()
+    app.window.tabs.turn_to("PEN3")
+
+
+def test_closing_asks_first_and_keeps_the_run(app, tab, connection, agree):
+    page = tab.pages.current
+    page.lower.setCurrentWidget(page.monitor)
+    app.until(lambda: "1.0009" in page.monitor.toPlainText())
+    assert page.headline.text().startswith("Measurement: ")
+    agree(False)
+    assert not app.window.close()
+    app.window.keeper.new(Project())
+    send(app, tab, connection, 10, 5)
+    agree(True)
+    assert app.window.close()
+    path = app.window.keeper.file.path
+    assert on_disk(path) == [(15, "interrupted")] and list(path.parent.iterdir()) == [path]
+
+
+def test_save_as_during_a_run_takes_the_run_along(
+    app, tab, connection, answer_file_dialog, tmp_path
+):
+    path = answer_file_dialog(tmp_path / "oils.olfgui")
+    app.menu("Save as")
+    app.until(lambda: app.window.keeper.named)
+    send(app, tab, connection, 10, 5)
+    app.until(lambda: on_disk(path) == [(15, "interrupted")])
+    app.window.keeper.new(Project())
+    assert on_disk(path) == [(15, "interrupted")] and not stored_runs(app.workspace.project)
+
+
+def test_a_read_only_project_is_not_recorded_into(app, tab, tmp_path):
+    with ProjectFile.create(tmp_path / "busy.olfgui", Project()) as file:
+        app.window.open_path(file.path)
+        app.settle()
+        app.click(tab.pages.current.start_button)
+        assert "read-only" in app.take_error()
+        assert tab.session.recorder is None and app.workspace.untouched
+
+
+def test_runs_are_imported_named_compared_exported_and_deleted(
+    app, tab, agree, answer_file_dialog, tmp_path
+):
+    for number in (1, 2, 3):
+        app.window.open_path(write_nos(tmp_path / f"oil000{number}.nos", oil(number)))
+    app.window.open_path(write_nos(tmp_path / "copy.nos", oil(1)))
+    app.settle()
+    page = tab.pages.current
+    assert page.imported.text.startswith("Imported 3 runs.\nLeft out 1 run")
+    paste(page.table, "Picual", row=2)
+    app.settle()
+    assert shown_column(page.table, "Sample") == ["oil", "oil", "Picual"]
+    page.table.view.selectAll()
+    app.settle()
+    choose(page.curves.sensor, "W5S")
+    assert page.curves.traces.legend.text().count("W5S") == 3
+    out = answer_file_dialog(tmp_path / "readings.csv")
+    app.click(page.buttons["Export readings…"])
+    app.settle()
+    assert len(list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))) == 360
+    app.click(page.buttons["Delete"])
+    app.settle()
+    assert page.headline.text() == "This project has no runs yet."
+    app.menu("Undo")
+    app.settle()
+    assert shown_column(page.table, "Readings") == ["120"] * 3
