@@ -144,7 +144,10 @@ def _dose(bench: Bench, found: Proposal, malodor: Smell) -> str:
     else:
         return ""
     needed = strength * found.cover / (1 - found.cover) / weigh(bench, found.formula).strength
-    grams = np.format_float_positional(needed ** (1 / EXPONENT), 1, fractional=False, trim="-")
+    ratio = needed ** (1 / EXPONENT)
+    grams = f"roughly {float(f'{ratio:.1g}'):,g}"
+    if not 0.001 <= ratio <= 1000:
+        grams = "over 1,000" if ratio > 1 else "under 0.001"
     dilution = malodor.dilution if isinstance(malodor, Material) else 1
     diluted = f" at {100 * dilution:g}%" if dilution < 1 else ""
-    return f"; that takes roughly {grams} g for each gram of it{diluted}"
+    return f"; that takes {grams} g for each gram of it{diluted}"

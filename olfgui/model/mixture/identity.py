@@ -61,13 +61,14 @@ class Identity:
 def identify(name: str, cas: str, smiles: str, index: NameIndex) -> Identity:
     """The SMILES goes before the CAS number, and that before the name."""
     written, name, cas = name, without_dilution(name)[0], cas_number(cas)
+    name = _SHORT_NAMES.get(name.lower(), name)
     solvent = _SOLVENT_NAMES.get(name_key(cas), _SOLVENT_NAMES.get(name_key(name)))
     if smiles and inchikey(smiles):
         return Identity(name, cas, smiles, inchikey(smiles)[:14] in _solvent_keys())
     if solvent is not None and not smiles:
         return Identity(name, cas, solvent, True)
     problem = ""
-    for text in filter(None, (cas, written, _SHORT_NAMES.get(name.lower(), name))):
+    for text in filter(None, (cas, written, name)):
         lookup = index.resolve(text, suggest=False, smiles=False)
         if found := lookup.molecule:
             in_solvents = inchikey(found.smiles)[:14] in _solvent_keys()

@@ -9,10 +9,11 @@ import numpy as np
 from olfgui.model.data.catalogue import Entry, catalogue, load_public
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
-from olfgui.model.data.molecules import name_key, with_structures
+from olfgui.model.data.molecules import inchikey, name_key, with_structures
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.mixture.bench import Origin
 from olfgui.model.mixture.goals import Profile
+from olfgui.model.mixture.identity import NO_STEREO
 from olfgui.model.predict import Model, cached_train, parse_wish
 from olfgui.model.predict.protocol import filled
 from olfgui.model.progress import Progress, part_of, silent
@@ -72,8 +73,27 @@ class OdorModel:
             found = self.predictor.predict(new, progress)
             rows = zip(new, found.best, found.known, found.problems, strict=True)
             for text, profile, known, problem in rows:
-                if not problem:
+                if not known and not problem and (same := self._in_any_form(text)) is not None:
+                    self._profiles[text] = np.where(np.isnan(same), profile, same), self.measured
+                elif not problem:
                     self._profiles[text] = profile, self.measured if known else Origin.PREDICTED
+
+    def _in_any_form(self, smiles: str) -> Floats | None:
+        """The ratings of this molecule, where either side leaves its stereo form open."""
+        key = inchikey(smiles)
+        forms = self._forms.get(key[:14], [])
+        rated = [values for known, values in forms if NO_STEREO in key or NO_STEREO in known]
+        return np.mean(rated, axis=0) if rated else None
+
+    @cached_property
+    def _forms(self) -> dict[str, list[tuple[str, Floats]]]:
+        assert self.predictor
+        forms: dict[str, list[tuple[str, Floats]]] = {}
+        for key, values in zip(
+            self.predictor.known.identities, self.predictor.known.values, strict=True
+        ):
+            forms.setdefault(key[:14], []).append((key, values))
+        return forms
 
     def of_structure(self, smiles: str) -> tuple[Floats, Origin] | None:
         """For a structure that has been through `learn_structures`."""
@@ -145,7 +165,7 @@ def odor_model(
         predictor = trained or cached_train(with_structures(dataset), also, progress=progress)
     except NotEnoughData:
         predictor = None
-    else:
+    if predictor:
         columns = np.array([profiles.descriptors.index(name) for name in predictor.descriptors])
     return OdorModel(
         " with ".join(predictor.sources) if predictor else dataset.name,

@@ -42,7 +42,7 @@ _IN_NAME = re.compile(
     re.IGNORECASE,
 )
 _SOLUTION = re.compile(
-    r"(?:1 ?(?::|/|in) ?(\d+)|([\d.,]+(?:e-?\d+)? ?[%‰]?))(?: ?w/w)?"
+    r"(?:1 ?(?::|/|in) ?(\d+)|([\d.,]+(?:e[+-]?\d+)? ?[%‰]?))(?: ?w/w)?"
     r"(?:[ ,/(]*(?:in |dans l['’]|dans (?:le )?|en |ds )?([^\W\d][^()]+?)\)?)?",
     re.IGNORECASE,
 )

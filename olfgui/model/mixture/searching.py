@@ -174,8 +174,10 @@ def _solved(
         try:
             found = solve(wanted - error, part_of(progress, 1 - 0.3**turn, 1 - 0.3 ** (turn + 1)))
         except InputError as refusal:
-            counts = (f"at most {counted(count or 0, 'material')}" for count in (allowed, most))
-            raise InputError(str(refusal).replace(*counts)) from None
+            given, meant = (
+                f"at most {counted(count or 0, 'material')}" for count in (allowed, most)
+            )
+            raise InputError(str(refusal).replace(given, meant)) from None
         earlier, error = error, np.array([errors(each.amounts) for each in found])
         miss = np.linalg.norm([each.profile for each in found] + error - wanted)
         if miss < least:

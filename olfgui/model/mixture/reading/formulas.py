@@ -65,6 +65,10 @@ def read_formulas(
                 if not sound:
                     incomplete.add(name)
         formulas = tuple(Formula(name, tuple(own)) for name, own in lines.items())
+        spellings = {name_key(name).rstrip("."): name for name in lines}
+        for name in lines:
+            if (other := spellings[name_key(name).rstrip(".")]) != name:
+                sheet.report(f'"{name}" and "{other}" were kept apart, as two formulas.')
         read = sheet.read(formulas, "formula", sum(map(len, lines.values())))
         return ReadFormulas(formulas, read.problems, tuple(shelf.new), frozenset(incomplete))
 
@@ -90,7 +94,7 @@ def _has_amount(
 ) -> bool:
     """For a row that names nothing. A sum under the column is no amount."""
     column = next(iter(amounts))
-    if not sheet.texts(column)[row] or sheet.texts("formula")[row].lower().startswith("total"):
+    if not sheet.texts(column)[row]:
         return False
     try:
         total = quantities.split_unit(sheet.texts(column)[row], sheet.decimal)[0]

@@ -48,8 +48,8 @@ def read_limits(
             for (name, cas), values in found.items()
         )
         table = UseLimits(limits, categories, categories[0] if len(categories) == 1 else "")
-        known = (most for limit in limits for most in limit.most if most is not None)
-        return sheet.read(table, "limits", sum(1 for _ in known))
+        count = sum(most is not None for limit in limits for most in limit.most)
+        return sheet.read(table, "limits", count)
 
 
 def _category(text: str) -> str:

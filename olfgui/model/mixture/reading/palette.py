@@ -26,7 +26,7 @@ _NO_DESCRIPTOR = re.compile(
     r".*\b(id|no|nr|n|code|ref|lot|batch|fema|cid|mw|weight|mass|densi\w+|point|bp|log ?p|year"
     r"|pressure|purity|size|shelf|tenacity|substantivity|column|cat\w*|strong|strength)\b.*|"
 )
-_PART = re.compile(r"(.+?)(?: ?\{(.*)\})?(?:[ :=(]+([\d.,]+(?:e-?\d+)? ?%?)\)?)?")
+_PART = re.compile(r"(.+?)(?: ?\{(.*)\})?(?:[ :=(]+([\d.,]+(?:e[+-]?\d+)? ?%?)\)?)?")
 
 
 def read_palette(

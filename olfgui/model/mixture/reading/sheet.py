@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from olfgui.model.data.molecules import cas_number, cas_of_date, is_valid_cas, parse_smiles
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.reading import Choices, Document, Table
 from olfgui.model.data.reading.document import naming
-from olfgui.model.data.reading.grid import column_letters
+from olfgui.model.data.reading.grid import Grid, column_letters
 from olfgui.model.data.reading.table import table_of
 from olfgui.model.errors import InputError
-from olfgui.model.mixture.quantities import is_blank, plain, solution
+from olfgui.model.mixture.quantities import CURRENCY, GRAMS, SHARES, is_blank, plain, solution
 from olfgui.model.mixture.reading.headers import CATEGORY, bare, find_columns, share_unit
 from olfgui.model.mixture.reading.percent_cells import percent_cells
 from olfgui.model.phrases import listed
@@ -26,7 +28,10 @@ MAX_BYTES = 100_000_000
 _TOTAL = re.compile(
     r"(grand |sub ?|sous.)?(totals?|totaux|sum|somme|summe|gesamt(summe)?)( identif\w+)?\W*"
 )
-_BARE_NUMBER = re.compile(r"[\d.,]+(e-?\d+)?", re.IGNORECASE)
+_UNIT = re.compile(
+    rf"(({CURRENCY.pattern})|{'|'.join([*GRAMS, *SHARES])}|w/w|min|ml|units?|per|100|[ /-])*"
+)
+_BARE_NUMBER = re.compile(r"[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,9 @@ class Sheet:
             if row % 500 == 0:
                 self._progress(row / len(self.table), "Reading the rows")
             given = [(texts[row], header) for texts, header in names if texts[row]]
-            if any(texts[row] for texts in used) and not (
-                given and all(text == h or _TOTAL.fullmatch(plain(text)) for text, h in given)
-            ):
+            given = given or [(self.table.columns[0].text(row), self.table.names[0])]
+            is_data = any(text != h and not _TOTAL.fullmatch(plain(text)) for text, h in given)
+            if is_data and any(texts[row] for texts in used):
                 yield row
 
     def is_remark(self, row: int) -> bool:
@@ -97,7 +102,7 @@ class Sheet:
         cells = [text for column in self.table.columns if (text := column.text(row))]
         if len(cells) != 1 or len(self.table.columns) < 2:
             return False
-        return bool(re.search(r"^[*#]|: |(\S+ ){6}", cells[0]))
+        return bool(re.search(r"^[*#`]|: |(\S+ ){6}", cells[0]))
 
     def report(self, cause: str, row: int | None = None, meaning: str = "") -> None:
         place = self.table.place(row, self.columns.get(meaning))
@@ -208,15 +213,39 @@ def opened(
     document = Document.open(path)
     with naming(document.name):
         grid = document.grid(choices, part_of(progress, 0, 0.1))
+        if grid.separator == " " and not choices.separator:
+            # Names such as "mix 1 of 3" can pass for columns. The header tells.
+            signs = (sign for sign in ",;" if _header_row(grid, meanings, sign))
+            choices = replace(choices, separator=next(signs, None))
+            grid = document.grid(choices)
         if choices.header_row is None:
-            known = [_known_headers(row, meanings) for row in grid.head[:40]]
-            if any(known):
-                choices = replace(choices, header_row=known.index(max(known)) + 1)
+            choices = replace(choices, header_row=_header_row(grid, meanings))
         table = table_of(grid, choices, part_of(progress, 0.1, 0.3))
+        table = _with_units(table)
         if len(table) > MAX_ROWS:
             raise InputError(f"it has {len(table):,} rows, and the limit is {MAX_ROWS:,}.")
         percents = frozenset[str]() if grid.encoding else percent_cells(path, grid.sheet or "")
         yield Sheet(table, meanings, percents, part_of(progress, 0.3, 1))
+
+
+def _with_units(table: Table) -> Table:
+    """A row of units under the header becomes part of it."""
+    units = [column.text(0).strip("()[]") for column in table.columns]
+    if (
+        len(table) < 2
+        or not any(units)
+        or not all(len(u) < 16 and _UNIT.fullmatch(plain(u)) for u in units)
+    ):
+        return table
+    names = (f"{name} ({u})" if u else name for name, u in zip(table.names, units, strict=True))
+    return replace(table.without(np.arange(len(table)) == 0), names=tuple(names))
+
+
+def _header_row(grid: Grid, meanings: Sequence[str], separator: str = "") -> int | None:
+    """The row with the most known headers, from 1. With a separator, rows are split anew."""
+    rows = [" ".join(row).split(separator) if separator else row for row in grid.head[:40]]
+    known = [_known_headers(row, meanings) for row in rows]
+    return known.index(max(known)) + 1 if max(known, default=0) > bool(separator) else None
 
 
 def _known_headers(row: Sequence[str], meanings: Sequence[str]) -> int:

@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from olfgui.model.errors import InputError
+from olfgui.model.mixture import (
+    Bound,
+    Cheapen,
+    Constraints,
+    Formula,
+    Hide,
+    Limit,
+    Line,
+    Mask,
+    Match,
+    Material,
+    Palette,
+    Part,
+    Profile,
+    Replace,
+    Shift,
+    Shorten,
+    Split,
+    UseLimits,
+    check_limits,
+    design_formula,
+    weigh,
+    work_out,
+)
+
+
+def designed(bench, goal, **constraints):
+    [proposal] = design_formula(bench, goal, Constraints(**constraints)).proposals
+    return proposal
+
+
+def test_a_formula_is_found_again(bench, formula):
+    secret = formula({"Lemony": 5, "Woody": 90, "Fishy": 5})
+    found = designed(bench, Match(secret), batch=20)
+    assert found.formula.fractions() == approx(secret.fractions(), rel=1e-4)
+    assert found.formula.grams == approx(20) and "3 materials" in found.sentence
+    assert "100%" in found.sentence
+
+
+def test_naturals_that_share_a_substance(palette, model, formula):
+    first = Material("First", parts=(Part("Smoky", 0.01), Part("Woody", 0.9)))
+    second = Material("Second", parts=(Part("Smoky", 0.02), Part("Sugary", 0.9)))
+    bench = work_out(palette.with_materials([first, second]), model)
+    secret = formula({"First": 5, "Second": 3, "Lemony": 0.3})
+    found = designed(bench, Match(secret), only=("First", "Second", "Lemony"))
+    assert found.after == approx(bench.profile(found.formula))
+    assert found.after == approx(found.target, abs=0.02)
+
+
+def test_descriptors_that_a_target_leaves_out_are_free(bench):
+    found = designed(bench, Match(Profile("Wish", (("rose", 5.5), ("fish", 1.0)))))
+    assert found.after[[0, 3]] == approx([5.5, 1], abs=1e-3)
+
+
+def test_masks_share_one_set(bench, pure):
+    smells = pure("Cod", "fish"), pure("Ash", "smoke")
+    design = design_formula(bench, Mask(smells, cover=5 / 6), Constraints(max_materials=6))
+    for proposal in design.proposals:
+        assert proposal.after == approx(bench.model.neutral, abs=1e-3)
+    design = design_formula(bench, Mask(smells), Constraints(max_materials=3))
+    assert len({line.material for p in design.proposals for line in p.formula.lines}) == 3
+
+
+def test_the_dose_of_a_mask_gives_its_share_of_the_smell(bench, formula):
+    found = designed(bench, Mask((Material("Fishy"),)))
+    grams = float(found.sentence.split("roughly ")[1].split()[0])
+    both = Formula("", (Line("Fishy", 1), *found.formula.scaled(grams).lines))
+    assert weigh(bench, both).smell_shares[0] == approx(0.25, abs=0.03)
+
+
+def test_hiding_a_food(bench, pure, formula):
+    found = designed(bench, Hide(pure("Cod", "fish"), formula({"Lemony": 1, "Sugary": 8})))
+    assert found.after[3] - 1 == approx((found.before[3] - 1) / 2)
+    assert {line.material for line in found.formula.lines} == {"Lemony", "Sugary"}
+
+
+def test_shifting(bench, formula):
+    start = formula({"Rosy": 60, "Woody": 10, "DPG": 30})
+    fishier = designed(bench, Shift(start, (("fishier", 0.3),)))
+    assert 2.5 < fishier.after[3] <= fishier.target[3] == approx(1 + 0.3 * 9)
+    blander, marked = (designed(bench, Shift(start, saturation=s)).after for s in (0.5, 1.3))
+    assert blander.std() < fishier.before.std() < marked.std()
+
+
+def test_revisions_keep_locks_solvents_and_unknown_smells(bench):
+    lines = Line("Dear rose", 20), Line("Woody", 10, locked=True), Line("Smoky", 5, 0.01)
+    start = Formula("Trial", (*lines, Line("DPG", 10), Line("Mystery", 3), Line("Absent", 2)), 0.2)
+    for goal in (Replace(start, "dear rose"), Cheapen(start, 0.8), Shorten(start, 4)):
+        found = designed(bench, goal).formula
+        grams = {line.material: line.grams for line in found.lines}
+        assert [grams[name] for name in ("Woody", "DPG", "Mystery", "Absent")] == approx(
+            [10, 10, 3, 2]
+        )
+        assert (found.grams, found.product_share) == (approx(50), 0.2)
+        if isinstance(goal, Replace):
+            assert "Dear rose" not in grams and "Rosy" in grams
+        elif isinstance(goal, Cheapen):
+            costs = (weigh(bench, each).least_cost_per_kg for each in (found, start))
+            assert next(costs) <= 0.2 * next(costs) * (1 + 1e-9)
+        else:
+            assert len(grams) == 5
+
+
+def test_splitting_leaves_out_the_smell_itself(palette, model, formula):
+    blend = formula({"Lemony": 1, "Woody": 40}).as_accord("Blend")
+    found = designed(work_out(palette.with_materials([blend]), model), Split(blend))
+    assert found.formula.fractions() == approx({"Lemony": 1 / 41, "Woody": 40 / 41}, rel=1e-3)
+
+
+def test_an_impossible_request_names_the_clash(palette, model, formula):
+    limits = UseLimits((Limit("Citral", ("5392-40-5",), (0.006,)),), ("4",), "4")
+    bench, goal = work_out(palette, model, limits), Match(formula({"Rosy": 1}))
+    with pytest.raises(InputError, match=r"at least 10% of Lemony.*Citral \(0.6% of the finished"):
+        designed(bench, goal, bounds=(Bound("Lemony", 0.1),), product_share=0.2, max_cost=500)
+    with pytest.raises(InputError, match="cost of at most 2 "):
+        designed(bench, goal, max_cost=2)
+    with pytest.raises(InputError, match="known smell"):
+        designed(bench, goal, only=("Mystery", "DPG"))
+    with pytest.raises(InputError, match="Mystery has no known smell"):
+        designed(bench, Match(Material("Mystery")))
+
+
+def test_designs_keep_every_constraint(palette, model):
+    rng = np.random.default_rng(0)
+    oil = Material("Oil", price=25, parts=(Part("x", 0.3, "5392-40-5"), Part("Woody", 0.6)))
+    limits = UseLimits((Limit("Citral", ("5392-40-5",), (0.002,)),), ("4",), "4")
+    for _ in range(12):
+        stocked = [replace(m, stock=rng.uniform(30, 100)) for m in (*palette.materials, oil)]
+        bench = work_out(Palette(tuple(stocked)), model, limits)
+        target = Profile("t", tuple(zip(bench.descriptors, rng.uniform(1, 5, 6), strict=True)))
+        bounds = (Bound("Sugary", 0.1, 0.1), Bound("Woody", most=0.3))
+        given = {"max_materials": 5, "max_cost": 35, "bounds": bounds, "product_share": 0.2}
+        found = designed(bench, Match(target), **given).formula
+        weighing, shares = weigh(bench, found), found.fractions()
+        assert len(shares) <= 5 and not shares.keys() & {"Mystery", "DPG"}
+        assert shares["Sugary"] == approx(0.1) and shares.get("Woody", 0) <= 0.3 + 1e-12
+        assert weighing.cost_per_kg <= 35 + 1e-9 and not weighing.short_of_stock
+        assert all(check.status != "over" for check in check_limits(bench, found))
