@@ -14,6 +14,7 @@ NO_YES = ("no", "yes")
 MOST_CODES = 3
 """So few different numbers are taken for codes of classes."""
 MAX_CLASSES = 200
+_CODED = {"class", "category", "type", "code", "variety", "cultivar", "origin"}
 _NO_LABEL = {"unlabelled", "unlabeled", "unknown", "?"}
 
 
@@ -53,7 +54,13 @@ def read_target(
         [as_number(text.removesuffix(unit), "." if "." in text else ",") for text in texts]
     )
     known = ~np.isnan(numbers)
-    if kind == "auto" and known.mean() > 0.5 and len(set(numbers[known])) > MOST_CODES:
+    is_coded = name.strip().casefold() in _CODED and not (numbers[known] % 1).any()
+    if (
+        kind == "auto"
+        and not is_coded
+        and known.mean() > 0.5
+        and len(set(numbers[known])) > MOST_CODES
+    ):
         kind = "presence" if _is_absent_or_lumped(name, numbers[known]) else "number"
     if kind in ("number", "presence"):
         if not known.all():

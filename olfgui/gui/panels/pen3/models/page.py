@@ -42,7 +42,7 @@ RESULTS = {
     "Maps": ("The runs in a plane, by PCA and by LDA", results.MapsView),
     "Coefficients": ("What the model rests on, fold by fold", results.WeightsView),
     "Fewer sensors": ("The smallest set of sensors that does as well", results.SensorsView),
-    "Paper's pipeline": ("The models and tables of the olive oil paper", results.PaperView),
+    "Paper's pipeline": ("The published models for olive oil, on your runs", results.PaperView),
 }
 
 
