@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from olfgui.model.predict.papers.reconstruction import CODES, HIDDEN
-from olfgui.model.predict.papers.spaces import Spaces
+from olfgui.model.predict.papers.spaces import MOST_CLUSTERS, Spaces
 from olfgui.model.predict.papers.studies import AutoencoderStudy, PenaltyStudy, sample_errors
 from olfgui.model.predict.validation import Validation
 from olfgui.report.document import Report
@@ -45,6 +45,8 @@ def spaces_report(study: Spaces) -> Report:
     )
     details = f"{count:,} molecules"
     details += f", drawn at random from {study.available:,}." if count < study.available else "."
+    if classes.count == len(classes.bic) == MOST_CLUSTERS:
+        details += f" BIC still rises at the limit of {MOST_CLUSTERS} classes."
     figures = {
         "Odor classes": classes.count,
         "Chemical clusters": groups.count,

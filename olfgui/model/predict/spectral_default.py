@@ -39,21 +39,22 @@ def _fit(lesson: Lesson, progress: Progress) -> Fit:
     rows = [row for row, key in enumerate(library.keys) if key in place]
     owners = np.array([place[library.keys[row]] for row in rows])
     progress(0.55, "Comparing the spectra")
-    known = features([library.inputs[row] for row in rows]).astype(np.float16)
+    stored = features([library.inputs[row] for row in rows]).astype(np.float16)
+    known = stored.astype(float)
     # A molecule counts once, however many spectra it has.
-    kernel = _pooled(_pooled(_kernel(known.astype(float), known), owners).T, owners)
+    kernel = _pooled(_pooled(_kernel(known, known), owners).T, owners)
     queries = _pooled(_kernel(features(examples.inputs), known).T, owners)
     molecule = np.array([place[key] for key in examples.keys])
     targets = np.vstack([profiles - mean, taught.profiles])
     trials = []
     for number, ridge in enumerate(RIDGES):
         progress(0.7 + 0.1 * number, "Learning from the spectra")
-        inverse = np.linalg.inv(kernel + ridge * np.eye(len(kernel)))
+        inverse = _inverse(kernel, ridge)
         held_out = mean + _held_out(inverse, queries, molecule, targets, taught)
         trials.append((np.nansum((held_out - examples.values) ** 2), inverse @ targets, held_out))
     _, weights, held_out = min(trials, key=lambda trial: trial[0])
     weights = (weights / np.bincount(owners)[:, None])[owners].astype(np.float32)
-    return Fit({"features": known, "weights": weights, "mean": mean}, held_out)
+    return Fit({"features": stored, "weights": weights, "mean": mean}, held_out)
 
 
 def _predict(arrays: Arrays, spectra: Sequence[Spectrum]) -> Floats:
@@ -63,6 +64,10 @@ def _predict(arrays: Arrays, spectra: Sequence[Spectrum]) -> Floats:
 def _kernel(queries: Floats, known: Floats) -> Floats:
     """The constant lets the mean of the library differ from that of the rated molecules."""
     return np.exp(-np.sqrt(squared_distances(queries, known.astype(float)))) + 0.3
+
+
+def _inverse(kernel: Floats, ridge: float) -> Floats:
+    return np.asarray(np.linalg.inv(kernel + ridge * np.eye(len(kernel))))
 
 
 def _pooled(rows: Floats, owners: Ints) -> Floats:
@@ -99,14 +104,15 @@ def _teach(
         return _Taught([], profiles[:0], np.empty((0, len(rated))), profiles)
     teachers = rated
     if without_spectrum.keys:
-        more, their_profiles = (part[:TEACHER_BELOW] for part in _by_molecule(without_spectrum))
-        teachers, profiles = [*rated, *more], np.vstack([profiles, their_profiles - mean])
+        more, their_profiles = _by_molecule(without_spectrum)
+        teachers = rated + more[:TEACHER_BELOW]
+        profiles = np.vstack([profiles, their_profiles[:TEACHER_BELOW] - mean])
         smiles |= zip(without_spectrum.keys, without_spectrum.inputs, strict=True)
     keys, count = teachers + unrated, len(teachers)
     kernel = likeness(keys, [smiles[key] for key in keys], tags, progress)
     trials = []
     for ridge in RIDGES:
-        inverse = np.linalg.inv(kernel[:count, :count] + ridge * np.eye(count))
+        inverse = _inverse(kernel[:count, :count], ridge)
         trials.append((inverse @ profiles / np.diag(inverse)[:, None], inverse))
     surprise, inverse = min(trials, key=lambda trial: np.sum(trial[0] ** 2))
     influence = kernel[count:, :count] @ inverse

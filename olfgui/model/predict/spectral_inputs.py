@@ -44,7 +44,7 @@ def features(spectra: Sequence[Spectrum]) -> Floats:
     Dravnieks atlas.
     """
     peaks = binned(spectra)
-    soft, heavy = unit_rows(peaks**0.4), np.sqrt(peaks) * _MASSES**2
+    soft, heavy = unit_rows(peaks**0.4), np.sqrt(peaks) * _MASSES.astype(float) ** 2
     parent = _heaviest_ion(peaks)
     losses = np.take_along_axis(peaks, np.maximum(parent[:, None] - _MASSES[:100], 0), axis=1)
     views = (

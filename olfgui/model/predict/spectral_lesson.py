@@ -17,7 +17,7 @@ from olfgui.model.predict.training import MOST_DESCRIPTORS
 from olfgui.model.progress import Progress, part_of, silent
 
 MOST_RATED = 5_000
-MOST_SPECTRA = 8_000
+MOST_SPECTRA = 6_000
 MOST_REPLICATES = 8
 
 

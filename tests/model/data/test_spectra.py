@@ -191,7 +191,7 @@ def test_real_files(real_data):
     counts = {}
     for path in (real_data / "spectra").rglob("*.*"):
         if path.name == "massbank_five_spectra.msp":
-            with pytest.raises(InputError, match="electrospray.*None of its 5 records"):
+            with pytest.raises(InputError, match=r"electrospray.*None of its 5 records"):
                 read_spectra(path)
         else:
             found = read_spectra(path)

@@ -128,7 +128,7 @@ def test_odd_spectra_are_flagged_or_refused():
     assert not found.unlike[0]
     assert all(words in reason for words, reason in zip(queries, found.unlike, strict=False))
     assert "no peak between" in found.problems[-1] and np.isnan(found.values[-1]).all()
-    with pytest.raises(InputError, match="no method .* for spectra"):
+    with pytest.raises(InputError, match=r"no method .* for spectra"):
         train_on_spectra(rated(40), spectra(40), method="nuclear-norm")
 
 

@@ -16,8 +16,8 @@ from olfgui.model.stats.arrays import Floats
 
 STEPS = 150
 MAPPING_UNITS = 50
-MAPPING_STEPS = 100
-JOINT_STEPS = 20
+MAPPING_STEPS = 200
+JOINT_STEPS = 10
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def _fit(spectral: Size, sensory: Size, lesson: Lesson, progress: Progress) -> F
     peaks, values = peak_heights(lesson.examples.inputs), filled(lesson.examples.values)
     masses, scale = np.flatnonzero(peaks.any(axis=0)), unit_scale(values)
     peaks, profiles = peaks[:, masses], (values - scale[0]) / scale[1]
-    coders = []
+    coders: list[list[Layer]] = []
     for data, size in ((peaks, spectral), (profiles, sensory)):
         progress(0.4 * len(coders), "Training the autoencoders")
         coders.append(deepened(shallow(data, size.hidden, rng), data, size.code, rng))
@@ -81,4 +81,4 @@ def nine_layers(spectral: Size, sensory: Size) -> Method:
     return Method("autoencoder", "Nine-layer autoencoder model", RATED_SPECTRA, fit, _predict)
 
 
-AUTOENCODER = nine_layers(Size(80, 30), Size(60, 30))
+AUTOENCODER = nine_layers(Size(80, 30), Size(40, 30))

@@ -1,6 +1,7 @@
 """Small networks of sigmoid layers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ Layer = NDArray[np.float32]
 """(Inputs + 1) × outputs: the weights, and the biases as the last row."""
 
 RATE = 0.02
-DECAY = 1e-4
+DECAY = 3e-5
 
 
 def new_layer(inputs: int, outputs: int, rng: np.random.Generator) -> Layer:
@@ -50,7 +51,7 @@ def trained(
     layers = [layer.copy() for layer in start]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     parts = -(-len(inputs) // 128)
-    batches = [
+    batches: list[tuple[Any, Any]] = [
         (inputs[part::parts].astype(np.float32), targets[part::parts].astype(np.float32))
         for part in range(parts)
     ]

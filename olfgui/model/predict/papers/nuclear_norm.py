@@ -93,7 +93,8 @@ def penalty_curve(lesson: Lesson, progress: Progress) -> Curve:
     largest = np.linalg.norm(scaled.T @ centered, 2) / (np.linalg.norm(centered) or 1)
     penalties = SHARES * (largest or 1)
     folds = group_folds(examples.groups, FOLDS, np.random.default_rng(lesson.seed))
-    paths, squares = [], np.zeros((len(penalties) + 1, values.shape[1]))
+    paths: list[list[Arrays]] = []
+    squares = np.zeros((len(penalties) + 1, values.shape[1]))
     for fold in folds:
         progress(0.6 + 0.4 * len(paths) / len(folds), "Trying penalties")
         paths.append(_path(inputs[fold.train], values[fold.train], penalties))

@@ -28,7 +28,7 @@ def table_of(
 @lru_cache(maxsize=32_768)
 def eighteen(smiles: str) -> Floats:
     """The seven that the nuclear-norm paper names, and eleven more of their kind."""
-    from rdkit.Chem import GraphDescriptors
+    from rdkit.Chem import FindPotentialStereo, GraphDescriptors
     from rdkit.Chem import rdMolDescriptors as describe
     from rdkit.Chem.MolStandardize.rdMolStandardize import TautomerEnumerator
 
@@ -41,7 +41,7 @@ def eighteen(smiles: str) -> Floats:
             describe.CalcExactMolWt(molecule),
             *describe.CalcCrippenDescriptors(molecule),
             describe.CalcTPSA(molecule),
-            GraphDescriptors.BertzCT(molecule),  # type: ignore[no-untyped-call]
+            GraphDescriptors.BertzCT(molecule),
             molecule.GetNumHeavyAtoms(),
             describe.CalcNumHBD(molecule),
             describe.CalcNumHBA(molecule),
@@ -51,7 +51,7 @@ def eighteen(smiles: str) -> Floats:
             describe.CalcNumAromaticRings(molecule),
             describe.CalcNumAliphaticRings(molecule),
             describe.CalcFractionCSP3(molecule),
-            describe.CalcNumAtomStereoCenters(molecule),
+            len(FindPotentialStereo(molecule)),
             *map(elements.count, "NOS"),
         ],
         dtype=float,

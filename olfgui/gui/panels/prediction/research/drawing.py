@@ -54,7 +54,7 @@ def bic_curves(chart: Chart, study: Spaces) -> None:
         ("Odor space", colors.BLUE, study.perceptual.clusters),
         ("Chemical space", colors.ORANGE, study.physicochemical.clusters),
     ):
-        counts = np.arange(len(clusters.bic)) + 1.0
+        counts = np.arange(1, len(clusters.bic) + 1).astype(float)
         series += _curve(name, color, counts, clusters.bic, clusters.count - 1)
     chart.show_series(series, "Number of clusters", "BIC (higher is better)")
 
@@ -103,7 +103,8 @@ def errors_per_sample(chart: Chart, study: AutoencoderStudy) -> None:
     if validation := study.validation:
         errors = [sample_errors(score) for score in validation.scores[:2]]
         order = np.argsort(-errors[0], kind="stable")
-        names, places = [validation.examples.names[at] for at in order], np.arange(len(order)) + 1.0
+        names = [validation.examples.names[at] for at in order]
+        places = np.arange(1, len(order) + 1).astype(float)
         for key, each in zip(METHOD_KEYS[::-1], errors[::-1], strict=True):
             series.append(Series(key, places, each[order], names, size=6))
         worst = slice(min(len(order) // 20 + 1, 20))

@@ -54,9 +54,10 @@ class StudyView(QStackedWidget):
         self.charts: list[Chart] = []
         self.table = TableView(whole_rows=True)
         self.addWidget(self.table)
-        self._grid = QGridLayout(QWidget(self))
+        plots = QWidget()
+        self._grid = QGridLayout(plots)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self.addWidget(self._grid.parentWidget())
+        self.addWidget(plots)
 
     @property
     def lack(self) -> str:
