@@ -102,6 +102,8 @@ class NameBox(QComboBox):
     def _enter(self, text: str) -> None:
         name, before = text.strip(), self._name
         self._name = "" if self._clears else name
+        if popup := self._completer.popup():
+            popup.hide()  # Or the same Enter would go on to pick its first suggestion.
         self.setCurrentIndex(-1)
         self.line.setText(self._name)
         if name != before:

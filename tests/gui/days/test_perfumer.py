@@ -1,0 +1,48 @@
+"""A perfumer's day, from the palette file to the weighing sheet."""
+
+import pytest
+
+from tests.gui import perfumer
+from tests.gui.perfumer import enter, figures, press, turn, type_in
+
+
+def test_from_the_palette_file_to_the_weighing_sheet(
+    app, answer_file_dialog, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)
+    app.window.open_demo()
+    designer = app.tab(perfumer.TAB)
+    answer_file_dialog(tmp_path / "palette.csv").write_text(perfumer.PALETTE, "cp1252")
+    press(app, turn(app, "Palette").import_button)
+    assert designer.headline.text() == "The palette has 12 materials."
+
+    prediction = app.tab("Odor prediction")
+    enter(app, prediction.search_box, "121-33-5")
+    assert "vanilla" in prediction.headline.text()
+    viewer = app.tab("Odor network").viewer
+    enter(app, viewer.search, "vanilla")
+    assert "No word" not in viewer.status.text() and viewer.focus.isEnabled()
+
+    app.tab(perfumer.TAB)
+    design = turn(app, "Design")
+    press(app, design.settings.malodors.buttons[0])
+    enter(app, design.settings.malodor.name, "trimethylamine")
+    enter(app, design.settings.cost, "15")
+    assert "trimethylamine" in designer.headline.text().lower()
+    press(app, design.keep_button)
+    formula, prices = (
+        designer.pages.current,
+        figures(designer.pages.page("Palette").table, "Price/kg"),
+    )
+    lines = designer.desk.kept.formula.lines
+    assert sum(x.grams * x.dilution * prices[x.material] for x in lines) / 100 <= 15.001
+
+    name = next(iter(figures(formula.table)))
+    type_in(app, formula.table, name, "Grams", "42,5")
+    enter(app, formula.settings.batch, "50")
+    grams = figures(formula.table)
+    assert sum(grams.values()) == pytest.approx(50, abs=0.011)
+    text, book = app.report(tmp_path, formula.sheet_button)
+    assert "Weighing sheet: Mask for" in text and "does not mean safe" in text
+    rows = {row[0]: row for row in book["To weigh"].iter_rows(values_only=True)}
+    assert {name: rows[name][3] for name in grams} == grams and f"{grams[name]:.2f}" in text

@@ -1,0 +1,345 @@
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QInputDialog
+
+from olfgui.gui.panels.mixture import lines, materials, source, store
+from olfgui.gui.widgets.editable_table import CellEdit
+from olfgui.model import mixture
+from olfgui.model.data.demo import demo_materials, demo_panel, starter_materials
+from olfgui.model.data.molecules import inchikey, is_valid_cas
+from olfgui.model.errors import InputError
+from olfgui.model.mixture import Formula, Line, Material, Palette
+from olfgui.model.mixture.reading import read_palette
+from olfgui.model.project import Project
+from tests.gui import perfumer
+from tests.gui.driver import choose, shown_column
+from tests.gui.perfumer import TAB, cell, drop, enter, figures, press, tick, turn, type_in
+
+
+@pytest.fixture(autouse=True)
+def no_public_data(monkeypatch):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)
+
+
+@pytest.fixture
+def tab(app, tmp_path):
+    tab = app.tab(TAB)
+    drop(app, tmp_path / "palette.csv", perfumer.PALETTE, "A palette")
+    return tab
+
+
+@pytest.fixture
+def cologne(app, tab, tmp_path):
+    return drop(app, tmp_path / "Cologne.csv", perfumer.COLOGNE, "Formulas")
+
+
+@pytest.fixture
+def answer_text(monkeypatch):
+    return lambda text: monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (text, True))
+
+
+def aim(app, goal):
+    design = turn(app, "Design")
+    choose(design.settings.goal, goal)
+    app.settle()
+    return design
+
+
+def pick(app, picker, kind, name):
+    choose(picker.kind, kind)
+    app.settle()
+    enter(app, picker.name, name)
+
+
+def undo(app):
+    app.menu("Undo")
+    app.settle()
+
+
+def test_the_starter_materials_are_sound():
+    listed = starter_materials()
+    assert all(is_valid_cas(each.cas) for each in listed)
+    assert len({inchikey(each.smiles) for each in listed} - {""}) == len(listed)
+    assert all(3 <= len(each.words) <= 6 for each in listed if each.role != "solvent")
+    tags = demo_materials()
+    assert tags.source.demo and "Model-labelled" in tags.source.credit
+    assert tags.ratings.values.sum(axis=0).min() >= 3
+
+
+def test_the_demo_works_at_once_and_makes_way_for_ones_own_palette(app, tmp_path):
+    app.window.open_demo()
+    tab = app.tab(TAB)
+    assert tab.headline.text().startswith("Example rose") and app.workspace.untouched
+    assert tab.model.currentText() == "Bench model" and "illustrative" in tab.demo_mark.text
+    assert "Demo data" in app.report(tmp_path, tab.pages.current.sheet_button)[0]
+    assert turn(app, "Design").keep_button.isEnabled() and "Isovaleric" in tab.headline.text()
+    type_in(app, turn(app, "Palette").table, "Nerol", "Stock g", "5")
+    page = drop(app, tmp_path / "palette.csv", perfumer.PALETTE, "A palette")
+    assert page.table.model.rowCount() == 13 and cell(page.table, "Nerol", "Stock g") == "5"
+    assert not tab.desk.formulas
+
+
+def test_an_empty_tab_offers_the_starter_palette_and_every_control_has_a_tooltip(app):
+    tab = app.tab(TAB)
+    for title in ("Design", "Formula", "Versions", "Use limits", "Foods and GC-MS", "Palette"):
+        page = turn(app, title)
+        assert page.hint.isVisible() and page.hint.text() and tab.report() is None
+    press(app, page.starter_button)
+    names = shown_column(page.table, "Material")
+    assert "Vanillin" in names and "Skatole" not in names and page.table.model.table.demo
+    for page in tab.pages.built.values():
+        controls = [c for k in (QAbstractButton, QComboBox) for c in page.controls.findChildren(k)]
+        assert all(c.toolTip() for c in controls if isinstance(c, QComboBox) or c.text())
+
+
+def test_the_palette_is_edited_settled_and_exported(app, tab, answer_file_dialog, tmp_path):
+    page, table = tab.pages.current, tab.pages.current.table
+    assert "Cumarin and Rose Givco 217" in tab.warnings.text
+    assert cell(table, "Linalool", "Profile") == "model-labelled"
+    press(app, page.unknown_button)
+    table.view.setCurrentIndex(perfumer.index_of(table, "Cumarin", "CAS"))
+    app.settle()
+    assert table.model.rowCount() == 2 and "Did you mean Coumarin" in page.detail.problem.text
+    enter(app, page.detail.meaning, "Coumarin")
+    type_in(app, table, "Rose Givco 217", "Your odor words", "rose, honey")
+    press(app, page.unknown_button)
+    assert cell(table, "Cumarin", "CAS") == "91-64-5" and not tab.warnings.text
+    assert cell(table, "Rose Givco 217", "Profile") == "from your words"
+
+    type_in(app, table, "Citral", "Price/kg", "0,03/g")
+    type_in(app, table, "Citral", "Your strength", "high")
+    assert (cell(table, "Citral", "Price/kg"), cell(table, "Citral", "Strength")) == (
+        "30",
+        "your own",
+    )
+    before = app.workspace.project
+    for title, text, cause in (
+        ("CAS", "78-70-5", "no CAS number"),
+        ("Dil. %", "150", "more than 100%"),
+        ("Material", "linalool", "Two materials"),
+    ):
+        type_in(app, table, "Citral", title, text)
+        assert cause in tab.news.bar.text and app.workspace.project is before
+    enter(app, page.adder, "Indole 10% in DPG")
+    assert cell(table, "Indole 10% in DPG", "Dil. %") == "10"
+    path = answer_file_dialog(tmp_path / "out.csv")
+    press(app, table.export_button)
+    exported = [replace(each, demo=False) for each in read_palette(path).value.materials]
+    assert exported == list(tab.desk.shelf.palette.materials)
+    press(app, page.remove_button)
+    assert "Indole 10% in DPG" not in shown_column(table, "Material")
+
+
+def test_edits_made_while_others_are_worked_out_all_arrive(app, tab):
+    table, released = tab.pages.current.table, threading.Event()
+    slow = materials.ticking({"Citral": False})
+    tab.desk.changes.make("it", lambda *given: released.wait() and slow(*given))
+    for name in ("Linalool", "Hedione"):
+        table.model.setData(perfumer.index_of(table, name, "Stock g"), "7")
+    released.set()
+    app.settle()
+    assert [figures(table, "Stock g")[name] for name in ("Linalool", "Hedione")] == [7, 7]
+    assert tab.desk.shelf.unticked == {"Citral"}
+
+
+def test_an_edit_of_a_large_palette_makes_one_new_record():
+    many = tuple(Material(f"m{number}") for number in range(2500))
+    before = store.with_shelf(Project(), store.Shelf(Palette(many), frozenset({"m7"})))
+    edit = materials.revising([("m2100", lambda m: replace(m, stock=1.0))], store.PALETTE)
+    after = edit(before, lambda *_: None).project
+    assert sum(after.records[key] is not record for key, record in before.records.items()) == 1
+    shelf = store.stored_shelf(after)
+    assert shelf.palette.names == Palette(many).names and shelf.unticked == {"m7"}
+
+
+def test_a_formula_is_edited_scaled_and_rounded(app, tab, cologne):
+    table, plot = cologne.table, cologne.plot
+    cost = (20 * 18.5 + 30 * 24 + 6 * 25 + 4 * 30 + 10 * 700 + 30 * 4) / 100
+    assert f"{cost:.2f} €" in tab.headline.text() and cell(table, "Citral", "‰") == "60.0"
+    assert set(shown_column(table, "Limit")) == {"unknown"}
+    citrus = tab.desk.bench.descriptors.index("citrus")
+    before, order = plot.describe(citrus), plot.order.copy()
+    type_in(app, table, "Citral", "%", "50")
+    assert figures(table)["Citral"] == 94 and plot.describe(citrus) != before
+    assert (plot.order == order).all()
+    undo(app)
+    enter(app, cologne.settings.batch, "1000")
+    assert figures(table)["Eugenol"] == 40 and cell(table, "Eugenol", "Stock") == "short"
+    enter(app, cologne.adder, "vanil")
+    enter(app, table.view.indexWidget(table.view.currentIndex()), "3 mg")
+    assert [cell(table, "Vanillin", title) for title in ("Grams", "Dil. %", "Neat g")] == [
+        "0.30",
+        "0.1",
+        "0.0003",
+    ]
+    assert table.model.rowCount() == 7 and "Vanillin at 0.1%" in tab.details.text()
+    type_in(app, table, "Vanillin", "Dil. %", "50")
+    assert "cannot be stronger" in tab.news.bar.text
+    choose(cologne.settings.step, "1 g")
+    enter(app, cologne.settings.batch, "2")
+    assert "too small for a balance" in tab.warnings.text and tab.report() is None
+
+
+def test_pasted_shares_hold_together():
+    formula = Formula(lines=(Line("a", 30), Line("b", 10), Line("c", 10)))
+    edits = [CellEdit(1, "%", "25"), CellEdit(2, "‰", "450")]
+    assert [x.grams for x in lines.edited(formula, edits, Palette()).lines] == pytest.approx(
+        [30, 25, 45]
+    )
+    with pytest.raises(InputError, match="no share"):
+        lines.edited(formula, [CellEdit(1, "%", "100")], Palette())
+
+
+def test_a_formula_is_pasted_from_a_spreadsheet(app, tab):
+    page = turn(app, "Formula")
+    press(app, page.settings.new_button)
+    QApplication.clipboard().setText("linalool\t1,5\nMystery\t2\n")
+    app.qtbot.keyClick(page.table.view, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    app.settle()
+    assert figures(page.table) == {"Linalool": 1.5, "Mystery": 2}
+    assert "Not in the palette: Mystery" in tab.warnings.text
+
+
+def test_limits_are_summed_over_naturals_and_kept_by_designs(app, tab, cologne, tmp_path):
+    press(app, drop(app, tmp_path / "Lavender.csv", perfumer.LAVENDER, "GC-MS or foods").add_button)
+    page = drop(app, tmp_path / "limits.csv", perfumer.LIMITS, "Use limits")
+    assert "2 over the limit" in tab.headline.text()
+    choose(page.category, "Category 4")
+    enter(app, page.share, "20")
+    assert "0 over the limit" in tab.headline.text()
+    turn(app, "Formula")
+    enter(app, cologne.adder, "Lavender")
+    enter(app, cologne.table.view.indexWidget(cologne.table.view.currentIndex()), "50")
+    assert "over a use limit" in tab.headline.text()
+    assert [cell(cologne.table, name, "Limit") for name in ("Lavender", "Eugenol", "Citral")] == [
+        "over",
+        "within",
+        "unknown",
+    ]
+    turn(app, "Use limits")
+    share = float(cell(page.checks, "Linalool", "% of product"))
+    assert share == pytest.approx(20 * (20 + 0.4 * 50) / 150, 1e-3)
+    design = aim(app, "Make a formula cheaper")
+    assert design.keep_button.isEnabled() and "over" not in shown_column(design.table, "Limit")
+
+
+def test_a_match_keeps_to_ticks_bounds_and_locks_or_names_the_clash(app, tab):
+    tick(app, tab.pages.current.table, "Geraniol", "Use")
+    design = aim(app, "Match a smell")
+    controls, table = design.settings, design.table
+    assert "Pick a smell" in design.hint.text() and not controls.malodor.isVisible()
+    pick(app, controls.pickers["target"], "A sample of Starter materials", "citronellol")
+    enter(app, controls.most, "3")
+    assert 0 < len(figures(table).keys() - {"DPG"}) <= 3 and "Geraniol" not in figures(table)
+    enter(app, design.required, "Muscone")
+    type_in(app, table, "Muscone", "Least %", "20")
+    assert figures(table, "%")["Muscone"] >= 19.9
+    enter(app, controls.cost, "50")
+    assert "Muscone" in tab.headline.text() and "50" in tab.headline.text()
+    assert not design.keep_button.isEnabled() and shown_column(table, 0) == ["Muscone"]
+    press(app, design.free_button)
+    name, share = next(iter(figures(table, "%").items()))
+    tick(app, table, name, "Lock")
+    press(app, design.hand_button)
+    type_in(app, controls.by_hand, "vanilla", "Target", "3")
+    assert "your profile" in tab.headline.text()
+    assert figures(table, "%")[name] == pytest.approx(share, abs=0.11)
+
+
+def test_masking_hiding_and_splitting(app, tab, tmp_path):
+    for name, text in (("Lavender", perfumer.LAVENDER), ("Clove", perfumer.CLOVE)):
+        drop(app, tmp_path / f"{name}.csv", text, "GC-MS or foods")
+    design = aim(app, "Hide one food in another")
+    controls = design.settings
+    enter(app, controls.pickers["food"].name, "clo")
+    enter(app, controls.pickers["within"].name, "Lavender")
+    assert "Clove" in tab.headline.text() and "Eugenol" not in figures(design.table)
+    aim(app, "Split a smell in two")
+    pick(app, controls.pickers["target"], "A molecule, by name", "Isoeugenol")
+    assert len(figures(design.table)) == 2 and "Eugenol" in figures(design.table)
+    aim(app, "Mask malodors")
+    for name in ("Skatole", "75-50-3", "no such thing"):
+        enter(app, controls.malodor.name, name)
+    assert "no such thing" in tab.headline.text() and not design.keep_button.isEnabled()
+    press(app, controls.malodors.buttons[2])
+    press(app, design.keep_button)
+    names = [kept.formula.name for kept in tab.desk.formulas.values()]
+    assert names == ["Mask for Skatole", "Mask for 75-50-3"] and tab.pages.title == "Formula"
+    assert all(key in tab.pages.current.plot.legend.text() for key in ("Before", "After", "Target"))
+
+
+def test_revisions_touch_the_formula_only_when_kept(app, tab, cologne):
+    tick(app, cologne.table, "Hedione", "Lock")
+    mine = tab.desk.kept.formula
+    design = aim(app, "Make a formula shorter")
+    enter(app, design.settings.shorter, "3")
+    assert len(figures(design.table).keys() - {"DPG"}) == 3
+    aim(app, "Make a formula cheaper")
+    assert figures(design.table).get("Muscone", 0) < 10
+    aim(app, "Shift a formula")
+    enter(app, design.settings.word, "vanilla")
+    assert "Vanillin" in figures(design.table)
+    aim(app, "Replace a material")
+    choose(design.settings.replaced, "Citral")
+    app.settle()
+    assert "Citral" not in figures(design.table) and tab.desk.kept.formula == mine
+    press(app, design.keep_button)
+    assert "Citral" not in figures(cologne.table)
+    assert figures(cologne.table, "%")["Hedione"] == pytest.approx(30, abs=0.5)
+    versions = turn(app, "Versions")
+    assert cell(versions.table, "Citral", "Change") == "-6"
+    press(app, versions.restore_button)
+    assert tab.desk.kept.formula == mine and len(tab.desk.kept.versions.saved) == 2
+
+
+def test_everything_is_reopened(
+    app, tab, cologne, open_window, answer_text, answer_file_dialog, tmp_path
+):
+    answer_text("<b>Eau</b>")
+    for button in ("version_button", "rename_button", "accord_button"):
+        press(app, getattr(cologne.settings, button))
+    drop(app, tmp_path / "limits.csv", perfumer.LIMITS, "Use limits")
+    drop(app, tmp_path / "Clove.csv", perfumer.CLOVE, "GC-MS or foods")
+    table = turn(app, "Palette").table
+    tick(app, table, "Citral", "Use")
+    type_in(app, table, "Citral", "Material", "Citral extra")
+    type_in(app, table, "Citral extra", "CAS", "5392-40-5")
+    desk = tab.desk
+    assert "Citral extra" in desk.kept.versions.saved[0].fractions()
+    assert "Citral extra" in [part.name for part in desk.shelf.palette.get("<b>Eau</b>").parts]
+    press(app, aim(app, "Make a formula shorter").keep_button)
+    path, said = answer_file_dialog(tmp_path / "lab.olfgui"), tab.details.text()
+    app.menu("Save as")
+    app.settle()
+    held = desk.formulas, desk.settings, desk.shelf.palette, desk.compositions, desk.bench.limits
+    app.window.close()
+
+    again = open_window()
+    again.window.open_path(path)
+    again.settle()
+    desk = (tab := again.tab(TAB)).desk
+    now = desk.formulas, desk.settings, desk.shelf.palette, desk.compositions, desk.bench.limits
+    assert now == held and desk.shelf.unticked == {"Citral extra"} and tab.details.text() == said
+
+
+def test_the_models_are_chosen_and_named(app, tab, cologne, monkeypatch):
+    fetched = []
+    monkeypatch.setattr(source, "fetch_public_data", fetched.append)
+    press(app, tab.source.download_button)
+    assert len(fetched) == 1 and not tab.source.download_button.isVisible() and tab.desk.fresh
+    ratings = replace(demo_materials().as_read, descriptors=tuple(f"w{n}" for n in range(48)))
+    app.add(replace(demo_panel(), name="Lab", as_read=ratings))
+    choose(tab.source.choice, "Lab")
+    app.settle()
+    assert tab.desk.bench.descriptors[0] == "w0"
+    assert np.isfinite(mixture.weigh(tab.desk.bench, tab.desk.kept.formula).profile).all()
+    choose(tab.model, "The paper's linear model")
+    app.settle()
+    app.until(lambda: "not been tested on people" in tab.notes.text)
+    assert tab.linear.controls.isVisible() and not cologne.controls.isVisible()
+    undo(app)
+    assert cologne.table.isVisible() and not tab.linear.isVisible() and not tab.notes.text
