@@ -18,7 +18,7 @@ from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.project import Project
 from olfgui.report.document import Report
-from olfgui.report.spreadsheet import ROWS_PER_STEP, _inert
+from olfgui.report.spreadsheet import ROWS_PER_STEP, inert
 from olfgui.report.table import Column, Table
 
 Warnings = Mapping[str, Sequence[str]]
@@ -95,15 +95,16 @@ def queue_table(project: Project) -> Table:
     for run in runs:
         if run.queued_as and run.state == "finished" and (text := verdict_text(project, run)):
             verdicts[run.queued_as].append(f"#{run.replicate}: {text}")
-    queued = {entry.id for entry in entries}
-    columns = {
+    simulated = {run.queued_as for run in runs if run.simulated} & {each.id for each in entries}
+    counts = [f"{done[each.id]}" + ", simulated" * (each.id in simulated) for each in entries]
+    columns: dict[str, tuple[list[str], str]] = {
         "Sample": ([entry.sample for entry in entries], "Type a name in the last row"),
         "Kind": (
             [entry.kind for entry in entries],
             "A blank is clean air. A reference shows drift.",
         ),
         "Runs": ([str(entry.replicates) for entry in entries], "How many replicates to measure"),
-        "Done": ([str(done[entry.id]) for entry in entries], "Finished runs"),
+        "Done": (counts, "Finished runs"),
         "Notes": ([entry.notes for entry in entries], "Kept with each run"),
         "Verdict": (["; ".join(verdicts[entry.id]) for entry in entries], "From the saved models"),
     }
@@ -113,7 +114,7 @@ def queue_table(project: Project) -> Table:
             Column(title, [*cells, ""], predicted=title == "Verdict", about=about)
             for title, (cells, about) in columns.items()
         ],
-        demo=any(run.simulated for run in runs if run.queued_as in queued),
+        demo=bool(simulated),
     )
 
 
@@ -181,5 +182,5 @@ def _started(run: RunInfo) -> str:
 
 def _csv_line(cells: Sequence[str]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(map(_inert, cells))
+    csv.writer(line).writerow(map(inert, cells))
     return line.getvalue().removesuffix("\r\n")

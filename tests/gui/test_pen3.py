@@ -76,7 +76,7 @@ def test_a_queue_runs_to_its_end_and_undo_keeps_the_runs(app, tab):
     app.click(page.start_button)
     app.until(lambda: page.headline.text() == "The queue is done.")
     app.settle()
-    assert shown_column(page.queue, "Done") == ["1", "2", ""]
+    assert shown_column(page.queue, "Done") == ["1, simulated", "2, simulated", ""]
     assert page.card.verdict.text() == "<b>Picual #2 (simulated): finished"
     assert page.card.remarks.text.startswith("W1S is flat")
     assert "Others" in page.curves.traces.legend.text() and page.curves.traces.demo
@@ -129,7 +129,7 @@ def test_other_tabs_cancel_and_a_long_save_hold_no_reading_up(app, tab, connecti
 
 def test_closing_asks_first_and_keeps_the_run(app, tab, connection, agree):
     page = tab.pages.current
-    page.lower.setCurrentWidget(page.monitor)
+    page.under.setCurrentWidget(page.monitor)
     app.until(lambda: "1.0009" in page.monitor.toPlainText())
     assert page.headline.text().startswith("Measurement: ")
     agree(False)

@@ -44,7 +44,7 @@ class Session(QObject):
         """The id of the run that ended last."""
         self.raw_lines: tuple[str, ...] = ()
         self._history = workspace.history
-        self._troubled = False
+        self._troubles = 0
         self._unjudged: list[str] = []
         self._judge = Task(self, "", self._on_judged, self._on_not_judged)
         self._timer = QTimer(self, interval=FRAME_MS)
@@ -115,12 +115,12 @@ class Session(QObject):
         self.ticked.emit()
 
     def _alert(self, notices: tuple[str, ...]) -> None:
-        """Once for each spell of trouble, where the user is looking."""
-        if notices and not self._troubled:
+        """Once for each new trouble, where the user is looking."""
+        if len(notices) > self._troubles:
             QApplication.alert(self._owner.window())
             if not self._owner.isVisible():
                 workers().failed.emit(InputError(f"PEN3: {' '.join(notices)}"))
-        self._troubled = bool(notices)
+        self._troubles = len(notices)
 
     def _end_if_agreed(self) -> bool:
         if self.recorder and self.recorder.running:

@@ -151,7 +151,9 @@ class _Follower:
         notices = [file.refusal for file in stuck.values() if file.refusal][:2]
         if cut := [path.name for path, file in stuck.items() if not file.refusal]:
             notices.append(f"Incomplete and no longer growing, so not taken: {listed(cut, 4)}.")
-        growing = [f for path, f in self._pending.items() if f.blocks and path not in stuck]
+        growing = [
+            f for path, f in self._pending.items() if f.blocks and not f.old and path not in stuck
+        ]
         if growing:
             run = max(growing, key=lambda file: file.changed).blocks[-1].run
             left = max(run.method.measurement - float(run.times[-1]), 0)

@@ -133,7 +133,7 @@ class _Cutter:
             self._note_gap(at)
         self._spacings.append(at - self._last_reading)
         self._last_reading, self._broken = at, False
-        if at < self._start:
+        if at < self._start and self._method.lead:  # With none, no reading falls between runs.
             if 0 < self._start - self._method.presampling - at <= self._method.zero:
                 self._zeros.append(values)
             return
