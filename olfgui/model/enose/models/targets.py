@@ -28,7 +28,8 @@ class Target:
         """A class as a verdict says it: "no defect", "grade A"."""
         if self.classes == NO_YES:
             return self.name if value else f"no {self.name}"
-        return f"{self.name} {self.classes[int(value)]}"
+        named = self.classes[int(value)]
+        return named if self.name.casefold() == "label" else f"{self.name} {named}"
 
 
 def is_label(text: str) -> bool:

@@ -87,7 +87,10 @@ def _predictor(evaluation: Evaluation) -> Predictor:
     recipe = tuned(study, rows)
     # A verdict is for a new sample and mostly on a new day, so the worse of both tests counts.
     tests = list(filter(None, [evaluation.across_samples, evaluation.across_days]))
-    if study.target.classes:
+    if evaluation.expected is None:  # Nothing shows that the model beats a guess.
+        guess = float(np.quantile(np.abs(study.y - study.y.mean()), COVERAGE))
+        uncertainty = float(SHARPNESSES[0]) if study.target.classes else guess
+    elif study.target.classes:
         uncertainty = min(_sharpness(study, recipe, test) for test in tests)
     else:
         uncertainty = max(_half_interval(study, test) for test in tests)

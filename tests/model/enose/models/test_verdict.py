@@ -113,4 +113,5 @@ def test_without_the_days_reference_the_interval_is_wider():
 def test_a_model_that_is_not_to_be_trusted_says_so_each_time(label, caution):
     measured = season()[1]
     trained = train(evaluate(labelled(measured, label)))
-    assert all(caution in str(verdict(trained, each)) for each in measured[2:12])
+    given = [verdict(trained, each) for each in measured[2:12]]
+    assert all(caution in str(each) and each.probability < 0.75 for each in given)
