@@ -1,9 +1,10 @@
 """Which substance a name, CAS number or SMILES stands for."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from olfgui.model.data.molecules import NameIndex, cas_number, inchikey, name_key
+from olfgui.model.data.molecules import NameIndex, cas_number, inchikey, name_key, parse_smiles
 from olfgui.model.mixture.quantities import without_dilution
 
 NO_STEREO = "UHFFFAOY"
@@ -30,7 +31,13 @@ _SOLVENTS = {
 _SOLVENT_NAMES = {
     name_key(name): smiles for smiles, names in _SOLVENTS.items() for name in names.split(",")
 }
-_SHORT_NAMES = {"bb": "benzyl benzoate", "pea": "2-phenylethanol"}
+_NATURAL = re.compile(
+    r"\b(oil|eo|he|abs|absolute|absolue|r[eé]sino[iï]de?|concr[eè]te|extra[ick]t|tincture|huile"
+    r"|essence)\b|öl\b",
+    re.IGNORECASE,
+)
+_MIXTURE_CAS = re.compile(r"[89]\d{3}-")
+_SHORT_NAMES = {"BB": "benzyl benzoate", "PEA": "2-phenylethanol"}
 
 
 @dataclass(frozen=True)
@@ -61,20 +68,40 @@ class Identity:
 def identify(name: str, cas: str, smiles: str, index: NameIndex) -> Identity:
     """The SMILES goes before the CAS number, and that before the name."""
     written, name, cas = name, without_dilution(name)[0], cas_number(cas)
-    name = _SHORT_NAMES.get(name.lower(), name)
+    name = _SHORT_NAMES.get(name, name)
     solvent = _SOLVENT_NAMES.get(name_key(cas), _SOLVENT_NAMES.get(name_key(name)))
     if smiles and inchikey(smiles):
         return Identity(name, cas, smiles, inchikey(smiles)[:14] in _solvent_keys())
     if solvent is not None and not smiles:
         return Identity(name, cas, solvent, True)
-    problem = ""
-    for text in filter(None, (cas, written, name)):
-        lookup = index.resolve(text, suggest=False, smiles=False)
-        if found := lookup.molecule:
-            in_solvents = inchikey(found.smiles)[:14] in _solvent_keys()
-            return Identity(name, cas or found.cas, found.smiles, in_solvents)
-        problem = problem or lookup.problem
-    return Identity(name, cas, problem=index.resolve(smiles, False).problem if smiles else problem)
+    if smiles:
+        problem = index.resolve(smiles, False).problem
+    elif _NATURAL.search(name):
+        # Some catalogues list an oil's CAS number under one of its constituents.
+        return Identity(name, cas, problem="It is a natural. Give its composition or odor words.")
+    else:
+        problem = ""
+    # French and German add or drop a final e, as in vanilline and Indol.
+    spellings = (written, name, name[:-1] if name.endswith("e") else f"{name}e")
+    lookups = [index.resolve(text, suggest=False, smiles=False) for text in spellings]
+    named = next((lookup.molecule for lookup in lookups if lookup.molecule), None)
+    numbered = None
+    if cas and not _MIXTURE_CAS.match(cas):
+        lookups.insert(0, index.resolve(cas, suggest=False, smiles=False))
+        numbered = lookups[0].molecule
+    if named and numbered and _formula(named.smiles) != _formula(numbered.smiles):
+        problem = f"{cas} is the CAS number of {numbered.name}. Correct it, or give the SMILES."
+    elif found := numbered or named:
+        in_solvents = inchikey(found.smiles)[:14] in _solvent_keys()
+        return Identity(name, cas or found.cas, found.smiles, in_solvents)
+    return Identity(name, cas, problem=problem or lookups[0].problem)
+
+
+def _formula(smiles: str) -> str:
+    """Trade names and CAS numbers often stand for different isomers of one product."""
+    from rdkit.Chem.rdMolDescriptors import CalcMolFormula
+
+    return str(CalcMolFormula(parse_smiles(smiles)))
 
 
 @lru_cache(maxsize=1)

@@ -1,8 +1,8 @@
 """A palette: one row for each bottle."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -146,6 +146,7 @@ def _told_apart(sheet: Sheet, materials: dict[int, Material]) -> dict[int, Mater
     bottles = {(name_key(material.name), material.dilution) for material in materials.values()}
     dilutions = Counter(name for name, _ in bottles)
     taken: dict[str, Material] = {}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     kept = {}
     for row, material in materials.items():
         if dilutions[name_key(material.name)] > 1 and material.dilution < 1:
@@ -154,7 +155,7 @@ def _told_apart(sheet: Sheet, materials: dict[int, Material]) -> dict[int, Mater
             sheet.report(f'"{material.name}" repeats an earlier row, and was left out.', row)
             continue
         if name_key(material.name) in taken:
-            numbered = (f"{material.name} #{number}" for number in count(2))
+            numbered = (f"{material.name} #{n}" for n in numbers[name_key(material.name)])
             name = next(name for name in numbered if name_key(name) not in taken)
             sheet.report(f'"{material.name}" is there already. This one is named "{name}".', row)
             material = replace(material, name=name)

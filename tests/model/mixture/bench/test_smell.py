@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from olfgui.model.data.molecules import inchikey
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import (
     Formula,
@@ -83,6 +84,13 @@ def test_origins(model):
     )  # fmt: skip
     assert list(np.argsort(-bench.profiles[0])[:2]) == [0, 5]
     assert bench.strength_origins[0] is Origin.ESTIMATED and "Odd" in bench.problems[2]
+
+
+def test_structures_are_found_by_name_and_number(model):
+    rows = ("Vanilline", ""), ("x", "78-70-6"), ("Citral", "78-70-6"), ("Orange oil", "5989-27-5")
+    bench = work_out(Palette(tuple(Material(*row) for row in rows)), model)
+    assert list(map(inchikey, bench.smiles)) == [inchikey(VANILLIN), inchikey(LINALOOL), "", ""]
+    assert "CAS number of Linalool" in bench.problems[2] and "natural" in bench.problems[3]
 
 
 def test_accords_may_not_contain_themselves(formula):
