@@ -55,6 +55,7 @@ def paper_pipeline(study: Study, labels: Labels, progress: Progress = silent) ->
     """The rows of its Table 2 for a number, or of its Table 3 for two classes, and a baseline."""
     _check(study)
     everything = np.arange(len(study.y))
+    plan: list[tuple[str, Fit, Ints]]
     if study.target.classes:
         sparse = _remembered(partial(_classifier, "sparse logistic"))
         plan = [
