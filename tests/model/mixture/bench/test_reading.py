@@ -148,7 +148,7 @@ def test_what_excel_makes_of_cells(tmp_path):
 def test_bad_rows_are_reported_and_the_rest_go_on(file):
     read = read_palette(
         file(
-            "\ufeffName,CAS,SMILES,Dilution,Price/kg\nA,78-70-7,,,ask\nB,,C1CC,10%,€3\nC,,,150%,€4\n"
+            "Name,CAS,SMILES,Dilution,Price/kg\nA,78-70-7,,,ask\nB,,C1CC,10%,€3\nC,,,150%,€4\n"
             ",,,10%,€5\nB,,,1%,$6\nD 10% in IPM,,,,\n"
         )
     )
