@@ -210,7 +210,7 @@ def weighing_sheet(bench: Bench, rounded: Rounded, step: float) -> Report:
     ]
     style = f".{len(np.format_float_positional(step, trim='-').partition('.')[2])}f"
     sources = [
-        f"{percent(line.dilution)} solution, see above"
+        f"bottle diluted to {percent(line.dilution)}, see above"
         if line.dilution < 1
         else f"bottle, {percent(material.dilution)} in {material.solvent or 'solvent'}"
         if material.dilution < 1
@@ -258,7 +258,7 @@ def _solution(material: str, dilution: float) -> str:
     if steps > 1:
         times = "" if steps == 2 else f", {steps - 1} times in a row"
         recipe += f", then 0.1 g of that to 10 g{times}"
-    return f"For the {percent(dilution)} solution of {material}, {recipe}."
+    return f"To dilute the bottle of {material} to {percent(dilution)}, {recipe}."
 
 
 def _is_demo(bench: Bench, materials: Sequence[Material]) -> bool:

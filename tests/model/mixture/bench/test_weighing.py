@@ -109,7 +109,7 @@ def test_a_trace_is_weighed_from_a_solution(bench, formula):
     assert rounded.formula.lines == (Line("Rosy", 10), Line("Smoky", 0.4, 0.01), Line("DPG", 9.6))
     assert rounded.diluted == rounded.formula.lines[1:2]
     sheet = weighing_sheet(bench, rounded, 0.01)
-    assert any("1% solution of Smoky, make up 0.1 g" in text for text in sheet.paragraphs)
+    assert any("bottle of Smoky to 1%, make up 0.1 g" in text for text in sheet.paragraphs)
     assert sheet.tables[0].columns[4].text(2) == "20.00"
     with pytest.raises(InputError, match="too small"):
         round_formula(bench, exact.scaled(0.05), 0.1)
