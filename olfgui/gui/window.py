@@ -23,13 +23,19 @@ from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
+from olfgui.model.data import spectra
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.demo import demo_panel
+from olfgui.model.data.demo import demo_materials, demo_panel
+from olfgui.model.data.molecules.lists import STRUCTURE_SUFFIXES
+from olfgui.model.enose.models import with_demo_oils
 from olfgui.model.popd.warm_up import warm_up
 from olfgui.model.progress import Progress
 from olfgui.model.project import SUFFIX, Project, is_unnamed, left_behind
 
+TAB_FOR_SUFFIX = {".nos": "PEN3"} | dict.fromkeys(
+    [".smi", *STRUCTURE_SUFFIXES, *spectra.SUFFIXES], "Odor prediction"
+)
 SECONDS_FOR_WORK_TO_STOP = 1.5
 USUAL_SIZE, WINDOW_FRAME = QSize(1366, 768), QSize(16, 48)
 
@@ -119,7 +125,9 @@ class MainWindow(QMainWindow):
         Task(self, "", lambda _: None).start(_warm_up)
 
     def open_demo(self) -> None:
-        self.keeper.new(Project().with_dataset(demo_panel()))
+        project = Project().with_dataset(demo_panel())
+        with_materials = project.with_dataset(demo_materials()).with_current(project.current)
+        self.keeper.new(with_demo_oils(with_materials))
 
     def ask_file(self) -> None:
         kinds = dialogs.TABLE_FILES.replace("Tables (", f"Projects and tables (*{SUFFIX} ")
@@ -132,6 +140,8 @@ class MainWindow(QMainWindow):
             self.keeper.open(path)
         elif self.tabs.current.open_file(path):
             pass
+        elif title := TAB_FOR_SUFFIX.get(path.suffix.lower()):
+            self.tabs.turn_to(title).open_file(path)
         elif path.suffix.lower() == ".json":
             advice = "A vocabulary opens under Complete ratings, in the POPD explorer."
             self.messages.say(f"{path.name} is neither a project nor a table. {advice}", "warning")

@@ -8,6 +8,7 @@ from olfgui.model.panel import PanelCheck, ProductMap, ProfilePlot, Tucker1, tra
 from olfgui.model.panel.anova import Effect
 from olfgui.model.panel.product_map import COVERAGE, RESAMPLES
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.pca import component_titles
 from olfgui.report.table import Column, Table
 
 _P = ".2g"
@@ -130,10 +131,6 @@ def loadings_table(result: ProductMap) -> Table:
         "Product map loadings",
         [Column("Descriptor", result.descriptors), *_axes(result.loadings, result.explained)],
     )
-
-
-def component_titles(explained: Floats) -> list[str]:
-    return [f"PC{axis + 1} ({share:.0%})" for axis, share in enumerate(explained)]
 
 
 def _pairs(

@@ -95,17 +95,17 @@ def _write_delimited(
     file: TextIO, table: Table, separator: str, progress: Progress, decimal_mark: str = "."
 ) -> None:
     writer = csv.writer(file, delimiter=separator, lineterminator="\n")
-    writer.writerow(map(_inert, _headings(table)))
+    writer.writerow(map(inert, _headings(table)))
     writer.writerows(
         [
-            _inert(cell) if isinstance(cell, str) else f"{cell:.15g}".replace(".", decimal_mark)
+            inert(cell) if isinstance(cell, str) else f"{cell:.15g}".replace(".", decimal_mark)
             for cell in cells
         ]
         for cells in _rows(table, progress)
     )
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running the text as a formula."""
     return "'" + text if FORMULA_START.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
 

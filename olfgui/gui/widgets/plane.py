@@ -10,7 +10,7 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.plot import Key
 from olfgui.model.stats.arrays import Floats
-from olfgui.report.panel import component_titles
+from olfgui.model.stats.pca import component_titles
 
 Outlines = tuple[Key, Floats]
 """Curves × points × 2, in one style. A key with no name stays out of the legend."""

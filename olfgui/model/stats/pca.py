@@ -39,3 +39,7 @@ def principal_components(matrix: Floats, count: int) -> Components:
         loadings[:, component] = direction * np.sign(direction[largest])
     explained[:rank] = strengths[:rank] ** 2 / np.sum(strengths**2)
     return Components(centered @ loadings, loadings, explained, center)
+
+
+def component_titles(explained: Floats) -> list[str]:
+    return [f"PC{axis + 1} ({share:.0%})" for axis, share in enumerate(explained)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from olfgui.model.data.edits import Edits
+from olfgui.model.data.molecules.cas import cas_number
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Factor, Kind, Ratings
 from olfgui.model.data.reading import checks
@@ -19,7 +20,7 @@ from olfgui.model.data.reading.factors import (
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.shapes import Evaluations, evaluations
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import is_sensory, meaning
+from olfgui.model.data.reading.words import is_cas_header, is_sensory, meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Bools, Ints
@@ -178,12 +179,17 @@ def _with_structures(ratings: Ratings, table: Table, layout: Layout, rows: Ints)
     keys = [
         key.removeprefix("InChIKey=").split("-")[0].upper() for key in per_sample(layout.inchikey)
     ]
+    cas_columns = [c for c, name in enumerate(table.names) if is_cas_header(name)]
+    numbers = tuple(map(cas_number, per_sample([c for c in cas_columns if c not in layout.other])))
     identities = smiles
     if keys:
         # A row that lacks its key still belongs with the rows that have its structure.
         structures = smiles or ("",) * len(keys)
         key_of = {s: key for s, key in zip(structures, keys, strict=True) if s and key}
         identities = tuple(key or key_of.get(s, s) for s, key in zip(structures, keys, strict=True))
+    elif not smiles and any(numbers):
+        names = per_sample(layout.sample[:1]) if layout.sample[1:] else ("",) * len(numbers)
+        identities = tuple(number or name for number, name in zip(numbers, names, strict=True))
     elif not smiles and any(meaning(table.names[c]) == "variant" for c in layout.sample[1:]):
         identities = per_sample(layout.sample)  # One substance at several dilutions.
     return replace(ratings, smiles=smiles, identities=identities)

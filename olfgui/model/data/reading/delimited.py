@@ -181,9 +181,11 @@ class TextGrid:
 
 def encoding_of(data: bytes) -> str:
     # The default threshold is meant for prose, and rejects some tables as too messy to be text.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         data, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
+    )
+    # Its ranking goes by language, and would read a short list's "β-ionone" as "Î²-ionone".
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(
             "it is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "

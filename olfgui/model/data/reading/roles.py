@@ -11,7 +11,14 @@ from olfgui.model.data.reading.forms import split_by_assessor, split_headers
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import Meaning, is_intensity, is_sensory, meaning, words_of
+from olfgui.model.data.reading.words import (
+    Meaning,
+    is_cas_header,
+    is_intensity,
+    is_sensory,
+    meaning,
+    words_of,
+)
 from olfgui.model.errors import InputError
 
 
@@ -34,6 +41,10 @@ def guess_roles(table: Table, layout: Layout, choices: Choices) -> None:
         layout.columns(role).extend(
             [c for c, hint in enumerate(survey.hints) if hint == role and c not in layout.other][:1]
         )
+    numbers = [c for c in survey.free("other") if is_cas_header(table.names[c])]
+    named = survey.free("sample") or any(map(survey.is_name, survey.free(None, "name", "code")))
+    if not (layout.sample or layout.smiles or named):
+        layout.sample = numbers[:1]
     if choices.shape is None and not table.grid.turned:
         _guess_shape(survey)
     if layout.shape == "long":

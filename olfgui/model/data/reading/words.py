@@ -146,6 +146,10 @@ def meaning(header: str, loosely: bool = False) -> Meaning | None:
     return next((meant for meant, known in _WORDS.items() if telling & known), None)
 
 
+def is_cas_header(header: str) -> bool:
+    return "cas" in words_of(header) and meaning(header) == "other"
+
+
 def is_intensity(header: str) -> bool:
     words = set(words_of(header))
     return bool(words) and words <= _INTENSITY
