@@ -55,6 +55,9 @@ def parse_wish(text: str, descriptors: Sequence[str]) -> Wish:
             weights[found] += sign / len(found)
             names = " / ".join(descriptors[column] for column in found)
             readings.append(f"{'more' if sign > 0 else 'less'} {names}")
+        elif words[0].endswith("er") and _longest_name([words[0][:-2]], descriptors)[1]:
+            words[0] = words[0][:-2]  # "Greener". As a stem, this would make "bit" of "bitter".
+            continue
         elif not FILLERS.issuperset(stems(words[0])):
             raise _unknown(words[0], descriptors)
         words = words[max(length, 1) :]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-ENDING = re.compile(r"(?<=...)(aceous|ish|ery|ous|ies|ing|ey|ed|es|ic|y|e|(?<![su])s)$")
+ENDING = re.compile(r"(?<=...)(aceous|ish|ier|ous|ies|ing|ey|ed|es|ic|y|e|(?<![su])s)$")
 
 
 @lru_cache(maxsize=4096)

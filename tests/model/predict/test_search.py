@@ -17,6 +17,7 @@ NAMES = (
         ("Rosy but not smoke", {0: 1, 5: -1}),
         ("+roses -green pepper", {0: 1, 3: -1}),
         ("citrus", {1: 1}),
+        ("greener and smokier, less peppery", {3: -1, 4: 1, 5: 1}),
         ("fruity", {1: 0.5, 2: 0.5}),
         ("less FRUITY, CITRUS", {1: -1}),
         ("less rose, green and mushroom", {0: -1, 4: -1, 8: -1}),
