@@ -23,8 +23,8 @@ def headline(study: "Study") -> str:
     means = counted(used, "ingredient" if problem == "ingredients" else "material")
     left = f"{study.solution.left:.0%}"
     if problem == "filter" and study.settings.target:
-        target = study.settings.target[1]
-        return f"In this model, adding {means} leaves {left} of the way from {odors} to {target}."
+        target, way = study.settings.target[1], f"{1 - study.solution.left:.0%}"
+        return f"In this model, adding {means} takes {odors} {way} of the way to {target}."
     if problem == "track":
         return f"In this model, a track of {means} misses {odors} by {left}."
     following = " as the air changes" * (problem == "adapt")
@@ -43,9 +43,10 @@ def details(study: "Study") -> str:
 def coefficient_table(study: "Study") -> Table:
     used, dictionary = study.solution.used, study.dictionary
     titles = [f"Moment {name}" for name in study.columns] if study.in_time else study.columns
+    titles = titles if len(titles) > 1 else ["Weight"]
     about = "A multiple of the material's profile, not a mass"
     columns = [
-        Column("Material", [dictionary.names[row] for row in used]),
+        Column("Material", study.materials),
         *(
             Column(title, weights, ".3g", about=about)
             for title, weights in zip(titles, study.solution.weights[used].T, strict=True)

@@ -131,7 +131,7 @@ def _rules(names: tuple[str, ...], given: Constraints) -> list[_Rule]:
 
     rules = [
         _Rule(bound("at least", row, lowest[row]), "lowest", np.array([row]))
-        for row in np.flatnonzero(lowest > 0)
+        for row in np.flatnonzero(lowest > 0).tolist()
     ]
     if given.most_materials is not None:
         rules.append(
@@ -143,7 +143,7 @@ def _rules(names: tuple[str, ...], given: Constraints) -> list[_Rule]:
             text += " (which rules out materials without a price)"
         rules.append(_Rule(text, "most_cost"))
     if given.limits is not None:
-        for row in np.flatnonzero(np.isfinite(given.limits.highest)):
+        for row in np.flatnonzero(np.isfinite(given.limits.highest)).tolist():
             text = (
                 f"the limit of {_percent(given.limits.highest[row])} on {given.limits.names[row]}"
             )
@@ -157,7 +157,7 @@ def _rules(names: tuple[str, ...], given: Constraints) -> list[_Rule]:
             others, rows = rows[~(lowest[rows] > 0)], rows[lowest[rows] > 0]
         else:
             others = rows[:0]
-        for row in rows:
+        for row in rows.tolist():
             text = f"the stock of {names[row]} ({_percent(values[row])} of the batch)"
             text = text if field == "stock" else bound("at most", row, values[row])
             rules.append(_Rule(text, field, np.array([row])))

@@ -18,8 +18,9 @@ PROBLEMS = {
 }
 WITH_COSTS = ("compounds", "ingredients", "filter")
 IN_TIME = ("adapt", "track")
-PALETTE, FOODS = "", "\tfoods"
-"""Dictionaries that are not a dataset's key."""
+PALETTE, FOODS, SAMPLES = ":palette", ":foods", ":samples"
+DICTIONARIES = {PALETTE: "The palette", FOODS: "The foods", SAMPLES: "The profiles' own samples"}
+"""Any other dictionary is a dataset's key."""
 MOST_ODORS = 12
 
 Odor = tuple[str, str]

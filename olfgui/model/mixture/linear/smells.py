@@ -5,7 +5,8 @@ it. Ratings are never negative, so here every profile is taken less the odor mod
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from olfgui.model.mixture.identity import identify
 from olfgui.model.mixture.linear.settings import Odor, cooked_broccoli
 from olfgui.model.mixture.materials import Material, Palette
 from olfgui.model.mixture.profiles import OdorModel
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.pca import Components, principal_components
@@ -38,6 +39,15 @@ class Smells:
     mapped: Ints
     """The rows that a map shows: all, or an even choice of them."""
     components: Components
+    twins: Ints
+    """Rows with the same profile have the same number."""
+    nameless: frozenset[str] = frozenset()
+    """Names that are only a SMILES."""
+
+    def named(self, rows: Ints) -> tuple[str, ...]:
+        """With a known name in place of a SMILES, which is too slow to look up for every row."""
+        names = (self.names[row] for row in rows)
+        return tuple(_name_of(name) if name in self.nameless else name for name in names)
 
     def on_map(self, profiles: Floats) -> Floats:
         return (profiles - self.components.center) @ self.components.loadings
@@ -57,16 +67,21 @@ def of_palette(bench: Bench, unticked: Collection[str] = ()) -> Smells:
     return _smells("the palette", rows, bench.model.demo or any(m.demo for m in materials))
 
 
+def of_samples(model: OdorModel) -> Smells:
+    pairs = zip(model.sample_names, model.ratings - model.neutral, strict=True)
+    rows: list[_Row] = [(name, profile, model.measured, None) for name, profile in pairs]
+    return _smells("the samples", rows, model.demo)
+
+
 def of_dataset(dataset: Dataset, model: OdorModel, progress: Progress = silent) -> Smells:
     """The dataset's molecules, with the profiles that the model gives them."""
     ratings = with_structures(dataset).ratings
     structures = ratings.smiles or ("",) * len(ratings.samples.levels)
     model.learn_structures(structures, progress)
-    rows: list[_Row] = [
-        (name, *_of_substance(name, smiles, model), None)
-        for name, smiles in zip(ratings.samples.levels, structures, strict=True)
-    ]
-    return _smells(dataset.name, rows, model.demo or dataset.source.demo)
+    pairs = list(zip(ratings.samples.levels, structures, strict=True))
+    rows: list[_Row] = [(pair[0], *_of_substance(*pair, model), None) for pair in pairs]
+    found = _smells(dataset.name, rows, model.demo or dataset.source.demo)
+    return replace(found, nameless=frozenset(name for name, smiles in pairs if name == smiles))
 
 
 def of_foods(foods: Sequence[Material], model: OdorModel, progress: Progress = silent) -> Smells:
@@ -79,13 +94,14 @@ def of_foods(foods: Sequence[Material], model: OdorModel, progress: Progress = s
 def of_odors(
     odors: Sequence[Odor], bench: Bench, foods: Palette, progress: Progress = silent
 ) -> Smells:
-    model, notes = bench.model, []
+    model, notes, unweighed = bench.model, [], []
     rows: list[_Row] = []
     for kind, name in odors:
         found: _Row | None = None
         if food := {"example": cooked_broccoli(), "food": foods.get(name)}.get(kind):
             found, note = _of_foods([food], model, progress)[0]
             notes.append(note)
+            unweighed += [name] * food.presence_only
         elif kind == "sample" and name in model.sample_names:
             profile = model.ratings[model.sample_names.index(name)] - model.neutral
             found = name, profile, model.measured, None
@@ -96,7 +112,14 @@ def of_odors(
         if found[1] is None:
             raise NotEnoughData(f"{model.name} has no profile for {name}. Choose another odor.")
         rows.append(found)
+    if unweighed:
+        notes.append(f"The compounds of {listed(unweighed)} have no amounts, and count equally.")
     return _smells("the odors", rows, model.demo, tuple(filter(None, notes)))
+
+
+@lru_cache(maxsize=10_000)
+def _name_of(smiles: str) -> str:
+    return name_index().describe(smiles).name
 
 
 def _of_material(bench: Bench, row: int) -> _Row:
@@ -122,7 +145,7 @@ def _of_foods(
     model.learn_structures(
         [each for some in structures for each in some], part_of(progress, 0.3, 1)
     )
-    found = []
+    found: list[tuple[_Row, str]] = []
     for food, own in zip(foods, structures, strict=True):
         progress(1.0, "Adding up the compounds")
         known = [
@@ -130,15 +153,12 @@ def _of_foods(
             for part, smiles in zip(food.parts, own, strict=True)
             if part.share and (profile := _of_substance(part.name, smiles, model)[0]) is not None
         ]
-        total, notes = None, []
+        total, note = None, ""
         if known:
             shares, profiles = map(np.array, zip(*known, strict=True))
             total = shares @ profiles / np.linalg.norm(shares)
-        if food.presence_only:
-            notes.append("its compounds have no amounts and count equally")
         if len(known) < 0.8 * len(food.parts):
-            notes.append(f"only {len(known)} of its {len(food.parts)} compounds have a profile")
-        note = f"{food.name}: {', and '.join(notes)}." if notes else ""
+            note = f"Only {len(known)} of {len(food.parts)} compounds in {food.name} are known."
         found.append(((food.name, total, Origin.PARTS_PREDICTED, food.price), note))
     return found
 
@@ -152,4 +172,7 @@ def _smells(title: str, rows: list[_Row], demo: bool, notes: tuple[str, ...] = (
     names, profiles, origins, prices = zip(*known, strict=True)
     values, mapped = np.array(profiles), np.arange(0, len(names), 1 + len(names) // MOST_MAPPED)
     about = tuple(map(str, origins)), np.array(prices, float), notes, demo
-    return Smells(title, names, values, *about, mapped, principal_components(values[mapped], 2))
+    first: dict[bytes, int] = {}
+    twins = np.array([first.setdefault(row.round(9).tobytes(), len(first)) for row in values])
+    components = principal_components(values[mapped], 2)
+    return Smells(title, names, values, *about, mapped, components, twins)

@@ -1,12 +1,13 @@
-"""What a project offers the linear model. Only `study` is slow, and only it loads SciPy."""
+"""What a project offers the linear model. Only a study is slow, or loads SciPy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.mixture.bench import Bench
-from olfgui.model.mixture.linear.settings import BROCCOLI, FOODS, Odor, Settings
+from olfgui.model.mixture.linear.settings import BROCCOLI, FOODS, SAMPLES, Odor, Settings
 from olfgui.model.mixture.materials import Palette
 from olfgui.model.progress import Progress, part_of, silent
 
@@ -39,6 +40,21 @@ class Sources:
             found |= {f"{name} ({kind})" if name in found else name: (kind, name) for name in names}
         return found
 
+    def studies(
+        self,
+        settings: Settings,
+        dataset: Dataset | None,
+        earlier: "Study | None",
+        progress: Progress,
+    ) -> Iterator["Study"]:
+        """A quick answer from the earlier one, then one from nothing.
+
+        Several answers can be equally good, and the one that stays must not depend on the way to it.
+        """
+        if earlier and not earlier.in_time and earlier.is_like(settings, earlier.dictionary):
+            yield self.study(settings, dataset, earlier, progress)
+        yield self.study(settings, dataset, None, progress)
+
     def study(
         self,
         settings: Settings,
@@ -60,6 +76,8 @@ class Sources:
                 found = smells.of_dataset(dataset, model, looking)
             elif source == FOODS:
                 found = smells.of_foods(self.foods.materials, model, looking)
+            elif source == SAMPLES:
+                found = smells.of_samples(model)
             else:
                 found = smells.of_palette(self.bench, self.unticked)
             self._kept = source, found

@@ -26,6 +26,8 @@ class Study:
     """What each column of the weights is for: an odor, or a moment."""
     mu: float
     solution: Solution
+    materials: tuple[str, ...]
+    """The names of `solution.used`."""
     notes: tuple[str, ...]
 
     @property
@@ -68,12 +70,17 @@ def study(
         usable &= ~np.isnan(dictionary.prices)
     if not len(rows := np.flatnonzero(usable)):
         raise InputError(f"There is nothing in {dictionary.title} but the odors themselves.")
-    profiles = dictionary.profiles if usable.all() else dictionary.profiles[rows]
+    # Of equal profiles, any mix would do as well. Taking one makes the answer short and repeatable.
+    if settings.uses_costs:
+        rows = rows[np.argsort(dictionary.prices[rows], kind="stable")]
+    rows = np.sort(rows[np.unique(dictionary.twins[rows], return_index=True)[1]])
+    profiles = dictionary.profiles if len(rows) == len(usable) else dictionary.profiles[rows]
     costs = dictionary.prices[rows] if settings.uses_costs else None
     start = None
     if earlier and earlier.is_like(settings, dictionary) and not earlier.in_time:
         start = earlier.solution.weights[rows]
 
+    columns: tuple[str, ...]
     if problem in WITH_COSTS:
         odor, columns = odors.profiles.sum(axis=0), (" + ".join(odors.names),)
         goal = target.profiles[0] if target else np.zeros(len(odor))
@@ -89,7 +96,8 @@ def study(
         found = _in_time(settings, dictionary.profiles[rows], odors.profiles, mu, progress)
         columns = tuple(str(moment) for moment in range(len(found.before)))
     solution = replace(found, weights=_placed(found.weights, rows, len(usable)))
-    return Study(settings, descriptors, dictionary, odors, columns, mu, solution, tuple(notes))
+    answer = mu, solution, dictionary.named(solution.used), tuple(notes)
+    return Study(settings, descriptors, dictionary, odors, columns, *answer)
 
 
 def _mu(settings: Settings, silencing: float) -> float:

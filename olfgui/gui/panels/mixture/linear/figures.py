@@ -9,7 +9,6 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.heat_map import HeatMap, Scale
-from olfgui.gui.widgets.plane import Plane
 from olfgui.gui.widgets.plot import Key, Plot
 from olfgui.gui.widgets.profile_plot import ProfilePlot, Trace
 from olfgui.gui.widgets.table import TableView
@@ -33,7 +32,7 @@ class Figure(QSplitter):
         self.addWidget(self._plots)
         if table:
             self.addWidget(table)
-            self.setSizes([5800, 4200])
+            self.setSizes([5400, 4600])
         self.plot = plots[0]
         self.study: Study | None = None
 
@@ -59,7 +58,7 @@ class Coefficients(Figure):
     def _draw(self, study: "Study", still: bool) -> Plot:
         self.table.show_table(coefficient_table(study))
         used = study.solution.used
-        names, weights = [study.dictionary.names[row] for row in used], study.solution.weights[used]
+        names, weights = study.materials, study.solution.weights[used]
         if len(used) and (study.in_time or len(study.columns) > 5):
             title = "Released" if study.settings.problem == "track" else "Weight"
             self.grid.show_matrix(weights, names, study.columns, Scale(title, 0, weights.max()))
@@ -95,7 +94,7 @@ class Residuals(Figure):
                 Series(Key("Residual", colors.BLUE, "line"), moments, after),
                 Series(
                     Key("Odor", colors.VERMILION, "s"),
-                    marks,
+                    moments[marks],
                     before[marks],
                     study.odors.names,
                     labelled=True,
@@ -119,15 +118,17 @@ class Residuals(Figure):
 
 class Map(Figure):
     def __init__(self) -> None:
-        self.plane = Plane("Principal components of the dictionary")
+        self.plane = Chart("Principal components of the dictionary")
+        self.plane.box.setAspectLocked()
         super().__init__(self.plane)
 
     def _draw(self, study: "Study", still: bool) -> Plot:
         dictionary, odors, used = study.dictionary, study.odors, study.solution.used
+        known = dict(zip(used.tolist(), study.materials, strict=True))
 
         def points(key: Key, rows: np.ndarray, size: int, labelled: bool = False) -> Series:
             x, y = dictionary.on_map(dictionary.profiles[rows]).T
-            names = [dictionary.names[row] for row in rows]
+            names = [known.get(row) or dictionary.names[row] for row in rows.tolist()]
             return Series(key, x, y, names, labelled=labelled, size=size, in_legend=bool(key.name))
 
         x, y = dictionary.on_map(odors.profiles).T
@@ -137,5 +138,7 @@ class Map(Figure):
             points(Key("Used", colors.BLUE, "t1"), used[:MOST_LABELS], 10, True),
             Series(Key("Odor", colors.VERMILION, "s"), x, y, odors.names, labelled=True, size=12),
         ]
-        self.plane.show_plane(series, [], dictionary.components.explained, refit=not still)
+        first, second = dictionary.components.explained
+        titles = f"PC1 ({first:.0%})", f"PC2 ({second:.0%})"
+        self.plane.show_series(series, *titles, refit=not still)
         return self.plane

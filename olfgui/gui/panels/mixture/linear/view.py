@@ -18,14 +18,13 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
-from olfgui.model.mixture.linear.settings import FOODS, PALETTE, Settings
+from olfgui.model.mixture.linear.settings import DICTIONARIES, PALETTE, SAMPLES, Settings
 from olfgui.model.mixture.linear.sources import Sources
 from olfgui.report import mixture_linear
 from olfgui.report.table import DEMO_MARK
 
 if TYPE_CHECKING:
     from olfgui.gui.panels.mixture.panel import MixturePanel
-
     from olfgui.model.mixture.linear.study import Study
 
 RECORD = "linear model", "settings"
@@ -69,8 +68,15 @@ class LinearModelView(QWidget):
     def settings(self) -> Settings:
         project = self._workspace.project
         settings = stored_settings(Settings, project, *RECORD)
-        present = settings.dictionary in (PALETTE, FOODS, *project.datasets)
+        present = settings.dictionary in (*DICTIONARIES, *project.datasets)
         return settings if present else replace(settings, dictionary=PALETTE)
+
+    @property
+    def _in_effect(self) -> Settings:
+        """Until there is a palette, the samples stand in for it."""
+        settings = self.settings
+        lacking = settings.dictionary == PALETTE and not self._desk.shelf.palette.materials
+        return replace(settings, dictionary=SAMPLES) if lacking else settings
 
     def report(self) -> Content | None:
         if (study := self._answer.result) is None:
@@ -95,10 +101,9 @@ class LinearModelView(QWidget):
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        settings, desk, datasets = self.settings, self._desk, self._workspace.project.datasets
-        dictionaries = {PALETTE: "The palette", FOODS: "The foods"}
+        settings, desk, datasets = self._in_effect, self._desk, self._workspace.project.datasets
         self.controls.show_settings(
-            settings, dictionaries | {k: d.name for k, d in datasets.items()}
+            settings, DICTIONARIES | {k: d.name for k, d in datasets.items()}
         )
         if desk.bench is None:
             self._rest("Working…", "The first time, learning how materials smell takes a while.")
@@ -113,7 +118,7 @@ class LinearModelView(QWidget):
             self._rest("Choose a target.", "On the left, choose what the air should smell of.")
         else:
             question = settings, datasets.get(settings.source)
-            work = partial(self._sources.study, *question, self.study)
+            work = partial(self._sources.studies, *question, self.study)
             self._answer.ask((self._sources, *question), work)
             self._show(self._answer.result)
 
@@ -128,7 +133,7 @@ class LinearModelView(QWidget):
             self._say(study, mixture_linear.headline(study), "")
         elif self._answer.obstacle:
             self._say(None, "There is no answer yet.", self._answer.obstacle)
-        elif not (self.study and self.study.is_like(self.settings, self.study.dictionary)):
+        elif not (self.study and self.study.is_like(self._in_effect, self.study.dictionary)):
             self._say(None, "Working…", "")
 
     def _say(self, study: "Study | None", headline: str, hint: str) -> None:
