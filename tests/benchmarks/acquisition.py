@@ -1,10 +1,10 @@
-"""Recording in the real window: 100 readings a second, then an eight-hour day of them.
+"""Recording in the real window: an eight-hour day, then 100 readings a second.
 
 python -m tests.benchmarks.acquisition
 
-The first part takes lines from a device on the loopback address, in real time, while a large
-project is saved and other tabs are shown. The second has the simulator give the day's 2.9 million
-readings at 400 times the speed. The peer is pyqtgraph drawing every reading of one run.
+First the simulator gives a day's 2.9 million readings at 400 times the speed. Then a device on the
+loopback address sends lines in real time, while a large project is saved and another tab works.
+The peer is pyqtgraph drawing every reading of one run.
 """
 
 import os
@@ -74,7 +74,8 @@ def main():
         apart, busy = 1000 * np.diff(frames, axis=0).T
         print(
             f"  frames {np.median(apart):.0f} ms apart (99%: {np.quantile(apart, 0.99):.0f} ms), "
-            f"{np.median(busy):.1f} ms of work each; longest stall {1000 * stall:.0f} ms"
+            f"{np.median(busy):.1f} ms of work each (most: {busy.max():.0f}); "
+            f"longest stall {1000 * stall:.0f} ms"
         )
         frames.clear()
         return np.median(busy)
@@ -84,7 +85,21 @@ def main():
         written.append((time(), len(run.times)))
 
     session.ticked.connect(note_frame)
+    start(120, RUNS_A_DAY, speed=400)
+    print("An eight-hour day")
+    stalls, before = [], len(stored_runs(workspace.project))
+    for hours in (1, 2, 4, 6, 8):
+        wanted = before + RUNS_A_DAY * hours // 8
+        stalls.append(run_until(lambda n=wanted: len(stored_runs(workspace.project)) >= n, 20))
+        print(f"  after {hours} h: peak memory {megabytes():.0f} MB")
+    say_frames(max(stalls))
+    run_until(lambda: not session.recorder and not window.keeper.unsaved and workers().idle)
+    readings = sum(run.count for run in stored_runs(window.keeper.file.project))
+    print(f"  {readings:,} readings saved in {window.keeper.file.path.stat().st_size / 1e6:.0f} MB")
+    day_run = load_run(workspace.project, session.last_run)
+
     RunLog.write = timed_write
+    frames.clear()
     large = Record({}, {"values": np.zeros(10_000_000)})
     with subprocess.Popen([sys.executable, "-c", DEVICE], stdout=subprocess.PIPE) as device:
         start(SECONDS, 1, source="lines", address=device.stdout.readline().decode().strip())
@@ -102,19 +117,7 @@ def main():
     print(f"  stored {len(numbers):,}, lost {numbers[-1] + 1 - len(set(numbers))}")
     print(f"  the slowest reading was on disk after {delay:.2f} s")
     ours = say_frames(stall)
-
-    start(120, RUNS_A_DAY, speed=400)
-    print("An eight-hour day")
-    stalls, before = [], len(stored_runs(workspace.project))
-    for hours in (1, 2, 4, 6, 8):
-        wanted = before + RUNS_A_DAY * hours // 8
-        stalls.append(run_until(lambda n=wanted: len(stored_runs(workspace.project)) >= n, 20))
-        print(f"  after {hours} h: peak memory {megabytes():.0f} MB")
-    say_frames(max(stalls))
-    run_until(lambda: not session.recorder and not window.keeper.unsaved and workers().idle)
-    readings = sum(run.count for run in stored_runs(window.keeper.file.project))
-    print(f"  {readings:,} readings saved in {window.keeper.file.path.stat().st_size / 1e6:.0f} MB")
-    theirs = peer_frame(application, load_run(workspace.project, session.last_run))
+    theirs = peer_frame(application, day_run)
     print(f"pyqtgraph with every reading: {theirs:.1f} ms a frame, {theirs / ours:.1f} times ours")
     window.close()
 

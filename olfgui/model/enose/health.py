@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from math import exp
 from typing import Literal
 
 import numpy as np
@@ -32,6 +34,17 @@ class RunSummary(RunInfo):
     firsts: tuple[float, ...]
     peaks: tuple[float, ...]
     faults: Mapping[str, Fault]
+
+    @cached_property
+    def own_warnings(self) -> tuple[str, ...]:
+        """Those that need no other run."""
+        sound = {
+            s: first
+            for s, first in zip(self.sensors, self.firsts, strict=True)
+            if s not in self.faults
+        }
+        baseline = baseline_warnings(list(sound), list(sound.values()))
+        return *self.warnings, *fault_warnings(self.faults), *_losses(self), *baseline
 
 
 def summary(run: Run) -> RunSummary:
@@ -100,10 +113,7 @@ def run_warnings(runs: Sequence[RunSummary]) -> dict[str, list[str]]:
     warnings = {}
     for run in runs:
         instrument = run.sensors, run.simulated
-        found = [*run.warnings, *fault_warnings(run.faults), *_losses(run)]
-        sound = [sensor for sensor in run.sensors if sensor not in run.faults]
-        firsts = [run.firsts[run.sensors.index(sensor)] for sensor in sound]
-        found += baseline_warnings(sound, firsts) or _jump(previous.get(instrument), run)
+        found = [*run.own_warnings, *_jump(previous.get(instrument), run)]
         previous[instrument] = run
         if run.kind == "blank" and run.state == "finished" and not run.faults:
             first = first_blanks.setdefault((instrument, run.method.measurement), run)
@@ -146,7 +156,7 @@ def _drift(first: RunSummary, blank: RunSummary) -> list[str]:
 def _beyond(
     sensors: Sequence[str], values: Sequence[float], usual: Sequence[float], limit: float
 ) -> list[str]:
-    factor = float(np.exp(limit))
+    factor = exp(limit)
     return [
         sensor
         for sensor, value, base in zip(sensors, values, usual, strict=True)

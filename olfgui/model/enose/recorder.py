@@ -108,4 +108,4 @@ class Recorder:
         elif self._heard - self._checked > SECONDS_BETWEEN_CHECKS:
             self._checked, step = self._heard, len(run.times) // READINGS_CHECKED + 1
             thinned = replace(run, times=run.times[::step], ratios=run.ratios[::step])
-            self._live_warnings = health.run_warnings([health.summary(thinned)])[run.id]
+            self._live_warnings = list(health.summary(thinned).own_warnings)

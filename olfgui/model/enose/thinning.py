@@ -1,12 +1,22 @@
 """A run with few enough readings to draw many times a second."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from olfgui.model.enose.runs import Run
+from olfgui.model.stats.arrays import Floats
 
 MOST_READINGS, MOST_LOOKED_AT = 400, 30_000
+
+
+def extent(curves: Sequence[Floats], log: bool) -> tuple[float, float]:
+    """An axis range in steps of a quarter or so, which seldom changes while the curves grow."""
+    values = np.concatenate([[1.0], *curves])
+    logs = 10 * np.log10(values[values > 0])
+    low, high = np.floor(logs.min() - 0.1) / 10, np.ceil(logs.max() + 0.1) / 10
+    return (low, high) if log else (min(10**low, np.nanmin(values)), 10**high)
 
 
 def thinned(run: Run) -> Run:

@@ -19,7 +19,7 @@ from olfgui.model.data.ratings import Profiles
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.runs import Run, log_ratios
 from olfgui.model.enose.storage import load_run, stored_runs
-from olfgui.model.enose.thinning import thinned
+from olfgui.model.enose.thinning import extent, thinned
 from olfgui.model.project import Project
 from olfgui.report.enose import day_report, run_title, same_day
 
@@ -59,6 +59,9 @@ class Traces(Chart):
         self.item.setAxisItems({"left": _RatioAxis("left")})
         self.item.getAxis("left").enableAutoSIPrefix(False)
         self._follow_theme()
+        self._zoomed = False
+        self._range: object = None
+        self.box.sigRangeChangedManually.connect(lambda: setattr(self, "_zoomed", True))
 
     def show_runs(self, runs: Sequence[Run], log: bool, sensor: str | None = None) -> None:
         """All sensors of the first run with the others pale behind it, or one sensor of each."""
@@ -68,6 +71,15 @@ class Traces(Chart):
             self.set_log_axes(y=log)
         unit = "G/G0, simulated" if runs and all(run.simulated for run in runs) else "G/G0"
         self.show_series(series, "Seconds of measurement", unit, refit=False)
+        # Axes that stand still are easier to read than ones that follow each reading, and cheaper.
+        seconds = [max(run.method.measurement, run.times[-1]) for run in runs]
+        wanted = (0, max(seconds, default=120)), extent([each.y for each in series], log)
+        if not self._zoomed and wanted != self._range:
+            self._range = wanted
+            self.box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0.01)
+
+    def unzoom(self) -> None:
+        self._zoomed, self._range = False, None
 
 
 def _of_all_sensors(runs: Sequence[Run]) -> list[Series]:
@@ -157,7 +169,7 @@ class Curves(QWidget):
     def show_runs(self, runs: Sequence[Run], *, with_radar: bool = True) -> None:
         """`runs` have been thinned."""
         if [run.started for run in runs] != [run.started for run in self._runs]:
-            self.traces.box.enableAutoRange()
+            self.traces.unzoom()
         self._runs = runs
         sensors = {name: name for run in runs for name in run.sensors}
         self.sensor.set_options({None: "All sensors", **sensors})
@@ -168,7 +180,7 @@ class Curves(QWidget):
 
     @Slot()
     def _redraw(self) -> None:
-        self.traces.box.enableAutoRange()
+        self.traces.unzoom()
         self.show_runs(self._runs)
 
 

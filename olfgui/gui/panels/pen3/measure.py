@@ -36,7 +36,7 @@ OVERLAYS = {
     "blank": "With the last blank",
     "five": "With the last five runs",
 }
-FRAMES_PER_RADAR = 8
+FRAMES_PER_RADAR = 10
 READY = {
     "folder": "Press Start, then measure in WinMuster. Each new file takes the queue's next name.",
     "lines": "Queue your samples below, and press Start as the instrument begins its flush.",

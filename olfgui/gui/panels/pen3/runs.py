@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QItemSelectionModel, Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
 from olfgui.gui.answer import Answer
@@ -73,6 +73,10 @@ class RunsPage(Panel):
         self.controls.addStretch()
 
         self.table, self.curves = EditableTable(FIELDS, choices={"Kind": KINDS}), Curves()
+        # Sharing the rows' selection, the header would ask about every selected cell as it paints.
+        self.table.view.horizontalHeader().setSelectionModel(
+            QItemSelectionModel(self.table.model, self)
+        )
         self.table.edited.connect(self._on_edited)
         self.table.view.selectionModel().selectionChanged.connect(self._show_selection)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
