@@ -49,7 +49,7 @@ class Sources:
     ) -> Iterator["Study"]:
         """A quick answer from the earlier one, then one from nothing.
 
-        Several answers can be equally good, and the one that stays must not depend on the way to it.
+        Of equally good answers, the one that stays must not depend on the way to it.
         """
         if earlier and not earlier.in_time and earlier.is_like(settings, earlier.dictionary):
             yield self.study(settings, dataset, earlier, progress)
