@@ -102,8 +102,10 @@ class NameBox(QComboBox):
     def _enter(self, text: str) -> None:
         name, before = text.strip(), self._name
         self._name = "" if self._clears else name
+        # Or the same Enter would go on to pick the first suggestion.
+        self._suggested.setStringList([])
         if popup := self._completer.popup():
-            popup.hide()  # Or the same Enter would go on to pick its first suggestion.
+            popup.hide()
         self.setCurrentIndex(-1)
         self.line.setText(self._name)
         if name != before:
