@@ -25,22 +25,28 @@ class Reporter(Task):
     def __init__(self, owner: QWidget) -> None:
         super().__init__(owner, "Writing the report", lambda _: None)
         self._owner = owner
-        self._drawer = Task(owner, "Drawing the report", lambda step: step())
+        self._drawer = Task(owner, "Drawing the report", self._take_step)
 
     def save(self, content: Content | None) -> None:
         if content is None:
             workers().failed.emit(InputError(NOTHING_YET))
         else:
             report, plots = content
-            self._drawer.start(lambda _: partial(self._draw_next, made(report), iter(plots), []))
+            self._drawer.start(lambda _: [self._steps(made(report), plots)])
 
-    def _draw_next(self, report: Report, plots: Iterator[Printable], done: list[Drawing]) -> None:
-        """Plots are drawn on the window's thread, so one at a time, with a breath between."""
-        if (plot := next(plots, None)) is None:
-            self._ask_and_write(report, done)
-        else:
-            done.append(plot.drawing())
-            self._drawer.start(lambda _: partial(self._draw_next, report, plots, done))
+    def _steps(self, report: Report, plots: Iterable[Printable]) -> Iterator[None]:
+        """Plots are made and drawn on the window's thread, so with a breath between each."""
+        drawings = []
+        for plot in plots:
+            yield
+            drawings.append(plot.drawing())
+            yield
+        self._ask_and_write(report, drawings)
+
+    def _take_step(self, boxed: list[Iterator[None]]) -> None:
+        """In a list, or the worker would run the steps itself."""
+        if next(boxed[0], True) is None:
+            self._drawer.start(lambda _: boxed)
 
     def _ask_and_write(self, report: Report, drawings: Sequence[Drawing]) -> None:
         path = dialogs.ask_save_path(self._owner, TITLE, report.title, {".pdf": "PDF"})

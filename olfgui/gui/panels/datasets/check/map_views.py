@@ -1,5 +1,7 @@
 """The product map and the spider plot, beside the list of products to compare."""
 
+from functools import cached_property
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
@@ -42,24 +44,26 @@ class MapViews(QSplitter):
             side_by_side(self.score_table, self.loading_table, 60),
             [("", self.all_ellipses)],
         )
-        self.spider, self.products = Spider(), ProductList()
+        self.products = ProductList()
         self.pages = Pages[QWidget]()
         self.pages.add(MAP, "The products on their two principal components", lambda: self.figure)
         self.pages.add(SPIDER, "The profiles of the ticked products", lambda: self.spider)
-        for title in (MAP, SPIDER):
-            self.pages.page(title)
+        self.pages.page(MAP)
         self.addWidget(self.pages)
         self.addWidget(self.products)
         self.setSizes([850, 150])
-        self.pages.turned.connect(lambda: self.answer_changed.emit(self._answer()))
+        self.pages.turned.connect(self._on_changed)
         self.products.changed.connect(self._on_changed)
         self.all_ellipses.clicked.connect(self._on_changed)
         self.scores.picked.connect(lambda row: self.products.toggle(self._map.products[row]))
 
+    @cached_property
+    def spider(self) -> Spider:
+        return Spider()
+
     def present(self, dataset: Dataset, result: ProductMap) -> Answer:
         self._dataset, self._map, self._outlines = dataset, result, result.outlines()
-        for plot in (self.scores, self.loadings, self.spider):
-            plot.demo = dataset.source.demo
+        self.scores.demo = self.loadings.demo = dataset.source.demo
         self.score_table.show_table(map_table(result).of(dataset))
         self.loading_table.show_table(loadings_table(result).of(dataset))
         names = result.products
@@ -95,8 +99,10 @@ class MapViews(QSplitter):
         self.scores.show_plane(series, outlines, result.explained, refit=refit)
         if self.scores.outlines:
             self.scores.add_key(Key(f"{COVERAGE:.0%} ellipse", colors.GRAY, "ring"))
-        self._spokes = spider_profiles(self._dataset.profiles, list(keys))
-        self.spider.show_profiles(self._spokes, keys, value_title(self._dataset))
+        if self.pages.title == SPIDER:
+            self._spokes = spider_profiles(self._dataset.profiles, list(keys))
+            self.spider.demo = self._dataset.source.demo
+            self.spider.show_profiles(self._spokes, keys, value_title(self._dataset))
 
     def _draw_loadings(self) -> None:
         result = self._map

@@ -1,5 +1,6 @@
 """The two pages. What they show needs SciPy, so it is imported only once the worker has run."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from olfgui.gui.panels.datasets.page import Answer, Page
@@ -20,6 +21,7 @@ class PanelCheckPage(Page):
     def compute(dataset: Dataset, progress: Progress) -> "CheckResults":
         from olfgui.gui.panels.datasets.check.results import check_results
 
+        import_module(f"{__package__}.check_views")  # Here, and not on the window's thread.
         return check_results(dataset, progress)
 
     def present(self, dataset: Dataset, result: "CheckResults") -> Answer:
@@ -40,6 +42,7 @@ class ProductMapPage(Page):
     def compute(dataset: Dataset, progress: Progress) -> "ProductMap":
         from olfgui.model.panel import product_map
 
+        import_module(f"{__package__}.map_views")
         return product_map(dataset.ratings, progress=progress)
 
     def present(self, dataset: Dataset, result: "ProductMap") -> Answer:
