@@ -91,7 +91,7 @@ def _follow(
                 while recorder.ended:
                     project = with_records(project, recorder.ended.popleft().records)
                 if project is not file.project:
-                    file.save(project)
+                    _save(file, project)
                 if not running:
                     return list(recorder.update.notices)
                 done = (time.monotonic() - begun) / seconds
@@ -101,6 +101,15 @@ def _follow(
         finally:
             recorder.stop()
             recorder.wait(5)
+
+
+def _save(file: ProjectFile, project: Project) -> None:
+    try:
+        file.save(project)
+    except InputError as error:
+        cause = str(error).partition(" Use Save as")[0]
+        kept = "What reached the disk is kept beside the project, and opens with it."
+        raise InputError(f"{cause} The recording has stopped. {kept}") from error
 
 
 @contextmanager

@@ -15,7 +15,7 @@ def extent(curves: Sequence[Floats], log: bool) -> tuple[float, float]:
     """An axis range in steps of a quarter or so, which seldom changes while the curves grow."""
     values = np.concatenate([[1.0], *curves])
     logs = 10 * np.log10(values[values > 0])
-    low, high = np.floor(logs.min() - 0.1) / 10, np.ceil(logs.max() + 0.1) / 10
+    low, high = (np.round(logs.min()) - 0.55) / 10, (np.round(logs.max()) + 0.55) / 10
     return (low, high) if log else (min(10**low, np.nanmin(values)), 10**high)
 
 
