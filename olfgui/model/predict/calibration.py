@@ -1,7 +1,7 @@
 """Probabilities for tags: Platt's scaling of the scores of held-out molecules.
 
 Each tag has its own line on the logit scale. A rare tag cannot afford one, so all lines are drawn
-towards the one that fits all tags together.
+towards the one that fits all tags together. A bend that all tags share corrects the rest.
 """
 
 import numpy as np
@@ -13,6 +13,9 @@ from olfgui.model.stats.arrays import Floats
 PULL = np.array([20.0, 1.0])
 """How firmly slope and intercept are drawn: one over the variance of their prior."""
 LEAST_SLOPE = 0.05
+KNOTS = np.arange(-6.0, 5)
+MOST_BEND = 0.45
+"""Less than half the distance of two knots, so that the bend changes no order."""
 
 
 def fit(held_out: Floats, measured: Floats) -> Arrays:
@@ -23,11 +26,25 @@ def fit(held_out: Floats, measured: Floats) -> Arrays:
     cells = logits - center, np.broadcast_to(center, logits.shape), measured
     shared = _lines(np.array([[1.0, 0.0]]), *(part.reshape(-1, 1) for part in cells))
     slope, shift = _lines(shared.repeat(len(center), axis=0), *cells).T
-    return {"softness": softness, "slope": slope, "intercept": shift + center * (1 - slope)}
+    intercept = shift + center * (1 - slope)
+    bend = _bend(logits * slope + intercept, measured)
+    return {"softness": softness, "slope": slope, "intercept": intercept, "bend": bend}
 
 
 def probabilities(trust: Arrays, scores: Floats) -> Floats:
-    return sigmoid(_logits(scores, trust["softness"]) * trust["slope"] + trust["intercept"])
+    logits = _logits(scores, trust["softness"]) * trust["slope"] + trust["intercept"]
+    return sigmoid(logits + np.interp(logits, KNOTS, trust["bend"]))
+
+
+def _bend(logits: Floats, measured: Floats) -> Floats:
+    """What to add to the logits near each knot: one step of Newton's method, held back a little."""
+    rated = ~np.isnan(measured)
+    nearest, said = np.digitize(logits[rated], KNOTS[1:] - 0.5), sigmoid(logits[rated])
+    missed, weight = (
+        np.bincount(nearest, cells, len(KNOTS))
+        for cells in (measured[rated] - said, said * (1 - said))
+    )
+    return (missed / (weight + 20)).clip(-MOST_BEND, MOST_BEND)
 
 
 def _logits(scores: Floats, softness: Floats) -> Floats:

@@ -1,11 +1,11 @@
-"""The default model of structure and odor: auxiliary tags, kernel ridge, and for tags, networks."""
+"""The default model of structure and odor: auxiliary tags, kernel ridge and a second stage."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from olfgui.model.errors import InputError
-from olfgui.model.predict import auxiliary, regression, tagging
+from olfgui.model.predict import auxiliary, regression, roots, tagging
 from olfgui.model.predict.features import features_of
 from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, section, sections
 from olfgui.model.predict.structures import STRUCTURES
@@ -24,14 +24,16 @@ def _fit(lesson: Lesson, progress: Progress) -> Fit:
     stages = [part_of(progress, *(ends[at : at + 2] / ends[-1]).tolist()) for at in range(4)]
     molecules = features_of(smiles, stages[0])
     borrowed, hearsay = auxiliary.fit(lesson, keys, molecules, stages[1])
-    power = 2 if examples.tags else 1
-    ridge, held_out, crowding = regression.fit(molecules, values, power, hearsay, stages[2])
+    targets, power = (values, 2) if examples.tags else (roots.with_roots(values), 1)
+    ridge, held_out, crowding = regression.fit(molecules, targets, power, hearsay, stages[2])
     parts = {"auxiliary": borrowed, "ridge": ridge}
     if examples.tags:
         library = regression.first_library(ridge)
         parts["tagging"], held_out = tagging.fit(
             library, molecules, held_out, crowding, values, lesson.seed, stages[3]
         )
+    else:
+        parts["roots"], held_out = roots.fit(held_out, values)
     return Fit({"probe": _probe(), **sections(parts)}, held_out[examples.groups])
 
 
@@ -48,7 +50,7 @@ def _predict(arrays: Arrays, smiles: Sequence[str]) -> Floats:
     if networks := section(arrays, "tagging"):
         library = regression.first_library(ridge)
         return tagging.predict(networks, library, molecules, values, crowding)
-    return values
+    return roots.predict(section(arrays, "roots"), values)
 
 
 def _probe() -> Floats:

@@ -16,7 +16,7 @@ from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.splits import group_folds
 
-VERSION = 5
+VERSION = 7
 """Raised whenever stored arrays would no longer give the predictions that they gave."""
 LEVEL = 0.9
 FEWEST_MOLECULES = 10

@@ -32,6 +32,10 @@ class Hearsay:
     def take(self, rows: slice) -> "Hearsay":
         return Hearsay(self.profiles[rows], self.hints[rows])
 
+    def hints_for(self, columns: int) -> Floats:
+        """The descriptors may be there twice, the second time as roots."""
+        return np.tile(self.hints, columns // self.hints.shape[1])
+
 
 def by_molecule(examples: Examples) -> tuple[list[str], list[str], Floats]:
     """Keys, SMILES and mean values with one row per molecule, in the order of `groups`."""
@@ -99,7 +103,8 @@ def _fit_part(
     tuned = len(molecules) <= TUNED_UP_TO
     shares = (0.0,) if hearsay is None else (0.0, 0.5, 1.0) if tuned else (0.0, 0.5)
     trials = [(share, ridge) for share in shares for ridge in (RIDGES if tuned else (1.0,))]
-    profiles, hints = (hearsay.profiles, hearsay.hints) if hearsay else (None, None)
+    profiles = hearsay.profiles if hearsay else None
+    hints = hearsay.hints_for(values.shape[1]) if hearsay else None
     best = None
     for number, (share, ridge) in enumerate(trials):
         stage = part_of(
@@ -124,7 +129,8 @@ def _predict_part(
 ) -> tuple[Floats, Floats]:
     structures = kernel(section(part, "library"), molecules)
     power, share = part["shape"].tolist()
-    profiles, hints = (hearsay.profiles, hearsay.hints) if hearsay else (None, 0)
+    profiles = hearsay.profiles if hearsay else None
+    hints = hearsay.hints_for(len(part["slopes"])) if hearsay else 0
     mixed = _mixed(structures, int(power), share, profiles, part.get("profiles"))
     values = mixed @ part["weights"] + part["offset"] + hints * part["slopes"]
     return values, _crowding(structures, skipped=0)
