@@ -76,7 +76,7 @@ def test_the_demo_works_at_once_and_makes_way_for_ones_own_palette(app, tmp_path
     assert tab.headline.text().startswith("Example rose") and app.workspace.untouched
     assert tab.model.currentText() == "Bench model" and "illustrative" in tab.demo_mark.text
     assert "Demo data" in app.report(tmp_path, tab.pages.current.sheet_button)[0]
-    assert turn(app, "Design").keep_button.isEnabled() and "Isovaleric" in tab.headline.text()
+    assert turn(app, "Design").keep_button.isEnabled() and "Skatole" in tab.headline.text()
     type_in(app, turn(app, "Palette").table, "Nerol", "Stock g", "5")
     page = drop(app, tmp_path / "palette.csv", perfumer.PALETTE, "A palette")
     assert page.table.model.rowCount() == 13 and cell(page.table, "Nerol", "Stock g") == "5"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from olfgui.report.table import Column, Table
 Substance = TypeVar("Substance", Material, Part)
 USE, NAME, CAS, SMILES, SHARE = "Use", "Material", "CAS", "SMILES", "%"
 DILUTION, SOLVENT, WORDS = "Dil. %", "Solvent", "Your odor words"
+PROFILE, PENDING = "Profile", "…"
 NUMBERS = {
     "Price/kg": ("price", quantities.price, 1, "Per kilogram of what is in the bottle"),
     "Stock g": ("stock", quantities.grams, 1, "What the bottle holds. Blank is unknown."),
@@ -43,7 +44,7 @@ def palette_table(shelf: Shelf, bench: Bench | None) -> Table:
 
     def origins(field: str) -> list[str]:
         known = getattr(bench, field, ())
-        return [known[rows[id(each)]].value if id(each) in rows else "…" for each in materials]
+        return [known[rows[id(each)]].value if id(each) in rows else PENDING for each in materials]
 
     def numbers(field: str, factor: float) -> Floats:
         return factor * np.array([getattr(each, field) for each in materials], dtype=float)
@@ -61,7 +62,7 @@ def palette_table(shelf: Shelf, bench: Bench | None) -> Table:
         price,
         stock,
         limit,
-        Column("Profile", origins("profile_origins"), about="Where its profile comes from"),
+        Column(PROFILE, origins("profile_origins"), about="Where its profile comes from"),
         Column("Strength", origins("strength_origins"), about="Where its strength comes from"),
         strength,
         Column(WORDS, [", ".join(each.words) for each in materials], about="The main one first"),
@@ -74,7 +75,8 @@ def palette_table(shelf: Shelf, bench: Bench | None) -> Table:
 def typed(column: str, text: str, material: Material) -> Material:
     if column in NUMBERS:
         field, read, *_ = NUMBERS[column]
-        return replace(material, **{field: read(text)})  # type: ignore[operator]
+        changed: dict[str, Any] = {field: read(text)}
+        return replace(material, **changed)
     if column == DILUTION:
         dilution, solvent = quantities.solution(text) or (1.0, "")
         return replace(material, dilution=dilution, solvent=solvent or material.solvent)

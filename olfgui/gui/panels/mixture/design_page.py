@@ -22,12 +22,14 @@ from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Bench, Design, Formula, Goal, Proposal, Versions
+from olfgui.model.mixture.designing import gap_closed
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
 from olfgui.report import mixture as report
 from olfgui.report.table import Table
 
 NO_PALETTE = "Import your palette on the Palette page first, or take the starter palette there."
+NO_HELP = "This is no better than adding nothing. Try a lower share of the smell."
 
 
 class DesignPage(Page):
@@ -142,6 +144,8 @@ class DesignPage(Page):
             lines.solutions(bench, formula),
         ]
         warnings = [obstacle, *report.warnings(bench, formula)]
+        if proposal.cover < 1 and not gap_closed(bench, proposal):
+            warnings.insert(0, NO_HELP)
         return self.answer(self._shown[1].sentence, " ".join(details), warnings)
 
     def _keep(self) -> None:

@@ -125,7 +125,7 @@ class Detail(QWidget):
 
 def _facts(material: Material, bench: Bench, progress: Progress) -> _Facts:
     own, row = bench_with(bench, material, progress)
-    problem, meanings = own.problems[row], {}
+    problem, meanings = own.problems[row], dict[str, str]()
     if problem and not material.parts:
         for text in filter(None, (material.cas, quantities.without_dilution(material.name)[0])):
             lookup = name_index().resolve(text, smiles=False)

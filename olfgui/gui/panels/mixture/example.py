@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from olfgui.gui.panels.mixture import formulas, store
-from olfgui.gui.panels.mixture.settings import FORMULA, MOLECULE, Settings
+from olfgui.gui.panels.mixture.settings import MOLECULE, Settings
 from olfgui.model.mixture import Formula, Line, Versions, starter_palette
 from olfgui.model.project import Project
 
@@ -32,8 +32,8 @@ def with_example(project: Project) -> Project:
         return project
     settings = Settings(
         goal="mask",
-        target=(FORMULA, EXAMPLE.formula.name),
-        malodors=((MOLECULE, "Isovaleric acid"),),
+        target=(MOLECULE, "Isoeugenol"),
+        malodors=((MOLECULE, "Skatole"),),
     )
     project = store.with_shelf(settings.stored_in(project), store.Shelf(starter_palette()))
     return formulas.with_new_formulas(project, [EXAMPLE])

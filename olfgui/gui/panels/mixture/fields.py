@@ -50,7 +50,7 @@ class NameBox(QComboBox):
         self.setLineEdit(self.line)
         self._completer = QCompleter(self._suggested, self)
         self._completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        self.line.setCompleter(None)
+        self.line.setCompleter(None)  # type: ignore[arg-type]
         self._completer.setWidget(self)
         self._completer.activated[str].connect(self._enter)  # type: ignore[index]
         self.line.textEdited.connect(self._suggest)
@@ -116,7 +116,8 @@ class Number(QDoubleSpinBox):
     entered = Signal(float)
 
     def __init__(self, tip: str, low: float, high: float, decimals: int, unit: str = "") -> None:
-        super().__init__(decimals=decimals, minimum=low, maximum=high, keyboardTracking=False)
+        super().__init__(decimals=decimals, minimum=low, maximum=high)
+        self.setKeyboardTracking(False)
         with_tooltip(self, tip)
         self.setSuffix(unit)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -155,10 +156,11 @@ class Removables(QWidget):
         self._names = names
         self.widgets = [self._build(place, name) for place, name in enumerate(names)]
         self.buttons = [
-            with_tooltip(QToolButton(text="×", autoRaise=True), f"Remove {name}") for name in names
+            with_tooltip(QToolButton(autoRaise=True), f"Remove {name}") for name in names
         ]
         self._rows = list(map(side_by_side, self.widgets, self.buttons))
         for place, row in enumerate(self._rows):
+            self.buttons[place].setText("×")
             self.buttons[place].clicked.connect(lambda _=False, at=place: self.removed.emit(at))
             self._column.addWidget(row)
 

@@ -82,6 +82,8 @@ class FormulaPage(Page):
         if "over" in columns["Limit"].cells:
             sentence += " It is over a use limit."
         details = [_progress(bench, aim, weighing.profile), lines.solutions(bench, formula)]
+        if not desk.fresh:
+            details = ["Working… The smell, costs and limits shown are from before your change."]
         return self.answer(sentence, " ".join(filter(None, details)), warnings)
 
     def report(self) -> Content | None:

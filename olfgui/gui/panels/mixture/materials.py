@@ -10,7 +10,7 @@ from olfgui.gui.panels.mixture.settings import Settings
 from olfgui.gui.panels.mixture.store import Shelf
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Formula, Material, Palette
+from olfgui.model.mixture import Cheapen, Formula, Material, Palette, Replace, Shift, Shorten
 from olfgui.model.mixture.materials import name_key
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
@@ -130,8 +130,8 @@ def _renamed(
 
     for key, kept in formulas.stored_formulas(project).items():
         followed = kept.with_each(in_formula)
-        if kept.goal and isinstance(start := getattr(kept.goal, "formula", None), Formula):
-            followed = replace(followed, goal=replace(kept.goal, formula=in_formula(start)))  # type: ignore[call-arg]
+        if isinstance(goal := kept.goal, Shift | Replace | Cheapen | Shorten):
+            followed = replace(followed, goal=replace(goal, formula=in_formula(goal.formula)))
         if followed != kept:
             project = formulas.with_formula(project, key, followed)
     settings = Settings.of(project)

@@ -48,7 +48,8 @@ class News(QWidget):
         self.show()
 
     def _list(self) -> None:
-        dialog = QDialog(self, windowTitle="Remarks on the import")
+        dialog = QDialog(self)
+        dialog.setWindowTitle("Remarks on the import")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         table = TableView(whole_rows=True)
         table.show_table(Table("Remarks", [Column("Remark", self._remarks)]))

@@ -158,12 +158,13 @@ def _listing(shelf: store.Shelf, bench: Bench | None, _progress: Progress) -> tu
     table, count = cells.palette_table(shelf, bench), len(shelf.palette.materials)
     headline = f"The palette has {counted(count, 'material')}"
     headline += f", {count - len(shelf.unticked):,} of them ticked." if shelf.unticked else "."
-    if bench is None or not bench.palette.materials:
-        return table, Said(headline, "Their smells are being worked out.")
-    profiles = Counter(origin.value for origin in bench.profile_origins).most_common()
-    details = f"Profiles: {'; '.join(f'{number:,} {origin}' for origin, number in profiles)}."
-    origins = zip(bench.palette.names, bench.profile_origins, strict=True)
-    unknown = [name for name, origin in origins if origin is Origin.UNKNOWN]
+    origins = next(column.cells for column in table.columns if column.title == cells.PROFILE)
+    counts = Counter(origins)
+    pending = counts.pop(cells.PENDING, 0)
+    known = [f"{number:,} {origin}" for origin, number in counts.most_common()]
+    details = f"Profiles: {'; '.join(known + [f'{pending:,} being worked out'] * bool(pending))}."
+    named = zip(shelf.palette.names, origins, strict=True)
+    unknown = [name for name, origin in named if origin == Origin.UNKNOWN]
     advice = "No design uses them. Click one to settle what it is."
     warnings = [f"The smell is unknown for {listed(unknown, 4)}. {advice}"] if unknown else []
     return table, Said(headline, details, warnings)

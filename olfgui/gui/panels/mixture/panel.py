@@ -151,7 +151,8 @@ class MixturePanel(Panel):
         """A formula would pass for a palette, and the other way round, so the user says."""
         if not path.is_file():
             return False
-        box = self.question = QMessageBox(self, windowTitle="Import")
+        box = self.question = QMessageBox(self)
+        box.setWindowTitle("Import")
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(f"What does {path.name} hold?")

@@ -88,7 +88,7 @@ class VersionsPage(Page):
         return self.answer(headline, " ".join(details))
 
     def report(self) -> Content | None:
-        return self._report and (self._report, [self.plot])
+        return (self._report, [self.plot]) if self._report else None
 
     def _offer_versions(self) -> None:
         desk = self.desk
