@@ -85,7 +85,7 @@ class DegreesPage(Page):
         self.caption.setText((figures and report.power_law_sentence(figures)) or "Fitting…")
         plot = report.degree_plot(state.study.network, figures)
         observed = Key("Observed", colors.BLUE)
-        series = [Series(observed, plot.degrees, plot.shares, size=6)]
+        series = [Series(observed, plot.degrees.astype(float), plot.shares, size=6)]
         for (name, (degrees, shares)), look in zip(plot.curves.items(), FITS, strict=False):
             few = np.unique(np.geomspace(1, len(degrees), CURVE_POINTS).round().astype(int)) - 1
             series.append(Series(Key(name, *look), degrees[few], np.maximum(shares[few], 1e-9)))
