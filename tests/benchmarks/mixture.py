@@ -13,7 +13,7 @@ from time import perf_counter, process_time
 
 import numpy as np
 
-from olfgui.model.mixture.design import Background, Constraints, mask, match, revise, split
+from olfgui.model.mixture.design import Constraints, match, match_each, revise, split
 from olfgui.model.mixture.linear.problems import cancel, silencing_mu, steer
 from tests.model.mixture.design.cases import assert_kept, palette, rules, target_for
 from tests.model.mixture.linear.plain import like_the_papers, plain_cancellation
@@ -50,13 +50,13 @@ def goals(count, clock):
     materials = palette(count, 146)
     target, strict = target_for(materials), rules(count, 8)
     formula = match(materials, target, Constraints(10))
-    malodors = [Background(target_for(materials, seed), 1.0) for seed in (1, 2, 3, 4)]
-    both = Background((malodors[0].profile + 2 * target) / 3, 1.0)
+    malodors = np.array([target_for(materials, seed) for seed in (1, 2, 3, 4)])
+    both = (malodors[:1] + 2 * target) / 3
     white = materials.profiles.mean(axis=0)
     without = np.where(np.arange(count) == formula.used[0], 0.0, np.nan)
     cheaper = Constraints(prices=strict.prices, most_cost=0.7 * formula.amounts @ strict.prices)
     shifted = formula.profile + 5 * np.eye(146)[0]
-    centered, odors = materials.profiles - white, np.array([m.profile - white for m in malodors])
+    centered, odors = materials.profiles - white, malodors - white
     mu = 0.1 * silencing_mu(centered, odors)
 
     def kept(constraints, *designs):
@@ -67,7 +67,8 @@ def goals(count, clock):
         return lambda: kept(constraints, revise(materials, formula.amounts, constraints, toward))
 
     def masked(backgrounds, toward):
-        return lambda: kept(strict, *mask(materials, backgrounds, toward, strict))
+        targets = (toward - 0.25 * backgrounds) / 0.75
+        return lambda: kept(strict, *match_each(materials, targets, strict))
 
     any_number = replace(strict, most_materials=None)
     work = {
@@ -77,7 +78,7 @@ def goals(count, clock):
         "match, all constraints": lambda: kept(strict, match(materials, target, strict)),
         "mask one, all constraints": masked(malodors[:1], white),
         "mask four, all constraints": masked(malodors, white),
-        "hide, all constraints": masked([both], target),
+        "hide, all constraints": masked(both, target),
         "shift": revised(Constraints(12), shifted),
         "replace": revised(Constraints(highest=without)),
         "cheaper": revised(cheaper),

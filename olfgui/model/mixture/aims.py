@@ -1,7 +1,5 @@
 """From a goal to the profiles that a design starts from and aims at."""
 
-import re
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -93,14 +91,7 @@ def columns_of(bench: Bench, descriptor: str) -> Floats:
     """The weight of each of the bench's descriptors in this descriptor or odor word."""
     if descriptor in bench.descriptors:
         return np.array([name == descriptor for name in bench.descriptors], dtype=float)
-    try:
-        return parse_wish(descriptor, bench.descriptors).weights
-    except InputError:
-        # "Fishier" is "fishy", and "sweeter" is "sweet".
-        plain = re.sub(r"er\b", "", re.sub(r"ier\b", "y", descriptor.lower()))
-        with suppress(InputError):
-            return parse_wish(plain, bench.descriptors).weights
-        raise
+    return parse_wish(descriptor, bench.descriptors).weights
 
 
 def _shifted(bench: Bench, profile: Floats, goal: Shift) -> Floats:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from olfgui.model.data.molecules import NameIndex
 from olfgui.model.mixture.bench import Contents, Rules
-from olfgui.model.mixture.identity import NO_STEREO, Identity, identify
+from olfgui.model.mixture.identity import NO_STEREO, Identity, Index, identify
 from olfgui.model.mixture.limits import UseLimits
 from olfgui.model.mixture.materials import Palette
 
@@ -37,7 +36,7 @@ def add_to(row: Row, other: Mapping[int, float], factor: float) -> None:
 class Inventory:
     """A column for each substance, and for each natural or accord as a whole."""
 
-    def __init__(self, palette: Palette, identities: Sequence[Identity], index: NameIndex) -> None:
+    def __init__(self, palette: Palette, identities: Sequence[Identity], index: Index) -> None:
         self._palette, self._identities, self._index = palette, identities, index
         self._columns: dict[str, int] = {}
         self._names: list[str] = []

@@ -1,10 +1,18 @@
 """Which substance a name, CAS number or SMILES stands for."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from olfgui.model.data.molecules import NameIndex, cas_number, inchikey, name_key, parse_smiles
+from olfgui.model.data.molecules import (
+    NameIndex,
+    cas_number,
+    inchikey,
+    name_index,
+    name_key,
+    parse_smiles,
+)
 from olfgui.model.mixture.quantities import without_dilution
 
 NO_STEREO = "UHFFFAOY"
@@ -64,23 +72,38 @@ class Identity:
         return tuple(filter(None, (self.cas, name_key(self.name))))
 
 
-@lru_cache(maxsize=200_000)
-def identify(name: str, cas: str, smiles: str, index: NameIndex) -> Identity:
+Index = Callable[[], NameIndex]
+"""The index of names takes over a second to build, so it is asked for only where it is needed."""
+
+
+def identify(name: str, cas: str, smiles: str, index: Index = name_index) -> Identity:
     """The SMILES goes before the CAS number, and that before the name."""
-    written, name, cas = name, without_dilution(name)[0], cas_number(cas)
-    name = _SHORT_NAMES.get(name, name)
-    solvent = _SOLVENT_NAMES.get(name_key(cas), _SOLVENT_NAMES.get(name_key(name)))
-    if smiles and inchikey(smiles):
-        return Identity(name, cas, smiles, inchikey(smiles)[:14] in _solvent_keys())
-    if solvent is not None and not smiles:
-        return Identity(name, cas, solvent, True)
+    return _as_written(name, cas, smiles) or _looked_up(name, cas, smiles, index())
+
+
+def _plain(name: str) -> str:
+    name = without_dilution(name)[0]
+    return _SHORT_NAMES.get(name, name)
+
+
+@lru_cache(maxsize=200_000)
+def _as_written(written: str, cas: str, smiles: str) -> Identity | None:
+    name, cas = _plain(written), cas_number(cas)
     if smiles:
-        problem = index.resolve(smiles, False).problem
-    elif _NATURAL.search(name):
+        return Identity(name, cas, smiles, _is_solvent(smiles)) if inchikey(smiles) else None
+    solvent = _SOLVENT_NAMES.get(name_key(cas), _SOLVENT_NAMES.get(name_key(name)))
+    if solvent is not None:
+        return Identity(name, cas, solvent, True)
+    if _NATURAL.search(name):
         # Some catalogues list an oil's CAS number under one of its constituents.
         return Identity(name, cas, problem="It is a natural. Give its composition or odor words.")
-    else:
-        problem = ""
+    return None
+
+
+@lru_cache(maxsize=200_000)
+def _looked_up(written: str, cas: str, bad_smiles: str, index: NameIndex) -> Identity:
+    name, cas = _plain(written), cas_number(cas)
+    problem = bad_smiles and index.resolve(bad_smiles, False).problem
     # French and German add or drop a final e, as in vanilline and Indol.
     spellings = (written, name, name[:-1] if name.endswith("e") else f"{name}e")
     lookups = [index.resolve(text, suggest=False, smiles=False) for text in spellings]
@@ -92,8 +115,7 @@ def identify(name: str, cas: str, smiles: str, index: NameIndex) -> Identity:
     if named and numbered and _formula(named.smiles) != _formula(numbered.smiles):
         problem = f"{cas} is the CAS number of {numbered.name}. Correct it, or give the SMILES."
     elif found := numbered or named:
-        in_solvents = inchikey(found.smiles)[:14] in _solvent_keys()
-        return Identity(name, cas or found.cas, found.smiles, in_solvents)
+        return Identity(name, cas or found.cas, found.smiles, _is_solvent(found.smiles))
     return Identity(name, cas, problem=problem or lookups[0].problem)
 
 
@@ -102,6 +124,10 @@ def _formula(smiles: str) -> str:
     from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 
     return str(CalcMolFormula(parse_smiles(smiles)))
+
+
+def _is_solvent(smiles: str) -> bool:
+    return inchikey(smiles)[:14] in _solvent_keys()
 
 
 @lru_cache(maxsize=1)

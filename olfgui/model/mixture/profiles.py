@@ -22,6 +22,8 @@ from olfgui.model.stats.arrays import Floats
 DEFAULT_DATA = ("dravnieks", "gs-lf")
 TAG_SETS = ("gs-lf", "leffingwell", "goodscents", "ifra", "sigma", "aromadb", "flavornet")
 """The best first."""
+BATCH = 2000
+"""Structures predicted at a time. It bounds the memory, and what a stop loses."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +71,13 @@ class OdorModel:
 
     def learn_structures(self, smiles: Iterable[str], progress: Progress = silent) -> None:
         new = [text for text in dict.fromkeys(smiles) if text and text not in self._profiles]
-        if new and self.predictor:
-            found = self.predictor.predict(new, progress)
-            rows = zip(new, found.best, found.known, found.problems, strict=True)
+        if not self.predictor:
+            return
+        for start in range(0, len(new), BATCH):
+            some = new[start : start + BATCH]
+            part = part_of(progress, start / len(new), (start + len(some)) / len(new))
+            found = self.predictor.predict(some, part)
+            rows = zip(some, found.best, found.known, found.problems, strict=True)
             for text, profile, known, problem in rows:
                 if not known and not problem and (same := self._in_any_form(text)) is not None:
                     self._profiles[text] = np.where(np.isnan(same), profile, same), self.measured

@@ -160,13 +160,8 @@ def _solved(
 
     def solve(targets: Floats, progress: Progress) -> Sequence[design.Design]:
         if shelf.lines:
-            return [
-                design.revise(materials, shelf.amounts, constraints, *targets, progress=progress)
-            ]
-        if len(targets) == 1:
-            return [design.match(materials, targets[0], constraints, progress=progress)]
-        nothing = [design.Background(target, 0) for target in targets]
-        return design.mask(materials, nothing, targets, constraints, progress=progress)
+            return [design.revise(materials, shelf.amounts, constraints, targets[0], progress)]
+        return design.match_each(materials, targets, constraints, progress)
 
     error = errors(shelf.amounts)[None] if shelf.lines else np.zeros_like(wanted)
     best, least = [], np.inf

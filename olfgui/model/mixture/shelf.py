@@ -105,7 +105,7 @@ def shelf_of(
         given.max_cost,
         _limits(bench, rows, known * dilutions, start.product_share),
     )
-    scents = design.Materials(names, profiles, strengths, np.full(len(rows), EXPONENT))
+    scents = design.Materials(names, profiles, strengths, EXPONENT)
     return Shelf(start, rows, lines, dilutions, solvents, scents, constraints)
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
-from olfgui.model.data.molecules import NameIndex, name_index
+from olfgui.model.data.molecules import name_index
 from olfgui.model.mixture.bench import EXPONENT, Bench, Notes, Origin
 from olfgui.model.mixture.contents import Inventory, Row, add_to, sparse_rows
-from olfgui.model.mixture.identity import Identity, identify
+from olfgui.model.mixture.identity import Identity, Index, identify
 from olfgui.model.mixture.limits import NO_LIMITS, UseLimits
 from olfgui.model.mixture.materials import Material, Palette, Part
 from olfgui.model.mixture.profiles import OdorModel
@@ -26,7 +27,7 @@ def work_out(
 ) -> Bench:
     """What was looked up or predicted before is not worked out again."""
     progress(0, "Looking up the materials")
-    index, identities, structures = name_index(), [], []
+    index, identities, structures = cache(name_index), [], []
     for row, material in enumerate(palette.materials):
         progress(0.2 * row / len(palette.materials), "Looking up the materials")
         identity = identify(material.name, material.cas, material.smiles, index)
@@ -87,16 +88,16 @@ _NONE = _Scent({}, Origin.SOLVENT, Origin.SOLVENT)
 _UNKNOWN = _Scent({}, Origin.UNKNOWN, Origin.UNKNOWN)
 
 
+def _scaled(loads: Row, factor: float) -> Row:
+    return {note: load * factor for note, load in loads.items() if load}
+
+
 class _Nose:
     def __init__(
-        self, palette: Palette, identities: Sequence[Identity], model: OdorModel, index: NameIndex
+        self, palette: Palette, identities: Sequence[Identity], model: OdorModel, index: Index
     ) -> None:
-        self._palette, self._identities, self._model, self._index = (
-            palette,
-            identities,
-            model,
-            index,
-        )
+        self._palette, self._identities = palette, identities
+        self._model, self._index = model, index
         self._tables = tables_at_hand()
         self._profiles: list[Floats] = []
         self._families: list[int] = []
@@ -118,8 +119,7 @@ class _Nose:
             material, identity = self._palette.materials[row], self._identities[row]
             neat = self._blend(material, identity) if material.parts else None
             neat = neat or self._substance(identity, material)
-            loads = {note: load * material.dilution for note, load in neat.loads.items() if load}
-            self._bottles[row] = _Scent(loads, neat.profile, neat.strength)
+            self._bottles[row] = replace(neat, loads=_scaled(neat.loads, material.dilution))
         return self._bottles[row]
 
     def _substance(self, identity: Identity, own: Material | None = None) -> _Scent:
@@ -159,6 +159,10 @@ class _Nose:
         for scent, share in smelled:
             equal = len(smelled) ** (-1 / EXPONENT) / sum(scent.loads.values())
             add_to(loads, scent.loads, equal if material.presence_only else share)
+        if not material.presence_only and not all(part.stocked for part in material.parts):
+            # Each part's strength is compressed by itself, so their sum would grow with the number
+            # of peaks that an analysis names. A natural is as strong as its parts' doses together.
+            loads = _scaled(loads, sum(loads.values()) / self._as_one(loads)[1])
         profile_origin = strength_origin = Origin.PARTS
         if any(scent.profile in _PREDICTED for scent, _ in smelled):
             profile_origin = Origin.PARTS_PREDICTED
@@ -178,22 +182,25 @@ class _Nose:
         """What is known of a natural as a whole goes before what its parts suggest."""
         if rated is None and not material.described:
             return scent
-        notes = list(scent.loads)
-        whole = Notes(
-            np.array([self._profiles[note] for note in notes]),
-            np.array([self._families[note] for note in notes]),
-            sparse_rows([dict(enumerate(scent.loads.values()))], len(notes)),
-        )
-        [profile], [strength] = _alone(whole)
-        load = strength ** (1 / EXPONENT)
+        profile, load = self._as_one(scent.loads)
         if material.strength is not None:
-            loads = {note: part * material.strength / load for note, part in scent.loads.items()}
+            loads = _scaled(scent.loads, material.strength / load)
             scent, load = _Scent(loads, scent.profile, Origin.OWN), material.strength
         base = (profile, scent.profile) if rated is None else (rated, self._model.measured)
         found = self._as_described(material, base) or base
         if found[0] is profile:
             return scent
         return replace(scent, loads={self._note(identity, found[0]): load}, profile=found[1])
+
+    def _as_one(self, loads: Row) -> tuple[Floats, float]:
+        """The profile and the load of a single note that smells as these do together."""
+        whole = Notes(
+            np.array([self._profiles[note] for note in loads]),
+            np.array([self._families[note] for note in loads]),
+            sparse_rows([dict(enumerate(loads.values()))], len(loads)),
+        )
+        [profile], [strength] = _alone(whole)
+        return profile, float(strength ** (1 / EXPONENT))
 
     def _part(self, part: Part) -> _Scent:
         if not part.stocked:

@@ -1,7 +1,6 @@
 """Non-negative least squares over a dictionary with far more rows than the answer uses."""
 
 import numpy as np
-from scipy.optimize import nnls
 
 from olfgui.model.stats.arrays import Floats, Ints
 
@@ -23,6 +22,8 @@ def nonnegative_fit(rows: Floats, target: Floats) -> Floats:
 
     It is solved on a working set, grown by the rows that break the optimality conditions.
     """
+    from scipy.optimize import nnls  # slow to import, and most callers of this module need none
+
     lengths = row_lengths(rows)
     lengths[lengths == 0] = 1.0
     weights, used, miss = np.zeros(len(rows)), np.zeros(0, dtype=np.int64), target

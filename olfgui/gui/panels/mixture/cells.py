@@ -106,7 +106,7 @@ def parts_table(material: Material, palette: Palette) -> Table:
     def found(part: Part) -> str:
         if part.stocked:
             return "in the palette" if palette.get(part.name) else Origin.UNKNOWN.value
-        identity = identify(part.name, part.cas, part.smiles, molecules.name_index())
+        identity = identify(part.name, part.cas, part.smiles)
         return "a molecule" if identity.smiles or identity.solvent else Origin.UNKNOWN.value
 
     parts = material.parts

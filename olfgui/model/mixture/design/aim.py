@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olfgui.model.mixture.design.problem import Background, Materials
+from olfgui.model.mixture.design.problem import Materials
 from olfgui.model.stats.arrays import Floats, Ints
 
 KEEP_SHARES, KEEP_AMOUNTS, KEEP_STRENGTH = 0.15, 0.02, 0.3
@@ -48,18 +48,13 @@ class Smell:
 class Aim:
     materials: Materials
     target: Floats
-    dose: float
     spread: float
     """A typical distance between a material and the target: the unit of the misses."""
-    background: Background | None = None
     original: Original | None = None
 
     def smell(self, rows: Ints, amounts: Floats) -> Smell:
-        strengths = self.materials.strengths(self.dose * amounts, rows)
+        strengths = self.materials.strengths(amounts, rows)
         strength, weighted = float(strengths.sum()), strengths @ self.materials.profiles[rows]
-        if self.background is not None:
-            strength += self.background.strength
-            weighted += self.background.strength * self.background.profile
         odorless, strength = strength == 0, strength or 1e-100
         shares, profile = strengths / strength, weighted / strength
         # Solvent alone matches nothing, whatever the target.
@@ -78,9 +73,7 @@ class Aim:
 
     def slopes(self, rows: Ints, amounts: Floats, smell: Smell) -> Floats:
         """Misses × materials: how the misses change with the logarithm of each amount."""
-        growth = self.materials.exponent[rows] * smell.shares
-        if self.materials.ceiling is not None:
-            growth *= 1 - smell.shares * smell.strength / self.materials.ceiling[rows]
+        growth = self.materials.exponent * smell.shares
         slopes = (self.materials.profiles[rows] - smell.profile).T * (growth / self.spread)
         if self.original is None:
             return slopes

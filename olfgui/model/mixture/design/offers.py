@@ -45,7 +45,7 @@ class Pool:
 
     @cached_property
     def strengths(self) -> Floats:
-        return self.aim.materials.strengths(self.aim.dose * self.amounts, self.rows)
+        return self.aim.materials.strengths(self.amounts, self.rows)
 
     @cached_property
     def loads(self) -> sparse.csr_array:

@@ -16,21 +16,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Materials:
-    """At the dose x, a material has the strength 1 / (1 / (potency · x^exponent) + 1 / ceiling).
-
-    That is a Hill curve, or a power law where the ceiling is infinite. A solvent has potency 0.
-    """
+    """The amount x of a material has the strength potency · x^exponent. A solvent has none."""
 
     names: tuple[str, ...]
     profiles: Floats
     """Materials × descriptors."""
     potency: Floats
-    exponent: Floats
-    ceiling: Floats | None = None
+    exponent: float
 
-    def strengths(self, doses: Floats, rows: Ints | slice = slice(None)) -> Floats:
-        rising = self.potency[rows] * doses ** self.exponent[rows]
-        return rising if self.ceiling is None else rising / (1 + rising / self.ceiling[rows])
+    def strengths(self, amounts: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        return self.potency[rows] * amounts**self.exponent
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +57,11 @@ class Constraints:
 
 
 @dataclass(frozen=True, eq=False)
-class Background:
-    """A smell that is there whatever is added: a malodor, or the food to hide with its cover."""
-
-    profile: Floats
-    strength: float
-    """On the scale of `Materials.strengths`."""
-
-
-@dataclass(frozen=True, eq=False)
 class Design:
     amounts: Floats
     """Of every material. They sum to 1."""
     shares: Floats
-    """Each material's part of the smell. A background has the rest."""
+    """Each material's part of the smell."""
     profile: Floats
     distance: float
     """Euclidean, from `profile` to the target."""

@@ -75,8 +75,8 @@ def _step(
     damping: float,
 ) -> tuple[Floats, float, Floats, float] | None:
     """The proposed amounts, the gain that they promise, and the constraints' multipliers."""
-    now, power = amounts[free], np.clip(aim.materials.exponent[rows[free]], 0.05, 1.0)
-    power[aim.materials.potency[rows[free]] == 0] = 1.0
+    now = amounts[free]
+    power = np.where(aim.materials.potency[rows[free]] > 0, aim.materials.exponent, 1.0)
     # A move of `size` doubles amount^power. So a move is about a change in share, or in amount.
     size = np.maximum(np.hypot(smell.shares[free], now / power), 1e-9)
     slopes = aim.slopes(rows, amounts, smell)[:, free] / (power * size)

@@ -124,8 +124,7 @@ class Trials:
         """The materials that are not required, those that would be missed least first."""
         missed = np.zeros(len(self.region.lowest))
         for aim, fit in zip(self.aims, fits, strict=True):
-            power = np.minimum(aim.materials.exponent[fit.rows], 1)
-            slopes = aim.slopes(fit.rows, fit.amounts, fit.smell) / np.maximum(power, 0.05)
+            slopes = aim.slopes(fit.rows, fit.amounts, fit.smell) / aim.materials.exponent
             ridge = 1e-4 * (fit.smell.shares**2 + fit.amounts**2) + 1e-20
             curvature = slopes.T @ slopes + np.outer(fit.amounts, fit.amounts) * 1e-3
             missed[fit.rows] += 1 / np.diag(np.linalg.inv(curvature + np.diag(ridge)))

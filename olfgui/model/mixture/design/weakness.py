@@ -21,11 +21,11 @@ Designs = tuple[Design, ...]
 
 
 def strong_enough(
-    solve: Callable[[Constraints], Designs], materials: Materials, given: Constraints, dose: float
+    solve: Callable[[Constraints], Designs], materials: Materials, given: Constraints
 ) -> Designs:
     """Solve again without the weakest bottles, and keep them only if they earn it."""
     best = found = solve(given)
-    alone = materials.strengths(np.full(len(materials.names), dose))
+    alone = materials.potency
     offered = (alone > 0) & (True if given.highest is None else given.highest != 0)
     optional = offered & (True if given.lowest is None else ~(given.lowest > 0))
     if not optional.any():
@@ -33,7 +33,7 @@ def strong_enough(
     usual = float(np.median(alone[offered]))
 
     def strength(design: Design) -> float:
-        return float(materials.strengths(dose * design.amounts).sum()) or 1e-100
+        return float(materials.strengths(design.amounts).sum()) or 1e-100
 
     def score(designs: Designs) -> float:
         return sum((d.distance * (1 + usual / strength(d)) ** PRICE) ** 2 for d in designs)

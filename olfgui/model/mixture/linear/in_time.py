@@ -64,13 +64,13 @@ def smell_track(dictionary: Floats, wanted: Floats, kept: float, mu: float) -> S
     The air keeps the part `kept` of what it held a moment before. The whole track is planned at
     once, so a note is held back where it would linger into the next.
     """
-    from olfgui.model.mixture.linear.statement import lingering
+    from olfgui.model.mixture.linear.statement import best_weights, lingering
 
     if not 0 <= kept < 1:
         raise InputError("The part that lingers must be 0 or more, and less than 100%.")
     released, size = np.zeros((len(wanted), len(dictionary))), np.abs(wanted).max()
     if dictionary.any() and size:
-        released = lingering(dictionary / size, wanted / size, kept, mu / size**2)
+        released = best_weights(lingering(dictionary / size, wanted / size, kept, mu / size**2))
         released[released < 1e-6 * released.max()] = 0
     ages = np.subtract.outer(np.arange(len(wanted)), np.arange(len(wanted)))
     residuals = np.tril(kept ** np.abs(ages)) @ released @ dictionary - wanted

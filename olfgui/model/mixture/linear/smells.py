@@ -6,7 +6,7 @@ it. Ratings are never negative, so here every profile is taken less the odor mod
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -138,7 +138,7 @@ def _of_foods(
     foods: Sequence[Material], model: OdorModel, progress: Progress
 ) -> list[tuple[_Row, str]]:
     """As in the paper, a food's concentrations are scaled to length 1 and weigh its compounds."""
-    index, structures = name_index(), []
+    index, structures = cache(name_index), []
     for at, food in enumerate(foods):
         progress(0.3 * at / len(foods), "Looking up the compounds")
         structures.append([identify(p.name, p.cas, p.smiles, index).smiles for p in food.parts])

@@ -82,8 +82,8 @@ def _bound(odors: Floats, left: Floats, overshoot: float) -> float:
 
 def _as_stated(rows: Floats, odors: Floats, penalties: Floats, objective: float) -> Floats:
     """An interior-point method is slower, but is not stalled by a nearly singular problem."""
-    from olfgui.model.mixture.linear.statement import cancellation
+    from olfgui.model.mixture.linear.statement import best_weights, cancellation
 
     scale = 1 / np.sqrt(objective)
-    weights = cancellation(rows, scale * odors, scale * penalties) / scale
+    weights = best_weights(cancellation(rows, scale * odors, scale * penalties)) / scale
     return np.where(weights > 1e-9 * weights.max(), weights, 0.0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from olfgui.model.data.molecules import parse_smiles
 from olfgui.model.mixture.bench import EXPONENT, Origin
-from olfgui.model.mixture.strength.estimate import estimate
+from olfgui.model.mixture.strength.estimate import estimate, is_potent
 from olfgui.model.mixture.strength.tables import (
     Tables,
     fetch_strength_data,
@@ -24,6 +24,8 @@ PURE_GAS = 6.0
 DOSES = np.logspace(-6, 0, 25)
 LINALOOL = 5.5
 """What `from_curve` gives for it."""
+DAMASCENONE = 5.7
+"""The same for β-damascenone, whose threshold in water is like that of the potent classes."""
 SLOPE, OFFSET = 0.6, 2.2
 """The line from the odor value to `from_curve`, over the materials that have a curve."""
 
@@ -41,6 +43,7 @@ def potency(smiles: str, tables: Tables) -> tuple[float, Origin]:
         level, origin = from_threshold(known[0], vapor), Origin.THRESHOLD
     else:
         level, origin = from_threshold(threshold, vapor), Origin.ESTIMATED
+        level = max(level, DAMASCENONE * is_potent(molecule))
     return float(10 ** (max(level, 0) - LINALOOL)), origin
 
 

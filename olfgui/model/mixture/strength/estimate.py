@@ -28,6 +28,13 @@ GROUPS = {
     "nitrile": "C#N",
     "halogen": "[F,Cl,Br,I]",
 }
+POTENT = {
+    "3-alkyl-2-methoxypyrazines": "[CH3]Oc1nccnc1[CX4][CX4]",
+    "geosmin": "[CH3][CH]1[CH2][CH2][CH2]C2([CH3])[CH2][CH2][CH2][CH2]C12[OH]",
+    "2-methylisoborneol": "[CH3]C1([CH3])[CH]2[CH2][CH2]C1([CH3])C([CH3])([OH])[CH2]2",
+    "2,6-dihaloanisoles": "[CH3]Oc1c([Cl,Br])cccc1[Cl,Br]",
+}
+"""Smelled at about 10 ng in a liter of water or less. The tables have none to learn from."""
 
 
 # Each feature's weight in the saturated vapor and in the threshold, both as logarithms of ppm.
@@ -71,6 +78,11 @@ def estimate(molecule: "Mol") -> tuple[float, float]:
     seen = features(molecule).items()
     vapor, threshold = (sum(WEIGHTS[name][at] * value for name, value in seen) for at in (0, 1))
     return vapor, max(threshold, LOWEST_THRESHOLD)
+
+
+def is_potent(molecule: "Mol") -> bool:
+    small = molecule.GetNumHeavyAtoms() <= 14
+    return small and any(molecule.HasSubstructMatch(_pattern(s)) for s in POTENT.values())
 
 
 def features(molecule: "Mol") -> dict[str, float]:

@@ -16,11 +16,14 @@ from olfgui.model.mixture import (
     Profile,
     default_model,
     profile_of,
+    profiles,
     weigh,
     work_out,
+    working_out,
 )
 from olfgui.model.mixture.strength import potency, tables_at_hand
 from olfgui.model.mixture.strength.estimate import WEIGHTS
+from olfgui.model.progress import Cancelled
 
 CITRAL, VANILLIN, LINALOOL = "CC(C)=CCCC(C)=CC=O", "COc1cc(C=O)ccc1O", "CC(C)=CCCC(C)(O)C=C"
 
@@ -59,7 +62,51 @@ def test_each_material_alone_smells_as_the_palette_says(palette, model, formula)
         weighing = weigh(bench, formula({name: 1}))
         assert weighing.profile == approx(bench.profiles[row], nan_ok=True)
         assert weighing.strength == approx(bench.strengths[row])
-    assert bench.strengths[-1] == approx((4 * 0.15) ** 0.35 + (50 * 0.15) ** 0.35)
+    assert bench.strengths[-1] == approx((4 * 0.15 + 50 * 0.15) ** 0.35)
+
+
+def test_a_natural_is_no_stronger_for_having_more_parts_named(model, pure, formula):
+    singles = [pure(f"s{n}", "rose", 2) for n in range(30)]
+    oil = Material("Oil", parts=tuple(Part(each.name, 1 / 30) for each in singles))
+    lines = formula({each.name: 1 for each in singles})
+    bench = work_out(Palette((*singles, oil, lines.as_accord("Accord"))), model)
+    assert bench.strengths[-2] == approx(bench.strengths[0])
+    assert bench.strengths[-1] == approx(weigh(bench, lines).strength)
+
+
+def test_names_are_not_indexed_for_a_palette_of_structures(model, monkeypatch):
+    monkeypatch.setattr(working_out, "name_index", None)
+    monkeypatch.setattr(working_out, "cache", lambda function: function)
+    palette = Palette((Material("x", smiles=CITRAL, dilution=0.1, solvent="DPG"),))
+    assert work_out(palette, model).smiles == (CITRAL,)
+
+
+def test_what_was_predicted_before_a_stop_is_kept(monkeypatch):
+    def stop_halfway(fraction, activity):
+        if fraction > 0.6:
+            raise Cancelled
+
+    monkeypatch.setattr(profiles, "BATCH", 1)
+    model = replace(default_model(), _profiles={})
+    with pytest.raises(Cancelled):
+        model.learn_structures([CITRAL, VANILLIN, LINALOOL, "CCS"], stop_halfway)
+    assert model.of_structure(CITRAL) and not model.of_structure("CCS")
+
+
+@pytest.mark.parametrize(
+    ("smiles", "potent"),
+    [
+        ("C[C@H]1CCC[C@@]2(C)CCCC[C@]12O", True),
+        ("COc1nccnc1CC(C)C", True),
+        ("COc1nccnc1C(C)C", True),
+        ("CC1(C)C2CCC1(C)C(C)(O)C2", True),
+        ("COc1c(Cl)cc(Cl)cc1Cl", True),
+        ("COc1nccnc1", False),
+        ("CC1(C)C2CCC1(C)C(O)C2", False),
+    ],
+)
+def test_geosmin_and_its_like_are_estimated_stronger_than_linalool(smiles, potent):
+    assert (potency(smiles, tables_at_hand())[0] > 1) == potent
 
 
 def test_own_values_overrule_a_natural(palette, model, pure):
@@ -143,6 +190,8 @@ def test_the_tables_agree_with_known_odorants(real_data):
 
     tables = tables_at_hand()
     assert potency(LINALOOL, tables) == (approx(1, rel=0.15), Origin.DOSE_RESPONSE)
+    damascenone = potency("CC=CC(=O)C1=C(C)C=CCC1(C)C", tables)
+    assert damascenone == (approx(potency("COc1nccnc1CC(C)C", tables)[0], 0.15), "dose-response")
     assert potency("CCS", tables)[1] is Origin.THRESHOLD
     assert potency("CCS", tables)[0] > 1000 * potency(VANILLIN, tables)[0]
     # Ethanol's vapor pressure is 7.9 kPa at 25 °C.

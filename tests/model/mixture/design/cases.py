@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from olfgui.model.mixture.design import Constraints, Limits, Materials
 
 
-def palette(count, descriptors=12, seed=0, ceiling=False):
+def palette(count, descriptors=12, seed=0):
     """Overlapping notes, and strengths that differ a thousandfold in grams."""
     random = np.random.default_rng(seed)
     notes = random.gamma(0.4, 10, (max(6, descriptors // 4), descriptors))
@@ -19,8 +19,7 @@ def palette(count, descriptors=12, seed=0, ceiling=False):
         tuple(f"m{row}" for row in range(count)),
         profiles,
         10 ** random.uniform(-0.7, 0.7, count),
-        random.uniform(0.3, 0.7, count),
-        random.uniform(1, 6, count) if ceiling else None,
+        [0.35, 0.5, 0.7][seed % 3],
     )
 
 
@@ -46,15 +45,9 @@ def rules(count, most=None, seed=0):
     return Constraints(most, lowest, highest, stock, prices, float(np.median(prices)), limits)
 
 
-def smell_of(materials, amounts, background=None, dose=1.0):
-    strengths = materials.potency * (dose * amounts) ** materials.exponent
-    if materials.ceiling is not None:
-        strengths = strengths * materials.ceiling / (strengths + materials.ceiling)
-    weighted, total = strengths @ materials.profiles, strengths.sum()
-    if background is not None:
-        weighted = weighted + background.strength * background.profile
-        total += background.strength
-    return weighted / total
+def smell_of(materials, amounts):
+    strengths = materials.potency * amounts**materials.exponent
+    return strengths @ materials.profiles / strengths.sum()
 
 
 def assert_kept(amounts, constraints):
@@ -71,7 +64,7 @@ def assert_kept(amounts, constraints):
         assert not (found > constraints.limits.highest * (1 + 1e-11)).any()
 
 
-def brute_force(materials, target, constraints, background=None):
+def brute_force(materials, target, constraints):
     """The least distance over every set of materials, each solved by SciPy's SLSQP."""
     count, best = len(materials.names), np.inf
     highest = np.fmin(np.fmin(constraints.highest, constraints.stock), 1)
@@ -89,7 +82,7 @@ def brute_force(materials, target, constraints, background=None):
             return np.bincount(rows, roots**3, count)
 
         found = minimize(
-            lambda roots: np.linalg.norm(smell_of(materials, amounts(roots), background) - target),
+            lambda roots: np.linalg.norm(smell_of(materials, amounts(roots)) - target),
             np.full(len(rows), len(rows) ** (-1 / 3)),
             method="SLSQP",
             bounds=np.cbrt([constraints.lowest[rows], highest[rows]]).T,

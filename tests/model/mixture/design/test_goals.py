@@ -8,18 +8,19 @@ from scipy.optimize import minimize_scalar, nnls
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.design import (
-    Background,
     Constraints,
     Limits,
     Materials,
-    mask,
     match,
+    match_each,
     match_shares,
     pairs,
     revise,
     split,
+    statement,
     weakness,
 )
+from olfgui.model.mixture.design.quadratic import quadratic_step
 from tests.model.mixture.design.cases import (
     assert_kept,
     brute_force,
@@ -54,6 +55,31 @@ def test_shares_are_those_of_the_best_set(seed):
     assert np.count_nonzero(shares) <= (most or 16)
 
 
+@pytest.mark.parametrize("count", [1, 8, 500])
+def test_shares_and_grams_agree_with_the_cvxpy_statement(count, monkeypatch):
+    monkeypatch.setattr(weakness, "WEAK", 0)
+    materials, target = palette(count, 20), target_for(palette(9, 20, seed=1))
+    best = statement.nearest_blend(materials.profiles, target).solve(solver="CLARABEL")
+    for smell in (
+        match_shares(materials.profiles, target) @ materials.profiles,
+        smell_of(materials, match(materials, target).amounts),
+    ):
+        assert np.linalg.norm(smell - target) == pytest.approx(best, rel=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_step_and_its_prices_agree_with_the_cvxpy_statement(seed):
+    random = np.random.default_rng(seed)
+    slopes, sides = random.normal(size=(2, 9, 6))
+    given = slopes.T @ slopes, 9 * random.normal(size=6), sides, random.random(9), random.random(6)
+    found, problem = quadratic_step(*given, 0.01), statement.step(*given, 0.01)
+    problem.solve(solver="CLARABEL")
+    expected = problem.var_dict["move"].value, *(each.dual_value for each in problem.constraints)
+    assert np.r_[found.move, found.prices, found.balance] == pytest.approx(
+        np.hstack(expected), abs=1e-4
+    )
+
+
 def test_a_blend_is_found_again_among_thousands_with_repeats():
     profiles = palette(3000, 60).profiles
     profiles[1::2] = profiles[::2]
@@ -63,7 +89,7 @@ def test_a_blend_is_found_again_among_thousands_with_repeats():
 
 
 def test_equal_parts_of_the_smell_are_not_equal_grams():
-    materials = Materials(("weak", "strong"), np.eye(2), np.array([1.0, 1000]), np.full(2, 1 / 3))
+    materials = Materials(("weak", "strong"), np.eye(2), np.array([1.0, 1000]), 1 / 3)
     design = match(materials, np.array([0.5, 0.5]))
     assert design.amounts[1] / design.amounts[0] == pytest.approx(1e-9)
     assert design.shares == pytest.approx([0.5, 0.5]) and design.distance < 1e-9
@@ -72,16 +98,12 @@ def test_equal_parts_of_the_smell_are_not_equal_grams():
 @pytest.mark.parametrize("seed", [1, 2, 4, 5, 6, 7])
 def test_constrained_formulas_are_as_good_as_trying_every_set(seed, monkeypatch):
     monkeypatch.setattr(weakness, "WEAK", 0)
-    materials = palette(12, seed=seed, ceiling=seed % 2)
+    materials = palette(12, seed=seed)
     target, constraints = target_for(materials, seed), rules(12, 3, seed)
-    background = Background(1.3 * materials.profiles[3], 1.0) if seed > 5 else None
-    if background:
-        [design] = mask(materials, [background], target, constraints)
-    else:
-        design = match(materials, target, constraints)
+    design = match(materials, target, constraints)
     assert_kept(design.amounts, constraints)
-    assert np.allclose(design.profile, smell_of(materials, design.amounts, background))
-    assert design.distance <= 1.001 * brute_force(materials, target, constraints, background)
+    assert np.allclose(design.profile, smell_of(materials, design.amounts))
+    assert design.distance <= 1.001 * brute_force(materials, target, constraints)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -89,24 +111,24 @@ def test_every_constraint_holds_in_grams_when_amounts_span_ten_decades(seed):
     count = [30, 600][seed % 2]
     materials = palette(count, seed=seed)
     potency = materials.potency**2.8 * (np.arange(count) != 2)
-    materials = replace(materials, potency=potency, exponent=np.full(count, 0.35))
+    materials = replace(materials, potency=potency, exponent=0.35)
     constraints = replace(
         rules(count, [None, 4, 7, 10][seed // 2], seed), lowest=only(count, m1=0.01)
     )
-    design = match(materials, target_for(materials, seed), constraints, dose=0.2)
+    design = match(materials, target_for(materials, seed), constraints)
     assert_kept(design.amounts, replace(constraints, lowest=np.nan_to_num(constraints.lowest)))
-    assert np.allclose(design.profile, smell_of(materials, design.amounts, dose=0.2))
+    assert np.allclose(design.profile, smell_of(materials, design.amounts))
 
 
 def test_a_very_weak_bottle_is_used_only_if_it_matters():
     names, potency = ("a", "b", "c", "weak"), np.array([1, 1, 1, 0.002])
-    materials = Materials(names, np.eye(4, 5), potency, np.full(4, 0.35))
+    materials = Materials(names, np.eye(4, 5), potency, 0.35)
     assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.3])).amounts[3] == 0
     assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.0])).distance < 1e-9
 
 
 def test_a_limit_counts_every_material_that_holds_the_substance():
-    materials = Materials(("citral", "lemon oil", "musk"), np.eye(3), np.ones(3), np.full(3, 0.5))
+    materials = Materials(("citral", "lemon oil", "musk"), np.eye(3), np.ones(3), 0.5)
     limits = Limits(("citral",), sparse.csr_array([[1, 0.1, 0]]), np.array([0.06]))
     design = match(materials, np.array([0.5, 0.5, 0]), Constraints(limits=limits))
     assert design.amounts.min() > 0.005
@@ -124,28 +146,27 @@ def test_locks_that_fill_the_formula_or_touch_a_limit_are_allowed():
         assert design.amounts.sum() == pytest.approx(1)
 
 
-def test_several_malodors_share_the_best_set():
+def test_several_targets_share_the_best_set():
     materials = palette(10, seed=3)
-    white = materials.profiles.mean(axis=0)
-    malodors = [Background(target_for(materials, seed), 1.0) for seed in range(3)]
+    targets = np.array([target_for(materials, seed) for seed in range(3)])
 
     def loss(designs):
         return sum(design.distance**2 for design in designs)
 
-    def best_of(first, second, malodor):
+    def best_of(first, second, target):
         def miss(angle):
             amounts = np.bincount([first, second], [np.sin(angle) ** 2, np.cos(angle) ** 2], 10)
-            return np.sum((smell_of(materials, amounts, malodor) - white) ** 2)
+            return np.sum((smell_of(materials, amounts) - target) ** 2)
 
         return minimize_scalar(miss, bounds=(0, np.pi / 2)).fun
 
-    designs = mask(materials, malodors, white, Constraints(2))
+    designs = match_each(materials, targets, Constraints(2))
     assert np.count_nonzero(sum(design.amounts for design in designs)) == 2
     sets = combinations(range(10), 2)
-    assert loss(designs) <= 1.001 * min(sum(best_of(*s, m) for m in malodors) for s in sets)
+    assert loss(designs) <= 1.001 * min(sum(best_of(*s, t) for t in targets) for s in sets)
     own = materials.profiles[[4, 7]]
-    designs = mask(materials, [Background(white, 0.0)] * 2, own, Constraints(2))
-    assert [design.used[0] for design in designs] == [4, 7] and loss(designs) < 1e-6
+    designs = match_each(materials, own, Constraints(2))
+    assert [design.used[0] for design in designs] == [4, 7] and loss(designs) < 1e-4
 
 
 @pytest.fixture
@@ -154,7 +175,6 @@ def bench():
     materials = palette(22, 30)
     materials.profiles[20] = 1.02 * materials.profiles[0]
     materials.potency[20:] = materials.potency[0], 0
-    materials.exponent[20] = materials.exponent[0]
     return materials, np.r_[0.4, 0.3, 0.2, 0.05, 0.0001, np.zeros(16), 0.0499]
 
 
@@ -173,7 +193,7 @@ def test_cheaper_is_not_done_by_diluting(bench):
     constraints = Constraints(prices=prices, most_cost=60)
     design = revise(materials, amounts, constraints)
     assert_kept(design.amounts, constraints)
-    assert design.amounts[20] > 0.05 and design.distance < 0.5
+    assert design.shares[20] > 0.5 * design.shares[0] and design.distance < 0.5
     assert materials.strengths(design.amounts).sum() > 0.95 * materials.strengths(amounts).sum()
 
 

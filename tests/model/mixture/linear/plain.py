@@ -1,4 +1,4 @@
-"""The paper's problems word for word, in its own layout: a column for each compound and odor."""
+"""Made-up dictionaries, and the objectives of the problems as they are stated in cvxpy."""
 
 import numpy as np
 
@@ -15,20 +15,13 @@ def like_the_papers(count, descriptors, odors, seed=0):
     return dictionary, np.einsum("oc,ocd->od", amounts, parts)
 
 
-def plain_cancellation(dictionary, odors, mu, whites=False):
-    import cvxpy as cp
+def plain_cancellation(*given):
+    from olfgui.model.mixture.linear.statement import cancellation
 
-    weights = cp.Variable((len(dictionary), len(odors)), nonneg=True)
-    left = odors.T + dictionary.T @ weights
-    if whites:
-        left -= np.ones((odors.shape[1], 1)) @ cp.Variable((1, len(odors)))
-    objective = cp.sum_squares(left) / 2 + mu * cp.sum(cp.norm(weights, 2, axis=1))
-    return cp.Problem(cp.Minimize(objective)).solve(solver=cp.CLARABEL)
+    return cancellation(*given).solve(solver="CLARABEL")
 
 
-def plain_filter(dictionary, odor, target, mu, costs):
-    import cvxpy as cp
+def plain_filter(*given):
+    from olfgui.model.mixture.linear.statement import filtering
 
-    weights = cp.Variable(len(dictionary), nonneg=True)
-    objective = cp.sum_squares(odor + dictionary.T @ weights - target) + mu * costs @ weights
-    return cp.Problem(cp.Minimize(objective)).solve(solver=cp.CLARABEL)
+    return filtering(*given).solve(solver="CLARABEL")

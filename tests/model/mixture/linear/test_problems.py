@@ -82,6 +82,13 @@ def test_filtering_agrees_with_the_plain_problem_even_if_some_materials_are_free
     assert found.objective == pytest.approx(expected, rel=1e-6, abs=1e-7)
 
 
+def test_hiding_with_ingredients_agrees_with_the_plain_problem():
+    compounds, foods = like_the_papers(60, 20, 1)
+    ingredients = np.random.default_rng(0).gamma(0.1, 1, (12, 60)) @ compounds
+    expected = plain_filter(ingredients, foods[0], 0, 2.0, np.ones(12))
+    assert steer(ingredients, foods[0], 0, 2.0).objective == pytest.approx(expected, rel=1e-6)
+
+
 def test_bad_input_is_refused_and_work_can_be_stopped(large):
     dictionary, odors, _ = large
     for wrong, mu in ((odors, -1), (odors, np.nan), (odors * np.nan, 1)):
