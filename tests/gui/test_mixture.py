@@ -6,13 +6,14 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QInputDialog
 
-from olfgui.gui.panels.mixture import lines, materials, source, store
+from olfgui.gui.panels.mixture import lines, source
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model import mixture
 from olfgui.model.data.demo import demo_materials, demo_panel, starter_materials
 from olfgui.model.data.molecules import inchikey, is_valid_cas
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Formula, Line, Material, Palette
+from olfgui.model.mixture.kept import materials, store
 from olfgui.model.mixture.reading import read_palette
 from olfgui.model.project import Project
 from tests.gui import perfumer

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from olfgui.gui.panels.mixture import store
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.mixture import Material, Palette, Part
+from olfgui.model.mixture.kept import store
 from olfgui.model.mixture.linear.settings import PROBLEMS, cooked_broccoli
 from olfgui.model.project import ProjectFile
 from tests.gui.driver import choose, shown_column

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import nan
 
 from olfgui.gui.panels.mixture import lines
-from olfgui.gui.panels.mixture.settings import Settings
 from olfgui.gui.widgets.editable_table import TICKED
 from olfgui.model.mixture import Bench, Formula, Weighing, quantities
+from olfgui.model.mixture.kept.settings import Settings
 from olfgui.report.table import Column
 
 LEAST, MOST = "Least %", "Most %"

@@ -3,22 +3,21 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from olfgui.gui.panels.mixture.lines import ticks
-from olfgui.gui.panels.mixture.store import Shelf
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.editable_table import CellEdit
-from olfgui.model.data import molecules
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Bench, Material, Origin, Palette, Part, quantities
 from olfgui.model.mixture.identity import identify
+from olfgui.model.mixture.kept import naming
+from olfgui.model.mixture.kept.store import Shelf
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.table import Column, Table
 
-Substance = TypeVar("Substance", Material, Part)
 USE, NAME, CAS, SMILES, SHARE = "Use", "Material", "CAS", "SMILES", "%"
 DILUTION, SOLVENT, WORDS = "Dil. %", "Solvent", "Your odor words"
 PROFILE, PENDING = "Profile", "…"
@@ -85,21 +84,9 @@ def typed(column: str, text: str, material: Material) -> Material:
         return replace(material, words=tuple(words))
     if column == SOLVENT:
         return replace(material, solvent=text)
-    return _identified(material, column, text)
-
-
-def named(name: str) -> Material:
-    """A new material. Its name may hold its dilution, as in "Indole 10% in DPG"."""
-    _, dilution, solvent = quantities.without_dilution(name)
-    return Material(name, dilution=dilution or 1.0, solvent=solvent)
-
-
-def settled(text: str, material: Material) -> Material:
-    """As the molecule of this name, CAS number or SMILES."""
-    lookup = molecules.name_index().resolve(text)
-    if lookup.molecule is None:
-        raise InputError(lookup.problem)
-    return replace(material, smiles=lookup.molecule.smiles, cas=material.cas or lookup.molecule.cas)
+    if column == CAS:
+        return naming.with_cas(material, text)
+    return naming.with_smiles(material, text) if column == SMILES else replace(material, name=text)
 
 
 def parts_table(material: Material, palette: Palette) -> Table:
@@ -134,27 +121,9 @@ def with_parts(edits: Sequence[CellEdit], palette: Palette, material: Material) 
         elif edit.column == NAME:
             parts.pop(edit.row, None)
         elif part and edit.column == CAS:
-            parts[edit.row] = _identified(part, CAS, edit.text)
+            parts[edit.row] = naming.with_cas(part, edit.text)
         elif material.presence_only:
             raise InputError("its amounts are not known. Import it with amounts to edit them.")
         elif part:
             parts[edit.row] = replace(part, share=quantities.share(edit.text) or 0)
     return replace(material, parts=tuple(parts[row] for row in sorted(parts)))
-
-
-def _identified(substance: Substance, column: str, text: str) -> Substance:
-    if column == NAME:
-        return replace(substance, name=text)
-    if column == SMILES:
-        if text:
-            molecules.parse_smiles(text)
-        return replace(substance, smiles=text)
-    if text and not molecules.is_valid_cas(text):
-        raise InputError(f'"{text}" is no CAS number, or it has a typing error.')
-    cas = molecules.cas_number(text)
-    # The structure goes before the number, so one that contradicts it must not stay.
-    found = molecules.name_index().resolve(cas, suggest=False).molecule if cas else None
-    if found and substance.smiles:
-        same = molecules.skeleton_key(found.smiles) == molecules.skeleton_key(substance.smiles)
-        substance = substance if same else replace(substance, smiles=found.smiles)
-    return replace(substance, cas=cas)

@@ -1,26 +1,14 @@
 """Edits that are worked out in the background, in order, so that none is lost."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal, Slot
 
 from olfgui.gui.tasks import Task, explained
 from olfgui.gui.workspace import Workspace
-from olfgui.model.progress import Progress
+from olfgui.model.mixture.kept.materials import Change, Outcome
 from olfgui.model.project import History, Project
-
-
-@dataclass(frozen=True)
-class Outcome:
-    project: Project
-    """Only its records may differ from those of the project given."""
-    news: str = ""
-    remarks: Sequence[str] = ()
-
-
-Change = Callable[[Project, Progress], Outcome]
 
 
 class Changes(QObject):

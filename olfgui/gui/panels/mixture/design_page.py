@@ -7,13 +7,11 @@ from math import isnan
 from PySide6.QtCore import Slot
 
 from olfgui.gui.answer import Answer
-from olfgui.gui.panels.mixture import bounds, formulas, lines, page, request, store
+from olfgui.gui.panels.mixture import bounds, lines, page
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import NameBox, main_button
-from olfgui.gui.panels.mixture.formulas import Kept
 from olfgui.gui.panels.mixture.goal_controls import GoalControls
 from olfgui.gui.panels.mixture.page import Page, Said
-from olfgui.gui.panels.mixture.settings import BY_HAND
 from olfgui.gui.panels.mixture.sheet import Sheet
 from olfgui.gui.panels.mixture.smell_plot import SmellPlot
 from olfgui.gui.reporting import Content
@@ -23,6 +21,10 @@ from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Bench, Design, Formula, Goal, Proposal, Versions
 from olfgui.model.mixture.designing import gap_closed
+from olfgui.model.mixture.kept import formulas, request, store
+from olfgui.model.mixture.kept.amounts import weighable
+from olfgui.model.mixture.kept.formulas import Kept
+from olfgui.model.mixture.kept.settings import BY_HAND, Settings
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
 from olfgui.report import mixture as report
@@ -81,7 +83,7 @@ class DesignPage(Page):
         if bench is None:
             return self.waiting()
         start = desk.kept.formula if desk.kept else Formula()
-        if needed := request.still_needed(settings, start):
+        if needed := _still_needed(settings, start):
             self._design.forget()
             self._shown = None
             return self.empty(f"{request.GOALS[settings.goal]}.", needed)
@@ -103,7 +105,7 @@ class DesignPage(Page):
         bench, step = self.desk.bench, self.desk.settings.step
         if not (bench and self.finished and (proposal := self._proposal)):
             return None
-        rounded, obstacle = lines.weighable(bench, proposal.formula, step)
+        rounded, obstacle = weighable(bench, proposal.formula, step)
         if obstacle:
             return None
         sheet = report.weighing_sheet(bench, rounded, step)
@@ -123,7 +125,7 @@ class DesignPage(Page):
         self.free_button.setEnabled(bool(settings.bounds))
         proposal = self._proposal
         self.hand_button.setVisible(settings.goal in ("match", "split") and bool(proposal))
-        rounded, obstacle = lines.weighable(
+        rounded, obstacle = weighable(
             bench, proposal.formula if proposal else Formula(), settings.step
         )
         formula = self._formula = rounded.formula
@@ -192,3 +194,26 @@ def _design(
 ) -> tuple[Goal, Design]:
     goal = request.goal_of(project, bench, start)
     return goal, mixture.design_formula(bench, goal, request.constraints_of(project), progress)
+
+
+def _still_needed(settings: Settings, formula: Formula | None) -> str:
+    """What the user has yet to say, or "" if the goal is complete."""
+    goal = settings.goal
+    if goal in request.REVISIONS and not (formula and formula.grams):
+        return "This goal starts from a formula. Type or import one on the Formula page."
+    kind, name = settings.target
+    lines = formula.lines if formula else ()
+    match goal:
+        case "match" | "split" if kind == BY_HAND and not settings.by_hand:
+            return "Type how strong some descriptors should be, on the left. Blank ones are free."
+        case "match" | "split" if kind != BY_HAND and not name:
+            return "Pick a smell on the left, or type its name."
+        case "mask" if not settings.malodors:
+            return "Pick a malodor on the left, or type its name."
+        case "hide" if not (settings.food[1] and settings.within[1]):
+            return "Pick the two foods on the left. Import them on the Foods and GC-MS page."
+        case "shift" if settings.saturation == 1 and not any(dict(settings.words).values()):
+            return "Add a word on the left, or move the saturation."
+        case "replace" if all(line.material != settings.replaced for line in lines):
+            return "Pick the material to replace on the left."
+    return ""

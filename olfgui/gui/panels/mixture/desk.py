@@ -7,14 +7,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from olfgui.gui.answer import Answer
-from olfgui.gui.panels.mixture import formulas, store
 from olfgui.gui.panels.mixture.changes import Changes
-from olfgui.gui.panels.mixture.formulas import Kept
-from olfgui.gui.panels.mixture.settings import Settings
 from olfgui.gui.workspace import Workspace
 from olfgui.model import mixture
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.mixture import Bench, OdorModel, Palette
+from olfgui.model.mixture.kept import formulas, store
+from olfgui.model.mixture.kept.formulas import Kept
+from olfgui.model.mixture.kept.settings import Settings
 from olfgui.model.predict.kept import STRUCTURE_MODEL, kept_model
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.project import Project

@@ -7,7 +7,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from olfgui.gui.answer import Answer
-from olfgui.gui.panels.mixture import cells, materials
+from olfgui.gui.panels.mixture import cells
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import NameBox, stacked
 from olfgui.gui.panels.mixture.sheet import Sheet
@@ -20,6 +20,7 @@ from olfgui.gui.widgets.text import plain_label
 from olfgui.model.data.molecules import name_index
 from olfgui.model.mixture import Bench, Material, Origin, quantities
 from olfgui.model.mixture.aims import bench_with
+from olfgui.model.mixture.kept import materials, naming
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.table import Table
@@ -107,7 +108,7 @@ class Detail(QWidget):
     @Slot(str)
     def _settle(self, text: str) -> None:
         meanings = self._facts.meanings if self._facts else {}
-        self._revise(partial(cells.settled, meanings.get(text, text)))
+        self._revise(partial(naming.settled, meanings.get(text, text)))
 
     @Slot(list)
     def _edit_parts(self, edits: list[CellEdit]) -> None:

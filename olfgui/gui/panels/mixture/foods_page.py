@@ -4,16 +4,17 @@ from functools import partial
 
 from PySide6.QtCore import Slot
 
-from olfgui.gui.panels.mixture import cells, imports, materials, page, store
+from olfgui.gui.panels.mixture import cells, imports, page
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.detail import Detail
 from olfgui.gui.panels.mixture.fields import heading, stacked
 from olfgui.gui.panels.mixture.page import Page, Said
-from olfgui.gui.panels.mixture.settings import FOOD
 from olfgui.gui.panels.mixture.sheet import Sheet
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model.mixture import Material, Palette
+from olfgui.model.mixture.kept import materials, store
+from olfgui.model.mixture.kept.settings import FOOD
 from olfgui.model.phrases import counted
 from olfgui.report.table import Column, Table
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QInputDialog, QVBoxLayout, QWidget
 
-from olfgui.gui.panels.mixture import formulas, imports, materials
+from olfgui.gui.panels.mixture import imports
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import Number, heading, side_by_side, stacked, titled
-from olfgui.gui.panels.mixture.formulas import Kept
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.model.mixture import Formula, Versions
+from olfgui.model.mixture.kept import formulas, materials
+from olfgui.model.mixture.kept.formulas import Kept
 
 STEPS = {step: f"{step:g} g" for step in (1.0, 0.1, 0.01, 0.005, 0.002, 0.001, 0.0001)}
 

@@ -11,7 +11,6 @@ from olfgui.gui.panels.mixture import lines
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import NameBox, main_button
 from olfgui.gui.panels.mixture.formula_controls import FormulaControls
-from olfgui.gui.panels.mixture.formulas import Kept
 from olfgui.gui.panels.mixture.page import Page, Said
 from olfgui.gui.panels.mixture.sheet import Sheet
 from olfgui.gui.panels.mixture.smell_plot import SmellPlot
@@ -22,6 +21,8 @@ from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Bench, Proposal
 from olfgui.model.mixture.designing import gap_closed
+from olfgui.model.mixture.kept.amounts import weighable
+from olfgui.model.mixture.kept.formulas import Kept
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Floats
 from olfgui.report import mixture as report
@@ -61,7 +62,7 @@ class FormulaPage(Page):
             return self.empty("There is no formula yet.", NO_FORMULA)
         if bench is None:
             return self.waiting()
-        rounded, obstacle = lines.weighable(bench, kept.formula, step)
+        rounded, obstacle = weighable(bench, kept.formula, step)
         formula = rounded.formula
         weighing = mixture.weigh(bench, formula)
         self.adder.offer(bench.palette.names)
@@ -113,7 +114,7 @@ class FormulaPage(Page):
         assert kept is not None and bench is not None
         # An amount is typed among the rounded ones on screen, so those are what it joins.
         amounts = any(edit.column not in (lines.MATERIAL, lines.LOCK) for edit in edits)
-        shown = lines.weighable(bench, kept.formula, desk.settings.step)[0].formula
+        shown = weighable(bench, kept.formula, desk.settings.step)[0].formula
         try:
             formula = lines.edited(shown if amounts else kept.formula, edits, bench.palette)
         except InputError as error:

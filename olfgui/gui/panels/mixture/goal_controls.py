@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QVBoxLayout, QWidget
 
-from olfgui.gui.panels.mixture import settings as kinds
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import NameBox, Number, Removables, heading, stacked, titled
 from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, batch_box, share_box
 from olfgui.gui.panels.mixture.picker import HandProfile, SmellPicker
-from olfgui.gui.panels.mixture.request import GOALS, REVISIONS
-from olfgui.gui.panels.mixture.settings import Pick
 from olfgui.gui.widgets.controls import Choice, Slider
 from olfgui.gui.widgets.text import menu_text, plain_label, shortened, with_tooltip
+from olfgui.model.mixture.kept import settings as kinds
+from olfgui.model.mixture.kept.request import GOALS, REVISIONS
+from olfgui.model.mixture.kept.settings import Pick
 
 NEW = tuple(goal for goal in GOALS if goal not in REVISIONS)
 PERCENTAGES = {

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Slot
 
-from olfgui.gui.panels.mixture import imports, lines, store
+from olfgui.gui.panels.mixture import imports, lines
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import heading, stacked, titled
 from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, set_product_share, share_box
@@ -16,6 +16,8 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.model import mixture
 from olfgui.model.mixture import NO_LIMITS, Formula, UseLimits
+from olfgui.model.mixture.kept import store
+from olfgui.model.mixture.kept.amounts import weighable
 from olfgui.model.phrases import counted
 from olfgui.report import mixture as report
 from olfgui.report.table import Column, Table
@@ -81,7 +83,7 @@ class LimitsPage(Page):
             ]
             self.table.show_table(Table("Use limits", columns, (("Category", limits.category),)))
         exact = kept.formula if kept else Formula()
-        formula = lines.weighable(bench, exact, desk.settings.step)[0].formula
+        formula = weighable(bench, exact, desk.settings.step)[0].formula
         checks = mixture.check_limits(bench, formula)
         demo = lines.is_demo(bench, formula)
         self.checks.show_table(

@@ -14,10 +14,10 @@ from olfgui.model.mixture import (
     Line,
     Material,
     Palette,
-    Rounded,
     Weighing,
     quantities,
 )
+from olfgui.model.mixture.kept import amounts
 from olfgui.model.phrases import listed
 from olfgui.report.table import Column
 
@@ -29,14 +29,6 @@ SHARE_UNITS = {PERCENT: 0.01, PER_THOUSAND: 0.001}
 _ORDER = (MATERIAL, LOCK, DILUTION, GRAMS, NEAT, PERCENT, PER_THOUSAND)
 SWATCHES = {"over": colors.VERMILION, "unknown": colors.GRAY, "within": colors.GREEN}
 SWATCHES |= {"short": colors.ORANGE}
-
-
-def weighable(bench: Bench, formula: Formula, step: float) -> tuple[Rounded, str]:
-    """The formula rounded, or else as it is, with why it cannot be weighed."""
-    try:
-        return mixture.round_formula(bench, formula, step), ""
-    except InputError as error:
-        return Rounded(formula, ()), str(error)
 
 
 def is_demo(bench: Bench, formula: Formula) -> bool:
@@ -106,23 +98,17 @@ def edited(formula: Formula, edits: Sequence[CellEdit], palette: Palette) -> For
                 raise InputError(f"{line.material}: {error}") from None
             if edit.column not in (LOCK, DILUTION):
                 weighed.add(row)
-    # The lines that were given no share keep their grams, and so set the batch.
-    others = sum(line.grams for row, line in lines.items() if row not in shares)
-    if others and sum(shares.values()) >= 1:
-        raise InputError("That leaves no share for the other lines.")
-    batch = others / (1 - sum(shares.values())) if others else formula.grams or 100
-    lines |= {row: replace(lines[row], grams=share * batch) for row, share in shares.items()}
-    return replace(formula, lines=tuple(lines[row] for row in sorted(lines)))
+    rows = sorted(lines)
+    typed = replace(formula, lines=tuple(lines[row] for row in rows))
+    places = {at: shares[row] for at, row in enumerate(rows) if row in shares}
+    return amounts.with_shares(typed, places, formula.grams or 100)
 
 
 def _edited_line(line: Line, edit: CellEdit, stocked: float) -> Line:
     if edit.column == LOCK:
         return replace(line, locked=edit.text == TICKED)
     if edit.column == DILUTION:
-        dilution = round((quantities.dilution(edit.text) or stocked) / stocked, 12)
-        if dilution > 1:
-            raise InputError(f"the palette has it at {100 * stocked:g}%, so it cannot be stronger.")
-        return replace(line, grams=line.grams * line.dilution / dilution, dilution=dilution)
+        return amounts.diluted(line, quantities.dilution(edit.text) or stocked, stocked)
     neat_share = stocked * line.dilution if edit.column == NEAT else 1
     return replace(line, grams=(quantities.grams(edit.text) or 0) / neat_share)
 

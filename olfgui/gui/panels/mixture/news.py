@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QVBoxLayout, QWidget
 
-from olfgui.gui.panels.mixture.changes import Outcome
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import shortened
+from olfgui.model.mixture.kept.materials import Outcome
 from olfgui.report.table import Column, Table
 
 REMARKS_SHOWN = 2

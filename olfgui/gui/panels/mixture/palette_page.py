@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QLineEdit
 
 from olfgui.gui.answer import Answer
-from olfgui.gui.panels.mixture import cells, imports, materials, store
+from olfgui.gui.panels.mixture import cells, imports
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.detail import Detail
 from olfgui.gui.panels.mixture.fields import heading, main_button, side_by_side
@@ -18,6 +18,7 @@ from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import TICKED, CellEdit
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.model.mixture import Bench, Origin
+from olfgui.model.mixture.kept import materials, naming, store
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress
 from olfgui.report import mixture as report
@@ -139,7 +140,7 @@ class PalettePage(Page):
     def _add(self) -> None:
         if name := self.adder.text().strip():
             self._picked, self._added = name, True
-            self.desk.changes.make(f"adding {name}", materials.adding(cells.named(name)))
+            self.desk.changes.make(f"adding {name}", materials.adding(naming.named(name)))
             self.adder.clear()
             self.table.filter.clear()
 

@@ -13,7 +13,6 @@ from olfgui.gui.panel import Panel
 from olfgui.gui.panels.mixture import imports, page
 from olfgui.gui.panels.mixture.design_page import DesignPage
 from olfgui.gui.panels.mixture.desk import Desk
-from olfgui.gui.panels.mixture.example import with_example
 from olfgui.gui.panels.mixture.fields import titled
 from olfgui.gui.panels.mixture.foods_page import FoodsPage
 from olfgui.gui.panels.mixture.formula_page import FormulaPage
@@ -21,7 +20,6 @@ from olfgui.gui.panels.mixture.limits_page import LimitsPage
 from olfgui.gui.panels.mixture.news import News
 from olfgui.gui.panels.mixture.page import Page
 from olfgui.gui.panels.mixture.palette_page import PalettePage
-from olfgui.gui.panels.mixture.settings import BENCH, LINEAR
 from olfgui.gui.panels.mixture.source import Source
 from olfgui.gui.panels.mixture.versions_page import VersionsPage
 from olfgui.gui.reporting import Content
@@ -29,6 +27,8 @@ from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
+from olfgui.model.mixture.kept.example import with_example
+from olfgui.model.mixture.kept.settings import BENCH, LINEAR
 from olfgui.report import mixture as report
 
 if TYPE_CHECKING:

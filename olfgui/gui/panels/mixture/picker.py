@@ -6,15 +6,15 @@ from math import nan
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from olfgui.gui.panels.mixture import settings as kinds
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import NameBox, titled
-from olfgui.gui.panels.mixture.settings import Pick
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
+from olfgui.model.mixture.kept import settings as kinds
+from olfgui.model.mixture.kept.settings import Pick
 from olfgui.report.table import Column, Table
 
 TITLES = {

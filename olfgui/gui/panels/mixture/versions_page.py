@@ -17,6 +17,7 @@ from olfgui.gui.widgets.profile_plot import Trace
 from olfgui.gui.widgets.text import shortened
 from olfgui.model import mixture
 from olfgui.model.mixture import Formula
+from olfgui.model.mixture.kept.amounts import weighable
 from olfgui.model.phrases import counted
 from olfgui.report import mixture as report
 from olfgui.report.document import Report
@@ -63,7 +64,7 @@ class VersionsPage(Page):
         if bench is None:
             return self.waiting()
         first, second = (
-            lines.weighable(bench, self._versions[choice.value], desk.settings.step)[0].formula
+            weighable(bench, self._versions[choice.value], desk.settings.step)[0].formula
             for choice in (self.first, self.second)
         )
         found = mixture.compare(bench, first, second)

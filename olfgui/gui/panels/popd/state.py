@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from olfgui.gui.settings import stored_settings, with_settings
 from olfgui.model import popd
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.popd.centers import Clusterer
 from olfgui.model.popd.clustering import Regressor, default_k
 from olfgui.model.popd.descriptor_map import descriptor_map
 from olfgui.model.project import Project
+from olfgui.model.project.settings import stored_settings, with_settings
 
 RECORD_KIND = "popd settings"
 

@@ -7,13 +7,13 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from olfgui.gui.answer import Answer
-from olfgui.gui.settings import stored_settings
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.molecules import Molecule
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.predict import Model, kept
 from olfgui.model.predict.teachers import Settings, Teacher, Teachers, teachers_of
 from olfgui.model.project import Record
+from olfgui.model.project.settings import stored_settings
 from olfgui.report.prediction import Said
 
 SETTINGS = ("prediction settings", "all")

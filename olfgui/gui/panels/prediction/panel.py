@@ -17,7 +17,6 @@ from olfgui.gui.panels.prediction.papers import PapersPage
 from olfgui.gui.panels.prediction.searching import SearchPage
 from olfgui.gui.panels.prediction.validating import ValidationPage
 from olfgui.gui.reporting import Content
-from olfgui.gui.settings import with_settings
 from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
@@ -28,6 +27,7 @@ from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.molecules import Lookup, name_index
 from olfgui.model.predict.batch import Batch, read_batch
 from olfgui.model.predict.teachers import Settings
+from olfgui.model.project.settings import with_settings
 
 MOLECULE, LIST, SEARCH, VALIDATION = "Molecule", "List", "Search by smell", "Validation"
 PAPERS = "Papers"

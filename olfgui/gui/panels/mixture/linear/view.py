@@ -13,13 +13,13 @@ from olfgui.gui.answer import Answer
 from olfgui.gui.panels.mixture.linear.controls import Controls
 from olfgui.gui.panels.mixture.linear.figures import Coefficients, Figure, Map, Residuals
 from olfgui.gui.reporting import Content
-from olfgui.gui.settings import stored_settings, with_settings
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
 from olfgui.model.mixture.linear.settings import DICTIONARIES, PALETTE, SAMPLES, Settings
 from olfgui.model.mixture.linear.sources import Sources
+from olfgui.model.project.settings import stored_settings, with_settings
 from olfgui.report import mixture_linear
 from olfgui.report.table import DEMO_MARK
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from olfgui.gui.panels.mixture import formulas, store
-from olfgui.gui.panels.mixture.settings import MOLECULE, Settings
 from olfgui.model.mixture import Formula, Line, Versions, starter_palette
+from olfgui.model.mixture.kept import formulas, store
+from olfgui.model.mixture.kept.settings import MOLECULE, Settings
 from olfgui.model.project import Project
 
 _GRAMS = {

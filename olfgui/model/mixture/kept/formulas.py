@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
 
-from olfgui.gui.panels.mixture.settings import Settings
-from olfgui.gui.panels.mixture.store import records_of
 from olfgui.model.mixture import Formula, Goal, Versions, goal_from_fields, goal_to_fields
+from olfgui.model.mixture.kept.settings import Settings
+from olfgui.model.mixture.kept.store import records_of
 from olfgui.model.project import Project, Record
 
 KIND = "mixture formula"

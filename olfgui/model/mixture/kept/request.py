@@ -2,12 +2,12 @@
 
 from math import isnan
 
-from olfgui.gui.panels.mixture import formulas, store
-from olfgui.gui.panels.mixture import settings as kinds
-from olfgui.gui.panels.mixture.settings import Pick, Settings
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Bench, Bound, Constraints, Formula, Goal, Material, Profile, Smell
+from olfgui.model.mixture.kept import formulas, store
+from olfgui.model.mixture.kept import settings as kinds
+from olfgui.model.mixture.kept.settings import Pick, Settings
 from olfgui.model.mixture.materials import name_key
 from olfgui.model.project import Project
 
@@ -23,29 +23,6 @@ GOALS = {
 }
 REVISIONS = ("shift", "replace", "cheapen", "shorten")
 """The goals that start from the open formula."""
-
-
-def still_needed(settings: Settings, formula: Formula | None) -> str:
-    """What the user has yet to say, or "" if the goal is complete."""
-    goal = settings.goal
-    if goal in REVISIONS and not (formula and formula.grams):
-        return "This goal starts from a formula. Type or import one on the Formula page."
-    kind, name = settings.target
-    lines = formula.lines if formula else ()
-    match goal:
-        case "match" | "split" if kind == kinds.BY_HAND and not settings.by_hand:
-            return "Type how strong some descriptors should be, on the left. Blank ones are free."
-        case "match" | "split" if kind != kinds.BY_HAND and not name:
-            return "Pick a smell on the left, or type its name."
-        case "mask" if not settings.malodors:
-            return "Pick a malodor on the left, or type its name."
-        case "hide" if not (settings.food[1] and settings.within[1]):
-            return "Pick the two foods on the left. Import them on the Foods and GC-MS page."
-        case "shift" if settings.saturation == 1 and not any(dict(settings.words).values()):
-            return "Add a word on the left, or move the saturation."
-        case "replace" if all(line.material != settings.replaced for line in lines):
-            return "Pick the material to replace on the left."
-    return ""
 
 
 def goal_of(project: Project, bench: Bench, formula: Formula) -> Goal:

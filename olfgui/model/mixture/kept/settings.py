@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from olfgui.gui.settings import stored_settings, with_settings
 from olfgui.model.project import Project
+from olfgui.model.project.settings import stored_settings, with_settings
 
 KIND = "mixture settings"
 BENCH, LINEAR = "bench", "linear"

@@ -3,7 +3,7 @@
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from olfgui.model.project import Project, Record
+from olfgui.model.project.project import Project, Record
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

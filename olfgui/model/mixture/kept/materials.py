@@ -1,21 +1,30 @@
-"""Changes to the palette and to the compositions. They are worked out on a worker."""
+"""Changes to the palette and to the compositions. For a worker."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
-from olfgui.gui.panels.mixture import formulas, store
-from olfgui.gui.panels.mixture.changes import Change, Outcome
-from olfgui.gui.panels.mixture.settings import Settings
-from olfgui.gui.panels.mixture.store import Shelf
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Cheapen, Formula, Material, Palette, Replace, Shift, Shorten
+from olfgui.model.mixture.kept import formulas, store
+from olfgui.model.mixture.kept.settings import Settings
+from olfgui.model.mixture.kept.store import Shelf
 from olfgui.model.mixture.materials import name_key
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
 
+
+@dataclass(frozen=True)
+class Outcome:
+    project: Project
+    """Only its records may differ from those of the project given."""
+    news: str = ""
+    remarks: Sequence[str] = ()
+
+
+Change = Callable[[Project, Progress], Outcome]
 Revision = Callable[[Material], Material]
 
 
