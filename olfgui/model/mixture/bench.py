@@ -70,6 +70,7 @@ class Contents:
     """Materials × substances: the mass fraction in the bottle."""
     unregulated: Bools
     """No use limit is known for it. False for an accord, which is no more than its parts."""
+    solvent: Bools
     opaque: Bools
     """It is no single substance, and how much it holds of what is not known."""
 

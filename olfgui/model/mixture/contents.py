@@ -43,6 +43,7 @@ class Inventory:
         self._known_as: dict[str, set[int]] = defaultdict(set)
         self._forms: dict[str, dict[str, int]] = defaultdict(dict)
         self._opaque: set[int] = set()
+        self._solvents: set[int] = set()
         self._accords: set[int] = set()
         self._held: dict[int, tuple[Row, Row]] = {}
         # The palette's spelling of a name goes before that of a natural's analysis.
@@ -60,6 +61,7 @@ class Inventory:
             tuple(self._names),
             content,
             ~np.isin(everything, list(regulated)),
+            np.isin(everything, list(self._solvents)),
             np.isin(everything, list(self._opaque)),
         )
         return contents, Rules(
@@ -75,6 +77,8 @@ class Inventory:
         if column == len(self._names):
             self._names.append(identity.name)
             self._forms[identity.family][key] = column
+        if identity.solvent:
+            self._solvents.add(column)
         for alias in identity.aliases:
             self._known_as[alias].add(column)
         return column

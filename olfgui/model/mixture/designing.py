@@ -80,14 +80,15 @@ def _sentence(bench: Bench, goal: Goal, found: Proposal, place: int) -> str:
             return f"A smell of {listed(parts)} is predicted to come {nearness} {target.name}."
         case Mask(malodors):
             return (
-                f"As {found.cover:.0%} of the smell, this formula of {count} is predicted to take "
-                f"away {gain:.0%} of the character of {malodors[place].name}"
+                f"This formula of {count} is predicted to take away {gain:.0%} of the character of "
+                f"{malodors[place].name}. For that it must be {found.cover:.0%} of the smell"
                 f"{_dose(bench, found, malodors[place])}."
             )
         case Hide(food, within):
             return (
-                f"As {found.cover:.0%} of the smell, this additive of {count} is predicted to hide "
-                f"{gain:.0%} of what {food.name} changes in {within.name}{_miss(bench, found)}."
+                f"This additive of {count} is predicted to hide {gain:.0%} of what {food.name} "
+                f"changes in {within.name}{_miss(bench, found)}. For that it must be "
+                f"{found.cover:.0%} of the smell."
             )
     assert found.before is not None
     old, new = weigh(bench, goal.formula), weigh(bench, found.formula)
@@ -150,4 +151,4 @@ def _dose(bench: Bench, found: Proposal, malodor: Smell) -> str:
         grams = "over 1,000" if ratio > 1 else "under 0.001"
     dilution = malodor.dilution if isinstance(malodor, Material) else 1
     diluted = f" at {100 * dilution:g}%" if dilution < 1 else ""
-    return f"; that takes {grams} g for each gram of it{diluted}"
+    return f": {grams} g for each gram of {malodor.name}{diluted}"

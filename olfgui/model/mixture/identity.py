@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from olfgui.model.data.molecules import (
+    Molecule,
     NameIndex,
     cas_number,
     inchikey,
@@ -13,6 +14,7 @@ from olfgui.model.data.molecules import (
     name_key,
     parse_smiles,
 )
+from olfgui.model.data.molecules.structures import chem
 from olfgui.model.mixture.quantities import without_dilution
 
 NO_STEREO = "UHFFFAOY"
@@ -46,6 +48,21 @@ _NATURAL = re.compile(
 )
 _MIXTURE_CAS = re.compile(r"[89]\d{3}-")
 _SHORT_NAMES = {"BB": "benzyl benzoate", "PEA": "2-phenylethanol"}
+# Analyses of essential oils and lists of allergens use names that the archives lack.
+_SYNONYMS = {
+    name_key(name): known
+    for known, names in {
+        "citral": ("geranial", "neral", "citral a", "citral b"),
+        "cinnamaldehyde": ("cinnamal",),
+        "estragole": ("methyl chavicol",),
+        "myrcene": ("beta-myrcene",),
+        "4-carvomenthenol": ("terpinen-4-ol", "4-terpineol"),
+        "humulene": ("alpha-humulene",),
+        "alpha-thujone": ("thujone",),
+    }.items()
+    for name in names
+}
+_STEREO = re.compile(r"^((\((\d*[EZRS],? ?)+\)|\([-+±/]+\)|cis|trans|dl|[dlEZ])[- ])+", re.I)
 
 
 @dataclass(frozen=True)
@@ -105,9 +122,10 @@ def _looked_up(written: str, cas: str, bad_smiles: str, index: NameIndex) -> Ide
     name, cas = _plain(written), cas_number(cas)
     problem = bad_smiles and index.resolve(bad_smiles, False).problem
     # French and German add or drop a final e, as in vanilline and Indol.
-    spellings = (written, name, name[:-1] if name.endswith("e") else f"{name}e")
+    spellings = [written, name, name[:-1] if name.endswith("e") else f"{name}e"]
     lookups = [index.resolve(text, suggest=False, smiles=False) for text in spellings]
     named = next((lookup.molecule for lookup in lookups if lookup.molecule), None)
+    named = named or _in_any_form(name, index)
     numbered = None
     if cas and not _MIXTURE_CAS.match(cas):
         lookups.insert(0, index.resolve(cas, suggest=False, smiles=False))
@@ -117,6 +135,15 @@ def _looked_up(written: str, cas: str, bad_smiles: str, index: NameIndex) -> Ide
     elif found := numbered or named:
         return Identity(name, cas or found.cas, found.smiles, _is_solvent(found.smiles))
     return Identity(name, cas, problem=problem or lookups[0].problem)
+
+
+def _in_any_form(name: str, index: NameIndex) -> Molecule | None:
+    """By another name or with no stereo prefix. That may lead to another form, so it has none."""
+    other = _SYNONYMS.get(name_key(name)) or _STEREO.sub("", name)
+    found = index.resolve(other, suggest=False, smiles=False).molecule
+    return found and replace(
+        found, smiles=chem().MolToSmiles(parse_smiles(found.smiles), isomericSmiles=False)
+    )
 
 
 def _formula(smiles: str) -> str:

@@ -107,7 +107,7 @@ def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
     in_product = amounts * formula.product_share
     rules, contents = bench.rules, bench.contents
     shares, over, unknown = _limited(bench, rows, in_product)
-    checks = []
+    checks, solvents = [], set()
     for rule in np.flatnonzero(shares):
         status: Status = "over" if over[rule] else "unknown" if unknown[rule] else "within"
         share, most = float(shares[rule]), float(rules.most[rule])
@@ -116,18 +116,28 @@ def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
     for column in np.flatnonzero((held > 0) & contents.unregulated):
         name = contents.names[column]
         checks.append(LimitCheck(name, float(held[column]), None, "unknown"))
+        if contents.solvent[column]:
+            solvents.add(name)
     for name, share in formula.fractions().items():
         if share and bench.palette.row(name) is None:
             checks.append(LimitCheck(name, share * formula.product_share, None, "unknown"))
-    return tuple(sorted(checks, key=lambda check: (check.status, -check.share)))
+    return tuple(sorted(checks, key=lambda c: (c.status, c.name in solvents, -c.share)))
 
 
 def line_statuses(bench: Bench, formula: Formula) -> tuple[Status, ...]:
-    """For each line, the worst of the limits that it counts toward."""
+    """For each line, the worst of the limits that it counts toward.
+
+    That the solvent of a dilution has no known limit is left to `check_limits` to say.
+    """
     rows, amounts = bench.amounts(formula)
     _, over, unknown = _limited(bench, rows, amounts * formula.product_share)
     feeds = bench.rules.content[rows]
-    unregulated = bench.contents.content[rows] @ bench.contents.unregulated
+    contents, held = bench.contents, bench.contents.content[rows]
+    unregulated = np.where(
+        held @ ~contents.solvent > 0,
+        held @ (contents.unregulated & ~contents.solvent),
+        held @ contents.unregulated,
+    )
     statuses: dict[int | None, Status] = {
         int(row): "over" if too_much else "unknown" if doubt else "within"
         for row, too_much, doubt in zip(

@@ -12,7 +12,8 @@ from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import Material, Part, name_key
 from olfgui.model.mixture.quantities import GRAMS, plain
 from olfgui.model.mixture.reading.headers import share_unit
-from olfgui.model.mixture.reading.sheet import Read, Sheet, opened
+from olfgui.model.mixture.reading.opening import opened
+from olfgui.model.mixture.reading.sheet import Read, Sheet
 from olfgui.model.progress import Progress, silent
 
 MEANINGS = ("compound", "whole", "cas", "smiles", "content", "unit", "reported")

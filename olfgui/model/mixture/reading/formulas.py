@@ -14,7 +14,8 @@ from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.materials import Material, Palette, name_key
 from olfgui.model.mixture.quantities import GRAMS, SHARES, without_dilution
 from olfgui.model.mixture.reading.headers import find_columns, unit_in
-from olfgui.model.mixture.reading.sheet import Read, Sheet, opened
+from olfgui.model.mixture.reading.opening import opened
+from olfgui.model.mixture.reading.sheet import Read, Sheet
 from olfgui.model.progress import Progress, silent
 
 MEANINGS = ("formula", "material", "cas", "smiles", "amount", "dilution", "unit", "locked")

@@ -8,7 +8,8 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.limits import Limit, UseLimits
 from olfgui.model.mixture.reading.headers import CATEGORY, SPELLINGS, bare, share_unit
-from olfgui.model.mixture.reading.sheet import Read, Sheet, opened
+from olfgui.model.mixture.reading.opening import opened
+from olfgui.model.mixture.reading.sheet import Read, Sheet
 from olfgui.model.progress import Progress, silent
 
 MEANINGS = ("material", "cas", "category", "kind", "unit", "limit")

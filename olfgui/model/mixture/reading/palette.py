@@ -14,7 +14,8 @@ from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import MAX_MATERIALS, Material, Palette, Part, name_key
 from olfgui.model.mixture.quantities import GRAMS, currency, priced_grams, without_dilution
 from olfgui.model.mixture.reading.headers import bare, share_unit, unit_in
-from olfgui.model.mixture.reading.sheet import Read, Sheet, opened
+from olfgui.model.mixture.reading.opening import opened
+from olfgui.model.mixture.reading.sheet import Read, Sheet
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
 

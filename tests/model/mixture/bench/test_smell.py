@@ -140,6 +140,11 @@ def test_structures_are_found_by_name_and_number(model):
     assert "CAS number of Linalool" in bench.problems[2] and "natural" in bench.problems[3]
 
 
+def test_a_stereo_prefix_that_is_not_known_leads_to_no_other_form(model):
+    bench = work_out(Palette((Material("(2Z)-Geraniol"), Material("Geraniol"))), model)
+    assert bench.smiles[0] == "CC(C)=CCCC(C)=CCO" != bench.smiles[1]
+
+
 def test_accords_may_not_contain_themselves(formula):
     first, second = formula({"B": 1}).as_accord("A"), formula({"a": 1}).as_accord("B")
     with pytest.raises(InputError, match="A → B → A"):

@@ -154,3 +154,19 @@ def test_everything_survives_a_record(palette, formula):
         assert type(value).from_fields(Record(value.to_fields()).fields) == value
     for goal in (Mask((OIL, trial), Profile("p", (("rose", 1),))), Shift(trial, (("fish", 0.5),))):
         assert goal_from_fields(Record(goal_to_fields(goal)).fields) == goal
+
+
+def test_a_limit_counts_a_substance_under_the_names_that_analyses_use(model, formula):
+    parts = Part("Geranial", 0.4), Part("Neral", 0.2), Part("(E)-Citral", 0.1), Part("Nerol", 0.1)
+    limits = UseLimits((Limit("Citral", ("5392-40-5",), (0.5,)),), ("4",), "4")
+    bench = work_out(Palette((Material("Lemongrass oil", parts=parts),)), model, limits)
+    check = check_limits(bench, formula({"Lemongrass oil": 1}))[0]
+    assert (check.name, check.share, check.status) == ("Citral", approx(0.7), "over")
+
+
+def test_the_solvent_of_a_dilution_does_not_hide_a_known_limit(model, formula):
+    weak = Material("Coumarin", dilution=0.1, solvent="DPG", limit=0.5)
+    bench = work_out(Palette((weak, Material("DPG"), Material("Vanillin"))), model)
+    trial = formula({"Coumarin": 5, "DPG": 5, "Vanillin": 1})
+    assert line_statuses(bench, trial) == ("within", "unknown", "unknown")
+    assert [check.name for check in check_limits(bench, trial)] == ["Vanillin", "DPG", "Coumarin"]
