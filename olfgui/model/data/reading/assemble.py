@@ -206,7 +206,7 @@ def _role_notes(table: Table, layout: Layout, quote_headers: bool) -> list[Probl
             if c not in layout.stated and meaning(table.names[c]) is None
         ]
         if guessed:
-            notes.append(f"The design was used to read {', '.join(guessed)}.")
+            notes.append(f"Please check this guess: {', '.join(guessed)}.")
         if len(layout.assessor) > 1 and layout.assessor[0] not in layout.stated:
             site = table.names[layout.assessor[0]]
             notes.append(f'Assessors who differ in "{site}" were taken to be different people.')

@@ -28,6 +28,11 @@ def split_by_assessor(headers: Sequence[str]) -> tuple[Factor, Factor] | None:
     return next((pair for pair in pairs if meaning_of_names(pair[0].levels) == "assessor"), None)
 
 
+def split_at_brackets(headers: Sequence[str]) -> tuple[Factor, Factor] | None:
+    """The two parts of each header that was joined from two rows."""
+    return next(_pairings(headers), None)
+
+
 def _pairings(headers: Sequence[str]) -> Iterator[tuple[Factor, Factor]]:
     """The ways to cut the headers in two, so that every part is paired with every other."""
     for pattern in _TWO_PARTS:

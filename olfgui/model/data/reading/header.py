@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate, zip_longest
+from itertools import accumulate, takewhile, zip_longest
 from typing import Literal
 
 from olfgui.model.data.reading.cells import TICKS, as_number, is_blank, is_number
 from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.grid import Grid, column_letters
-from olfgui.model.data.reading.words import meaning
+from olfgui.model.data.reading.words import Meaning, meaning
 from olfgui.model.errors import InputError
 
 _Kind = Literal["blank", "number", "tick", "text"]
@@ -67,6 +67,36 @@ def find_header(head: list[list[str]]) -> tuple[int | None, int]:
     if _known_words(head[start], digits=False) or _is_codes(head[start], below, list(measured)):
         return start, start + 1
     return None, rows[0] if filled[rows[0]] > 2 else start
+
+
+def index_row(head: list[list[str]], header: int) -> int | None:
+    """The row in which pandas names the first columns, below a header of two rows."""
+    for r in range(max(header + 1, 2), min(header + 3, len(head))):
+        names = list(takewhile(bool, head[r]))
+        titles = [row[len(names) :] for row in head[r - 2 : r]]
+        alone = not any(head[r][len(names) :]) and all(any(row[:1]) for row in titles)
+        if alone and _known_words(names, digits=False) and not any(map(is_number, titles[0])):
+            return r
+    return None
+
+
+def indexed_names(
+    head: list[list[str]], index: int, width: int
+) -> tuple[list[str], Meaning | None]:
+    """The columns' names where `index` is the index row, and who is named before each bracket.
+
+    A pivot table has assessors or samples in one row of its header, and descriptors in the other.
+    """
+    labels = list(takewhile(bool, head[index]))
+    start = len(labels)
+    corners = [meaning(" ".join(row[:start])) for row in head[index - 2 : index]]
+    upper, lower = ((row + [""] * width)[start:width] for row in head[index - 2 : index])
+    upper = list(accumulate(upper, lambda group, cell: cell or group))
+    if min(len(set(upper)), len(set(lower))) > 1 and len(set(lower)) < len(lower):
+        for corner, who, what in zip(corners, (upper, lower), (lower, upper), strict=True):
+            if corner in ("assessor", "sample"):
+                return labels + list(map("{} [{}]".format, who, what)), corner
+    return labels + column_names(head, index - 1, width)[start:], None
 
 
 def column_names(head: list[list[str]], header: int | None, width: int) -> list[str]:

@@ -7,7 +7,7 @@ from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.descriptors import rating_columns
 from olfgui.model.data.reading.design import guess_design
 from olfgui.model.data.reading.factors import determines
-from olfgui.model.data.reading.forms import split_by_assessor, split_headers
+from olfgui.model.data.reading.forms import split_at_brackets, split_by_assessor, split_headers
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.table import Table
@@ -64,7 +64,8 @@ def guess_roles(table: Table, layout: Layout, choices: Choices) -> None:
     if layout.shape == "wide":
         layout.descriptor = sorted(layout.descriptor + rating_columns(survey))
         if layout.sample and not layout.assessor:
-            layout.in_headers = split_by_assessor([table.names[c] for c in layout.descriptor])
+            split = split_at_brackets if table.in_headers == "assessor" else split_by_assessor
+            layout.in_headers = split([table.names[c] for c in layout.descriptor])
     elif layout.shape == "long" and not layout.value:
         layout.value = rating_columns(survey)
     if not layout.descriptor or (layout.shape == "long" and not layout.value):
@@ -82,7 +83,11 @@ def _guess_form(survey: Survey) -> bool:
     people = layout.assessor or survey.free("assessor")[:1]
     rated = sorted(layout.descriptor + [c for c in survey.free(None) if survey.is_numeric(c)])
     one_row_each = bool(people) and survey.is_unique(people[-1])
-    layout.in_headers = split_headers([survey.table.names[c] for c in rated], one_row_each)
+    headers = [survey.table.names[c] for c in rated]
+    if survey.table.in_headers == "sample":
+        layout.in_headers = split_at_brackets(headers)
+    else:
+        layout.in_headers = split_headers(headers, one_row_each)
     if layout.in_headers:
         layout.assessor, layout.descriptor = people or survey.free("name", "code")[:1], rated
         layout.replicate = layout.replicate or survey.free("replicate", "session")[:1]

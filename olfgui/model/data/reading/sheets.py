@@ -13,7 +13,7 @@ from olfgui.model.data.reading.document import Document
 from olfgui.model.data.reading.factors import factor_of
 from olfgui.model.data.reading.structure import meaning_of_names
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import is_sensory, meaning
+from olfgui.model.data.reading.words import is_sensory, may_be_person, meaning
 
 
 def are_parts(tables: dict[str, Table]) -> bool:
@@ -26,7 +26,17 @@ def are_parts(tables: dict[str, Table]) -> bool:
         or any(meaning(name) == "assessor" for name in first.names)
         or not first.columns[0].is_unique
         or set(first.columns[0].labels.levels) != set(second.columns[0].labels.levels)
+        or (all(map(may_be_person, tables)) and _rate_on_one_scale(first, second))
     )
+
+
+def _rate_on_one_scale(first: Table, second: Table) -> bool:
+    """Whether the numbers are of one size, and neither sheet is a copy of the other."""
+    numbers = [
+        np.nan_to_num([column.numbers for column in table.columns[1:]]) for table in (first, second)
+    ]
+    low, high = sorted(np.abs(each).max(initial=0) for each in numbers)
+    return bool(high <= 2.5 * low) and not np.array_equal(*numbers)
 
 
 def stacked(tables: dict[str, Table]) -> Table:
@@ -68,7 +78,8 @@ def with_added_columns(
 
 def unread_sheets(document: Document, table: Table) -> list[Problem]:
     """The sheets are only counted, as they may be named after assessors."""
-    unread = len(document.sheets) - max(len(table.parts), 1)
+    own = document.sheets[-1:] == ("About",)  # The last sheet of a ballot or another export.
+    unread = len(document.sheets) - own - max(len(table.parts), 1)
     if unread < 1:
         return []
     cause = (

@@ -9,8 +9,14 @@ from olfgui.model.data.problems import Problem
 from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.data.reading.column import Column
 from olfgui.model.data.reading.grid import Grid, column_letters
-from olfgui.model.data.reading.header import column_names, find_decimal, find_header
-from olfgui.model.data.reading.words import folded, meaning
+from olfgui.model.data.reading.header import (
+    column_names,
+    find_decimal,
+    find_header,
+    index_row,
+    indexed_names,
+)
+from olfgui.model.data.reading.words import Meaning, folded, meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Ints
@@ -32,6 +38,8 @@ class Table:
     notes: tuple[Problem, ...] = ()
     parts: tuple["Table", ...] = ()
     """The sheets that it was joined from. Its last column then holds their names."""
+    in_headers: Meaning | None = None
+    """What Ann is in names like "Ann [Sweet]", if the file says so."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -99,9 +107,14 @@ def table_of(grid: Grid, choices: Choices = NO_CHOICES, progress: Progress = sil
         header, first = choices.header_row - 1 if choices.header_row else None, choices.header_row
     else:
         raise InputError(f"the header must be in one of the rows 1 to {len(grid.head)}.")
+    index = None if header is None or grid.turned else index_row(grid.head, header)
+    if index is not None:
+        header, first = index - 1, index + 1
     columns = grid.columns(first, decimal, progress)
-    names = column_names(grid.head, header, len(columns))
-    if header is not None and grid.separator and not grid.turned:
+    names, in_headers = column_names(grid.head, header, len(columns)), None
+    if index is not None:
+        names, in_headers = indexed_names(grid.head, index, len(columns))
+    elif header is not None and grid.separator and not grid.turned:
         names = _aligned(names, columns, len(grid.head[header]), first)
     kept = [c for c, column in enumerate(columns) if names[c] or not column.empty.all()]
     if all(columns[c].empty.all() for c in kept):
@@ -123,6 +136,7 @@ def table_of(grid: Grid, choices: Choices = NO_CHOICES, progress: Progress = sil
         tuple(kept),
         first + np.arange(len(columns[0])),
         tuple(notes),
+        in_headers=in_headers,
     )
 
 

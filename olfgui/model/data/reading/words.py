@@ -83,6 +83,8 @@ _LIKING = _set(
     "appreciation hedonique akzeptanz beliebtheit gefallen praferenz aceptacion aceptabilidad "
     "agrado preferencia gradimento gradevolezza piacevolezza accettabilita preferenza"
 )
+# "Like" by itself is part of many descriptors: "Like ammonia", "Rose-like".
+_LIKE = re.compile(r"overall (like|opinion)|like overall|you like|dislike|^(q )?like( score)?$")
 _INTENSITY = _set("intensity strength intensite intensitat intensidad intensita")
 _SENSORY = _set(
     "sweet sweetness sour sourness bitter bitterness salty saltiness umami acid acidic acidity "
@@ -103,6 +105,14 @@ _SUMMARIES |= _set("moyenne mittelwert durchschnitt promedio subtotal")
 # These are also names and initials.
 _STATISTICS = _set("media median mediane sd std stdev se sem min max minimum maximum n count lsd")
 _STATISTICS |= _set("standard deviation ecart type grand overall general generale dev")
+# What sheets are called that hold a measure or a version of the same samples.
+_NO_NAMES = _set(
+    "app applicability use used usage percent percentage pct frequency freq counts weighted ci "
+    "data raw clean cleaned original copy backup final draft old new corrected edited sorted "
+    "normalized normalised scaled standardized adjusted rounded log predicted measured before "
+    "after pre post table summary profile profiles donnees brut brutes copie daten rohdaten kopie "
+    "datos copia dati feuil feuille tabelle hoja foglio"
+)
 _TEST_RESULT = re.compile(r"[pf][ _.-]?(value|ratio)|lsd|hsd|significance", re.IGNORECASE)
 
 
@@ -135,7 +145,7 @@ def meaning(header: str, loosely: bool = False) -> Meaning | None:
         return "smiles"
     if "".join(words).endswith("inchikey"):
         return "inchikey"
-    if _LIKING.intersection(words):
+    if _LIKING.intersection(words) or _LIKE.search(" ".join(words)):
         return "liking"
     stems = {_stem(word) for word in words}
     telling = stems - _FILLERS
@@ -187,3 +197,10 @@ def is_sample_name(name: str) -> bool:
         return len(name) == 3
     words = [word for word in words_of(name) if len(word) > 1]
     return meaning(" ".join(words)) == "sample"
+
+
+def may_be_person(name: str) -> bool:
+    """Whether a sheet's name may be somebody's name or initials."""
+    words = words_of(name)
+    known = any(_stem(word) in _KNOWN or word in _NO_NAMES for word in words if len(word) > 2)
+    return 0 < len(words) <= 3 and not (known or is_sensory(name) or meaning(name))

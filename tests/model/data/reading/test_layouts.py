@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from olfgui.model.data.reading import AmbiguousFile
+from olfgui.model.data.reading import AmbiguousFile, read_dataset
 from olfgui.model.errors import InputError
 
 KEYS = ["Judge", "Product", "Rep"]
@@ -219,3 +219,26 @@ def test_names_that_look_like_ticks_and_numbers(read):
         ("N", "Y"),
         ("007", "1.10", "1.1"),
     )
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("swapped", [False, True])
+@pytest.mark.parametrize(("down", "across"), [("Product", "Judge"), ("Judge", "Product")])
+def test_a_pivot_table_of_pandas(down, across, swapped, suffix, panel, tmp_path, assert_is_panel):
+    frame, path = panel.pivot(index=[down, "Rep"], columns=across), tmp_path / f"pivot.{suffix}"
+    if swapped:
+        frame = frame.swaplevel(axis=1).sort_index(axis=1)
+    frame.to_csv(path) if suffix == "csv" else frame.to_excel(path)
+    assert_is_panel(read_dataset(path))
+
+
+def test_grouped_descriptors_above_an_index_row(panel, read, assert_is_panel):
+    frame = panel.set_index(["Judge", "Product", "Rep"])
+    frame.columns = pd.MultiIndex.from_arrays([["Top"] * 2 + ["Base"] * 3, frame.columns])
+    assert_is_panel(read(frame.to_csv()))
+
+
+@pytest.mark.parametrize("header", ["Overall like", "OverallLike", "How much do you like it?"])
+def test_like_as_a_question_is_no_descriptor(header, panel, read):
+    frame = panel.assign(**dict.fromkeys([header, "Like ammonia", "Tar-like"], panel.Rose))
+    assert read(frame).ratings.descriptors[5:] == ("Like ammonia", "Tar-like")

@@ -76,3 +76,27 @@ def test_two_sheets_are_joined_on_request(book, panel):
     assert ALL_SHEETS in str(read_dataset(path).problems[-1])
     ratings = read_dataset(path, Choices(sheet=ALL_SHEETS, assessor=("Sheet",))).ratings
     assert ratings.assessors.levels == ("Kat", "Kbt")
+
+
+@pytest.mark.parametrize("names", [("Anna", "Ben"), ("JM", "KL"), ("Ana de Luca", "Tom B.")])
+def test_the_sheets_of_two_assessors_are_joined(names, book, panel):
+    pair = panel[panel.Judge.isin(["Kat", "Kbt"]) & (panel.Rep == 1)].drop(columns="Rep")
+    path = book(dict(zip(names, by(pair, "Judge").values(), strict=True)))
+    with pytest.raises(AmbiguousFile) as raised:  # Two names may as well be two temperatures.
+        read_dataset(path)
+    dataset = read_dataset(path, raised.value.question.answers[1].choices)
+    assert dataset.ratings.assessors.levels == names
+    assert dataset.profiles.values.sum() == pytest.approx(pair.iloc[:, 2:].sum().sum() / 2)
+
+
+@pytest.mark.parametrize(
+    ("names", "factor"), [(("App", "Use"), 1.2), (("Raw", "Edited"), 1.1), (("Abs", "Rel"), 0.1)]
+)
+def test_two_measures_are_not_taken_for_two_people(names, factor, book, panel):
+    second = (means(panel).set_index("Product") * factor).reset_index()
+    path = book(dict(zip(names, (means(panel), second), strict=True)))
+    assert read_dataset(path).ratings.assessors is None
+
+
+def test_a_ballots_own_about_sheet_gets_no_note(book, panel):
+    assert not read_dataset(book({"Ballot": panel, "About": pd.DataFrame({"Seed": [0]})})).problems
