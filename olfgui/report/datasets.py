@@ -14,15 +14,15 @@ from olfgui.report.privacy import assessor_labels, problem_texts
 from olfgui.report.table import Column, Table, profile_columns
 
 
-def summary(dataset: Dataset, zeros: Sparsity) -> str:
+def summary(dataset: Dataset) -> str:
     ratings = dataset.ratings
     verb = {"cata": "ticked on", "tags": "tagged with"}.get(ratings.kind, "rated on")
     text = f"{counted(len(ratings.samples.levels), 'sample')} {verb} "
     text += counted(len(ratings.descriptors), "descriptor")
     if ratings.assessors:
         text += f" by {counted(len(ratings.assessors.levels), 'assessor')}"
-    if np.isfinite(zeros.overall):
-        text += f"; {zeros.overall:.2%} of the profile values are zero"
+    if ratings.replicates and len(ratings.replicates.levels) > 1:
+        text += f", in {len(ratings.replicates.levels)} replicates"
     return text + "."
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.overview import sparsity
 from olfgui.model.panel import (
     PanelCheck,
     ProductMap,
@@ -24,7 +23,7 @@ def panel_report(
     warning: str = "",
 ) -> Report:
     """Without a `check`, as for a table of means, it has the profiles and the map."""
-    summary = datasets.summary(dataset, sparsity(dataset.profiles.values))
+    summary = datasets.summary(dataset)
     title, answer, paragraphs = "Profiles", summary, [warning]
     tables, appendix = [datasets.profiles_table(dataset)], []
     if check:
@@ -36,4 +35,6 @@ def panel_report(
         paragraphs += [map_headline(products), *products.notes]
         appendix += [panel.map_table(products), panel.loadings_table(products)]
     tables, appendix = ([table.of(dataset) for table in each] for each in (tables, appendix))
-    return Report(f"{title} of {dataset.name}", answer, paragraphs, tables, appendix=appendix)
+    about = (("Seed", str(products.seed)),) if products else ()
+    title = f"{title} of {dataset.name}"
+    return Report(title, answer, paragraphs, tables, about, appendix=appendix)

@@ -82,9 +82,10 @@ def test_an_empty_tab_says_what_to_do(app):
 
 
 def test_profiles_sparsity_and_correlations(app, panel):
-    assert panel.headline.text().startswith("3 samples rated on 3 descriptors by 2 assessors; 22.2")
+    assert panel.headline.text() == "3 samples rated on 3 descriptors by 2 assessors."
     assert shown_column(panel.pages.current.table, "Sweet") == ["2", "6", "4"]
     per_descriptor, per_sample = turn(app, "Sparsity").tables
+    assert panel.headline.text() == "22.22% of the values in the profiles are zero."
     assert shown_column(per_descriptor, 1) == ["0.0%", "66.7%", "0.0%"]
     assert shown_column(per_sample, 1) == ["33.3%", "0.0%", "33.3%"]
     heat = turn(app, "Correlations").map

@@ -178,6 +178,15 @@ def test_a_click_lists_the_materials_of_a_word_or_a_link(app, panel):
     assert "Together in 2 materials; association 0.67" in detail.facts.text()
 
 
+def test_long_names_leave_room_for_their_words(app):
+    panel = app.tab(TAB)
+    app.add(tags("long", {"2,6-dimethyl-" * 5: "rose woody", "b": "rose"}))
+    click(app, panel, spot(panel, "rose"))
+    view = panel.viewer.detail.table.view
+    assert view.columnWidth(1) > view.columnWidth(0) and not view.horizontalScrollBar().maximum()
+    assert view.rowHeight(0) > 2 * view.fontMetrics().height()
+
+
 def test_hovering_shows_values_and_text_stays_text(app):
     panel = app.tab(TAB)
     app.add(tags("marks", {"a": "<b>rose woody", "b": "<b>rose"}))

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from olfgui.gui.reporting.pdf import write_pdf
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.picture_file import Drawing, Printable
+from olfgui.gui.widgets.saver import Saver
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, part_of
 from olfgui.report.document import Report
@@ -21,9 +23,10 @@ NOTHING_YET = "This tab has no finished answer to report yet."
 TITLE = "Save the report as PDF and for Excel"
 
 
-class Reporter(Task):
+class Reporter(QObject):
     def __init__(self, owner: QWidget) -> None:
-        super().__init__(owner, "Writing the report", lambda _: None)
+        super().__init__(owner)
+        self._writer = Saver(owner, "Writing the report")
         self._owner = owner
         self._drawer = Task(owner, "Drawing the report", self._take_step)
 
@@ -55,7 +58,7 @@ class Reporter(Task):
         workbook = path.with_suffix(".xlsx")
         question = f"{workbook.name} exists. Replace it with the report's workbook?"
         if not workbook.exists() or dialogs.confirm(self._owner, TITLE, question):
-            self.start(partial(write_both, path, report, drawings))
+            self._writer.save(partial(write_both, path, report, drawings), path, workbook)
 
 
 def made(report: Report | Callable[[], Report]) -> Report:

@@ -160,8 +160,13 @@ class Bars(Plot):
         # Gaps between bars of a pixel or two would show as stripes.
         height = 0.8 if len(names) <= 40 else 1.0
         rows, widths = np.arange(len(names)), np.nan_to_num(lengths)
-        self._bars.setOpts(x0=0, y=rows, width=widths, height=height, brush=key.color)
+        self._bars.setOpts(x0=0, y=rows, width=widths, height=height, brush=key.color, brushes=None)
         self.box.enableAutoRange()
+
+    def color_bars(self, keys: Sequence[Key], legend: Sequence[Key]) -> None:
+        """A key for each of the bars shown."""
+        self._bars.setOpts(brushes=[key.color for key in keys])
+        self.set_legend(legend)
 
     def index_at(self, position: QPointF) -> int | None:
         row = round(position.y())

@@ -96,8 +96,12 @@ class HeatMap(Plot):
             self.box.setDefaultPadding(0)
             self.box.enableAutoRange()
 
-    def mark(self, cells: Sequence[tuple[int, int]], meaning: str) -> None:
-        self.set_legend([Key(meaning, colors.ink().name(), "ring")] if cells else [])
+    def mark(
+        self, cells: Sequence[tuple[int, int]], meaning: str, keys: Sequence[Key] = ()
+    ) -> None:
+        """`keys` come first in the legend."""
+        self.set_legend([*keys, Key(meaning, colors.ink().name(), "ring")] if cells else keys)
+        self._marks.setSize(11 if len(self.matrix) <= 30 else 6)
         self._marks.setData([column for _, column in cells], [row for row, _ in cells])
 
     def index_at(self, position: QPointF) -> int | None:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QToolTip, QVBoxL
 
 from olfgui.gui.widgets import colors, dialogs
 from olfgui.gui.widgets.picture_file import Drawing, save_picture
+from olfgui.gui.widgets.saver import say_saved
 from olfgui.gui.widgets.text import tooltip, with_tooltip
 from olfgui.report.table import DEMO_MARK
 
@@ -150,6 +151,7 @@ class Plot(QWidget):
         kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
         if path := dialogs.ask_save_path(self, "Save plot", self.title, kinds):
             self.export(path)
+            say_saved(self, path)
 
     def _legend_markup(self) -> str:
         entries = (

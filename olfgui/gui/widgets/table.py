@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.saver import Saver
 from olfgui.gui.widgets.table_model import TableModel, matching_rows
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.model.progress import Progress
@@ -30,23 +31,22 @@ from olfgui.report.table import Table
 INSTANT_ROWS = 10_000
 CELLS_MEASURED = 1500
 WIDEST_COLUMN = 175
+TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV file"}
 
 
-class TableExporter(Task):
+class TableExporter(Saver):
     """Asks where to save a table, and writes it in the background."""
 
     def __init__(self, owner: QWidget) -> None:
-        super().__init__(owner, "Exporting", lambda _: None)
-        self._owner = owner
+        super().__init__(owner, "Exporting")
 
     def export(self, table: Table, rows: Ints | None = None) -> None:
-        kinds = {".xlsx": "Excel workbook", ".csv": "CSV file"}
-        path = dialogs.ask_save_path(self._owner, "Export table", table.title, kinds)
+        path = dialogs.ask_save_path(self.owner, "Export table", table.title, TABLE_KINDS)
         if path:
-            self.start(partial(_write, path, table, rows))
+            self.save(partial(write_table, path, table, rows), path)
 
 
-def _write(path: Path, table: Table, rows: Ints | None, progress: Progress) -> None:
+def write_table(path: Path, table: Table, rows: Ints | None, progress: Progress) -> None:
     chosen = table if rows is None else table.part(rows)
     if path.suffix.lower() == ".xlsx":
         write_workbook(path, [chosen], progress)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import openpyxl
+from PySide6.QtCore import Qt
 
 from tests.gui.driver import choose, shown_column
 from tests.tables import families
@@ -44,12 +45,16 @@ def test_from_the_raw_export_to_the_report(app, answer_file_dialog, tmp_path):
     app.until(lambda: app.window.importer.dialog)
     app.window.importer.dialog.accept()
     datasets = app.tab("Datasets")
+    first = "40 samples rated on 13 descriptors by 8 assessors, in 2 replicates."
+    assert datasets.headline.text() == first
 
     check = datasets.pages.turn_to("Panel check")
     app.settle()
     assert "Hugo" in datasets.headline.text()
     text, _ = app.report(tmp_path)
     assert "Panel check of export" in text and "Hugo" not in text
+    assert "may be chance, unless marked" in text.replace("\xa0", " ") and "Seed 0" in text
+    assert app.window.status.currentMessage() == f"Saved report.pdf and report.xlsx in {tmp_path}"
     app.click(check.views.current.advice.exclude_buttons["Hugo"])
     app.settle()
     assert "no assessor" in datasets.headline.text()
@@ -60,11 +65,10 @@ def test_from_the_raw_export_to_the_report(app, answer_file_dialog, tmp_path):
         app.settle()
         choose(explorer.detail.pin, "Must keep")
         app.settle()
-    answer_file_dialog(tmp_path / "short.json")
-    app.click(explorer.save_button)
     ballot = answer_file_dialog(tmp_path / "ballot.xlsx")
     app.click(explorer.ballot_button)
     app.settle()
+    assert app.window.status.currentMessage() == f"Saved ballot.xlsx in {tmp_path}"
     asked = fill_in(ballot)
     assert {"rose", "violette", "salé", "menthe"} < set(asked) and len(asked) == 6
 
@@ -76,7 +80,10 @@ def test_from_the_raw_export_to_the_report(app, answer_file_dialog, tmp_path):
     app.settle()
     predicted = np.array(shown_column(completion.table, "muguet (predicted)"), dtype=float)
     np.testing.assert_allclose(predicted, TRUTH[FIRST_DAY:, WORDS.index("muguet")], atol=0.8)
-    completion.close()
+    app.qtbot.keyClick(completion.table.filter, Qt.Key.Key_Return)  # It must open no file.
+    app.settle()
+    assert not completion.notes.text and completion.importer.dialog is None
+    app.click(completion.close_button)
 
     text, book = app.report(tmp_path)
     assert "Rate 6 of 13 descriptors" in text

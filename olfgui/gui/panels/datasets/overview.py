@@ -66,11 +66,12 @@ class SparsityPage(Page):
         super().__init__(sides)
 
     @staticmethod
-    def compute(dataset: Dataset, progress: Progress) -> tuple[Table, Table]:
-        return sparsity_tables(dataset, sparsity(dataset.profiles.values))
+    def compute(dataset: Dataset, progress: Progress) -> tuple[float, Table, Table]:
+        zeros = sparsity(dataset.profiles.values)
+        return zeros.overall, *sparsity_tables(dataset, zeros)
 
-    def present(self, dataset: Dataset, result: tuple[Table, Table]) -> Answer:
-        for bars, view, table in zip(self.bars, self.tables, result, strict=True):
+    def present(self, dataset: Dataset, result: tuple[float, Table, Table]) -> Answer:
+        for bars, view, table in zip(self.bars, self.tables, result[1:], strict=True):
             view.show_table(table)
             names, shares = (column.array() for column in table.columns)
             order = np.argsort(-shares, kind="stable")
@@ -78,7 +79,9 @@ class SparsityPage(Page):
             key = Key("The sparsest first; scroll to zoom", colors.BLUE, "s")
             subject = table.columns[0].title
             bars.show_bars(list(names[order]), 100 * shares[order], key, "Zeros (%)", subject)
-        return Answer(details="Sparsity is the share of values that are zero. Blanks do not count.")
+        share = f"{result[0]:.2%}" if result[0] > 0 else "None"
+        details = "That share is the sparsity. Blanks do not count."
+        return Answer(f"{share} of the values in the profiles are zero.", details)
 
 
 class CorrelationsPage(Page):

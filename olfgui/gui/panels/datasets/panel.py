@@ -19,7 +19,6 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.overview import sparsity
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.progress import Progress
 from olfgui.report.datasets import summary
@@ -181,4 +180,4 @@ def _compute(
         return "", compute(dataset, progress)
     if not dataset.ratings.values.size:
         raise NotEnoughData(NOTHING_LEFT)
-    return summary(dataset, sparsity(dataset.profiles.values)), compute(dataset, progress)
+    return summary(dataset), compute(dataset, progress)

@@ -70,4 +70,11 @@ class Detail(QWidget):
     def _show_table(self, table: Table | None) -> None:
         if table is None:
             self.table.filter.clear()
-        self.table.show_table(table or Table("", []))
+        table = table or Table("", [])
+        self.table.show_table(table)
+        # A material's name and its words are both long, and the list is narrow.
+        wrapped = all(column.is_text for column in table.columns)
+        view, lines = self.table.view, 2 if wrapped else 1
+        view.setWordWrap(wrapped)
+        view.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 7)
+        view.setColumnWidth(0, min(view.columnWidth(0), self.width() * 2 // 5))

@@ -18,11 +18,11 @@ from olfgui.gui.panels.network.settings import Edit, Places, Settings, places_in
 from olfgui.gui.panels.network.staging import positions_of
 from olfgui.gui.panels.network.viewer import Viewer
 from olfgui.gui.reporting import Content
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import colors, dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.picture_file import Printable
+from olfgui.gui.widgets.saver import Saver
 from olfgui.gui.workspace import Workspace
 from olfgui.report import network as report
 from olfgui.report.network_report import network_report
@@ -43,7 +43,7 @@ class NetworkPanel(Panel):
         self._shown_key: str | None = None
         self.engine = Engine(self)
         self.engine.updated.connect(self.refresh_soon)
-        self._exporter = Task(self, "Exporting the network", lambda _: None)
+        self._exporter = Saver(self, "Exporting the network")
         self.settings = Controls()
         self.settings.changed.connect(self._store)
         self.settings.slid.connect(partial(self._store, as_one=True))
@@ -173,8 +173,9 @@ class NetworkPanel(Panel):
         if path := dialogs.ask_save_path(self, "Export network", stem, report.NETWORK_FORMATS):
             if path.suffix.lower() == ".gexf":
                 positions[:, 1] *= -1  # Gephi's y runs upwards.
-            self._exporter.start(
-                lambda _: report.write_network(path, study.table, study.network, found, positions)
+            self._exporter.save(
+                lambda _: report.write_network(path, study.table, study.network, found, positions),
+                path,
             )
 
 

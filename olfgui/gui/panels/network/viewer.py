@@ -26,8 +26,8 @@ from olfgui.gui.panels.network.picture import Picture
 from olfgui.gui.panels.network.splitting import Splitting
 from olfgui.gui.panels.network.staging import Attention, marks_of, scene_of
 from olfgui.gui.panels.network.styles import Theme
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
+from olfgui.gui.widgets.saver import Saver
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.model.stats.arrays import Ints
 
@@ -43,7 +43,7 @@ class Viewer(Page):
         self._marks: Ints | None = None
         self._staged: tuple[object, ...] = ()
         self._marker = Answer(self, "", self._show_marks)
-        self._saver = Task(self, "Saving the picture", lambda _: None)
+        self._saver = Saver(self, "Saving the picture")
         self.canvas, self.legend, self.detail = Canvas(), Legend(), Detail()
         self.splitting = Splitting()
         self.status = plain_label(wrap=False)
@@ -112,11 +112,11 @@ class Viewer(Page):
         side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         side.addWidget(key)
         side.addWidget(self.detail)
-        side.setSizes([3800, 6200])
+        side.setSizes([3000, 7000])
         both = QSplitter()
         both.addWidget(picture)
         both.addWidget(side)
-        both.setSizes([7500, 2500])
+        both.setSizes([6500, 3500])
         both.setCollapsible(0, False)
         whole = QVBoxLayout(self)
         whole.addWidget(both)
@@ -221,7 +221,7 @@ class Viewer(Page):
         if (picture := self.picture()) and (
             path := dialogs.ask_save_path(self, "Save picture", picture.title, kinds)
         ):
-            self._saver.start(partial(picture.save, path))
+            self._saver.save(partial(picture.save, path), path)
 
 
 def _tool(text: str, tip: str) -> QToolButton:

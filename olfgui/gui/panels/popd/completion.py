@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from olfgui.gui.importing import Importer
 from olfgui.gui.tasks import Task, workers
@@ -61,6 +61,10 @@ class CompletionDialog(QDialog):
         column.addLayout(grid)
         for part in (self.headline, self.notes, self.table):
             column.addWidget(part)
+        self.close_button = button("Close", "The ratings stay in the project", self.close)
+        column.addWidget(self.close_button, 0, Qt.AlignmentFlag.AlignRight)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)  # Or Enter in the table's filter would open a file.
         for signal in (self.vocabularies.chosen, self.ratings.chosen, workspace.changed):
             signal.connect(self.refresh)
 
@@ -68,6 +72,7 @@ class CompletionDialog(QDialog):
         self.show()
         self.raise_()
         self.refresh()
+        (self.open_ratings if self.vocabularies.count() else self.open_vocabulary).setFocus()
 
     @Slot()
     def refresh(self) -> None:
@@ -92,7 +97,7 @@ class CompletionDialog(QDialog):
         elif record:
             self.headline.setText("Open the ratings that were made on the short ballot.")
         else:
-            self.headline.setText("Open a vocabulary file, or save one in the POPD explorer first.")
+            self.headline.setText("Export a ballot first, or open a vocabulary file.")
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._task.cancel()

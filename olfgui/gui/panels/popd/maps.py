@@ -39,7 +39,7 @@ class MapView(View):
     def __init__(self) -> None:
         self.chart = Chart("Map of the descriptors")
         super().__init__(self.chart)
-        self.caption.setText("Descriptors that go together lie close. Click one; scroll to zoom.")
+        self.caption.setText("Descriptors that go together lie close. Click one to see or pin it.")
         self.chart.picked.connect(self.picked)
         self._points: Floats | None = None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
@@ -19,14 +20,13 @@ from olfgui.gui.panels.popd.maps import IsoView, MapView, printed_plots
 from olfgui.gui.panels.popd.state import Settings, State
 from olfgui.gui.panels.popd.view import STATUS_KEYS, View
 from olfgui.gui.reporting import Content
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
-from olfgui.gui.widgets.table import TableExporter, TableView
+from olfgui.gui.widgets.saver import Saver
+from olfgui.gui.widgets.table import TABLE_KINDS, TableView, write_table
 from olfgui.gui.workspace import EXPLORER_ANSWER, Workspace
 from olfgui.model import popd
-from olfgui.model.progress import Progress
 from olfgui.model.project import Record
 from olfgui.report import popd as report
 from olfgui.report.popd_ballot import ballot_table
@@ -43,8 +43,7 @@ class PopdPanel(Panel):
         self._shown_for: object = None
         self.engine = Engine(self)
         self.engine.updated.connect(self._present)
-        self._saver = Task(self, "Saving", lambda saved: keep_vocabulary(workspace, *saved))
-        self._exporter = TableExporter(self)
+        self._saver, self._exporter = Saver(self, "Saving"), Saver(self, "Exporting")
         self.completion: CompletionDialog | None = None
         self._build_controls()
         self._build_content()
@@ -66,7 +65,7 @@ class PopdPanel(Panel):
         self.settings.find_best.connect(self._find_best)
         self.resume_button = button("Go on", "Finish what was stopped", self.engine.resume)
         self.save_button = button(
-            "Save vocabulary…", "Keep it, to complete later ratings", self._save_vocabulary
+            "Save vocabulary…", "A file for completing ratings elsewhere", self._save_vocabulary
         )
         self.ballot_button = button(
             "Export ballot…", "A sheet with only the descriptors to rate", self._export_ballot
@@ -215,18 +214,21 @@ class PopdPanel(Panel):
     def _save_vocabulary(self) -> None:
         vocabulary = self._vocabulary()
         stem, kinds = f"{vocabulary.about['Data']} vocabulary", {".json": "Vocabulary"}
-        path = dialogs.ask_save_path(self, "Save vocabulary", stem, kinds)
-
-        def save(_progress: Progress) -> tuple[str, Record]:
-            assert path is not None
-            popd.save_vocabulary(path, vocabulary)
-            return path.stem, Record(vocabulary.to_fields())
-
-        if path:
-            self._saver.start(save)
+        if path := dialogs.ask_save_path(self, "Save vocabulary", stem, kinds):
+            keep = partial(self._keep, path.stem, vocabulary)
+            self._saver.save(lambda _: popd.save_vocabulary(path, vocabulary), path, then=keep)
 
     def _export_ballot(self) -> None:
-        self._exporter.export(ballot_table(self._vocabulary()))
+        """Only its own vocabulary can complete a ballot, so the project keeps that."""
+        vocabulary = self._vocabulary()
+        stem = f"{vocabulary.about['Data']} ballot"
+        if path := dialogs.ask_save_path(self, "Export ballot", stem, TABLE_KINDS):
+            write = partial(write_table, path, ballot_table(vocabulary), None)
+            name = f"{path.stem}, {date.today()}"  # Last month's may have had the same file name.
+            self._exporter.save(write, path, then=partial(self._keep, name, vocabulary))
+
+    def _keep(self, name: str, vocabulary: popd.Vocabulary) -> None:
+        keep_vocabulary(self.workspace, name, Record(vocabulary.to_fields()))
 
     def _complete(self) -> None:
         self.completion = self.completion or CompletionDialog(self, self.workspace)

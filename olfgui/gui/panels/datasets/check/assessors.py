@@ -1,6 +1,5 @@
 """The heat map of assessors × descriptors, beside the advice that follows from it."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -30,12 +29,7 @@ MEASURE_TIP = (
     "The last two need replicates."
 )
 
-
-class PerformanceMap(HeatMap):
-    def mark(self, cells: Sequence[tuple[int, int]], meaning: str) -> None:
-        super().mark(cells, meaning)
-        self._marks.setSize(11 if len(self.matrix) <= 30 else 6)
-        self.set_legend([Key("Good", GOOD, "s"), Key("Poor", POOR, "s"), *self._keys])
+ENDS = (Key("Good", GOOD, "s"), Key("Poor (may be chance, unless marked)", POOR, "s"))
 
 
 class AssessorsView(View):
@@ -45,7 +39,7 @@ class AssessorsView(View):
     )
 
     def __init__(self) -> None:
-        self.map = PerformanceMap("Assessor performance")
+        self.map = HeatMap("Assessor performance")
         super().__init__(self.map)
         self._as_read: Ratings | None = None
         self.measure = Choice(MEASURE_TIP)
@@ -87,7 +81,7 @@ class AssessorsView(View):
         self.map.set_axis_titles(f"Descriptor{brackets}", "Assessor")
         rows = [labels[name] for name in check.assessors]
         self.map.show_matrix(measure.values, rows, columns, measure.scale, self._describe)
-        self.map.mark(list(check.faults_by_cell(measure.faults)), "Needs training")
+        self.map.mark(list(check.faults_by_cell(measure.faults)), "Needs training", ENDS)
 
     def _describe(self, row: int, column: int) -> str:
         check = self.scene.results.check

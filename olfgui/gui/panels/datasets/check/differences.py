@@ -31,8 +31,7 @@ class EffectBars(Bars):
         ]
         self.show_bars(self.names, sizes[order], DIFFER, title, "Descriptor")
         keys = [DIFFER if telling else UNCLEAR for telling in check.discriminating[order]]
-        self._bars.setOpts(brushes=[key.color for key in keys])
-        self.set_legend([DIFFER, UNCLEAR])
+        self.color_bars(keys, [DIFFER, UNCLEAR])
 
     def describe(self, index: int) -> str:
         return f"{self.names[index]}\n{self._verdicts[index]}"
