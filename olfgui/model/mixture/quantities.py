@@ -50,6 +50,8 @@ _SOLUTION = re.compile(
 
 def plain(text: str) -> str:
     """In lower case, without accents and stray spaces."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     letters = unicodedata.normalize("NFKD", text.casefold())
     kept = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(kept.replace("\u03bc", "µ").replace("−", "-").split())

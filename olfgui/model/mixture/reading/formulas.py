@@ -47,6 +47,7 @@ def read_formulas(
         lines: dict[str, list[Line]] = {}
         kinds: dict[str, str] = {}
         incomplete, above = set(), ""
+        units = {column: unit_in(sheet.header(column), GRAMS) or 1.0 for column in amounts}
         for row in sheet.rows("material", "cas", "smiles"):
             named = any(sheet.texts(meaning)[row] for meaning in ("material", "cas", "smiles"))
             if sheet.is_remark(row) or not (named or _has_amount(sheet, row, amounts, lines)):
@@ -60,7 +61,7 @@ def read_formulas(
                     continue
                 sound = False
                 with sheet.reporting(row):
-                    grams = _grams(sheet, row, column, name, kinds)
+                    grams = _grams(sheet, row, column, units[column], name, kinds)
                     line, sound = _line(sheet, row, grams, unit, shelf)
                     lines[name].append(line)
                 if not sound:
@@ -105,7 +106,9 @@ def _has_amount(
     return not any(isclose(total, each, rel_tol=0.005) for each in (*sums, sum(sums)))
 
 
-def _grams(sheet: Sheet, row: int, column: str, formula: str, kinds: dict[str, str]) -> float:
+def _grams(
+    sheet: Sheet, row: int, column: str, unit: float, formula: str, kinds: dict[str, str]
+) -> float:
     def read(text: str, unit: float, decimal: str) -> float:
         if quantities.is_blank(text):
             raise InputError("there is no amount.")
@@ -122,7 +125,7 @@ def _grams(sheet: Sheet, row: int, column: str, formula: str, kinds: dict[str, s
 
     if not sheet.texts(column)[row]:
         sheet.texts(column)[row] = "-"
-    return sheet.value(column, row, read, unit_in(sheet.header(column), GRAMS) or 1.0) or 0.0
+    return sheet.value(column, row, read, unit) or 0.0
 
 
 def _line(sheet: Sheet, row: int, grams: float, unit: float, shelf: "_Shelf") -> tuple[Line, bool]:

@@ -153,6 +153,8 @@ class Sheet:
 
     def dilution_unit(self) -> float:
         """Whether bare numbers are percentages or fractions, judged over the whole column."""
+        if "dilution" not in self.columns:
+            return 0.01
         texts = [self.texts("dilution")[row] for row in self.rows()]
         bare_ones = [text for text in texts if _BARE_NUMBER.fullmatch(text)]
         numbers = [_magnitude(text) for text in bare_ones]
