@@ -105,7 +105,7 @@ class SetupControls(QWidget):
             tip = rf"Sent {when}, if your device needs it. Write a line end as \r or \n."
             self._text(field, f"{field.title()} text", tip, "lines").setPlaceholderText("None")
 
-    def refresh(self) -> None:
+    def refresh(self, *, recording: bool) -> None:
         project = self._workspace.project
         setup = stored_setup(project)
         self.choices["method"].set_options({name: name for name in methods(project)})
@@ -120,6 +120,9 @@ class SetupControls(QWidget):
         self.files.setText(
             listed([Path(name).name for name in setup.replayed] or ["No file yet"], 3)
         )
+        for widget in self._sources_of:
+            # A folder is followed for days, and people take turns.
+            widget.setEnabled(not recording or widget is self.texts["operator"])
         if setup.source != self._shown_source:
             self._shown_source = setup.source
             for widget, sources in self._sources_of.items():

@@ -16,16 +16,16 @@ from olfgui.gui.panels.pen3.session import Session
 from olfgui.gui.panels.pen3.setup import stored_setup
 from olfgui.gui.panels.pen3.verdict_card import VerdictCard
 from olfgui.gui.reporting import Content
-from olfgui.gui.tasks import workers
 from olfgui.gui.widgets.controls import Choice, button
+from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import shortened, with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.plan import Entry, stored_queue, waiting
 from olfgui.model.enose.runs import Run, RunInfo
+from olfgui.model.enose.sources.folder import WAITING
 from olfgui.model.enose.storage import stored_runs
 from olfgui.model.enose.thinning import thinned
-from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
 from olfgui.report.enose import run_title
 
@@ -61,8 +61,10 @@ class MeasurePage(Panel):
         tip = "Start or stop recording. A run that is stopped is kept, marked as interrupted."
         self.start_button = button("&Start", tip, self._start_or_stop)
         self.start_button.setMinimumHeight(2 * self.start_button.sizeHint().height())
-        self.controls.addWidget(self.start_button)
+        self.news = MessageBar()
+        self.controls.insertWidget(0, self.start_button)
         self.controls.addWidget(self.setup)
+        self.controls.addWidget(self.news)
         self.controls.addStretch()
 
         self.card, self.curves, self.queue = VerdictCard(), Curves(), QueueTable(workspace)
@@ -72,12 +74,13 @@ class MeasurePage(Panel):
         self.curves.tools.insertWidget(2, self.overlay)
         self.monitor = with_tooltip(QPlainTextEdit(), "The latest lines, as they came")
         self.monitor.setReadOnly(True)
+        self.monitor.setTabChangesFocus(True)
         self.monitor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.monitor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.monitor.setPlaceholderText("The source's lines show here once you press Start.")
         self.under = QTabWidget(documentMode=True)
-        self.under.addTab(self.queue, "Queue")
-        self.under.addTab(self.monitor, "Raw lines")
+        self.under.addTab(self.queue, "&Queue")
+        self.under.addTab(self.monitor, "Ra&w lines")
         self.under.currentChanged.connect(self._show_raw_lines)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         split.addWidget(self.curves)
@@ -89,6 +92,7 @@ class MeasurePage(Panel):
         column.addWidget(self.card)
         column.addWidget(split, 1)
         self.set_content(content)
+        self.setTabOrder(self.curves.sensor, self.overlay)
         session.changed.connect(self.refresh_soon)
         session.ticked.connect(self._tick)
 
@@ -96,8 +100,8 @@ class MeasurePage(Panel):
         project, recording = self.workspace.project, self.session.recorder is not None
         self._setup, self._runs = stored_setup(project), stored_runs(project)
         self._waiting = waiting(stored_queue(project), self._runs)
-        self.setup.refresh()
-        self.setup.setEnabled(not recording)
+        self.setup.refresh(recording=recording)
+        self.news.say(self.session.news)
         self.start_button.setText("&Stop" if recording else "&Start")
         simulated = self._setup.source == "simulator"
         self.demo_mark.say("Simulated readings: no instrument is used." if simulated else "")
@@ -112,12 +116,9 @@ class MeasurePage(Panel):
     def _start_or_stop(self) -> None:
         if self.session.recorder:
             self.session.stop()
-            return
-        self.setup.commit()
-        try:
+        else:
+            self.setup.commit()
             self.session.start()
-        except InputError as error:
-            workers().failed.emit(error)
 
     @Slot()
     def _tick(self) -> None:
@@ -131,25 +132,30 @@ class MeasurePage(Panel):
 
     def _words(self) -> tuple[str, str, str]:
         recorder, left = self.session.recorder, counted(len(self._waiting), "run")
+        following = self._setup.source == "folder"
         if recorder is None:
-            headline = (
-                f"Ready to measure: {left} in the queue." if self._waiting else "Ready to measure."
-            )
-            if stored_queue(self.workspace.project) and not self._waiting:
-                headline = "The queue is done."
+            if following and self._setup.folder:
+                headline = "The folder is not being followed."
+            elif self._waiting:
+                headline = f"Ready to measure: {left} in the queue."
+            else:
+                queued = stored_queue(self.workspace.project)
+                headline = "The queue is done." if queued else "Ready to measure."
             return headline, READY.get(self._setup.source, ""), ""
         update, headline = recorder.update, recorder.update.phase
         if update.seconds_left is not None:
-            minutes, seconds = divmod(math.ceil(update.seconds_left), 60)
-            headline += f": {minutes}:{seconds:02} left"
-        if update.run is not None and not (update.from_file and self._setup.source == "folder"):
+            clock = "{}:{:02}".format(*divmod(math.ceil(update.seconds_left), 60))
+            headline += f", due in {clock}" if headline == WAITING else f": {clock} left"
+        if update.run is not None and not following:
             headline += f" – {shortened(run_title(update.run), 60)}"
         elif self._waiting and self._setup.source != "replay":
-            headline += f" – next: {shortened(self._waiting[0].sample, 60)}"
+            headline += " – " + "next: " * (not update.run) + shortened(self._waiting[0].sample, 60)
         details = [f"{left} to go." if self._waiting else "Nothing is queued."]
         if update.garbled:
             details.append(f"{counted(update.garbled, 'garbled line')} left out.")
-        return headline, " ".join(details), " ".join(recorder.warnings)
+        # A file that is still being written is incomplete, which is no cause for alarm.
+        usual = update.run.warnings if update.run and following else ()
+        return headline, " ".join(details), " ".join(w for w in recorder.warnings if w not in usual)
 
     @Slot()
     def _draw(self) -> None:

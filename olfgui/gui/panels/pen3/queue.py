@@ -1,6 +1,7 @@
 """The samples that are waiting, as a table to type in. Its last row is always empty."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, get_args
 
 from PySide6.QtCore import Slot
@@ -14,6 +15,7 @@ from olfgui.model.enose.plan import (
     done_counts,
     new_name,
     stored_queue,
+    waiting,
     with_new_sample,
     with_queue,
 )
@@ -44,7 +46,7 @@ def typed_value(edit: CellEdit) -> Any:
 class QueueTable(EditableTable):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(FIELDS, choices={"Kind": KINDS})
-        self._workspace = workspace
+        self._workspace, self._next = workspace, ""
         self.view.horizontalHeader().setStretchLastSection(True)
         self.edited.connect(self._on_edited)
         actions = {
@@ -56,17 +58,24 @@ class QueueTable(EditableTable):
         self.buttons = {text: button(text, *action) for text, action in actions.items()}
         for place, each in enumerate(self.buttons.values()):
             self.tools.insertWidget(place, each)
+        for pair in pairwise([self.view, *self.buttons.values(), self.filter, self.export_button]):
+            self.setTabOrder(*pair)
 
     @property
     def _entries(self) -> list[Entry]:
         return stored_queue(self._workspace.project)
 
     def refresh(self) -> None:
-        first = not self.model.table.columns
+        first, entries = not self.model.table.columns, self._entries
         self.show_table(queue_table(self._workspace.project))
         if first:
             for place, width in {0: 170, 1: 90, 4: 170}.items():
                 self.view.setColumnWidth(place, width)
+        left = waiting(entries, stored_runs(self._workspace.project))
+        if left and left[0].id != self._next:
+            self._next = left[0].id
+            if self.view.state() != self.view.State.EditingState:
+                self.view.scrollTo(self.model.index(entries.index(left[0]), 0))
 
     def add_sample(self) -> None:
         self._workspace.edit(with_new_sample(self._workspace.project), "adding a sample")

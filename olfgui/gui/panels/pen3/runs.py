@@ -11,7 +11,7 @@ from olfgui.gui.panel import Panel
 from olfgui.gui.panels.pen3.controls import ask_run_files
 from olfgui.gui.panels.pen3.curves import MOST_RUNS, Curves, day_of, loaded
 from olfgui.gui.panels.pen3.queue import KINDS, typed_value
-from olfgui.gui.panels.pen3.session import Session
+from olfgui.gui.panels.pen3.session import LEFT_DEMO, Session
 from olfgui.gui.reporting import Content
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
@@ -21,7 +21,7 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.importing import Imported, import_runs
-from olfgui.model.enose.storage import stored_runs, with_details, without_runs
+from olfgui.model.enose.storage import RUN, stored_runs, with_details, without_runs
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
 from olfgui.report.enose import (
@@ -63,7 +63,7 @@ class RunsPage(Panel):
             "&Import files…": (".nos files, tables of curves, or zips of tables", self._ask_files),
             "Import a f&older…": ("All runs in a folder and below it", self._ask_folder),
             "E&xport readings…": ("Every reading of the rows shown, as CSV", self._export),
-            "&Judge": ("Ask the saved models about the selected runs", self._judge),
+            "&Judge again": ("Ask the models about the selected runs", self._judge),
             "&Delete": ("Remove the selected runs. Undo brings them back.", self._delete),
         }
         self.buttons = {t.replace("&", ""): button(t, *action) for t, action in actions.items()}
@@ -87,9 +87,11 @@ class RunsPage(Panel):
 
     def refresh(self) -> None:
         project = self.workspace.project
-        self._runs = stored_runs(project)
+        before, self._runs = len(self._runs), stored_runs(project)
         self._warnings = run_warnings(self._runs)
         self.table.show_table(runs_table(project, self._runs, self._warnings))
+        if len(self._runs) > before and not self._selected():
+            self.table.view.scrollToBottom()  # To the run that the plots show.
         self.buttons["Export readings…"].setEnabled(bool(self._runs))
         self._show_selection()
 
@@ -110,7 +112,7 @@ class RunsPage(Panel):
     @Slot()
     def _show_selection(self) -> None:
         selected, project = self._selected(), self.workspace.project
-        for text in ("Judge", "Delete"):
+        for text in ("Judge again", "Delete"):
             self.buttons[text].setEnabled(bool(selected))
         if not self._runs:
             self.show_hint(EMPTY, "This project has no runs yet.")
@@ -136,10 +138,11 @@ class RunsPage(Panel):
 
     def _on_imported(self, imported: Imported) -> None:
         self._to_import.clear()
-        if imported.records:
-            self.session.leave_demo()
+        left = bool(imported.records) and self.session.leave_demo()
         self.session.keep(imported.records)
-        self.imported.say(import_sentence(imported), "warning" if imported.refusals else "note")
+        self.session.judge(name for kind, name in imported.records if kind == RUN)
+        said = import_sentence(imported) + f"\n{LEFT_DEMO}" * left
+        self.imported.say(said, "warning" if imported.refusals else "note")
 
     @Slot()
     def _follow_project(self) -> None:

@@ -7,27 +7,25 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from PySide6.QtWidgets import QApplication, QWidget
 
 from olfgui.gui.keeper import Keeper
-from olfgui.gui.panels.pen3.setup import chosen_method, stored_setup
+from olfgui.gui.panels.pen3.demo import without_demo
+from olfgui.gui.panels.pen3.learning import Judge
+from olfgui.gui.panels.pen3.setup import chosen_method, stored_setup, was_following, with_following
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.plan import Plan, stored_queue, waiting, with_new_sample
 from olfgui.model.enose.recorder import Recorder
 from olfgui.model.enose.sources import Source
-from olfgui.model.enose.storage import (
-    RUN,
-    Records,
-    load_run,
-    stored_runs,
-    verdict_records,
-    with_records,
-)
+from olfgui.model.enose.sources.folder import WAITING
+from olfgui.model.enose.storage import Records, stored_runs, with_records
 from olfgui.model.errors import InputError
-from olfgui.model.progress import Progress
+from olfgui.model.phrases import counted
 from olfgui.model.project import Project
 from olfgui.model.project.logbook import Logbook
 
 FRAME_MS, SECONDS_TO_STOP = 50, 5
+LEFT_DEMO = "The demo's simulated runs have been taken out, to make way for yours."
+NO_VERDICT = "Only samples get a verdict, and only once enough runs have labels: see Models."
 
 
 class Session(QObject):
@@ -43,32 +41,48 @@ class Session(QObject):
         self.last_run = ""
         """The id of the run that ended last."""
         self.raw_lines: tuple[str, ...] = ()
-        self._history = workspace.history
-        self._troubles = 0
+        self.news = ""
+        """What this recording did unasked."""
+        self._history: object = None
+        self._troubles = self._unqueued = 0
+        self._asked = False
+        self._folder: str | None = None
+        """To be remembered as followed."""
         self._unjudged: list[str] = []
-        self._judge = Task(self, "", self._on_judged, self._on_not_judged)
+        self._judge = Judge()
+        self._judging = Task(self, "", self._on_judged, self._on_not_judged)
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._collect)
         workspace.changed.connect(self._follow_project)
         keeper.end_recording = self._end_if_agreed
+        self._follow_project()
 
     @property
     def judging(self) -> bool:
         return bool(self._unjudged)
 
     def start(self) -> None:
-        """Raises InputError if the setup is incomplete or the project cannot take runs."""
-        source = stored_setup(self._workspace.project).as_source()
-        self._keeper.with_logbook(partial(self._record, source))
+        project = self._workspace.project
+        try:
+            source = stored_setup(project).as_source(resumed=was_following(project))
+            self._keeper.with_logbook(partial(self._record, source))
+        except InputError as error:
+            workers().failed.emit(error)
 
     def stop(self) -> None:
         if self.recorder:
             self.recorder.stop()
+            self._remember(None)
 
-    def leave_demo(self) -> None:
-        """The lab's own runs should not start out among the demo's."""
+    def leave_demo(self) -> bool:
+        """Whether there was a demo to leave."""
+        before = self._workspace.project
+        project = without_demo(before)
         if self._keeper.file is None and self._workspace.untouched:
             self._workspace.reset(Project())
+        else:
+            self._workspace.edit(project, "taking out the demo's runs")
+        return project is not before
 
     def keep(self, records: Records) -> None:
         """In every step of the history, since undo must never take a measurement away."""
@@ -79,32 +93,55 @@ class Session(QObject):
     def judge(self, run_ids: Iterable[str], *, asked: bool = False) -> None:
         """If the user `asked`, having no verdict to give is worth a message."""
         self._unjudged += run_ids
-        self._judge.start(partial(_verdicts, self._workspace.project, list(self._unjudged), asked))
+        self._asked = asked
+        self._judging.start(
+            partial(self._judge.verdicts, self._workspace.project, list(self._unjudged))
+        )
 
     def _record(self, source: Source, logbook: Logbook) -> None:
-        if self.recorder is None:
-            project = self._workspace.project
-            queued = waiting(stored_queue(project), stored_runs(project))
-            if stored_setup(project).needs_queue and not queued:
-                self._workspace.edit(project := with_new_sample(project), "adding a sample")
-            plan = Plan(project, chosen_method(project), stored_setup(project).operator)
-            self.recorder, self.last_run = Recorder(source, plan, logbook), ""
-            self._timer.start()
-            self.changed.emit()
+        if self.recorder:
+            return
+        setup = stored_setup(self._workspace.project)
+        self.news = LEFT_DEMO if setup.source != "simulator" and self.leave_demo() else ""
+        project = self._workspace.project
+        if setup.needs_queue and not waiting(stored_queue(project), stored_runs(project)):
+            self._workspace.edit(project := with_new_sample(project), "adding a sample")
+        self._folder, self._unqueued = setup.folder if setup.source == "folder" else None, 0
+        if was_following(project):
+            self.news = (
+                "The folder is followed again. Files that came meanwhile take the queue's next "
+                "names: check them under Runs."
+            )
+        self.recorder = Recorder(
+            source, Plan(project, chosen_method(project), setup.operator), logbook
+        )
+        self.last_run = ""
+        self._timer.start()
+        self.changed.emit()
+
+    def _remember(self, folder: str | None) -> None:
+        """Not a step to undo, which would end the following at the next opening."""
+        self._folder = None
+        if was_following(self._workspace.project) != (folder is not None):
+            self._workspace.keep_result(lambda project: with_following(project, folder))
 
     @Slot()
     def _collect(self, *, last: bool = False) -> None:
         if (recorder := self.recorder) is None:
             return
-        running = recorder.running and not last
+        running, update = recorder.running and not last, recorder.update
         ended = [recorder.ended.popleft() for _ in range(len(recorder.ended))]
-        self.raw_lines = recorder.update.raw_lines
+        self.raw_lines = update.raw_lines
         if ended:
             self.keep({key: record for each in ended for key, record in each.records.items()})
             self.last_run = ended[-1].run_id
+            self._count_unqueued({each.run_id for each in ended})
             if not last:
                 self.judge(each.run_id for each in ended)
-        self._alert(recorder.update.notices)
+        # Only once the files that were there are in, or a resumption would take them for new.
+        if self._folder and update.phase == WAITING and not update.ended:
+            self._remember(self._folder)
+        self._alert(update.notices)
         if not running:
             self.recorder = None
             self._timer.stop()
@@ -113,6 +150,17 @@ class Session(QObject):
         if ended or not running:
             self.changed.emit()
         self.ticked.emit()
+
+    def _count_unqueued(self, run_ids: set[str]) -> None:
+        project = self._workspace.project
+        runs = stored_runs(project)
+        if stored_setup(project).source == "folder" and waiting(stored_queue(project), runs):
+            self._unqueued += sum(run.id in run_ids and not run.queued_as for run in runs)
+            if self._unqueued:
+                self.news = (
+                    f"Imported from before Start: {counted(self._unqueued, 'file')}, named as in "
+                    "the folder. If any is a sample in the queue, remove that row."
+                )
 
     def _alert(self, notices: tuple[str, ...]) -> None:
         """Once for each new trouble, where the user is looking."""
@@ -124,7 +172,12 @@ class Session(QObject):
 
     def _end_if_agreed(self) -> bool:
         if self.recorder and self.recorder.running:
-            question = "A recording is going on. Stop it? Every reading so far is kept."
+            question = (
+                "WinMuster's folder is being followed. Stop for now? Files that come meanwhile "
+                "are picked up when you open this project again."
+                if was_following(self._workspace.project)
+                else "A recording is going on. Stop it? Every reading so far is kept."
+            )
             if not dialogs.confirm(self._owner.window(), "Stop recording", question):
                 return False
         if self.recorder:
@@ -135,34 +188,26 @@ class Session(QObject):
 
     @Slot()
     def _follow_project(self) -> None:
+        project = self._workspace.project
         if self.recorder:
-            self.recorder.plan.project = self._workspace.project
+            self.recorder.plan.project = project
+            self.recorder.plan.operator = stored_setup(project).operator
         if self._workspace.history is not self._history:
-            self._history, self.last_run, self._unjudged = self._workspace.history, "", []
-            self._judge.cancel()
+            self._history, self.news, self._unjudged = self._workspace.history, "", []
+            self._judging.cancel()
+            cut = [run.id for run in stored_runs(project)[-1:] if run.state == "interrupted"]
+            self.last_run = cut[0] if cut else ""
+            if was_following(project):
+                self.start()
 
     def _on_judged(self, records: Records) -> None:
         self._unjudged = []
         self.keep(records)
         self.changed.emit()
+        if self._asked and not records:
+            workers().failed.emit(InputError(NO_VERDICT))
 
     def _on_not_judged(self, error: Exception) -> None:
+        self._asked = False
         self._on_judged({})
         workers().failed.emit(error)
-
-
-def _verdicts(project: Project, run_ids: list[str], asked: bool, progress: Progress) -> Records:
-    from olfgui.model.enose.models import verdicts
-
-    records: Records = {}
-    for done, run_id in enumerate(run_ids):
-        progress(done / len(run_ids), "Judging")
-        given = (
-            verdicts(project, load_run(project, run_id)) if (RUN, run_id) in project.records else []
-        )
-        if given:
-            said = [(each.text, each.reason or each.caution) for each in given]
-            records |= verdict_records(run_id, said)
-    if asked and not records:
-        raise InputError("Only samples get a verdict, and only once a model is saved under Models.")
-    return records

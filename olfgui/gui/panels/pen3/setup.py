@@ -1,9 +1,9 @@
 """What the Measure page remembers in the project. The field names are part of its file."""
 
+import platform
 from dataclasses import dataclass
 from pathlib import Path
 
-from olfgui.gui.settings import stored_settings, with_settings
 from olfgui.model.enose.runs import Method
 from olfgui.model.enose.simulation import Fault
 from olfgui.model.enose.sources import Source
@@ -12,9 +12,11 @@ from olfgui.model.enose.sources.playback import Replay, Simulator
 from olfgui.model.enose.sources.stream import Stream, Values
 from olfgui.model.enose.storage import stored_methods
 from olfgui.model.errors import InputError
-from olfgui.model.project import Project
+from olfgui.model.project import Project, Record
+from olfgui.model.project.settings import stored_settings, with_settings
 
 KIND, NAME = "enose setup", "measure"
+FOLLOWING = KIND, "following"
 STANDARD = Method("Standard")
 
 
@@ -39,9 +41,9 @@ class Setup:
     def needs_queue(self) -> bool:
         return self.source in ("lines", "simulator")
 
-    def as_source(self) -> Source:
+    def as_source(self, *, resumed: bool = False) -> Source:
         if self.source == "folder" and self.folder:
-            return Folder(Path(self.folder))
+            return Folder(Path(self.folder), resumed=resumed)
         if self.source == "lines" and self.address:
             return Stream(self.address, self.baud, self.columns, self.values, self.start, self.stop)
         if self.source == "replay" and self.replayed:
@@ -58,6 +60,23 @@ def stored_setup(project: Project) -> Setup:
 
 def with_setup(project: Project, setup: Setup) -> Project:
     return with_settings(project, KIND, setup, NAME)
+
+
+def was_following(project: Project) -> bool:
+    """Whether this computer followed the project's folder, and nobody pressed Stop."""
+    setup, record = stored_setup(project), project.records.get(FOLLOWING, Record())
+    return setup.source == "folder" and record.fields == _following(setup.folder).fields
+
+
+def with_following(project: Project, folder: str | None) -> Project:
+    if folder is None:
+        return project.without_record(*FOLLOWING)
+    return project.with_record(*FOLLOWING, _following(folder))
+
+
+def _following(folder: str) -> Record:
+    # A colleague who opens the project elsewhere must not start following too.
+    return Record({"folder": folder, "computer": platform.node()})
 
 
 def methods(project: Project) -> dict[str, Method]:

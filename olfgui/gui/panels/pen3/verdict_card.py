@@ -4,12 +4,25 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
+from olfgui.gui.panels.pen3.learning import provisional_targets
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import plain_label, shortened
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.storage import stored_verdict
+from olfgui.model.phrases import counted
 from olfgui.model.project import Project
 from olfgui.report.enose import run_title
+
+
+def _advice(project: Project, run: RunSummary, judged: bool) -> str:
+    if run.state == "interrupted":
+        again = " Start measures it again." if run.queued_as else ""
+        return f"It was cut short, and is kept with {counted(run.count, 'reading')}.{again}"
+    if not judged:
+        return "For verdicts, give enough runs a label under Models." * (run.kind == "sample")
+    if provisional_targets(project):
+        return "Learned from the runs that have labels. Models shows how far to trust it."
+    return ""
 
 
 class VerdictCard(QFrame):
@@ -38,9 +51,8 @@ class VerdictCard(QFrame):
         verdicts = stored_verdict(project, run_id)
         outcome = ", ".join(text for text, _ in verdicts) or ("…" if judging else run.state)
         self.verdict.setText(f"{shortened(run_title(run), 50)}: {outcome}")
-        unjudged = not (verdicts or judging) and run.kind == "sample"
-        self.advice.setText("For a verdict on each sample, save a model under Models.")
-        self.advice.setVisible(unjudged)
+        self.advice.setText("" if judging else _advice(project, run, bool(verdicts)))
+        self.advice.setVisible(bool(self.advice.text()))
         remarks = [f"{text[:1].upper()}{text[1:].rstrip('.')}." for _, text in verdicts if text]
         self.remarks.say(
             " ".join([*dict.fromkeys(remarks), *run_warnings(runs)[run_id]]), "warning"

@@ -43,16 +43,19 @@ class Controls(QWidget):
         self.from_panel = with_tooltip(QPushButton("From a pa&nel"), tip)
         self.panels = QMenu(self)
         self.from_panel.setMenu(self.panels)
-        self.new_label = with_tooltip(QLineEdit(), "Name a label to type in, and press Enter")
+        self.new_label = with_tooltip(QLineEdit(), "What the nose is to tell, to be typed in")
         self.new_label.setPlaceholderText("New label, such as fruity")
+        self.add_label = with_tooltip(QPushButton("&Add"), "Add this label as a column to type in")
         self.target = Choice("The label that the model learns to tell")
         self.runs = Choice(
             "A model never learns from simulated and real runs together",
             {"all": "Choose…", "real": "Real runs", "simulated": "Simulated runs"},
         )
-        tip = "From now on, each run gets this model's verdict as it ends"
-        self.save = with_tooltip(QPushButton("&Use this model for verdicts"), tip)
-        self.forget = with_tooltip(QPushButton("Stop using it"), "Give no verdicts on this label")
+        tip = "Verdicts then come from this very model, whatever is labelled later"
+        self.save = with_tooltip(QPushButton("&Keep this model for verdicts"), tip)
+        self.forget = with_tooltip(
+            QPushButton("Stop using it"), "Let go of the model that was kept"
+        )
         self.in_use = plain_label()
 
         self.kind = Choice("What the label is. Present means a number above 0.", KINDS)
@@ -98,6 +101,9 @@ class Controls(QWidget):
         sources = QHBoxLayout()
         sources.addWidget(self.from_table)
         sources.addWidget(self.from_panel)
+        typed = QHBoxLayout()
+        typed.addWidget(self.new_label, 1)
+        typed.addWidget(self.add_label)
         self._form = QFormLayout()
         self._form.addRow("P&redict", self.target)
         self._form.addRow("Learn from", self.runs)
@@ -112,7 +118,7 @@ class Controls(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(QLabel("Label the runs"))
         column.addLayout(sources)
-        column.addWidget(self.new_label)
+        column.addLayout(typed)
         column.addSpacing(10)
         column.addLayout(self._form)
         for widget in (self.save, self.forget, self.in_use, self.advanced):

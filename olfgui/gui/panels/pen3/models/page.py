@@ -9,12 +9,18 @@ from PySide6.QtWidgets import QWidget
 
 from olfgui.gui.answer import Answer
 from olfgui.gui.panel import Panel
+from olfgui.gui.panels.pen3.learning import (
+    Lesson,
+    model_settings,
+    provisional_targets,
+    records_of,
+    with_model_settings,
+)
 from olfgui.gui.panels.pen3.models import results, work
 from olfgui.gui.panels.pen3.models.controls import Controls
 from olfgui.gui.panels.pen3.models.labelling import LabelsView
 from olfgui.gui.panels.pen3.models.plots import printed
 from olfgui.gui.reporting import Content
-from olfgui.gui.settings import stored_settings, with_settings
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.table import TableView
@@ -23,18 +29,17 @@ from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.models import Settings, with_labels
-from olfgui.model.enose.models.keeping import LABELS, MODEL, likely_target, stored_labels
+from olfgui.model.enose.models.keeping import LABELS, MODEL, stored_labels
 from olfgui.model.enose.storage import stored_runs
 from olfgui.model.phrases import listed
-from olfgui.model.project import Record
 from olfgui.report import enose_models as sentences
 from olfgui.report.enose_model_tables import model_report
 from olfgui.report.table import DEMO_MARK, Table
 
-SETTINGS = "enose model settings"
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 NO_RUNS = "Record or import runs first. Then label them here, and a model learns to tell the label."
 NO_LABELS = "Say what each run is: read labels from a table or a panel, or name one and type it in."
+NO_PANEL = "First open the panel's ratings on the Datasets tab"
 LEARNED = "Verdicts on runs that a model learned from are too good. "
 LABELLING, VERDICTS = "Labels", "Verdicts"
 RESULTS = {
@@ -70,6 +75,7 @@ class ModelsPage(Panel):
         self.side.from_table.clicked.connect(self._ask_for_table)
         self.side.panels.aboutToShow.connect(self._list_panels)
         self.side.new_label.returnPressed.connect(self._add_label)
+        self.side.add_label.clicked.connect(self._add_label)
         self.side.delete_label.clicked.connect(
             lambda: self._remove("deleting the label", LABELS, MODEL)
         )
@@ -78,16 +84,7 @@ class ModelsPage(Panel):
 
     @property
     def settings(self) -> Settings:
-        project = self.workspace.project
-        settings, labels = (
-            stored_settings(Settings, project, SETTINGS, SETTINGS),
-            stored_labels(project),
-        )
-        if settings.target not in labels:
-            settings = replace(settings, target=likely_target(labels), kind="auto")
-        if settings.group not in labels or settings.group == settings.target:
-            settings = replace(settings, group="")
-        return settings
+        return model_settings(self.workspace.project)
 
     def refresh(self) -> None:
         project, settings = self.workspace.project, self.settings
@@ -98,11 +95,9 @@ class ModelsPage(Panel):
         settings = settings if mixed else replace(settings, runs="all")
         self.side.show_settings(settings, list(labels), mixed=mixed)
         self.side.setEnabled(bool(samples))
-        self.side.from_panel.setEnabled(bool(project.datasets))
         if samples and labels:
-            used = tuple(run for run in runs if run.id in labelled or run.kind == "reference")
-            question = used, tuple(self._records(LABELS).items()), settings
-            self.training.ask(question, partial(work.trained, project, used, settings))
+            lesson = Lesson.of(project, settings)
+            self.training.ask(lesson, partial(work.trained, project, lesson))
         else:
             self.training.forget()
         self._show_models_in_use(settings)
@@ -137,10 +132,6 @@ class ModelsPage(Panel):
         self._read_labels(path)
         return True
 
-    def _records(self, kind: str) -> dict[str, Record]:
-        records = self.workspace.project.records.items()
-        return {name: record for (its_kind, name), record in records if its_kind == kind}
-
     def _show_sentences(self, labelled: bool) -> None:
         trained: work.Trained | None = self.training.result
         if trained:
@@ -158,12 +149,17 @@ class ModelsPage(Panel):
             )
 
     def _show_models_in_use(self, settings: Settings) -> None:
-        models, trained = self._records(MODEL), self.training.result
+        models, trained = records_of(self.workspace.project, MODEL), self.training.result
         saved = models.get(settings.target)
         is_new = trained is not None and (saved is None or saved.fields != trained.model.fields)
         self.side.save.setEnabled(is_new)
         self.side.forget.setVisible(saved is not None)
         said = f"Verdicts are given on {listed(list(models))}." if models else ""
+        if trained and (targets := provisional_targets(self.workspace.project)):
+            said = (
+                f"New runs get a verdict on {listed(targets)}, learned anew as the labels change. "
+                "Once you keep a model, only kept models give verdicts."
+            )
         if saved and is_new:
             said += f" The model in use for {settings.target} is not the one shown."
         self.side.in_use.setText(said)
@@ -171,7 +167,7 @@ class ModelsPage(Panel):
         self.views.offer(VERDICTS, bool(models))
 
     def _judge(self, runs: list[RunSummary], samples: list[RunSummary]) -> None:
-        question = tuple(runs), tuple(self._records(MODEL).values())
+        question = tuple(runs), tuple(records_of(self.workspace.project, MODEL).values())
         self.judging.ask(question, partial(work.judged, self.workspace.project, samples))
 
     def _show_verdicts(self, table: Table | None) -> None:
@@ -179,7 +175,7 @@ class ModelsPage(Panel):
 
     @Slot(object)
     def _store(self, settings: Settings) -> None:
-        project = with_settings(self.workspace.project, SETTINGS, settings, SETTINGS)
+        project = with_model_settings(self.workspace.project, settings)
         self.workspace.edit(project, "the model's settings")
 
     @Slot()
@@ -190,6 +186,8 @@ class ModelsPage(Panel):
     @Slot()
     def _list_panels(self) -> None:
         self.side.panels.clear()
+        if not self.workspace.project.datasets:
+            self.side.panels.addAction(NO_PANEL).setEnabled(False)
         for dataset in self.workspace.project.datasets.values():
             self.side.panels.addAction(menu_text(dataset.name), partial(self._read_labels, dataset))
 
@@ -203,11 +201,11 @@ class ModelsPage(Panel):
             project = with_labels(self.workspace.project, {name: {}})
             name = next(own for own in stored_labels(project) if own.casefold() == name.casefold())
             settings = replace(self.settings, target=name, kind="auto")
-            self.workspace.edit(
-                with_settings(project, SETTINGS, settings, SETTINGS), "the new label"
-            )
+            self.workspace.edit(with_model_settings(project, settings), "the new label")
             self.side.new_label.clear()
             self.views.turn_to(LABELLING)
+        else:
+            self.side.new_label.setFocus()
 
     def _remove(self, edit: str, *kinds: str) -> None:
         project, target = self.workspace.project, self.settings.target

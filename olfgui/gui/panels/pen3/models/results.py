@@ -20,7 +20,7 @@ from olfgui.report.enose_models import smallest_set_sentence
 
 FEATURES = (
     "S2M is the peak of sensor 2, F its final value, E its early value and A its average. "
-    "A blank was not used."
+    "An empty cell means that it was not used."
 )
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from olfgui.gui.panels.pen3.learning import Lesson
 from olfgui.model.enose.health import RunSummary
-from olfgui.model.enose.models import Evaluation, Settings, evaluate, study_of, train, views
-from olfgui.model.enose.models.features import Features, stored_features
+from olfgui.model.enose.models import Evaluation, views
 from olfgui.model.enose.models.keeping import stored_labels, stored_verdicts
 from olfgui.model.enose.models.study import Labels
-from olfgui.model.enose.models.training import as_record
-from olfgui.model.progress import Progress, part_of
+from olfgui.model.progress import Progress
 from olfgui.model.project import Project, Record
 from olfgui.report.enose_model_tables import verdicts_table
 from olfgui.report.table import Table
@@ -24,17 +23,9 @@ class Trained:
     lda: views.RunMap | None
 
 
-def trained(
-    project: Project, runs: Sequence[RunSummary], settings: Settings, progress: Progress
-) -> Trained:
-    measured: list[Features] = []
-    for run in runs:
-        progress(0.1 * len(measured) / len(runs), "Reading the runs")
-        measured.append(stored_features(project, run))
-    labels = stored_labels(project)
-    study = study_of(measured, labels, settings)
-    evaluation = evaluate(study, part_of(progress, 0.1, 0.7))
-    model = as_record(train(evaluation, part_of(progress, 0.7, 1.0)))
+def trained(project: Project, lesson: Lesson, progress: Progress) -> Trained:
+    evaluation, model = lesson.learned(project, progress)
+    study, labels = evaluation.study, stored_labels(project)
     lda = views.lda_map(study) if study.target.classes else None
     return Trained(evaluation, labels, model, views.pca_map(study), lda)
 
