@@ -13,8 +13,8 @@ from olfgui.model.data.demo import demo_materials, demo_panel, starter_materials
 from olfgui.model.data.molecules import inchikey, is_valid_cas
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Formula, Line, Material, Palette
-from olfgui.model.mixture.kept import materials, store
-from olfgui.model.mixture.reading import read_palette
+from olfgui.model.mixture.kept import importing, materials, store
+from olfgui.model.progress import silent
 from olfgui.model.project import Project
 from tests.gui import perfumer
 from tests.gui.driver import choose, shown_column
@@ -129,8 +129,9 @@ def test_the_palette_is_edited_settled_and_exported(app, tab, answer_file_dialog
     assert cell(table, "Indole 10% in DPG", "Dil. %") == "10"
     path = answer_file_dialog(tmp_path / "out.csv")
     press(app, table.export_button)
-    exported = [replace(each, demo=False) for each in read_palette(path).value.materials]
-    assert exported == list(tab.desk.shelf.palette.materials)
+    exported = tab.desk.shelf.palette
+    again = importing.import_palette(path, Project(), silent).project
+    assert store.stored_shelf(again).palette == exported and not store.stored_shelf(again).demo
     press(app, page.remove_button)
     assert "Indole 10% in DPG" not in shown_column(table, "Material")
 
@@ -259,6 +260,10 @@ def test_masking_hiding_and_splitting(app, tab, tmp_path):
     enter(app, controls.pickers["food"].name, "clo")
     enter(app, controls.pickers["within"].name, "Lavender")
     assert "Clove" in tab.headline.text() and "Eugenol" not in figures(design.table)
+    assert "not known to be food-grade" in tab.warnings.text
+    press(app, design.keep_button)
+    assert "food-grade" in tab.warnings.text and "food-grade" in app.report(tmp_path)[0]
+    undo(app)
     aim(app, "Split a smell in two")
     pick(app, controls.pickers["target"], "A molecule, by name", "Isoeugenol")
     assert len(figures(design.table)) == 2 and "Eugenol" in figures(design.table)
@@ -280,6 +285,9 @@ def test_revisions_touch_the_formula_only_when_kept(app, tab, cologne):
     enter(app, design.settings.shorter, "3")
     assert len(figures(design.table).keys() - {"DPG"}) == 3
     aim(app, "Make a formula cheaper")
+    enter(app, design.settings.most, "2")
+    assert design.settings.most.value() == 5  # The formula's own length, without its solvent.
+    enter(app, design.settings.most, "8")
     assert figures(design.table).get("Muscone", 0) < 10
     aim(app, "Shift a formula")
     enter(app, design.settings.word, "vanilla")
@@ -288,6 +296,8 @@ def test_revisions_touch_the_formula_only_when_kept(app, tab, cologne):
     choose(design.settings.replaced, "Citral")
     app.settle()
     assert "Citral" not in figures(design.table) and tab.desk.kept.formula == mine
+    assert [cell(design.table, "Citral", title) for title in ("%", "Was %")] == ["0", "6"]
+    assert "It leaves out Citral" in tab.details.text()
     press(app, design.keep_button)
     assert "Citral" not in figures(cologne.table)
     assert figures(cologne.table, "%")["Hedione"] == pytest.approx(30, abs=0.5)
@@ -344,3 +354,26 @@ def test_the_models_are_chosen_and_named(app, tab, cologne, monkeypatch):
     assert tab.linear.controls.isVisible() and not cologne.controls.isVisible()
     undo(app)
     assert cologne.table.isVisible() and not tab.linear.isVisible() and not tab.notes.text
+
+
+def test_a_kept_proposal_can_be_compared_with_the_changes_made_by_hand(app, tab):
+    design = aim(app, "Mask malodors")
+    assert not tab.news.isVisible()  # It was about the palette's page.
+    enter(app, design.settings.malodor.name, "Skatole")
+    press(app, design.keep_button)
+    table = tab.pages.current.table
+    type_in(app, table, next(iter(figures(table))), "Grams", "77")
+    versions = turn(app, "Versions")
+    assert "As proposed" in versions.first.currentText() and versions.table.isVisible()
+
+
+def test_a_formula_that_is_mostly_solvent_says_so(app, tab, tmp_path):
+    drop(app, tmp_path / "Weak.csv", "Material,Grams\nVanillin,90\nCitral,10\n", "Formulas")
+    assert "81% of it is the solvent" in tab.details.text()
+
+
+def test_the_tab_key_reaches_the_box_for_adding_before_the_table(app, tab, cologne):
+    widget, order = cologne.adder, []
+    while (widget := widget.nextInFocusChain()) is not cologne.table.view:
+        order.append(widget)
+    assert cologne.remove_button in order and tab.model not in order

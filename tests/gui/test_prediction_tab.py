@@ -125,6 +125,7 @@ def test_a_spectrum_is_drawn_and_predicted_once_there_are_training_spectra(
         app.settle()
     assert len(kept.kept_spectra(app.workspace.project)) == 28
     assert "predicted to smell sulfurous" in tab.headline.text()
+    assert tab.molecule.similar.height() > tab.molecule.card.spectrum.height() / 2
     app.click(tab.library.remove_button)
     app.settle()
     assert "needs spectra" in tab.headline.text()
@@ -162,3 +163,33 @@ def test_models_and_validation_are_kept_until_the_data_change(
     again.settle()
     assert "27 samples" in tab.details.text()
     assert len(kept.kept_model(again.workspace.project, project.current).known.names) == 27
+
+
+def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_file_dialog):
+    for name, rows in (("list", ["fruity 3", "NO", THIOL]), ("other", ["CCO", "CCCO"])):
+        app.window.open_path(
+            write_rows(tmp_path / f"{name}.csv", [["name"], *([row] for row in rows)])
+        )
+        app.settle()
+    app.menu("Undo")
+    path = answer_file_dialog(tmp_path / "lab.olfgui")
+    app.menu("Save as")
+    app.settle()
+    rows = tab.listing.batch.rows
+    app.window.close()
+
+    again = open_window()
+    again.window.open_path(path)
+    again.settle()
+    page = turn(again, again.tab(TAB), "List")
+    assert shown_column(page.browser.table, "Values") == ["Measured", "Bad row", "Predicted"]
+    assert page.batch.rows == rows and rows[1].candidates and not page.learn_button.isVisible()
+
+
+def test_a_word_of_the_molecule_leads_to_the_odor_network(app, tab):
+    enter(app, tab.search_box, THIOL)
+    menu = tab.molecule.word_menu
+    menu.aboutToShow.emit()
+    with app.qtbot.waitSignal(tab.word_wanted) as wanted:
+        menu.actions()[0].trigger()
+    assert wanted.args == ["sulfurous"]

@@ -14,25 +14,31 @@ FREE = (0.0, 1.0)
 Bounds = tuple[tuple[str, float, float], ...]
 
 
-def proposal_columns(bench: Bench, weighing: Weighing, settings: Settings) -> list[Column]:
-    """A material with bounds has a row even if the proposal is without it."""
+def proposal_columns(
+    bench: Bench, weighing: Weighing, settings: Settings, start: Formula
+) -> list[Column]:
+    """A material with bounds has a row even if it is left out. So have those of `start`."""
     formula, shown = weighing.formula, lines.line_columns(bench, weighing, settings.step)
     bounds = {name: (least, most) for name, least, most in settings.bounds}
     names = [line.material for line in formula.lines]
-    absent = [name for name in bounds if name not in names]
+    was = start.fractions()
+    absent = [name for name in {**was, **bounds} if name not in names]
     ends = [bounds.get(name, FREE) for name in names + absent]
     stocked = [100 * line.grams * line.dilution / (formula.grams or 1) for line in formula.lines]
     about = "Of the formula, for the material as it is stocked"
-    figures = [
-        shown[lines.GRAMS],
-        shown[lines.DILUTION],
-        Column("%", stocked, ".3g", about=about),
-        shown["Smell %"],
-        shown["Limit"],
-    ]
+    shares = [Column("%", stocked + [0 if n in was else nan for n in absent], ".3g", about=about)]
+    if was:
+        before = [100 * was.get(name, 0) for name in names + absent]
+        shares.append(Column("Was %", before, ".3g", about="In the formula that it starts from"))
+
+    def padded(*titles: str) -> list[Column]:
+        return [lines.padded(shown[title], len(absent)) for title in titles]
+
     return [
         Column(lines.MATERIAL, names + absent),
-        *(lines.padded(column, len(absent)) for column in figures),
+        *padded(lines.GRAMS, lines.DILUTION),
+        *shares,
+        *padded("Smell %", "Limit"),
         Column(LEAST, [100 * low or nan for low, _ in ends], about=f"{about}. Type a bound."),
         Column(MOST, [nan if top == 1 else 100 * top for _, top in ends], about="0 leaves it out"),
         Column(lines.LOCK, lines.ticks([low == top for low, top in ends]), about="Hold its share"),

@@ -25,6 +25,7 @@ from olfgui.model.mixture.kept import formulas, request, store
 from olfgui.model.mixture.kept.amounts import weighable
 from olfgui.model.mixture.kept.formulas import Kept
 from olfgui.model.mixture.kept.settings import BY_HAND, Settings
+from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
 from olfgui.report import mixture as report
@@ -44,7 +45,7 @@ class DesignPage(Page):
         """The proposal in the table, rounded."""
         self.settings = GoalControls(desk)
         self.keep_button = main_button(
-            "Keep this formula",
+            "&Keep this formula",
             "Go on with it on the Formula page. A formula that it replaces is saved as a version.",
             self._keep,
         )
@@ -63,11 +64,10 @@ class DesignPage(Page):
             "Clear bounds", "Free all materials", lambda: desk.set("clearing the bounds", bounds=())
         )
         self.table.filter.hide()
-        for place, widget in enumerate((self.which, self.required, self.free_button)):
-            self.table.tools.insertWidget(place, widget, 0 if widget is self.free_button else 1)
+        self.table.add_tools((self.which, 1), (self.required, 1), (self.free_button, 0))
         self.plot = SmellPlot()
         self.plot.tools.insertWidget(1, self.hand_button)
-        self.set_body(self.table, self.plot, 61)
+        self.set_body(self.table, self.plot, 64)
 
     @property
     def finished(self) -> bool:
@@ -109,7 +109,8 @@ class DesignPage(Page):
         if obstacle:
             return None
         sheet = report.weighing_sheet(bench, rounded, step)
-        return replace(sheet, paragraphs=[proposal.sentence, *sheet.paragraphs]), [self.plot]
+        said = [proposal.sentence, *lines.cautions(self._shown and self._shown[0])]
+        return replace(sheet, paragraphs=[*said, *sheet.paragraphs]), [self.plot]
 
     @property
     def _proposal(self) -> Proposal | None:
@@ -130,7 +131,10 @@ class DesignPage(Page):
         )
         formula = self._formula = rounded.formula
         weighing = mixture.weigh(bench, formula)
-        columns = bounds.proposal_columns(bench, weighing, settings)
+        kept = self.desk.kept
+        revises = proposal and kept and settings.goal in request.REVISIONS
+        start = kept.formula if kept and revises else Formula()
+        columns = bounds.proposal_columns(bench, weighing, settings, start)
         self.plot.demo = demo = lines.is_demo(bench, formula)
         self.table.show_table(Table(formula.name, columns, report.about(bench), demo))
         self.plot.show_smell(bench, weighing.profile, proposal)
@@ -139,16 +143,21 @@ class DesignPage(Page):
         if not (proposal and self._shown and self.finished):
             return self.answer("Working…", "Below is the last proposal." if proposal else "")
         self.keep_button.setEnabled(True)
-        self.keep_button.setText(f"Keep {'these formulas' if proposals[1:] else 'this formula'}")
+        self.keep_button.setText(f"&Keep {'these formulas' if proposals[1:] else 'this formula'}")
         details = [proposal.sentence] if proposals[1:] else []
         details += [
             report.formula_sentence(weighing, bench.palette.currency),
+            lines.solvent_sentence(weighing),
             lines.solutions(bench, formula),
         ]
-        warnings = [obstacle, *report.warnings(bench, formula)]
+        if dropped := [name for name in start.fractions() if not formula.fractions().get(name)]:
+            details.insert(0, f"It leaves out {listed(dropped, 4)}.")
+        if bench.limits.limits:
+            details.append(f"Use limits: {bench.limits.category or 'the strictest category'}.")
+        warnings = [*lines.cautions(self._shown[0]), obstacle, *report.warnings(bench, formula)]
         if proposal.cover < 1 and not gap_closed(bench, proposal):
             warnings.insert(0, NO_HELP)
-        return self.answer(self._shown[1].sentence, " ".join(details), warnings)
+        return self.answer(self._shown[1].sentence, " ".join(filter(None, details)), warnings)
 
     def _keep(self) -> None:
         assert self._shown is not None
@@ -156,9 +165,12 @@ class DesignPage(Page):
         if desk.settings.goal in request.REVISIONS and desk.kept:
             why = f"Before: {request.GOALS[desk.settings.goal].lower()}"
             revised = desk.kept.followed_by(design.proposals[0].formula, why)
-            desk.keep(replace(revised, goal=goal, proposal=0), "keeping the proposal")
+            desk.keep(revised.as_proposed(goal), "keeping the proposal")
         else:
-            new = [Kept(Versions(p.formula), goal, at) for at, p in enumerate(design.proposals)]
+            new = [
+                Kept(Versions(p.formula)).as_proposed(goal, at)
+                for at, p in enumerate(design.proposals)
+            ]
             desk.add(new, "keeping the proposal")
         desk.page_wanted.emit(page.FORMULA)
 

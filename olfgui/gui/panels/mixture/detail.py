@@ -59,7 +59,7 @@ class Detail(QWidget):
         self.part_adder = NameBox(tip, "Add a part", clears=True)
         self.part_adder.completes = False
         self.part_adder.entered.connect(self._add_part)
-        self.parts.tools.insertWidget(0, self.part_adder, 2)
+        self.parts.add_tools((self.part_adder, 2))
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.plot, "Profile")
         self.tabs.addTab(self.parts, "Parts")

@@ -169,7 +169,7 @@ def titled(title: str, control: QWidget) -> QWidget:
     """A control with its title beside it."""
     label = QLabel(title)
     label.setBuddy(control)
-    control.setAccessibleName(title)
+    control.setAccessibleName(title.replace("&", ""))
     control.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     if isinstance(control, Number):
         control.setFixedWidth(NUMBER_WIDTH_IN_LETTERS * control.fontMetrics().averageCharWidth())

@@ -89,7 +89,7 @@ class FormulaControls(QWidget):
             side_by_side(self.rename_button, self.copy_button, self.delete_button),
             side_by_side(self.version_button, self.accord_button),
             heading("Weighing"),
-            titled("Batch", self.batch),
+            titled("&Batch", self.batch),
             titled("Share of the product", self.share),
             titled("Balance step", self.step),
         )

@@ -38,7 +38,7 @@ class FormulaPage(Page):
         self._aims = Answer(self, "", lambda _: desk.updated.emit())
         self.settings = FormulaControls(desk)
         self.sheet_button = main_button(
-            "Weighing sheet…", "Save a sheet to print and weigh from, as PDF and Excel", save
+            "&Weighing sheet…", "Save a sheet to print and weigh from, as PDF and Excel", save
         )
         self.column.addWidget(self.settings)
         self.column.addWidget(self.sheet_button)
@@ -48,8 +48,7 @@ class FormulaPage(Page):
         self.adder = NameBox("Add a material of the palette", "Add a material", clears=True)
         self.adder.entered.connect(self._add)
         self.remove_button = button("Remove", "Take the selected lines out", self._remove)
-        self.table.tools.insertWidget(0, self.adder, 2)
-        self.table.tools.insertWidget(1, self.remove_button)
+        self.table.add_tools((self.adder, 2), (self.remove_button, 0))
         self.plot = SmellPlot()
         self.set_body(self.table, self.plot, 67)
 
@@ -76,13 +75,18 @@ class FormulaPage(Page):
         if not formula.grams:
             return self.answer(f"{formula.name} has no amounts yet.", NO_LINES)
         self.sheet_button.setEnabled(desk.fresh and not obstacle)
-        warnings = [obstacle, *report.warnings(bench, formula), self._aims.obstacle]
+        warnings = [*lines.cautions(kept.goal), obstacle, *report.warnings(bench, formula)]
+        warnings.append(self._aims.obstacle)
         if strays := [name for name in formula.fractions() if not bench.palette.get(name)]:
             warnings.append(f"Not in the palette: {listed(strays, 4)}.")
         sentence = f"{formula.name}: {report.formula_sentence(weighing, bench.palette.currency)}"
         if "over" in columns["Limit"].cells:
             sentence += " It is over a use limit."
-        details = [_progress(bench, aim, weighing.profile), lines.solutions(bench, formula)]
+        details = [
+            _progress(bench, aim, weighing.profile),
+            lines.solvent_sentence(weighing),
+            lines.solutions(bench, formula),
+        ]
         if not desk.fresh:
             details = ["Working… The smell, costs and limits shown are from before your change."]
         return self.answer(sentence, " ".join(filter(None, details)), warnings)
@@ -94,7 +98,9 @@ class FormulaPage(Page):
             return None
         step = desk.settings.step
         rounded = mixture.round_formula(desk.bench, desk.kept.formula, step)
-        return report.weighing_sheet(desk.bench, rounded, step), [self.plot]
+        sheet = report.weighing_sheet(desk.bench, rounded, step)
+        paragraphs = [*lines.cautions(desk.kept.goal), *sheet.paragraphs]
+        return replace(sheet, paragraphs=paragraphs), [self.plot]
 
     def _aim(self, bench: Bench, kept: Kept) -> Proposal | None:
         """What the formula was designed for, or else its last version to compare it with."""

@@ -11,6 +11,8 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import (
     Bench,
     Formula,
+    Goal,
+    Hide,
     Line,
     Material,
     Palette,
@@ -29,6 +31,10 @@ SHARE_UNITS = {PERCENT: 0.01, PER_THOUSAND: 0.001}
 _ORDER = (MATERIAL, LOCK, DILUTION, GRAMS, NEAT, PERCENT, PER_THOUSAND)
 SWATCHES = {"over": colors.VERMILION, "unknown": colors.GRAY, "within": colors.GREEN}
 SWATCHES |= {"short": colors.ORANGE}
+NOT_FOOD = (
+    "Do not taste this: its materials are not known to be food-grade. "
+    "For a food, use only materials that are approved for it."
+)
 
 
 def is_demo(bench: Bench, formula: Formula) -> bool:
@@ -111,6 +117,16 @@ def _edited_line(line: Line, edit: CellEdit, stocked: float) -> Line:
         return amounts.diluted(line, quantities.dilution(edit.text) or stocked, stocked)
     neat_share = stocked * line.dilution if edit.column == NEAT else 1
     return replace(line, grams=(quantities.grams(edit.text) or 0) / neat_share)
+
+
+def cautions(goal: Goal | None) -> list[str]:
+    return [NOT_FOOD] if isinstance(goal, Hide) else []
+
+
+def solvent_sentence(weighing: Weighing) -> str:
+    """A formula of weak solutions looks cheaper and stronger than it is."""
+    share = amounts.solvent_share(weighing)
+    return f"{share:.0%} of it is the solvent of its dilutions." if share >= 0.25 else ""
 
 
 def solutions(bench: Bench, formula: Formula) -> str:

@@ -56,7 +56,7 @@ class PalettePage(Page):
         self._shown: tuple[Table, Said] | None = None
         self._picked, self._added = "", False
         ask = partial(imports.ask_file, desk, self, imports.PALETTE)
-        self.import_button = button("Import a palette…", IMPORT_TIP, ask)
+        self.import_button = button("&Import a palette…", IMPORT_TIP, ask)
         self.first_import_button = main_button("Import my palette…", IMPORT_TIP, ask)
         self.starter_button = main_button(
             "Use the starter palette",

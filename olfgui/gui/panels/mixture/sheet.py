@@ -1,7 +1,10 @@
 """An editable table that is as tight as a spreadsheet and keeps its place through edits."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from olfgui.gui.widgets.editable_table import EditableTable
 from olfgui.model.stats.arrays import Ints
@@ -14,6 +17,7 @@ WIDEST_COLUMN, NARROWEST_NAME = 170, 130
 class Sheet(EditableTable):
     name_column = 0
     """It takes the room that the others leave."""
+    _tools: tuple[QWidget, ...] = ()
 
     def show_table(self, table: Table, exported: Table | None = None) -> None:
         if len(table.columns) != len(self.model.table.columns):
@@ -62,3 +66,15 @@ class Sheet(EditableTable):
                 others += view.columnWidth(place)
         room = self.width() - view.verticalScrollBar().sizeHint().width() - 8
         view.setColumnWidth(self.name_column, max(room - others, NARROWEST_NAME))
+
+    def add_tools(self, *tools: tuple[QWidget, int]) -> None:
+        """Each with its stretch. They stand before the filter, for the Tab key too."""
+        for place, (tool, stretch) in enumerate(tools):
+            self.tools.insertWidget(place, tool, stretch)
+        self._tools = tuple(tool for tool, _ in tools)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # Not sooner: outside a window the order is a ring, in which the last tool is also first.
+        for pair in pairwise([*self._tools, self.filter, self.export_button, self.view]):
+            self.setTabOrder(*pair)

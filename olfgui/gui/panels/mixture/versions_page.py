@@ -104,11 +104,13 @@ class VersionsPage(Page):
                 labels[key, number] = f"v{number} {saved.note} – {saved.name}"
         for choice in (self.first, self.second):
             choice.set_options(labels)
-        if self._defaults_for != list(labels) and len(labels) > 1:
-            now, last, *_ = labels
+        if self._defaults_for != self._versions and len(labels) > 1:
+            now, *others = labels
+            lines_now = self._versions[now].lines
+            differing = (each for each in others if self._versions[each].lines != lines_now)
             self.second.set_value(now)
-            self.first.set_value(last)
-        self._defaults_for = list(labels)
+            self.first.set_value(next(differing, others[0]))
+        self._defaults_for = self._versions
 
     def _restore(self) -> None:
         desk = self.desk

@@ -3,6 +3,7 @@
 import operator
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 
@@ -17,7 +18,9 @@ from olfgui.model.data.molecules import Molecule
 from olfgui.model.phrases import counted
 from olfgui.model.predict import Model, Prediction
 from olfgui.model.predict.batch import Batch, predict_batch, spliced
+from olfgui.model.predict.kept_list import LIST, batch_of, list_record
 from olfgui.model.progress import Progress, part_of
+from olfgui.model.project import Record
 from olfgui.report import prediction as words
 from olfgui.report.document import Report
 from olfgui.report.prediction import Said
@@ -65,11 +68,14 @@ def subject_of(batch: Batch, at: int) -> Subject | None:
 
 
 class ListPage(Page):
-    wants_to_learn = Signal()
+    wants_to_learn = Signal(Path)
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self.batch: Batch | None = None
+        self._path = Path()
+        """Of the last list opened. It is not kept in the project."""
+        self._stored = engine.answer("")
+        self._storer = Task(self, "Keeping the list", lambda made: self._store(*made))
         self._shown: Results | None = None
         self._row = 0
         self._answer = engine.answer("Predicting the list")
@@ -82,13 +88,25 @@ class ListPage(Page):
         self.details_button = button("Export in detail…", tip, self._export_details)
         browser.table.tools.addWidget(self.details_button)
         tip = "Use this file's ratings, words or spectra as training data instead"
-        self.learn_button = button("Learn from it", tip, self.wants_to_learn.emit)
+        self.learn_button = button(
+            "Learn from it", tip, lambda: self.wants_to_learn.emit(self._path)
+        )
         browser.table.tools.addWidget(self.learn_button)
         self.addWidget(browser)
 
-    def take(self, batch: Batch) -> None:
-        self.batch, self.spectral, self._row = batch, batch.spectra is not None, 0
-        self._answer.forget()
+    @property
+    def batch(self) -> Batch | None:
+        """The project's list, once it has been read from there."""
+        if (record := self.engine.workspace.project.records.get(LIST)) is None:
+            return None
+        self._stored.ask(record, lambda _: batch_of(record))
+        batch: Batch | None = self._stored.result
+        self.spectral = bool(batch and batch.spectra is not None)
+        return batch
+
+    def take(self, batch: Batch, path: Path) -> None:
+        self._path, self._row = path, 0
+        self._storer.start(lambda _: (list_record(batch), f"opening {batch.source}"))
 
     def results(self) -> Results | None:
         """The predictions if they are ready. Asking for them starts the work."""
@@ -103,6 +121,8 @@ class ListPage(Page):
         return self._answer.result
 
     def present(self) -> Said:
+        if self.batch is None and LIST in self.engine.workspace.project.records:
+            return self.blank(Said("Working…", warning=self._stored.obstacle))
         if self.batch is None:
             return self.blank(Said("Predict the odors of a whole list."), HINT)
         results, browser = self.results(), self.browser
@@ -113,10 +133,11 @@ class ListPage(Page):
                 said, f"{self.batch.source} has {counted(len(self.batch.rows), 'row')}."
             )
         if results is not self._shown:
-            self._shown = results
+            self._shown, self._row = results, min(self._row, len(self.batch.rows) - 1)
             browser.table.show_table(results.table)
             browser.table.pick(self._row)
         self.setCurrentIndex(1)
+        self.learn_button.setVisible(self._path.name == self.batch.source)
         subject, row = subject_of(self.batch, self._row), self.batch.rows[self._row]
         browser.pictures.setVisible(subject is not None)
         browser.candidates.offer(row.candidates)
@@ -146,8 +167,12 @@ class ListPage(Page):
         rows[self._row] = replace(
             rows[self._row], smiles=molecule.smiles, problem="", candidates=()
         )
-        self.batch = replace(self.batch, rows=tuple(rows))
-        self.engine.updated.emit()
+        settled = replace(self.batch, rows=tuple(rows))
+        self._storer.start(lambda _: (list_record(settled), "the choice of a molecule"))
+
+    def _store(self, record: Record, label: str) -> None:
+        workspace = self.engine.workspace
+        workspace.edit(workspace.project.with_record(*LIST, record), label)
 
     def _export_details(self) -> None:
         results, teacher = self.results(), self.engine.teacher(self.spectral)

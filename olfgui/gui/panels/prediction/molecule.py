@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QWidget
 
 from olfgui.gui.panels.prediction.card import Card, Findings
 from olfgui.gui.panels.prediction.engine import Engine, Subject
@@ -11,20 +13,22 @@ from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.picture_file import Printable
 from olfgui.gui.widgets.table import TableExporter, TableView
-from olfgui.gui.widgets.text import with_tooltip
+from olfgui.gui.widgets.text import menu_text, with_tooltip
 from olfgui.model.data.molecules import Lookup, Molecule
 from olfgui.report.document import Report
-from olfgui.report.prediction import Said, sentence
+from olfgui.report.prediction import Said, ranking, sentence, spoken
 from olfgui.report.prediction_tables import profile_table, similar_table
 from olfgui.report.table import Table
 
 EXAMPLE = Subject(Molecule("Pentyl hexanoate", "CCCCCOC(=O)CCCCC"))
+WORDS_OFFERED = 10
 
 
 class MoleculePage(Page):
     searched = Signal(str)
     """The user chose this spelling."""
     wants_alike = Signal()
+    word_chosen = Signal(str)
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -39,14 +43,29 @@ class MoleculePage(Page):
             self.wants_alike.emit,
         )
         self.export_button = button("Export…", "Save every value of this profile", self._export)
-        card.profile.tools.insertWidget(1, self.alike_button)
-        card.profile.tools.insertWidget(2, self.export_button)
+        card.profile.tools.insertWidget(1, self.export_button)
+        tip = "See one of its odor words in the Odor network, with the words that go with it"
+        self.word_button = with_tooltip(QPushButton("Explore a word"), tip)
+        self.word_menu = QMenu(self)
+        self.word_menu.aboutToShow.connect(self._offer_words)
+        self.word_menu.triggered.connect(lambda action: self.word_chosen.emit(action.data()))
+        self.word_button.setMenu(self.word_menu)
+        onward = QWidget()
+        row = QHBoxLayout(onward)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.alike_button)
+        row.addWidget(self.word_button)
         self.similar = TableView(whole_rows=True)
         with_tooltip(self.similar.view, "The nearest training molecules. Click one to see it.")
         self.similar.view.clicked.connect(self._open_similar)
         self.similar.view.activated.connect(self._open_similar)
         side = column_of(
-            card.structure, card.spectrum, card.caption, self.similar, stretches=(4, 6, 0, 6)
+            card.structure,
+            card.spectrum,
+            card.caption,
+            onward,
+            self.similar,
+            stretches=(4, 6, 0, 0, 6),
         )
         self.addWidget(side_by_side(card.profile, side, 0.56))
         self.candidates = Candidates()
@@ -62,6 +81,8 @@ class MoleculePage(Page):
         findings = self.card.findings
         for widget in (self.alike_button, self.export_button):
             widget.setEnabled(findings is not None and bool(findings.similar))
+        teacher = self.engine.teacher(self.spectral)
+        self.word_button.setEnabled(self.alike_button.isEnabled() and bool(teacher and teacher.key))
         if self.card.shown is not self._listed:
             self._listed = self.card.shown
             self.similar.pick(None)
@@ -101,6 +122,13 @@ class MoleculePage(Page):
             similar_table([molecule.name for molecule in findings.similar], found, model),
         )
         return [table.of(dataset) for table in tables]
+
+    def _offer_words(self) -> None:
+        self.word_menu.clear()
+        if (findings := self.card.findings) and (found := findings.found):
+            for at in np.argsort(-ranking(found)[0], kind="stable")[:WORDS_OFFERED]:
+                word = found.descriptors[at]
+                self.word_menu.addAction(menu_text(spoken(word))).setData(word)
 
     def _export(self) -> None:
         self._exporter.export(self._tables()[0])

@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
+from PySide6.QtCore import Signal
+
 from olfgui.gui.importing import Importer
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.prediction.controls import ModelControls, SearchBox, titled
@@ -41,6 +43,8 @@ DEMO_TEACHER = "Demo data: the odor words are model-labelled. For real use, choo
 
 class PredictionPanel(Panel):
     manual_page = "for-perfumers.md"
+    word_wanted = Signal(str)
+    """The user wants to see this word of the current dataset in the Odor network."""
 
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
         super().__init__(workspace)
@@ -49,7 +53,6 @@ class PredictionPanel(Panel):
         self.engine.updated.connect(self.refresh_soon)
         self._finder = Task(self, "Looking up the name", self._show_lookup)
         self._reader = Task(self, "Reading the file", lambda read: self._show_batch(*read))
-        self._list_path = Path()
         self._build_controls()
         self._build_pages()
 
@@ -139,6 +142,7 @@ class PredictionPanel(Panel):
         page = MoleculePage(self.engine)
         page.searched.connect(self._find)
         page.wants_alike.connect(self._find_alike)
+        page.word_chosen.connect(self._explore)
         return page
 
     def _list_page(self) -> Page:
@@ -146,8 +150,8 @@ class PredictionPanel(Panel):
         page.wants_to_learn.connect(self._learn_from_list)
         return page
 
-    def _learn_from_list(self) -> None:
-        (self.library.add if self.listing.spectral else self._importer.open_path)(self._list_path)
+    def _learn_from_list(self, path: Path) -> None:
+        (self.library.add if self.listing.spectral else self._importer.open_path)(path)
 
     def _search_page(self) -> Page:
         return SearchPage(self.engine, self.molecule, self.listing)
@@ -173,13 +177,18 @@ class PredictionPanel(Panel):
         if len(batch.rows) == 1 and (subject := subject_of(batch, 0)):
             self._show_subject(subject)
         else:
-            self._list_path = path
-            self.listing.take(batch)
+            self.listing.take(batch, path)
             self.pages.turn_to(LIST)
             self.refresh_soon()
 
     def _find_alike(self) -> None:
         cast(SearchPage, self.pages.turn_to(SEARCH)).like.setChecked(True)
+
+    def _explore(self, word: str) -> None:
+        teacher, project = self.engine.teacher(self.molecule.spectral), self.workspace.project
+        if teacher and teacher.key and teacher.key != project.current:
+            self.workspace.edit(project.with_current(teacher.key), "the change of dataset")
+        self.word_wanted.emit(word)
 
     def _ask_file(self) -> None:
         if path := dialogs.ask_open_path(self, "Open molecules or spectra", FILE_KINDS):

@@ -70,6 +70,9 @@ class SpectrumPlot(Plot):
         self._labels.set_labels(self._peaks[highest], [str(mass) for mass in masses[highest]])
         self.box.setXRange(masses[0] - 5, masses[-1] + 10)
 
+    def hasHeightForWidth(self) -> bool:
+        return False  # Or its wrapping legend makes it claim the room of what stands below.
+
     def index_at(self, position: QPointF) -> int | None:
         pixels = np.abs(self._peaks[:, 0] - position.x()) / self.box.viewPixelSize()[0]
         return int(pixels.argmin()) if (pixels < REACH_PIXELS).any() else None

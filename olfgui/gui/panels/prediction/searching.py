@@ -93,7 +93,7 @@ class SearchPage(Page):
         self._shown: _Found | None = None
         self._text, self._row = "", 0
         self.wish = with_tooltip(QLineEdit(), "Odor words, each after more or less. Then Enter.")
-        self.wish.setPlaceholderText("more rose, less green")
+        self.wish.setPlaceholderText("Type a wish, such as: more rose, less green")
         self.wish.setClearButtonEnabled(True)
         self.wish.returnPressed.connect(self._take_wish)
         self.wish.textChanged.connect(lambda text: None if text else self._take_wish())

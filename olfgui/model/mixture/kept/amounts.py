@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Bench, Formula, Line, Rounded, round_formula
+from olfgui.model.mixture import Bench, Formula, Line, Rounded, Weighing, round_formula
 
 
 def with_shares(formula: Formula, shares: Mapping[int, float], batch: float) -> Formula:
@@ -25,6 +25,11 @@ def diluted(line: Line, wanted: float, stocked: float) -> Line:
     if dilution > 1:
         raise InputError(f"the palette has it at {100 * stocked:g}%, so it cannot be stronger.")
     return replace(line, grams=line.grams * line.dilution / dilution, dilution=dilution)
+
+
+def solvent_share(weighing: Weighing) -> float:
+    """What its dilutions bring in. A line of pure solvent is not counted."""
+    return float((weighing.grams - weighing.neat_grams).sum()) / (weighing.formula.grams or 1)
 
 
 def weighable(bench: Bench, formula: Formula, step: float) -> tuple[Rounded, str]:

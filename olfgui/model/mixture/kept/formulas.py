@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 
 from olfgui.model.mixture import Formula, Goal, Versions, goal_from_fields, goal_to_fields
@@ -32,6 +32,10 @@ class Kept:
         saved = tuple(map(change, self.versions.saved))
         return replace(self, versions=Versions(change(self.formula), saved))
 
+    def as_proposed(self, goal: Goal, proposal: int = 0) -> "Kept":
+        """It is saved as a version, so that changes by hand can be compared with it."""
+        return Kept(self.versions.with_version("As proposed"), goal, proposal)
+
     def followed_by(self, formula: Formula, why: str) -> "Kept":
         """What it replaces becomes a version, unless it is one already."""
         versions = self.versions
@@ -58,7 +62,7 @@ def with_new_formulas(project: Project, new: Iterable[Kept]) -> Project:
     for number, kept in enumerate(new, first):
         name = free_name(kept.formula.name, taken)
         taken.add(name)
-        project = with_formula(project, str(number), kept.edited(replace(kept.formula, name=name)))
+        project = with_formula(project, str(number), kept.with_each(partial(replace, name=name)))
     return replace(Settings.of(project), formula=str(first)).stored_in(project)
 
 

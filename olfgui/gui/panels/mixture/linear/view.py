@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from olfgui.gui.answer import Answer
 from olfgui.gui.panels.mixture.linear.controls import Controls
 from olfgui.gui.panels.mixture.linear.figures import Coefficients, Figure, Map, Residuals
+from olfgui.gui.panels.mixture.lines import NOT_FOOD
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
@@ -140,6 +141,8 @@ class LinearModelView(QWidget):
         self.study = study
         self.details.setText(mixture_linear.details(study) if study else "")
         notes = [f"{DEMO_MARK}."] * study.demo + list(study.notes) if study else []
+        if study and self.settings.problem in ("compounds", "ingredients"):
+            notes.insert(0, NOT_FOOD)
         self.notes.say(" ".join(notes), "warning")
         self.hint.setText(hint)
         self.hint.setVisible(study is None)

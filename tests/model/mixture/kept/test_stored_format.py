@@ -1,0 +1,67 @@
+"""format_1.json holds records as they were released. It must never be written anew."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from olfgui.model import mixture
+from olfgui.model.mixture import Formula, Line, Material, Palette, Part, Profile, Versions
+from olfgui.model.mixture.kept import formulas, store
+from olfgui.model.mixture.kept.formulas import Kept
+from olfgui.model.mixture.kept.settings import Settings
+from olfgui.model.mixture.limits import Limit, UseLimits
+from olfgui.model.project import Project, ProjectFile, Record
+
+OIL = Material(
+    "Clove oil", parts=(Part("Eugenol", 0.8, "97-53-0"), Part("Base", 0.1, stocked=True))
+)
+PALETTE = Palette(
+    (
+        Material(
+            "Vanillin", "121-33-5", "COc1cc(C=O)ccc1O", 0.1, "DPG", 8.5, stock=200, limit=0.02
+        ),
+        Material(
+            "Base", strength=3.0, words=("rose", "honey"), profile=(("rose", 2.5),), demo=True
+        ),
+        OIL,
+    ),
+    "€",
+)
+ONION = Material("Onion", parts=(Part("Propanethiol", 1.0, smiles="CCCS"),), presence_only=True)
+LIMITS = UseLimits((Limit("Eugenol", ("97-53-0",), (0.025, None)),), ("4", "10A"), "4")
+FIRST = Formula("Œillet", (Line("Clove oil", 12.5), Line("Base", 1, 0.1, True)), 0.2, "first")
+GOALS = (
+    None,
+    mixture.Match(Profile("mine", (("rose", 3.0),))),
+    mixture.Mask((Material("Skatole"), ONION), FIRST, 0.6),
+    mixture.Hide(ONION, OIL, 0.2, 0.4),
+    mixture.Shift(FIRST, (("rose", 0.3),), 1.2),
+    mixture.Replace(FIRST, "Base"),
+    mixture.Cheapen(FIRST, 0.3),
+    mixture.Shorten(FIRST, 1),
+    mixture.Split(OIL),
+)
+VERSIONS = Versions(replace(FIRST.scaled(27), note=""), (FIRST,))
+FORMULAS = {str(key): Kept(VERSIONS, goal) for key, goal in enumerate(GOALS, 1)}
+SETTINGS = Settings(
+    formula="3",
+    step=0.001,
+    goal="mask",
+    malodors=(("molecule", "Skatole"), ("food", "Onion")),
+    most_cost=15.0,
+    bounds=(("Base", 0.01, 0.5),),
+)
+
+
+def test_the_first_format_reopens_whole(tmp_path):
+    stored = json.loads(Path(__file__).with_name("format_1.json").read_text("utf-8"))
+    records = {(kind, name): Record(fields) for kind, name, fields in stored}
+    ProjectFile.create(tmp_path / "lab.olfgui", Project(records=records)).close()
+    with ProjectFile.open(tmp_path / "lab.olfgui") as file:
+        project = file.project
+    shelf = store.stored_shelf(project)
+    assert (shelf.palette, shelf.unticked) == (PALETTE, {"Base"})
+    assert store.stored_shelf(project, store.COMPOSITIONS).palette.materials == (ONION,)
+    assert store.stored_limits(project) == LIMITS
+    assert formulas.stored_formulas(project) == FORMULAS
+    assert Settings.of(project) == SETTINGS
