@@ -54,3 +54,14 @@ def test_space_ticks_and_delete_clears(table, qtbot):
     table.view.setCurrentIndex(table.model.index(1, 1))
     qtbot.keyClick(table.view, Qt.Key.Key_Delete)
     assert table.edits == [[CellEdit(1, "Use", "yes")], [CellEdit(0, "Grams", "")]]
+
+
+def test_enter_moves_down_even_to_a_row_that_comes_later(table, qtbot):
+    table.view.setCurrentIndex(table.model.index(0, 1))
+    for count in (1, 2):
+        qtbot.keyClick(table.view, "5")
+        qtbot.keyClick(table.view.indexWidget(table.view.currentIndex()), Qt.Key.Key_Return)
+        qtbot.waitUntil(lambda count=count: len(table.edits) == count)
+    assert table.edits == [[CellEdit(row, "Grams", "5")] for row in (1, 0)]
+    table.show_table(Table("", [Column("Name", ["b", "a", "c"]), Column("Grams", np.ones(3))]))
+    assert table.view.currentIndex() == table.model.index(2, 1)

@@ -47,6 +47,7 @@ def _lay_out(
     pages.text(report.answer, _font(15, bold=True))
     for paragraph in report.paragraphs:
         pages.text(paragraph, _font(12))
+    parts: list[Table | Drawing]
     parts = [*report.tables, *drawings] if report.tables_first else [*drawings, *report.tables]
     for done, part in enumerate(parts):
         progress(done / len(parts), "Writing the report")
@@ -115,7 +116,7 @@ class _Pages:
         marks = [report.title, DEMO_MARK * report.of_demo_data, date.today().isoformat()]
         self._footer = " · ".join(filter(None, marks))
         self.width, self._bottom = writer.width(), writer.height() - FOOTER
-        self._number = 0
+        self.top, self._number = 0.0, 0
         self._begin_page()
 
     def make_room(self, height: float) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.labels import NameAxis, PointLabels
@@ -153,6 +153,8 @@ class Bars(Plot):
         self, names: Sequence[str], lengths: Floats, key: Key, x_title: str, y_title: str
     ) -> None:
         self._count = len(names)
+        # A reader of a report cannot zoom in on the names that did not fit.
+        self.printed_size = QSize(760, int(np.clip(60 + 17 * len(names), 440, 1000)))
         self._describe = lambda index: f"{names[index]}\n{x_title}: {lengths[index]:.3g}"
         self.set_axis_titles(x_title, y_title)
         self.set_legend([key])

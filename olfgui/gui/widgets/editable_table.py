@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.table_model import DISPLAY, Index, Role, TableModel
+from olfgui.model.stats.arrays import Ints
 from olfgui.report.table import Column
 
 EDIT, CHECK = int(Role.EditRole), int(Role.CheckStateRole)
@@ -114,7 +115,10 @@ class EditableTable(TableView):
         self.choices = choices or {}
         """Editable columns that offer a list."""
         self._cells.typed.connect(self.edited)
+        self._entered: tuple[int, int] | None = None
+        """The cell that Enter was pressed in, while there is no row below it."""
         self.view.setItemDelegate(_Editors(self))
+        self.view.itemDelegate().closeEditor.connect(self._on_editor_closed)
         self.view.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -149,6 +153,25 @@ class EditableTable(TableView):
 
     def clear_selected(self) -> None:
         self._fill_selected("")
+
+    def _on_editor_closed(self, _editor: QWidget, hint: QStyledItemDelegate.EndEditHint) -> None:
+        """Enter moves down, as in a spreadsheet, so that the next name does not replace this."""
+        if hint == QStyledItemDelegate.EndEditHint.SubmitModelCache:
+            now = self.view.currentIndex()
+            self._entered = (now.row(), now.column())
+            self._step_down()
+
+    def _step_down(self) -> None:
+        now = self.view.currentIndex()
+        below = now.siblingAtRow(now.row() + 1)
+        if self._entered == (now.row(), now.column()) and below.isValid():
+            self._entered = None
+            self.view.setCurrentIndex(below)
+
+    def _show_rows(self, rows: Ints) -> None:
+        super()._show_rows(rows)
+        self._step_down()  # The owner may only now have added the next row.
+        self._entered = None
 
     def _fill_selected(self, text: str) -> None:
         self._send(

@@ -47,6 +47,7 @@ class Plot(QWidget):
         self._axis_titles = ("", "")
         self.canvas = pg.PlotWidget(enableMenu=False)
         self.canvas.setMinimumSize(200, 130)
+        self.canvas.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # It has nothing for the keys.
         self.canvas.setAccessibleName(title)
         self.item = self.canvas.getPlotItem()
         self.box = self.item.getViewBox()

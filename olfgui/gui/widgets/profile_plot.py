@@ -69,7 +69,7 @@ class ProfilePlot(Plot):
             strength = np.abs(values).max(axis=0) if rank_by is None else rank_by
             self._descriptors = tuple(descriptors)
             self.order = np.argsort(-strength, kind="stable")
-            self._axis.set_names([descriptors[at] for at in self.order])
+            self._axis.set_names([descriptors[at] for at in self.order.tolist()])
             self.box.setLimits(yMin=-0.6, yMax=max(len(descriptors), 1) - 0.4)
             self.box.setYRange(-0.6, min(len(descriptors), ROWS_IN_VIEW) - 0.4, padding=0)
         self.set_axis_titles(value_title, "Descriptor")

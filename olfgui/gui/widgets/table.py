@@ -123,7 +123,7 @@ class TableView(QWidget):
     def pick(self, row: int | None) -> None:
         """Move to a row of the table without telling `picked`."""
         self._current = row
-        self._restore_current()
+        self._restore_current(self.view.currentIndex().column())
         self.view.scrollTo(self.view.currentIndex())
 
     def selected_rows(self) -> Ints:
@@ -165,14 +165,14 @@ class TableView(QWidget):
             self._show_rows(arrange())
 
     def _show_rows(self, rows: Ints) -> None:
-        before = self.model.table
+        before, place = self.model.table, self.view.currentIndex().column()
         self._restoring = True
         self.model.show(self._table, rows)
         self._restoring = False
         if before is not self._table:
             headings = ([column.heading for column in t.columns] for t in (before, self._table))
             self._fit_columns(afresh=next(headings) != next(headings))
-        self._restore_current()
+        self._restore_current(min(place, len(self._table.columns) - 1))
 
     def _fit_columns(self, afresh: bool) -> None:
         """Unless `afresh`, columns only grow, so that they hold still while a result refines."""
@@ -189,7 +189,7 @@ class TableView(QWidget):
         if self._narrow and table.columns:
             self.view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
-    def _restore_current(self) -> None:
+    def _restore_current(self, column: int) -> None:
         shown = np.flatnonzero(self.model.rows == (-1 if self._current is None else self._current))
         now = self.view.currentIndex()
         if len(shown) and shown[0] == now.row():
@@ -198,7 +198,7 @@ class TableView(QWidget):
         self.view.setAutoScroll(False)
         flags = QItemSelectionModel.SelectionFlag
         self.view.selectionModel().setCurrentIndex(
-            self.model.index(shown[0] if len(shown) else -1, max(now.column(), 0)),
+            self.model.index(shown[0] if len(shown) else -1, max(column, 0)),
             flags.ClearAndSelect | flags.Rows,
         )
         self.view.setAutoScroll(True)

@@ -4,7 +4,7 @@ import numpy as np
 import openpyxl
 from PySide6.QtCore import Qt
 
-from tests.gui.driver import choose, shown_column
+from tests.gui.driver import shown_column
 from tests.tables import families
 
 WORDS = ["rose", "violette", "muguet", "poudré", "fumé", "cuir", "goudron", "brûlé", "citron"]
@@ -63,7 +63,9 @@ def test_from_the_raw_export_to_the_report(app, answer_file_dialog, tmp_path):
     for word in ("rose", "violette"):
         app.click_row(explorer.table, word)
         app.settle()
-        choose(explorer.detail.pin, "Must keep")
+        app.qtbot.keyClick(explorer.table.view, Qt.Key.Key_Tab)
+        assert app.window.focusWidget() is explorer.detail.pin
+        app.qtbot.keyClick(explorer.detail.pin, Qt.Key.Key_Down)  # To "Must keep".
         app.settle()
     ballot = answer_file_dialog(tmp_path / "ballot.xlsx")
     app.click(explorer.ballot_button)

@@ -52,5 +52,5 @@ def findings(dataset: Dataset, names: bool, warning: str, progress: Progress) ->
     with suppress(InputError):  # Too few products for a map is no reason to have no report.
         products = product_map(dataset.ratings, progress=part_of(progress, 0.5, 1))
     labels = assessor_labels(dataset, names=names)
-    report = panel_report(dataset, results and results.check, products, labels, warning)
+    report = panel_report(dataset, results.check if results else None, products, labels, warning)
     return Findings(report, dataset, labels, results, products)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPlainTextEdit
 
 from olfgui.gui.panels.popd.state import State
 from olfgui.gui.panels.popd.view import View
@@ -31,14 +31,18 @@ class Detail(View):
         self._shown: Explanation | str | None = None
         self.pin = Choice("Overrule the optimized method for this descriptor", PINS)
         self.pin.chosen.connect(self._set_pin)
+        self._pin_label = QLabel("P&in")
+        self._pin_label.setBuddy(self.pin)
         top = QHBoxLayout()
         top.addWidget(self.caption, 1)
+        top.addWidget(self._pin_label)
         top.addWidget(self.pin)
         self.column.insertLayout(0, top)
 
     def draw(self, state: State) -> None:
         selection, column = state.selection, state.picked
-        self.pin.setVisible(column is not None and isinstance(selection, OptimizedSelection))
+        for widget in (self._pin_label, self.pin):
+            widget.setVisible(column is not None and isinstance(selection, OptimizedSelection))
         if column is None:
             self.caption.setText("Click a descriptor to see why it stays or goes, and to pin it.")
             self._show(state, None, "")

@@ -96,7 +96,7 @@ class PopdPanel(Panel):
         self.table = TableView(whole_rows=True, narrow=True)
         self.table.model.swatches = {name: key.color for name, key in STATUS_KEYS.items()}
         self.table.picked.connect(self._pick)
-        self._detail: View | None = None
+        self._detail: Detail | None = None
         self._side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._side.addWidget(self.table)
         content = QSplitter(childrenCollapsible=False)
@@ -106,12 +106,14 @@ class PopdPanel(Panel):
         self.set_content(content)
 
     @property
-    def detail(self) -> View:
+    def detail(self) -> Detail:
         """It appears with the first click, and leaves the table the whole height until then."""
         if self._detail is None:
-            self._detail = self._connected(Detail)
+            self._detail = Detail()
+            self._detail.changed.connect(self._store)
             self._side.addWidget(self._detail)
             self._side.setSizes([4000, 6000])
+            self.setTabOrder(self.table.view, self._detail.pin)
         return self._detail
 
     def _connected(self, build: Callable[[], View]) -> View:

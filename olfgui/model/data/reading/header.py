@@ -14,6 +14,7 @@ from olfgui.model.data.reading.words import Meaning, meaning
 from olfgui.model.errors import InputError
 
 _Kind = Literal["blank", "number", "tick", "text"]
+_WHO = ("assessor", "sample")
 _MARKED = re.compile(r"[+-]?\d*([.,])\d+ ?%?")
 _LIST = re.compile(r"^[^(]*\w ?[;|] ?\w")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -73,9 +74,9 @@ def index_row(head: list[list[str]], header: int) -> int | None:
     """The row in which pandas names the first columns, below a header of two rows."""
     for r in range(max(header + 1, 2), min(header + 3, len(head))):
         names = list(takewhile(bool, head[r]))
-        titles = [row[len(names) :] for row in head[r - 2 : r]]
-        alone = not any(head[r][len(names) :]) and all(any(row[:1]) for row in titles)
-        if alone and _known_words(names, digits=False) and not any(map(is_number, titles[0])):
+        named = any(meaning(name) in _WHO and name[-1].isalpha() for name in names)
+        alone = not any(head[r][len(names) :])
+        if named and alone and all(_is_level(row, len(names)) for row in head[r - 2 : r]):
             return r
     return None
 
@@ -91,10 +92,10 @@ def indexed_names(
     start = len(labels)
     corners = [meaning(" ".join(row[:start])) for row in head[index - 2 : index]]
     upper, lower = ((row + [""] * width)[start:width] for row in head[index - 2 : index])
-    upper = list(accumulate(upper, lambda group, cell: cell or group))
+    upper = _spread(upper)
     if min(len(set(upper)), len(set(lower))) > 1 and len(set(lower)) < len(lower):
         for corner, who, what in zip(corners, (upper, lower), (lower, upper), strict=True):
-            if corner in ("assessor", "sample"):
+            if corner in _WHO:
                 return labels + list(map("{} [{}]".format, who, what)), corner
     return labels + column_names(head, index - 1, width)[start:], None
 
@@ -111,11 +112,10 @@ def column_names(head: list[list[str]], header: int | None, width: int) -> list[
     above = padded(head[header - 1] if header else [])
     if len(set(above) - {""}) < 2:
         return names
-    groups: Iterator[str] = accumulate(above, lambda group, cell: cell or group)
     counts = Counter(names)
     return [
         f"{group} {name}".strip() if name and counts[name] > 1 else name or top
-        for name, top, group in zip(names, above, groups, strict=True)
+        for name, top, group in zip(names, above, _spread(above), strict=True)
     ]
 
 
@@ -159,6 +159,19 @@ def find_decimal(grid: Grid, choices: Choices) -> str:
             for m in ".,"
         ),
     )
+
+
+def _is_level(row: list[str], start: int) -> bool:
+    """Whether a row may be part of a header. Numbers are codes if its corner says of what."""
+    corner, titles = " ".join(row[:start]), row[start:]
+    coded = meaning(corner) in _WHO and not any(map(str.isdigit, corner))
+    return any(titles[:1]) and (coded or not any(map(is_number, titles)))
+
+
+def _spread(groups: list[str]) -> list[str]:
+    """A name in merged cells counts for the empty ones to its right."""
+    spread: Iterator[str] = accumulate(groups, lambda group, cell: cell or group)
+    return list(spread)
 
 
 def _kind(cell: str) -> _Kind:

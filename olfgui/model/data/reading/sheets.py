@@ -32,11 +32,11 @@ def are_parts(tables: dict[str, Table]) -> bool:
 
 def _rate_on_one_scale(first: Table, second: Table) -> bool:
     """Whether the numbers are of one size, and neither sheet is a copy of the other."""
-    numbers = [
+    one, other = (
         np.nan_to_num([column.numbers for column in table.columns[1:]]) for table in (first, second)
-    ]
-    low, high = sorted(np.abs(each).max(initial=0) for each in numbers)
-    return bool(high <= 2.5 * low) and not np.array_equal(*numbers)
+    )
+    low, high = sorted(np.abs(each).max(initial=0) for each in (one, other))
+    return bool(high <= 2.5 * low) and not np.array_equal(one, other)
 
 
 def stacked(tables: dict[str, Table]) -> Table:

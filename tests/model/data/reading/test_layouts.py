@@ -242,3 +242,13 @@ def test_grouped_descriptors_above_an_index_row(panel, read, assert_is_panel):
 def test_like_as_a_question_is_no_descriptor(header, panel, read):
     frame = panel.assign(**dict.fromkeys([header, "Like ammonia", "Tar-like"], panel.Rose))
     assert read(frame).ratings.descriptors[5:] == ("Like ammonia", "Tar-like")
+
+
+def test_numbered_judges_in_a_pivot_table(panel, read, assert_is_panel):
+    numbered = panel.assign(Judge=panel.Judge.factorize()[0] + 1)
+    assert_is_panel(read(numbered.pivot(index=["Product", "Rep"], columns="Judge").to_csv()))
+
+
+def test_a_row_of_ratings_is_never_part_of_a_header(read):
+    dataset = read("Name,Sweet,Sour\nAlba,1,2\nSample,,\nCru,3,4\nDune,5,1\n")
+    assert dataset.profiles.samples[0] == "Alba"
