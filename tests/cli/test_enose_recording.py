@@ -107,6 +107,7 @@ def test_bad_input_is_refused_and_leaves_nothing(refusal, project, tmp_path):
     start = "enose", "record", "--project", project, "--seconds", 1, "--source"
     assert "cannot be opened: No such file" in refusal(*start, tmp_path / "tty")
     assert "neither a serial port" in refusal(*start, "socket://")
+    assert "name their folder" in refusal(*start, write_nos(tmp_path / "a.nos", oil(1)))
     assert not project.exists()
     with ProjectFile.create(project, Project()):
         assert "open in another" in refusal(*start, "simulator")

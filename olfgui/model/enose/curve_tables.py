@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 
 import numpy as np
 
@@ -33,7 +33,6 @@ _NO_SENSOR = re.compile(
     r"(temp|humi|hume|umid|feucht|flow|press|dilut|index|count|replic).*|rh|hum|no|nr|row|step|id"
     r"|label|class|sample|date|run|point|reading"
 )
-_REPEAT = re.compile(r"(.+?)[\s_-]+(?:r|rep|repeat|replicate)[\s_-]?(\d{1,3})", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"-?\d+(?:[.,]\d+)?( ?[^\d\s.,][^\d]*)")
 _CLOCK = re.compile(r"(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)")
 
@@ -49,7 +48,8 @@ def read_curves(path: Path, progress: Progress = silent) -> list[Run]:
     runs = []
     try:
         with naming(path.name), zipfile.ZipFile(path) as archive:
-            members = sorted(filter(_is_table, archive.infolist()), key=lambda m: m.filename)
+            members = [each for each in archive.infolist() if is_table(PurePath(each.filename))]
+            members.sort(key=lambda member: member.filename)
             unpacked = sum(member.file_size for member in members)
             limits.check_bytes(unpacked, limits.MAX_UNPACKED_BYTES, "unpacked, it takes")
             if len(members) > MAX_FILES:
@@ -69,11 +69,10 @@ def read_curves(path: Path, progress: Progress = silent) -> list[Run]:
     return runs
 
 
-def _is_table(member: zipfile.ZipInfo) -> bool:
-    name = PurePosixPath(member.filename)
-    return name.suffix.lower() in SUFFIXES and not name.name.lower().startswith(
-        (".", "~$", "readme")
-    )
+def is_table(path: PurePath) -> bool:
+    """Going by its name."""
+    name = path.name.lower()
+    return name.endswith(SUFFIXES) and not name.startswith((".", "~$", "readme", "license"))
 
 
 def _run(table: Table, path: Path) -> Run:
@@ -109,8 +108,7 @@ def _read(table: Table, path: Path) -> Run:
     ratios, baselines = _ratios(values)
     if not sound.all():
         warnings.append(f"Rows without all their numbers were left out: {np.sum(~sound):,}.")
-    named = _REPEAT.fullmatch(path.stem)
-    sample, replicate = (named[1], int(named[2])) if named else sample_of(path.stem)
+    sample, replicate = sample_of(path.stem)
     interval = float(f"{times[-1] / (len(times) - 1):.3g}") or 1.0
     stamp = None if clock is None else read_stamp(table.columns[clock].text(0))
     digest = content_hash(ratios)

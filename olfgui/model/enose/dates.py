@@ -9,6 +9,10 @@ from typing import Literal
 
 Order = Literal["day first", "month first"]
 _DATE = re.compile(r"(\d{1,4})\s*([-/.年])\s*(\d{1,2})\s*[-/.月]\s*(\d{1,4})")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAMED_MONTH = re.compile(
+    rf"(\d\d?)[-/ ]({'|'.join(_MONTHS)})[a-z]*[-/ ](?:20)?(\d\d)", re.IGNORECASE | re.ASCII
+)
 _CLOCK = re.compile(r"(\d{1,2})[:.](\d\d)(?:[:.](\d\d))?")
 _MORNING = re.compile(r"\ba\.?\s?m\b|(?<=\d)am|上午|午前|오전", re.IGNORECASE)
 _AFTERNOON = re.compile(r"\bp\.?\s?m\b|(?<=\d)pm|下午|午後|오후", re.IGNORECASE)
@@ -34,7 +38,7 @@ class Stamp:
 
 
 def read_stamp(text: str) -> Stamp | None:
-    date = _DATE.search(text)
+    date = _DATE.search(text := _NAMED_MONTH.sub(_year_first, text))
     clock = date and _CLOCK.search(text, date.end())
     if not date or not clock:
         return None
@@ -59,6 +63,10 @@ def read_stamp(text: str) -> Stamp | None:
         with suppress(ValueError):
             meanings[order] = datetime(*day, hour, minute, second)
     return Stamp(meanings) if meanings else None
+
+
+def _year_first(date: re.Match[str]) -> str:
+    return f"20{date[3]}-{_MONTHS.index(date[2].lower()) + 1}-{date[1]}"
 
 
 def shown_order(stamps: Iterable[Stamp]) -> Order | None:

@@ -16,8 +16,8 @@ Fault = Literal["flat", "noisy", "saturated"]
 FEWEST_READINGS = 25
 # All on the scale of natural logarithms, where 0.1 is about 10%.
 FLAT_RANGE, CLEAR_RESPONSE = 0.003, 0.1
-NOISE = 0.025
-"""The median second difference of the second half of a curve."""
+NOISE, NOISE_IN_RANGE = 0.025, 0.02
+"""The median second difference of the second half of a curve: itself, and over the range."""
 OFF_BASELINE, BASELINE_JUMP, DRIFT = 0.15, 0.7, 0.1
 _ADVICE = {
     "flat": "flat: dead or unplugged?",
@@ -74,7 +74,7 @@ def sensor_faults(run: Run) -> dict[str, Fault]:
             faults[sensor] = "flat"
         elif (level := _stuck_at(curve)) is not None:
             faults[sensor] = "saturated" if level == peak > 0 else "flat"
-        elif noise[place] > NOISE:
+        elif noise[place] > max(NOISE, NOISE_IN_RANGE * ranges[place]):
             faults[sensor] = "noisy"
     return faults
 

@@ -82,6 +82,6 @@ def _files(path: Path) -> list[Path]:
     )
     if measurements := [file for file in inside if is_nos(file)]:
         return measurements
-    from olfgui.model.enose.curve_tables import SUFFIXES
+    from olfgui.model.enose.curve_tables import is_table
 
-    return [file for file in inside if file.suffix.lower() in (*SUFFIXES, ".zip")] or [path]
+    return [file for file in inside if is_table(file) or file.suffix.lower() == ".zip"] or [path]

@@ -19,7 +19,9 @@ MAX_BYTES = 50_000_000
 _SECTION = re.compile(r"^[ \t\ufeff]*\[([^\]\n]+)\][ \t;,]*$", re.MULTILINE)
 _AUXILIARY = re.compile(r"dilution|flow|autosampler|temp|humid", re.IGNORECASE)
 _REPEAT = re.compile(r"(.*?[^\s_-])[\s_-]*(0\d{3})")
+_NAMED_REPEAT = re.compile(r"(.+?)[\s_-]+(?:r|rep|repeat|replicate)[\s_-]?(\d{1,3})", re.IGNORECASE)
 _TIMESTAMP = re.compile(r"\d{4}-?\d\d-?\d\d[\s_T-]?\d{4}(\d\d)?$")
+_CHINESE_DATE = re.compile(r"\d年\d|[上下]午 ?\d")
 Sections = dict[str, list[str]]
 
 
@@ -71,8 +73,10 @@ def read_blocks(path: Path) -> list[Block]:
 
 
 def sample_of(stem: str) -> tuple[str, int]:
-    """WinMuster numbers repeats as `name0001`, `name0002`."""
-    repeat = None if _TIMESTAMP.search(stem) else _REPEAT.fullmatch(stem)
+    """WinMuster numbers repeats as `name0001`, `name0002`, and people as `name_R1`."""
+    repeat = _NAMED_REPEAT.fullmatch(stem)
+    if not repeat and not _TIMESTAMP.search(stem):
+        repeat = _REPEAT.fullmatch(stem)
     return (repeat[1], int(repeat[2])) if repeat else (stem, 1)
 
 
@@ -89,6 +93,10 @@ def _text(path: Path) -> tuple[str, datetime]:
     saved = datetime.fromtimestamp(max(status.st_mtime, 86_400))
     if written.isascii() and b"\0" not in written[:2]:
         return "\n".join(written.decode().splitlines()), saved
+    with suppress(UnicodeError):
+        # A Chinese Windows shows itself by its dates. Read as Western, afternoons would be lost.
+        if _CHINESE_DATE.search(text := written.decode("gb18030")):
+            return "\n".join(text.splitlines()), saved
     from olfgui.model.data.reading import read_text  # Slow to load, and seldom needed.
 
     return read_text(path), saved
@@ -101,7 +109,7 @@ def _run(
     settings = _settings(header.get("measurementmethod", []))
     stamp = read_stamp(lines[0]) if lines and lines[0].startswith(";") else None
     rows = [line for line in lines if not line.startswith(";")]
-    steps, ratios, garbled = _readings(rows, len(sensors))
+    steps, ratios, garbled, cut = _readings(rows, len(sensors))
     if not len(ratios) or len(rows) == 1:  # A lone row may be cut anywhere.
         return None
     interval = settings.get("sampleinterval") or 1.0
@@ -115,10 +123,12 @@ def _run(
         flow=settings.get("chamberflow"),
     )
     expected = math.floor(method.measurement / interval + 1e-6)
-    whole = bool(duration) and steps[-1] + 1 >= expected and not holed
+    whole = bool(duration) and steps[-1] + 1 >= expected and not (holed or cut)
     warnings = []
     if not duration:
         warnings.append("The file does not say how long the measurement was to be.")
+    elif cut and len(ratios) >= expected:
+        warnings.append("The file is incomplete: it ends within a row.")
     elif not whole:
         warnings.append(f"The file is incomplete: it has {len(ratios)} of {expected} readings.")
     if settings.get("saveflushphase"):
@@ -148,8 +158,8 @@ def _run(
     ), stamp
 
 
-def _readings(rows: list[str], sensors: int) -> tuple[Floats, Floats, int]:
-    """Each sound row's place and ratios, and the number of other rows before the last."""
+def _readings(rows: list[str], sensors: int) -> tuple[Floats, Floats, int, bool]:
+    """Sound rows' places and ratios, a count of garbled rows, and whether the last is cut short."""
     cells = [row.replace(",", ".").replace(";", " ").split() for row in rows]
     widths = [len(row) for row in cells[:9]]
     width = max(widths, key=lambda each: (widths.count(each), each), default=0)
@@ -162,14 +172,15 @@ def _readings(rows: list[str], sensors: int) -> tuple[Floats, Floats, int]:
     table = np.array(values).reshape(-1, sensors + 1)
     sound = np.isfinite(table).all(axis=1)
     table, steps = table[sound], np.array(places, float)[sound]
-    garbled = len(rows) - len(table) - (not len(table) or steps[-1] < len(rows) - 1)
+    left_out = bool(len(table) and steps[-1] < len(rows) - 1)
+    garbled, cut = len(rows) - len(table) - left_out, left_out and rows[-1][0].isdigit()
     counter = table[:, -1]
     if width > sensors and len(table) > 2 and np.median(np.diff(counter)) == 1:
         if counter[-1] <= counter[-2]:  # The file ends within the last row's number.
-            table, steps, counter = table[:-1], steps[:-1], counter[:-1]
+            table, steps, counter, cut = table[:-1], steps[:-1], counter[:-1], True
         if np.all(np.diff(counter) >= 1):
             steps = counter - counter[0] + steps[0]
-    return steps, np.ascontiguousarray(table[:, :-1]), int(garbled)
+    return steps, np.ascontiguousarray(table[:, :-1]), garbled, cut
 
 
 def _channels(lines: list[str]) -> tuple[tuple[str, ...], tuple[float, ...]]:

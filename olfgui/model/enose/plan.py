@@ -78,13 +78,14 @@ class Plan:
     def entries(self) -> Sequence[Entry]:
         return stored_queue(self.project) if self._entries is None else self._entries
 
-    def next(self) -> RunInfo | None:
+    def next(self, *, simulated: bool = False) -> RunInfo | None:
         """The run to make now. It counts as interrupted until its source says otherwise."""
         runs = stored_runs(self.latest)
         if not (left := waiting(self.entries, runs)):
             return None
         entry = left[0]
-        replicate = 1 + max((r.replicate for r in runs if r.sample == entry.sample), default=0)
+        earlier = (run for run in runs if (run.sample, run.simulated) == (entry.sample, simulated))
+        replicate = 1 + max((run.replicate for run in earlier), default=0)
         return RunInfo(
             name=f"{entry.sample} #{replicate}",
             sample=entry.sample,
@@ -95,6 +96,7 @@ class Plan:
             notes=entry.notes,
             queued_as=entry.id,
             state="interrupted",
+            simulated=simulated,
         )
 
     def add(self, run: Run) -> Records:

@@ -61,6 +61,8 @@ class ProjectFile:
         with ExitStack() as on_failure:
             on_failure.callback(created.close)
             created._replace(project)
+            with _writing(path):
+                created.logbook.set_aside()
             on_failure.pop_all()
         return created
 
@@ -69,6 +71,7 @@ class ProjectFile:
         with _reading(self.path):
             database.check_header(self.path)
             self.project, self._revision = database.read(self.path)
+        self.logbook.revision = self._revision
         return self.project
 
     def save(self, project: Project) -> None:
@@ -92,7 +95,7 @@ class ProjectFile:
         created = self.create(path, project)
         if self._lock is not None:  # Otherwise the logs are another instance's.
             self.logbook.move_to(created.path)
-            created.logbook = self.logbook
+            created.logbook, self.logbook = self.logbook, Logbook(self.path)
             created._note_saved(project)
         self.close()
         return created
@@ -112,7 +115,7 @@ class ProjectFile:
                     return
             self.path.unlink(missing_ok=True)
             database.settle_journal(self.path)
-            Logbook(self.path).drop_all()
+            self.logbook.drop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -132,7 +135,7 @@ class ProjectFile:
 
     def _note_saved(self, project: Project) -> None:
         self.project = project
-        self.logbook.drop({name for _, name in project.records})
+        self.logbook.note_saved(self._revision, {name for _, name in project.records})
 
 
 def _claim(path: Path) -> tuple[Lock | None, str]:

@@ -1,9 +1,11 @@
 """What cannot wait for the next save, such as readings, in files beside the project that only grow.
 
 A log is named after the record that it will become, and goes once that record has been saved. It
-shares no lock with the project file, so a long save does not hold it up.
+shares no lock with the project file, so a long save does not hold it up. A signpost in the user's
+folder, named after the project's revision, leads a renamed, moved or copied project to its logs.
 """
 
+import json
 import os
 import shutil
 import struct
@@ -11,69 +13,115 @@ import threading
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
 from olfgui.model.files import replacing
+from olfgui.model.folders import user_folder
 
 _FRAME = struct.Struct("<II")  # The length and CRC-32 of the entry that follows.
+_MARK = "-run-"
 
 
 class Logbook:
     """Any thread may call it. It follows its project through Save as."""
 
     def __init__(self, project_path: Path) -> None:
+        self.revision = ""
+        """The project file's."""
         self._project_path = project_path
         self._lock = threading.Lock()
-        self._names: set[str] = set()
+        self._logs: dict[str, Path] = {}
+        """Those that are this project's to delete."""
 
     def append(self, name: str, entry: bytes) -> None:
         """The entry is on the disk when this returns. Raises OSError."""
         with self._lock:
-            new = name not in self._names
-            self._names.add(name)
+            new = name not in self._logs
             # Opened each time, and never made anew, so that a log that has vanished is noticed.
-            with self._path(name).open("ab" if new else "r+b") as file:
+            with self._logs.setdefault(name, self._path(name)).open("ab" if new else "r+b") as file:
                 file.seek(0, os.SEEK_END)
                 file.write(_FRAME.pack(len(entry), zlib.crc32(entry)) + entry)
                 file.flush()
                 os.fsync(file.fileno())
             if new:
                 _sync_folder(self._project_path.parent)
+                self._put_up_signpost()
 
     def left_behind(self) -> Iterator[tuple[str, list[bytes]]]:
         """Each log's name and entries, up to one that a crash left half-written."""
-        start = self._path("").name
-        for path in sorted(self._project_path.parent.iterdir()):
-            if path.name.startswith(start) and path.is_file():
-                name = path.name.removeprefix(start)
-                with suppress(FileNotFoundError):  # Saved meanwhile by the instance that wrote it.
-                    entries = list(_entries(path.read_bytes()))
-                    self._names.add(name)
-                    yield name, entries
+        for name, path in (self._signposted() | self._beside()).items():
+            with suppress(FileNotFoundError):  # Saved meanwhile by the instance that wrote it.
+                entries = list(_entries(path.read_bytes()))
+                owner = path.with_name(path.name.removesuffix(_MARK + name))
+                if owner == self._project_path or not owner.exists():
+                    self._logs[name] = path
+                yield name, entries
 
-    def drop(self, saved: Collection[str]) -> None:
-        for name in [name for name in self._names.copy() if name in saved]:
-            with suppress(OSError):
-                self._path(name).unlink(missing_ok=True)
-                self._names.discard(name)
+    def note_saved(self, revision: str, names: Collection[str]) -> None:
+        """The project file now has this revision, and records of these names."""
+        with self._lock:
+            had_logs, earlier = bool(self._logs), self.revision
+            self.drop(names)
+            self.revision = revision
+            if had_logs:
+                with suppress(OSError):
+                    _signpost(earlier).unlink()
+                self._put_up_signpost()
+
+    def drop(self, names: Collection[str]) -> None:
+        for name, path in self._logs.copy().items():
+            if name in names:
+                with suppress(OSError):
+                    path.unlink(missing_ok=True)
+                    del self._logs[name]
 
     def drop_all(self) -> None:
-        self.drop([name for name, _ in self.left_behind()])
+        self.note_saved("", [name for name, _ in self.left_behind()])
+
+    def set_aside(self) -> None:
+        """For a new project: logs under its name are an earlier one's, which may want them."""
+        for path in self._beside().values():
+            path.replace(path.with_name(f"earlier-{path.name}"))
 
     def move_to(self, project_path: Path) -> None:
-        """A log that cannot be moved stays with the old project, and its next entry fails."""
+        """A log that cannot be moved stays where it is."""
         with self._lock:
-            old = {name: self._path(name) for name in self._names.copy()}
             self._project_path = project_path
-            for name, path in old.items():
+            for name, path in self._logs.copy().items():
                 with suppress(OSError, ValueError):
                     with replacing(self._path(name)) as draft:
                         shutil.copyfile(path, draft)
                     _sync_folder(project_path.parent)
+                    self._logs[name] = self._path(name)
                     path.unlink()
 
     def _path(self, name: str) -> Path:
-        return self._project_path.with_name(f"{self._project_path.name}-run-{name}")
+        return self._project_path.with_name(f"{self._project_path.name}{_MARK}{name}")
+
+    def _beside(self) -> dict[str, Path]:
+        start, paths = self._path("").name, sorted(self._project_path.parent.iterdir())
+        logs = (path for path in paths if path.name.startswith(start) and path.is_file())
+        return {path.name.removeprefix(start): path for path in logs}
+
+    def _signposted(self) -> dict[str, Path]:
+        with suppress(OSError, ValueError):
+            return {
+                name: path
+                for name, folder in json.loads(_signpost(self.revision).read_bytes()).items()
+                for place in (Path(folder), self._project_path.parent)
+                for path in place.glob(f"*{_MARK}{name}")
+            }
+        return {}
+
+    def _put_up_signpost(self) -> None:
+        if folders := {name: str(path.parent) for name, path in self._logs.copy().items()}:
+            with suppress(OSError):  # The project under its own name needs none.
+                _signpost(self.revision).write_text(json.dumps(folders))
+
+
+def _signpost(revision: str) -> Path:
+    return user_folder("data") / f"unsaved-runs-{sha256(revision.encode()).hexdigest()[:32]}.json"
 
 
 def _entries(content: bytes) -> Iterator[bytes]:

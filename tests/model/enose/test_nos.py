@@ -141,3 +141,13 @@ def test_an_import_goes_on_past_bad_files_and_copies(tmp_path):
     imported = import_runs(Project(), [tmp_path, tmp_path / "gone.nos"])
     assert (imported.new, imported.known) == (1, 1)
     assert [text.split(":")[0] for text in imported.refusals] == ["bad.nos", "gone.nos"]
+
+
+@pytest.mark.parametrize(
+    ("date", "encoding"),
+    [("20-Mar-25 15:15:07", "ascii"), ("2025年3月20日 下午 3:15:07", "gbk")],
+)
+def test_dates_with_words(tmp_path, date, encoding):
+    (tmp_path / "wine_R02.nos").write_bytes(nos_text(oil(1), date).encode(encoding))
+    (run,) = read_nos(tmp_path / "wine_R02.nos")
+    assert (str(run.started), run.sample, run.replicate) == ("2025-03-20 15:15:07", "wine", 2)

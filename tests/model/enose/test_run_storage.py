@@ -1,3 +1,4 @@
+import shutil
 import tracemalloc
 from dataclasses import fields, replace
 
@@ -119,3 +120,46 @@ def test_thinning_keeps_spikes_and_breaks_the_line_at_gaps():
     drawn = thinned(run)
     assert len(drawn.times) <= MOST_READINGS + 1 and np.all(np.diff(drawn.times) >= 0)
     assert np.array_equal(drawn.peaks, run.peaks) and np.isnan(drawn.ratios).sum() == 10
+
+
+@pytest.fixture
+def crashed(tmp_path):
+    """A project that was saved while its run was recorded, and not after."""
+    with ProjectFile.create(tmp_path / "p.olfgui", Project()) as file:
+        shutil.copy(file.path, tmp_path / "backup.olfgui")
+        file.save(with_runs(file.project, [oil(0)]))
+        RunLog(file.logbook).write(first(oil(1), 30))
+        file.save(with_details(file.project, {oil(0).id: {"notes": "cloudy"}}))
+    return file.path
+
+
+def counts_on_opening(path):
+    with ProjectFile.open(path) as file:
+        file.save(recovered(file))
+        return [run.count for run in stored_runs(file.project)]
+
+
+@pytest.mark.parametrize("carry", [shutil.copy, shutil.move])
+@pytest.mark.parametrize("name", ["renamed.olfgui", "stick/p.olfgui"])
+def test_a_project_that_is_carried_off_after_a_crash_finds_its_run(
+    crashed, tmp_path, private_home, carry, name
+):
+    (tmp_path / "stick").mkdir()
+    carry(crashed, tmp_path / name)
+    assert counts_on_opening(tmp_path / "backup.olfgui") == []
+    assert counts_on_opening(tmp_path / name) == [120, 30]
+    assert carry is shutil.move or counts_on_opening(crashed) == [120, 30]
+    assert logs_in(tmp_path) == list((private_home / "data").iterdir()) == []
+
+
+def test_a_new_project_leaves_the_run_of_an_earlier_namesake_alone(crashed):
+    renamed = crashed.rename(crashed.with_name("crashed.olfgui"))
+    ProjectFile.create(crashed, Project()).close()
+    assert (counts_on_opening(crashed), counts_on_opening(renamed)) == ([], [120, 30])
+
+
+def test_scatter_is_no_fault_in_a_sensor_that_responds_a_hundred_times_as_much():
+    run, scatter = oil(1), np.exp(np.random.default_rng(0).normal(0, 0.03, 120))
+    run.ratios[:, 1] = run.ratios[:, 1] ** 2.5 * scatter
+    run.ratios[:, 9] *= scatter
+    assert sensor_faults(run) == {"W3S": "noisy"}

@@ -15,7 +15,7 @@ from olfgui.model.enose.sources.folder import Folder
 from olfgui.model.enose.sources.lines import LineReader, parse_columns
 from olfgui.model.enose.sources.playback import Replay, Simulator
 from olfgui.model.enose.sources.stream import Stream
-from olfgui.model.enose.storage import load_run, stored_runs, with_records, without_runs
+from olfgui.model.enose.storage import load_run, stored_runs, with_records, with_runs, without_runs
 from olfgui.model.errors import InputError
 from olfgui.model.project import Project, ProjectFile
 from tests.noses import Device, line_numbers, lines, nos_text, oil, until, write_nos
@@ -192,9 +192,10 @@ def test_a_replay_adds_each_run_once(record, tmp_path):
 class Following:
     """Works the source by hand, a look at a time."""
 
-    def __init__(self, folder, project=None, entries=(), method=ENDLESS, patience=1e-9):
+    def __init__(self, folder, project=None, entries=(), method=ENDLESS, patience=1e-9, **more):
         self.plan = Plan(project or Project(), method, entries=entries)
-        self._updates = Folder(folder, pause=0, settle=0, patience=patience)(self.plan, Event())
+        source = Folder(folder, pause=0, settle=0, patience=patience, **more)
+        self._updates = source(self.plan, Event())
 
     def look(self):
         while (update := next(self._updates)).ended:
@@ -256,3 +257,32 @@ def test_a_share_that_vanishes_a_late_file_and_a_stuck_one_are_reported(tmp_path
     waiting = Following(tmp_path / "empty", method=replace(ENDLESS, measurement=0))
     waiting.look()
     assert "Has WinMuster stopped?" in waiting.update.notices[0]
+
+
+def test_a_file_that_ends_within_its_extra_row_is_not_taken(tmp_path):
+    whole = nos_text(oil(1, method=Method(measurement=121))).replace("= 121", "= 120").encode()
+    following = Following(tmp_path)
+    for missing in (100, 60, 4, 3, 0):
+        assert following.look() == []
+        (tmp_path / "a.nos").write_bytes(whole[: len(whole) - missing])
+    assert following.look() == [("a", 121)]
+
+
+def test_a_half_written_file_is_named_when_the_following_ends(record, tmp_path):
+    (tmp_path / "half.nos").write_text(nos_text(oil(1))[:5000])
+    assert outcome(recorder := record(Folder(tmp_path))) == []
+    assert recorder.update.notices == ("Incomplete, so not taken: half.nos.",)
+
+
+def test_files_that_came_during_a_crash_take_their_names_from_the_queue(tmp_path):
+    write_nos(tmp_path / "a.nos", oil(1))
+    assert Following(tmp_path, entries=[Entry("A")], resumed=True).look() == [("A", 120)]
+
+
+def test_simulated_runs_are_not_counted_among_real_replicates():
+    plan = Plan(with_runs(Project(), [oil(1)]), ENDLESS, entries=[Entry("Oil 1")])
+    assert (plan.next().replicate, plan.next(simulated=True).replicate) == (1, 2)
+
+
+def test_a_lone_first_line_may_start_with_a_plain_1():
+    assert read([b"1" + b",1.5" * 9 + b"\n"]) == [[1] + [1.5] * 9]

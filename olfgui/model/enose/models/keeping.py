@@ -24,10 +24,13 @@ def stored_labels(project: Project) -> dict[str, dict[str, str]]:
     return {name: record.fields["runs"] for (kind, name), record in records if kind == LABELS}
 
 
+def telling_labels(labels: Labels) -> list[str]:
+    """Those that are more than bookkeeping."""
+    return [name for name in labels if name.strip().casefold() not in _BOOKKEEPING]
+
+
 def likely_target(labels: Labels) -> str:
-    """The first label that is more than bookkeeping."""
-    telling = (name for name in labels if name.strip().casefold() not in _BOOKKEEPING)
-    return next(telling, next(iter(labels), ""))
+    return next(iter(telling_labels(labels) or labels), "")
 
 
 def with_labels(project: Project, labels: Labels) -> Project:

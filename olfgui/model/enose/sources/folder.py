@@ -29,6 +29,8 @@ class Folder:
     """Seconds for which a whole file must stay the same, as it may get one more reading."""
     patience: float = 30.0
     """Seconds after which a file is called late, or stuck."""
+    resumed: bool = False
+    """The following was never stopped, so files that the project lacks count as new."""
 
     def __call__(self, plan: Plan, stop: Event) -> Updates:
         if not self.path.is_dir():
@@ -66,7 +68,7 @@ class _Follower:
         self._taken: dict[Path, object] = {}
         self._pending: dict[Path, _Pending] = {}
         self._stamps: list[Stamp] = []
-        self._first_look = True
+        self._first_look = not folder.resumed
         self._cycle = plan.method.cycle
         self._last_arrival = time.monotonic()
 
@@ -90,7 +92,7 @@ class _Follower:
                 ready += [(block, file.old) for block in file.blocks]
         if ready:
             yield from self._take(ready)
-        yield self._state(time.monotonic())
+        yield self._state(time.monotonic(), last)
 
     def _examined(self, path: Path, signature: object) -> _Pending:
         file, now = self._pending.get(path) or _Pending(self._first_look), time.monotonic()
@@ -143,14 +145,17 @@ class _Follower:
             queued_as=info.queued_as,
         )
 
-    def _state(self, now: float) -> Update:
+    def _state(self, now: float, last: bool) -> Update:
         patience = self._folder.patience
         stuck = {
-            path: file for path, file in self._pending.items() if now - file.changed > patience
+            path: file
+            for path, file in self._pending.items()
+            if last or now - file.changed > patience
         }
         notices = [file.refusal for file in stuck.values() if file.refusal][:2]
         if cut := [path.name for path, file in stuck.items() if not file.refusal]:
-            notices.append(f"Incomplete and no longer growing, so not taken: {listed(cut, 4)}.")
+            why = "Incomplete" if last else "Incomplete and no longer growing"
+            notices.append(f"{why}, so not taken: {listed(cut, 4)}.")
         growing = [
             f for path, f in self._pending.items() if f.blocks and not f.old and path not in stuck
         ]

@@ -78,7 +78,7 @@ class LineReader:
             return []
         self._held = None
         if all("." in cell for cell in cells[1:]) and not self._columns:
-            whole = "." in cells[0][1:]
+            whole = cells[0] == "1" or "." in cells[0][1:]  # A baseline may be written as 1.
         return [(at, self._values(cells) if whole else None)]
 
     def _line(self, at: float, line: bytes) -> list[Reading]:

@@ -40,7 +40,7 @@ class Simulator:
     def __call__(self, plan: Plan, stop: Event) -> Updates:
         method = plan.method
         for place in count():
-            if stop.is_set() or (info := plan.next()) is None:
+            if stop.is_set() or (info := plan.next(simulated=True)) is None:
                 return
             made = simulated_run(
                 info.sample,
@@ -56,7 +56,6 @@ class Simulator:
                 started=datetime.now() + timedelta(seconds=method.lead / self.speed),
                 baselines=made.baselines,
                 state="finished",
-                simulated=True,
                 origin=f"simulator, seed {self.seed}",
             )
             yield from _played(Run.of(info, made.times, made.ratios), method, self.speed, stop)

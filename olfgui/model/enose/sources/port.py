@@ -6,6 +6,7 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 from olfgui.model.errors import InputError
@@ -59,6 +60,8 @@ class Port:
             url = f"socket://{network[1]}:{network[2]}"
         elif "://" in url or not url:
             raise InputError(f'"{url}" is neither a serial port nor socket://HOST:PORT.')
+        elif Path(url).is_file():
+            raise InputError(f"{url}: is a file. To follow WinMuster's files, name their folder.")
         # With a timeout, pyserial drops what it has gathered when the other side hangs up.
         connection = serial.serial_for_url(
             url, self._baud, timeout=0, write_timeout=2, exclusive=True, do_not_open=True

@@ -106,7 +106,7 @@ class _Cutter:
         return replace(info, started=started, sensors=self._sensors, origin=self._stream.address)
 
     def _gather(self, now: float | None) -> None:
-        while self._port.chunks:
+        for _ in range(len(self._port.chunks)):  # A flood must not keep the readings from the disk.
             at, chunk = self._port.chunks.popleft()
             self._waiting += self._reader.feed(at, chunk)
             if chunk is None:
