@@ -68,9 +68,9 @@ def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> S
             f"{found.unlike[0]} The gray bars are a guess, and it may have no smell at all.",
         )
     if found.known[0]:
-        least, most = (LIKELY, 5) if found.tags else (-np.inf, 3)
         given = np.where(np.isnan(found.measured[0]), np.nan, ranking(found)[0])
-        words = strongest(given, found.descriptors, least, most)
+        words = strongest(given, found.descriptors, LIKELY, 5)
+        words = words if found.tags else _telling(given, model)
         smell = f"is described as {listed(words)}" if words else "has none of the odor words"
         gaps = " What was not rated is predicted." if np.isnan(found.measured[0]).any() else ""
         return Said(
@@ -82,15 +82,18 @@ def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> S
         trust = "Each bar is the probability that the word would be used for it."
     else:
         trust = f"Expect {found.level:.0%} of a panel's mean ratings to fall within the ranges."
-        if apart := characters(found.values[:1], model)[0]:
-            trust = f"It stands out from other molecules as {listed(apart)}. {trust}"
-    return Said(_likely_smell(name, found), f"{trust} {learned_from(model)}")
+    return Said(_likely_smell(name, found, model), f"{trust} {learned_from(model)}")
 
 
-def _likely_smell(name: str, found: Prediction) -> str:
+def _telling(ratings: Floats, model: Model) -> list[str]:
+    """The words that set it apart, or its highest ratings if it is below average in all."""
+    return characters(ratings[None], model)[0] or strongest(ratings, model.descriptors, -np.inf)
+
+
+def _likely_smell(name: str, found: Prediction, model: Model) -> str:
     values, descriptors = found.values[0], found.descriptors
     if not found.tags:
-        return f"{name} is predicted to smell {listed(strongest(values, descriptors, -np.inf))}."
+        return f"{name} is predicted to smell {listed(_telling(values, model))}."
     if likely := strongest(values, descriptors, LIKELY, 5):
         return f"{name} is likely to be described as {listed(likely)}."
     if possible := strongest(values, descriptors, POSSIBLE):

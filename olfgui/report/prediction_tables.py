@@ -42,11 +42,11 @@ def profile_table(name: str, found: Prediction, model: Model, demo: bool) -> Tab
 
 def similar_table(names: Sequence[str], found: Prediction, model: Model) -> Table:
     """`names` are those of the first row's neighbors."""
-    profiles = model.known.values[found.neighbors[0]]
+    rows, similarities = found.neighbors[0, : len(names)], found.similarities[0, : len(names)]
     columns = [
         Column("Similar known molecule", names),
-        Column("Similarity", found.similarities[0], ".2f", about="From 0 to 1, which is the same"),
-        _character(main_words(profiles, model)),
+        Column("Similarity", similarities, ".2f", about="From 0 to 1, which is the same"),
+        _character(main_words(model.known.values[rows], model)),
     ]
     return Table("Similar known molecules", columns)
 

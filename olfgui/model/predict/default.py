@@ -4,15 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olfgui.model.errors import InputError
 from olfgui.model.predict import auxiliary, regression, roots, tagging
 from olfgui.model.predict.features import features_of
 from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, section, sections
-from olfgui.model.predict.structures import STRUCTURES
+from olfgui.model.predict.structures import PROBE, STRUCTURES
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
-
-PROBE = "COc1cc(C=CC(=O)OCC2CC(S)C(C)=N2)ccc1O"
 
 
 def _fit(lesson: Lesson, progress: Progress) -> Fit:
@@ -34,16 +31,10 @@ def _fit(lesson: Lesson, progress: Progress) -> Fit:
         )
     else:
         parts["roots"], held_out = roots.fit(held_out, values)
-    return Fit({"probe": _probe(), **sections(parts)}, held_out[examples.groups])
+    return Fit(sections(parts), held_out[examples.groups])
 
 
 def _predict(arrays: Arrays, smiles: Sequence[str]) -> Floats:
-    then, now = arrays["probe"], _probe()
-    if then.shape != now.shape or not np.allclose(then, now, rtol=0, atol=1e-4):
-        raise InputError(
-            "This model was made with a version of RDKit that describes molecules differently. "
-            "Train it again."
-        )
     molecules, ridge = features_of(smiles), section(arrays, "ridge")
     hearsay = auxiliary.predict(section(arrays, "auxiliary"), molecules)
     values, crowding = regression.predict(ridge, molecules, hearsay)
@@ -54,9 +45,8 @@ def _predict(arrays: Arrays, smiles: Sequence[str]) -> Floats:
 
 
 def _probe() -> Floats:
-    """One molecule's features. Stored weights are of use only while these stay the same."""
     (found,) = features_of([PROBE])
     return np.concatenate([found.properties, *map(np.sort, found.fragments)], dtype=float)
 
 
-DEFAULT = Method("default", "Default model", STRUCTURES, _fit, _predict)
+DEFAULT = Method("default", "Default model", STRUCTURES, _fit, _predict, _probe)

@@ -1,7 +1,7 @@
 """Models and training spectra in a project, where the prediction tab keeps them for all tabs."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError
+from olfgui.model.predict.methods import METHODS
 from olfgui.model.predict.model import Model
+from olfgui.model.predict.protocol import Method
 from olfgui.model.predict.training import digest, restore
 from olfgui.model.project import Project, Record
 
@@ -47,14 +49,15 @@ def kept_model(project: Project, key: str) -> Model | None:
     record = project.records.get((STRUCTURE_MODEL, key))
     if record is None or recipe_of(record).data != digest(project.datasets[key]):
         return None
+    return model_of(record)
+
+
+def model_of(record: Record, methods: Mapping[str, Method] = METHODS) -> Model | None:
+    """None if another version of olfgui or RDKit made it, so that it must be trained again."""
     try:
-        return restore(record.fields, record.arrays)
+        return restore(record.fields, record.arrays, methods)
     except InputError:
         return None
-
-
-def kept_spectra(project: Project) -> tuple[Spectrum, ...]:
-    return spectra_of(project.records.get(SPECTRA))
 
 
 @lru_cache(maxsize=1)

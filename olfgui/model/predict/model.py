@@ -1,7 +1,7 @@
 """A trained model: a method's arrays, how far to trust them, and the molecules that it knows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +45,7 @@ class Prediction:
     problems: tuple[str, ...]
     """Why the input could not be used, or ""."""
     neighbors: Ints
-    """The most similar rows of `Model.known`, nearest first. −1 where there is a problem."""
+    """The most similar rows of `Model.known`, nearest first. −1 where none is at all similar."""
     similarities: Floats
 
     @property
@@ -108,44 +108,46 @@ class Model:
     ) -> Prediction:
         """Predict for SMILES, or for spectra if that is what the method takes."""
         count, nearest = len(inputs), min(NEIGHBORS, len(self.known.names))
-        values, measured = np.full((2, count, len(self.descriptors)), np.nan)
+        # Values, then the ends of their intervals. Only the answers grow with the inputs.
+        cells = np.full((1 if self.tags else 3, count, len(self.descriptors)), np.nan)
+        measured = np.full(cells.shape[1:], np.nan)
         neighbors, similarities = np.full((count, nearest), -1), np.full((count, nearest), np.nan)
         unlike, problems = [""] * count, [""] * count
         for start in range(0, count, BATCH):
             progress(start / count, f"Predicting {start + 1:,} of {count:,}")
-            rows, learned = [], set()
+            identities = {}
             for row in range(start, min(start + BATCH, count)):
                 try:
-                    identity = self.method.domain.identify(inputs[row])
+                    identities[row] = self.method.domain.identify(inputs[row])
                 except InputError as error:
                     problems[row] = str(error)
-                    continue
-                measured[row] = self._measured(identity)
-                rows.append(row)
-                if identity in self.known.rows:
-                    learned.add(row)
-            if not rows:
+            if not identities:
                 continue
-            usable = [inputs[row] for row in rows]
-            values[rows] = self.method.predict(self.learned, usable)
+            rows, usable = list(identities), [inputs[row] for row in identities]
+            cells[:, rows] = self._trusted(self.method.predict(self.learned, usable), level)
             similar, reasons = self.method.domain.compare(self.memory, usable)
             neighbors[rows] = _largest(similar, nearest)
             similarities[rows] = np.take_along_axis(similar, neighbors[rows], axis=1)
-            for row, reason in zip(rows, reasons, strict=True):
-                unlike[row] = "" if row in learned else reason
-        low = high = None
-        if self.tags:
-            values = calibration.probabilities(self.trust, values)
-        else:
-            values, low, high = intervals.bounded(self.trust, values, level)
+            for (row, identity), reason in zip(identities.items(), reasons, strict=True):
+                unlike[row] = "" if identity in self.known.rows else reason
+                if samples := self.known.rows_of(identity):
+                    measured[row] = self._measured(samples)
+        neighbors[similarities <= 0] = -1
+        low, high = (None, None) if self.tags else cells[1:]
         return Prediction(
-            self.descriptors, self.tags, values, low, high, level, measured,
+            self.descriptors, self.tags, cells[0], low, high, level, measured,
             tuple(unlike), tuple(problems), neighbors, similarities,
         )  # fmt: skip
 
-    def _measured(self, identity: str) -> Floats:
-        rows = self.known.values[self.known.rows_of(identity)]
-        if self.tags and len(rows):
+    def _trusted(self, scores: Floats, level: float) -> tuple[Floats, ...]:
+        scores = scores.astype(float)
+        if self.tags:
+            return (calibration.probabilities(self.trust, scores),)
+        return intervals.bounded(self.trust, scores, level)
+
+    def _measured(self, samples: list[int]) -> Floats:
+        rows = self.known.values[samples]
+        if self.tags:
             return np.fmax.reduce(rows)
         with np.errstate(invalid="ignore"):
             return np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0)
@@ -175,9 +177,14 @@ class Model:
 def restored(fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method]) -> Model:
     if fields.get("version") != VERSION or fields.get("method") not in methods:
         raise InputError("This model was made by another version of olfgui. Train it again.")
+    method = methods[fields["method"]]
+    if method.probe:
+        then, now = arrays.get("learned/probe", np.empty(0)), method.probe()
+        if then.shape != now.shape or not np.allclose(then, now, rtol=0, atol=1e-4):
+            raise InputError("This model was made with another version of RDKit. Train it again.")
     names, smiles, identities = (tuple(fields[key]) for key in ("names", "smiles", "identities"))
     return Model(
-        methods[fields["method"]],
+        method,
         tuple(fields["sources"]),
         fields["seed"],
         tuple(fields["descriptors"]),
@@ -191,13 +198,17 @@ def learn(lesson: Lesson, method: Method, progress: Progress = silent) -> Model:
     """Fit `method`, and find from held-out molecules how far to trust it."""
     examples = lesson.examples
     require_molecules(lesson, FEWEST_MOLECULES, "A model")
+    # Folds and mini-batches are drawn by position, which a file's order must not decide.
+    ordered, *also = (source.take(source.order) for source in (examples, *lesson.also))
+    lesson = Lesson(ordered, tuple(also), lesson.seed)
     # The library's own threads would collide with ours, and could change the last digits.
     with threadpool_limits(1):
         fit = method.fit(lesson, part_of(progress, 0, 0.9))
         held_out = fit.held_out
         if held_out is None:
             held_out = _held_out(lesson, method, part_of(progress, 0.9, 1))
-    trust = (calibration if examples.tags else intervals).fit(held_out, examples.values)
+    trust = (calibration if examples.tags else intervals).fit(held_out, ordered.values)
+    learned = {**fit.arrays, "probe": method.probe()} if method.probe else fit.arrays
     known = Known(
         examples.names,
         tuple(given if isinstance(given, str) else "" for given in examples.inputs),
@@ -207,7 +218,7 @@ def learn(lesson: Lesson, method: Method, progress: Progress = silent) -> Model:
     sources = tuple(source.source for source in (examples, *lesson.also))
     return Model(
         method, sources, lesson.seed, examples.descriptors, examples.tags, known,
-        fit.arrays, trust, method.domain.remember(lesson),
+        learned, trust, method.domain.remember(replace(lesson, examples=examples)),
     )  # fmt: skip
 
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from olfgui.model.errors import InputError
+from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.splits import group_codes
@@ -43,6 +45,12 @@ class Examples:
             inputs=tuple(self.inputs[row] for row in rows),
             values=self.values[rows],
         )
+
+    @property
+    def order(self) -> Ints:
+        """The rows by molecule and name, which is the same however a file lists them."""
+        labels = list(zip(self.keys, self.names, strict=True))
+        return np.array(sorted(range(len(labels)), key=labels.__getitem__), int)
 
     def without(self, keys: Collection[str]) -> "Examples":
         return self.take(np.flatnonzero([key not in keys for key in self.keys]))
@@ -92,6 +100,16 @@ class Method:
     fit: Callable[[Lesson, Progress], Fit]
     predict: Callable[[Arrays, Sequence[Any]], Floats]
     """Inputs × descriptors. The model clips ratings to the scale and calibrates probabilities."""
+    probe: Callable[[], Floats] | None = None
+    """One molecule's features, if they are RDKit's. A stored model needs them unchanged."""
+
+
+def method_named(name: str, methods: Mapping[str, Method], inputs: str) -> Method:
+    if name not in methods:
+        raise InputError(
+            f'There is no method "{name}" for {inputs}. There are {listed(list(methods))}.'
+        )
+    return methods[name]
 
 
 def column_means(values: Floats) -> Floats:

@@ -20,6 +20,7 @@ SIGNS = {
 }
 FILLERS = frozenset(stems("a and bit little much note notes of or slightly smell some too very"))
 LONGEST_WISH = 1000
+MOST_MARKDOWN = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,16 +108,27 @@ def search(profiles: Floats, like: Floats | None = None, wish: Wish | None = Non
     if not len(rows):
         return Matches(rows, np.zeros(0))
     values, mean = filled(profiles[rows]), column_means(profiles[rows])
-    start = mean if like is None else np.where(np.isnan(like), mean, like)
-    parts = []
-    if like is not None:
-        parts.append(unit_columns(values.T).T @ unit_columns(start[:, None])[:, 0])
+    if like is None:
+        assert wish is not None
+        scores = _fulfilment(values, wish.weights)
+        order = np.argsort(-scores, kind="stable")
+        return Matches(rows[order], scores[order])
+    start = np.where(np.isnan(like), mean, like)
+    scores = unit_columns(values.T).T @ unit_columns(start[:, None])[:, 0]
+    astray = np.zeros(len(rows), bool)
     if wish is not None:
         steps = (values - start) / (3 * values.std(axis=0) + 1e-12)
         # Each wish saturates, so that a lot of one does not make up for the lack of another.
-        parts.append(steps / (1 + np.abs(steps)) @ wish.weights / np.abs(wish.weights).sum())
-    scores = np.mean(parts, axis=0)
-    order = np.argsort(-scores, kind="stable")
-    if like is not None and wish is not None:
-        order = order[np.argsort(parts[1][order] <= 0, kind="stable")]
+        gains = steps / (1 + np.abs(steps)) @ wish.weights / np.abs(wish.weights).sum()
+        scores, astray = (scores + gains) / 2, gains <= 0
+    order = np.lexsort((-scores, astray))
     return Matches(rows[order], scores[order])
+
+
+def _fulfilment(values: Floats, weights: Floats) -> Floats:
+    """From 0 to 1. Unwanted notes mark down the wanted ones, so lacking both earns nothing."""
+    shares = (values - values.min(axis=0)) / (np.ptp(values, axis=0) + 1e-12)
+    more, less = weights.clip(0), (-weights).clip(0)
+    # With roots, a lot of one wanted note does not make up for the lack of another.
+    wanted = np.sqrt(shares) @ more / more.sum() if more.any() else 1
+    return wanted * (1 - MOST_MARKDOWN * shares @ less / (less.sum() or 1))

@@ -12,12 +12,10 @@ from dataclasses import replace
 
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.errors import InputError
-from olfgui.model.phrases import listed
 from olfgui.model.predict.model import Model, learn
 from olfgui.model.predict.papers.autoencoder import AUTOENCODER
 from olfgui.model.predict.papers.pls import PLS
-from olfgui.model.predict.protocol import Method, trivial
+from olfgui.model.predict.protocol import method_named, trivial
 from olfgui.model.predict.spectral_default import DEFAULT
 from olfgui.model.predict.spectral_inputs import RATED_SPECTRA
 from olfgui.model.predict.spectral_lesson import lesson_of_spectra
@@ -42,7 +40,7 @@ def train_on_spectra(
     Spectra of other molecules help, and more so with their tags in `also`. The model's `predict`
     takes spectra. Its `values` rest on their peaks alone.
     """
-    chosen = _method(method)
+    chosen = method_named(method, SPECTRAL_METHODS, "spectra")
     lesson = lesson_of_spectra(dataset, spectra, also, seed, part_of(progress, 0, 0.3))
     model = learn(lesson, chosen, part_of(progress, 0.3, 1))
     return replace(model, sources=(dataset.name, *(tags.source for tags in lesson.also[2:])))
@@ -58,14 +56,6 @@ def validate_on_spectra(
     progress: Progress = silent,
 ) -> Iterator[Validation]:
     """Compare `methods` and the trivial predictor. Yields after each fold."""
-    chosen = [_method(name) for name in methods]
+    chosen = [method_named(name, SPECTRAL_METHODS, "spectra") for name in methods]
     lesson = lesson_of_spectra(dataset, spectra, also, seed, part_of(progress, 0, 0.1))
     yield from compare(lesson, chosen, folds, part_of(progress, 0.1, 1))
-
-
-def _method(name: str) -> Method:
-    if name not in SPECTRAL_METHODS:
-        raise InputError(
-            f'There is no method "{name}" for spectra. There are {listed(list(SPECTRAL_METHODS))}.'
-        )
-    return SPECTRAL_METHODS[name]

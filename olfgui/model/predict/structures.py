@@ -15,6 +15,8 @@ from olfgui.model.predict.likeness import add_similarities, set_index
 from olfgui.model.predict.protocol import Arrays, Domain, Lesson
 from olfgui.model.stats.arrays import Floats
 
+PROBE = "COc1cc(C=CC(=O)OCC2CC(S)C(C)=N2)ccc1O"
+"""For `Method.probe`. It has many kinds of atom, bond and group."""
 KINDS = (
     "It is a salt or an ion, and those hardly evaporate.",
     "It is a mixture of several molecules.",

@@ -1,6 +1,6 @@
 """Which data of a project the models learn from, when the user has not said."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -9,14 +9,14 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import NameIndex, name_index, with_structures
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.predict import kept
 from olfgui.model.predict.methods import METHODS
 from olfgui.model.predict.model import FEWEST_MOLECULES, Model
+from olfgui.model.predict.protocol import Method
 from olfgui.model.predict.spectral import SPECTRAL_METHODS, train_on_spectra, validate_on_spectra
 from olfgui.model.predict.summary import Summary, summary_of
-from olfgui.model.predict.training import digest, restore, train, validate
+from olfgui.model.predict.training import digest, train, validate
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project, Record
 
@@ -53,14 +53,16 @@ class Teacher:
     def kind(self) -> str:
         return kept.STRUCTURE_MODEL if self.spectra is None else kept.SPECTRUM_MODEL
 
+    @property
+    def methods(self) -> Mapping[str, Method]:
+        return METHODS if self.spectra is None else SPECTRAL_METHODS
+
     def model(self, record: Record | None, progress: Progress) -> tuple[Model, Record]:
         """The model in `record` if it was made from the same, and else a new one."""
-        recipe, methods = self.recipe, METHODS if self.spectra is None else SPECTRAL_METHODS
-        if record is not None and kept.recipe_of(record) == recipe:
-            try:
-                return restore(record.fields, record.arrays, methods), record
-            except InputError:
-                pass  # Another version made it.
+        recipe = self.recipe
+        stored = record and kept.recipe_of(record) == recipe and kept.model_of(record, self.methods)
+        if record and stored:
+            return stored, record
         how = self.also, recipe.method, recipe.seed, progress
         if self.spectra is None:
             model = train(self.resolved, *how)
@@ -70,8 +72,7 @@ class Teacher:
 
     def summaries(self, others: bool, progress: Progress) -> Iterator[Summary]:
         """A validation of the method in use and perhaps the `others`, after each fold."""
-        methods = METHODS if self.spectra is None else SPECTRAL_METHODS
-        names = list(dict.fromkeys([self.recipe.method, *(methods if others else ())]))
+        names = list(dict.fromkeys([self.recipe.method, *(self.methods if others else ())]))
         seed = self.recipe.seed
         if self.spectra is None:
             runs = validate(self.resolved, self.also, names, seed=seed, progress=progress)
@@ -136,7 +137,7 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
 def _as_kept(project: Project, teacher: Teacher, any_helper: bool) -> Teacher:
     """On a computer with fewer public datasets, a project keeps the model that they helped."""
     record, wanted = project.records.get((teacher.kind, teacher.key or "")), teacher.recipe
-    if record is None:
+    if record is None or kept.model_of(record, teacher.methods) is None:
         return teacher
     found = kept.recipe_of(record)
     helper = found.also if any_helper else wanted.also

@@ -17,7 +17,7 @@ from olfgui.model.folders import user_folder
 from olfgui.model.phrases import listed
 from olfgui.model.predict.methods import METHODS
 from olfgui.model.predict.model import FEWEST_MOLECULES, VERSION, Model, learn, restored
-from olfgui.model.predict.protocol import Arrays, Examples, Lesson, Method
+from olfgui.model.predict.protocol import Arrays, Examples, Lesson, Method, method_named
 from olfgui.model.predict.validation import Validation, compare
 from olfgui.model.progress import Progress, part_of, silent
 
@@ -33,7 +33,7 @@ def train(
     progress: Progress = silent,
 ) -> Model:
     """Learn the descriptors of `dataset` from its structures, helped by the tags in `also`."""
-    chosen = _method(method)
+    chosen = method_named(method, METHODS, "structures")
     lesson = lesson_of(dataset, also, seed, part_of(progress, 0, 0.05))
     return learn(lesson, chosen, part_of(progress, 0.05, 1))
 
@@ -73,7 +73,7 @@ def digest(dataset: Dataset) -> str:
 def restore(
     fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method] = METHODS
 ) -> Model:
-    """The model whose `fields` and `arrays` these are. Nothing is trained again."""
+    """The model whose `fields` and `arrays` these are. InputError if it must be trained again."""
     return restored(fields, arrays, methods)
 
 
@@ -86,7 +86,7 @@ def validate(
     progress: Progress = silent,
 ) -> Iterator[Validation]:
     """Compare `methods` and the trivial predictor. Yields after each fold."""
-    chosen = [_method(name) for name in methods]
+    chosen = [method_named(name, METHODS, "structures") for name in methods]
     lesson = lesson_of(dataset, also, seed, part_of(progress, 0, 0.02))
     yield from compare(lesson, chosen, folds, part_of(progress, 0.02, 1))
 
@@ -136,9 +136,3 @@ def examples_of(dataset: Dataset, progress: Progress = silent) -> Examples:
         values[:, rated],
         dataset.ratings.kind == "tags",
     )
-
-
-def _method(name: str) -> Method:
-    if name not in METHODS:
-        raise InputError(f'There is no method "{name}". There are {listed(list(METHODS))}.')
-    return METHODS[name]

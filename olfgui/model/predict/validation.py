@@ -79,13 +79,10 @@ class Score:
     @property
     def coverage(self) -> float | None:
         """The share of ratings within their intervals. None for tags."""
-        covered = self._covered
-        return None if covered is None else float(np.nanmean(covered))
-
-    @property
-    def coverage_by_descriptor(self) -> Floats | None:
-        covered = self._covered
-        return None if covered is None else column_means(covered)
+        if self.low is None or self.high is None:
+            return None
+        inside = (self.low <= self.measured) & (self.measured <= self.high)
+        return float(inside[~np.isnan(self.measured)].mean())
 
     @cached_property
     def reliability(self) -> Reliability | None:
@@ -98,13 +95,6 @@ class Score:
         )
         said, seen = (np.bincount(bins, cells[rated]) for cells in (self.predicted, self.measured))
         return Reliability(said / counts, seen / counts, counts)
-
-    @property
-    def _covered(self) -> Floats | None:
-        if self.low is None or self.high is None:
-            return None
-        inside = (self.low <= self.measured) & (self.measured <= self.high)
-        return np.where(np.isnan(self.measured), np.nan, inside)
 
     @property
     def _squares(self) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,10 @@ from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.predict import (
+    METHODS,
     cached_train,
+    learn,
+    lesson_of,
     network,
     regression,
     restore,
@@ -123,10 +127,28 @@ def test_a_stored_model_predicts_the_same(which, request, tmp_path):
         restore({**record.fields, "version": 0}, record.arrays)
 
 
-def test_weights_for_other_features_are_refused(model):
-    stale = replace(model, learned={**model.learned, "probe": model.learned["probe"] + 1})
-    with pytest.raises(InputError, match="RDKit"):
-        stale.predict(NEW)
+@pytest.mark.parametrize(("tags", "method"), [(True, "default"), (False, "nuclear-norm")])
+def test_the_order_of_the_rows_changes_nothing(tags, method):
+    lesson = lesson_of(rated(24, tags))
+    turned = replace(lesson, examples=lesson.examples.take(np.arange(24)[::-1]))
+    first, second = (learn(each, METHODS[method]).predict(NEW) for each in (lesson, turned))
+    np.testing.assert_array_equal(first.values, second.values)
+    np.testing.assert_array_equal(first.similarities, second.similarities)
+
+
+def test_a_long_list_takes_little_more_memory_than_its_answer():
+    smiles = [text for _, text in molecules(12)]
+    model = train(panel(smiles, np.random.default_rng(0).random((12, 200))), method="mean")
+    model.predict(NEW)
+    tracemalloc.start()
+    found = model.predict(NEW * 500)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5 * found.values.nbytes  # With low, high and measured, the answer is four.
+
+
+def test_a_molecule_that_shares_nothing_is_no_neighbor(model):
+    assert (model.predict(["C"]).neighbors == -1).all()
 
 
 def test_the_cache_follows_the_data_and_survives_damage(private_home, monkeypatch):

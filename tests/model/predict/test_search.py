@@ -60,3 +60,10 @@ def test_a_wish_alone_and_from_a_starting_point():
     wish = parse_wish("more rose, less green", ["rose", "green", "musk", "fish"])
     assert search(profiles, wish=wish).rows.tolist() == [2, 1, 0, 3, 4]
     assert search(profiles, profiles[0], wish).rows[:3].tolist() == [1, 2, 0]
+
+
+def test_lacking_what_is_unwanted_does_not_make_up_for_lacking_what_is_wanted():
+    profiles = np.array([[0, 0], [17, 8], [58, 17], [2, 12], [1, 14], [3, 40.0]])
+    rows = search(profiles, wish=parse_wish("more rose, less green", ["rose", "green"])).rows
+    assert rows[:2].tolist() == [2, 1] and rows[-1] == 0
+    assert search(profiles, wish=parse_wish("less green", ["rose", "green"])).rows[0] == 0

@@ -35,6 +35,8 @@ _SHORT = {"a": "alpha", "b": "beta", "g": "gamma", "cis": "z", "trans": "e"}
 _SHORT |= {"ortho": "o", "meta": "m", "para": "p", "laevo": "l", "levo": "l", "dextro": "d"}
 # A comma between locants and the sign of rotation tell molecules apart. Other marks do not.
 _TOKEN = re.compile(r"[^\W\d_]+|\d+(?:,\d+)*|\([+-]\)|\+")
+# The samples of the Dravnieks atlas: "Citral_high", and "Toluenelowconc_low" if there are two.
+_ATLAS_LABEL = re.compile(r".+?(?:(high|low)conc)?_(?:high|low)")
 # Formulas that are also the SMILES of something else.
 _FORMULAS = {
     "CO": Molecule("carbon monoxide", "[C-]#[O+]", "630-08-0"),
@@ -66,8 +68,8 @@ def name_key(name: str) -> str:
 
 
 def is_name(text: str, smiles: str = "") -> bool:
-    """False for a CID, a CAS number and the structure itself."""
-    return text != smiles and not re.fullmatch(r"-?\d[\d-]*", text)
+    """False for a CID, a CAS number, the structure itself and the atlas's "Toluenelowconc"."""
+    return text != smiles and not re.fullmatch(r"-?\d[\d-]*|.+(high|low)conc", text)
 
 
 class NameIndex:
@@ -125,8 +127,13 @@ class NameIndex:
         return Molecule(name, smiles, next((m.cas for m in same if m.cas and key), ""))
 
     def of_sample(self, name: str, smiles: str) -> Molecule:
-        """A dataset's sample, with a better name if its own is only a number or its SMILES."""
+        """A dataset's sample, with a better name if its own is a number, a label or its SMILES."""
         known = self.describe(smiles)
+        # A user's own names are in the index, and stay.
+        label = name_key(name) not in self._by_name and _ATLAS_LABEL.fullmatch(name)
+        if label and known.name != smiles:
+            strength = f" ({label[1]} concentration)" if label[1] else ""
+            return replace(known, name=known.name + strength)
         return replace(known, name=name) if is_name(name, smiles) or not smiles else known
 
     def complete(self, start: str, most: int = 12) -> list[str]:

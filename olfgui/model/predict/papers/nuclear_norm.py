@@ -7,7 +7,7 @@ import numpy as np
 
 from olfgui.model.predict.papers.properties import eighteen, table_of
 from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, column_means, filled
-from olfgui.model.predict.structures import STRUCTURES
+from olfgui.model.predict.structures import PROBE, STRUCTURES
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.splits import group_folds
@@ -134,4 +134,6 @@ def _predict(arrays: Arrays, smiles: Sequence[str]) -> Floats:
     return _mapped(arrays, table_of(eighteen, smiles))
 
 
-NUCLEAR_NORM = Method("nuclear-norm", "Nuclear-norm regression", STRUCTURES, _fit, _predict)
+NUCLEAR_NORM = Method(
+    "nuclear-norm", "Nuclear-norm regression", STRUCTURES, _fit, _predict, lambda: eighteen(PROBE)
+)

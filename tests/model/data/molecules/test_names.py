@@ -132,3 +132,12 @@ def test_the_catalogue_gives_names_and_numbers(real_data):
     for text in ("Abhexone", "698-10-2", "2-ethyl-4-hydroxy-3-methyl-2H-furan-5-one"):
         found = index.resolve(text).molecule
         assert skeleton_key(found.smiles) == skeleton_key("CCC1C(=C(C(=O)O1)O)C")
+
+
+def test_the_atlas_s_labels_give_way_to_names_but_a_user_s_do_not():
+    assert INDEX.of_sample("Vanillin_high", VANILLIN).name == "Vanillin"
+    assert (
+        INDEX.of_sample("Ionone-betalowconc_low", IONONE).name == "beta-Ionone (low concentration)"
+    )
+    own = NameIndex([Molecule("Vanillin", VANILLIN), Molecule("V_high", VANILLIN)])
+    assert own.of_sample("V_high", VANILLIN).name == "V_high"
