@@ -99,6 +99,12 @@ def test_a_bad_cell_or_a_missing_folder_is_explained(app, tab):
     assert not stored_queue(app.workspace.project)
 
 
+def test_the_tab_key_follows_the_layout(tab):
+    page = tab.pages.current
+    assert page.curves.sensor.nextInFocusChain() is page.overlay
+    assert page.under.tabBar().nextInFocusChain() is page.queue.view
+
+
 def test_a_method_is_saved_under_its_name(app, tab, monkeypatch):
     def fill(dialog):
         dialog.name.setText("Quick")

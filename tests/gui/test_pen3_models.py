@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from olfgui.gui.reporting import made
+from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.reading import read_dataset
 from olfgui.model.enose.models import with_labels
 from olfgui.model.enose.models.keeping import stored_labels, stored_models
@@ -67,7 +68,7 @@ def test_from_a_table_to_verdicts_and_a_report(app, page, tmp_path, answer_file_
 
 def test_typed_labels_are_undone(app, page, qtbot):
     qtbot.keyClicks(page.side.new_label, "Run")
-    qtbot.keyClick(page.side.new_label, Qt.Key.Key_Return)
+    app.click(page.side.add_label)
     settle(app, page)
     table = page.labels.table
     table.filter.setText("Oil 03")
@@ -98,6 +99,14 @@ def test_labels_from_a_panel(app, page, tmp_path):
     page.side.panels.actions()[0].trigger()
     settle(app, page)
     assert shown_column(page.labels.table, "green")[:4] == ["1.5", "1.5", "2.5", "2.5"]
+
+
+def test_the_demo_panel_is_not_offered_for_real_runs(app, page):
+    real = [replace(run, simulated=False) for run in RUNS]
+    app.workspace.reset(with_runs(Project().with_dataset(demo_panel()), real))
+    page.side.panels.aboutToShow.emit()
+    (advice,) = page.side.panels.actions()
+    assert "Datasets tab" in advice.text() and not advice.isEnabled()
 
 
 def test_real_and_simulated_runs_must_be_told_apart(app, page):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontDatabase
@@ -93,6 +94,8 @@ class MeasurePage(Panel):
         column.addWidget(split, 1)
         self.set_content(content)
         self.setTabOrder(self.curves.sensor, self.overlay)
+        for pair in pairwise([self.under.tabBar(), self.queue.view, *self.queue.buttons.values()]):
+            self.setTabOrder(*pair)
         session.changed.connect(self.refresh_soon)
         session.ticked.connect(self._tick)
 

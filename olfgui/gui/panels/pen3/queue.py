@@ -1,7 +1,6 @@
 """The samples that are waiting, as a table to type in. Its last row is always empty."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any, get_args
 
 from PySide6.QtCore import Slot
@@ -58,8 +57,6 @@ class QueueTable(EditableTable):
         self.buttons = {text: button(text, *action) for text, action in actions.items()}
         for place, each in enumerate(self.buttons.values()):
             self.tools.insertWidget(place, each)
-        for pair in pairwise([self.view, *self.buttons.values(), self.filter, self.export_button]):
-            self.setTabOrder(*pair)
 
     @property
     def _entries(self) -> list[Entry]:

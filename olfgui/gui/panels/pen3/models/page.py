@@ -186,9 +186,12 @@ class ModelsPage(Panel):
     @Slot()
     def _list_panels(self) -> None:
         self.side.panels.clear()
-        if not self.workspace.project.datasets:
+        project = self.workspace.project
+        simulated = any(run.simulated for run in stored_runs(project))
+        datasets = [each for each in project.datasets.values() if simulated or not each.source.demo]
+        if not datasets:
             self.side.panels.addAction(NO_PANEL).setEnabled(False)
-        for dataset in self.workspace.project.datasets.values():
+        for dataset in datasets:
             self.side.panels.addAction(menu_text(dataset.name), partial(self._read_labels, dataset))
 
     def _read_labels(self, source: Path | Dataset) -> None:
