@@ -18,6 +18,7 @@ from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.gui.widgets.messages import MessageBar
+from olfgui.gui.widgets.saver import Saver
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.importing import Imported, import_runs
@@ -55,7 +56,7 @@ class RunsPage(Panel):
         self._history = workspace.history
         self._importer = Task(self, "Importing runs", self._on_imported)
         self._importer.ended.connect(self._to_import.clear)
-        self._exporter = Task(self, "Exporting readings", lambda _: None)
+        self._exporter = Saver(self, "Exporting readings")
         self._chosen = Answer(self, "", self._show_curves)
         workspace.changed.connect(self._follow_project)
 
@@ -156,7 +157,8 @@ class RunsPage(Panel):
         if path := dialogs.ask_save_path(self, "Export readings", "Readings", {".csv": "CSV file"}):
             runs = [self._runs[row] for row in self.table.model.rows]
             project = self.workspace.project
-            self._exporter.start(partial(write_readings, path, project, runs, encoding="utf-8-sig"))
+            write = partial(write_readings, path, project, runs, encoding="utf-8-sig")
+            self._exporter.save(write, path)
 
     def _judge(self) -> None:
         self.session.judge((run.id for run in self._selected()), asked=True)
