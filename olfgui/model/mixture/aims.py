@@ -80,8 +80,11 @@ def aims(bench: Bench, goal: Goal, progress: Progress = silent) -> tuple[Proposa
             return tuple(aim(f"Mask for {m.name}", whole(m), aimed, cover) for m in malodors)
         case Hide(food, within, share, cover):
             check_range("The hidden food's share of the smell", share, 1)
-            both = share * whole(food) + (1 - share) * whole(within)
-            return (aim(f"{food.name} hidden in {within.name}", both, whole(within), cover),)
+            hidden, covering = whole(food), whole(within)
+            if np.allclose(hidden, covering):
+                raise InputError(f"{food.name} smells like {within.name}, so nothing is to hide.")
+            both = share * hidden + (1 - share) * covering
+            return (aim(f"{food.name} hidden in {within.name}", both, covering, cover),)
     before = whole(goal.formula)
     aimed = _shifted(bench, before, goal) if isinstance(goal, Shift) else before
     return (replace(aim("", before, aimed), formula=goal.formula),)

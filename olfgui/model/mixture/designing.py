@@ -113,7 +113,8 @@ def _sentence(bench: Bench, goal: Goal, found: Proposal, place: int) -> str:
     elif isinstance(goal, Cheapen):
         priced = " for what has a price" if old.unpriced else ""
         now, was = new.least_cost_per_kg, old.least_cost_per_kg
-        how = f"At {now:,.2f} a kilogram{priced} instead of {was:,.2f}"
+        cost = f"{now:,.2f} {bench.palette.currency}".strip()
+        how = f"At {cost} a kilogram{priced} instead of {was:,.2f}"
     else:
         how = f"With {count}"
     kept = gap_closed(bench, replace(found, before=None))

@@ -7,7 +7,7 @@ import numpy as np
 from olfgui.model.mixture.design.problem import Materials
 from olfgui.model.stats.arrays import Floats, Ints
 
-KEEP_SHARES, KEEP_AMOUNTS, KEEP_STRENGTH = 0.15, 0.02, 0.3
+KEEP_SHARES, KEEP_AMOUNTS, KEEP_STRENGTH = 0.15, 0.1, 0.3
 """How much a revision minds changing these, against a distance of one `spread` from its target.
 
 Without the last, the cheapest revision of any formula would be to dilute it.

@@ -79,6 +79,13 @@ def test_hiding_a_food(bench, pure, formula):
     found = designed(bench, Hide(pure("Cod", "fish"), formula({"Lemony": 1, "Sugary": 8})))
     assert found.after[3] - 1 == approx((found.before[3] - 1) / 2)
     assert {line.material for line in found.formula.lines} == {"Lemony", "Sugary"}
+    with pytest.raises(InputError, match="nothing is to hide"):
+        designed(bench, Hide(pure("Cod", "fish"), pure("Cod", "fish")))
+
+
+def test_a_saving_names_its_currency(palette, model, formula):
+    bench = work_out(replace(palette, currency="€"), model)
+    assert "€ a kilogram" in designed(bench, Cheapen(formula({"Dear rose": 1}), 0.5)).sentence
 
 
 def test_shifting(bench, formula):

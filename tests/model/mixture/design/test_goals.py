@@ -187,6 +187,16 @@ def test_a_revision_changes_only_what_it_must(bench):
     assert len(revise(materials, amounts, Constraints(3)).used) == 3
 
 
+def test_a_replacement_leaves_the_other_lines_near_their_amounts():
+    materials, amounts = palette(60, 30), np.r_[np.full(9, 1 / 9), np.zeros(51)]
+    materials.potency[:] **= 0.3
+    changes = []
+    for gone in range(4):
+        found = revise(materials, amounts, Constraints(highest=only(60, **{f"m{gone}": 0})))
+        changes.append(np.delete(found.amounts[:9], gone) * 9)
+    assert 0.5 < np.min(changes) and np.max(changes) < 1.7
+
+
 def test_cheaper_is_not_done_by_diluting(bench):
     materials, amounts = bench
     prices = np.r_[500, np.full(20, 40.0), 1]
