@@ -194,7 +194,7 @@ def test_a_replacement_leaves_the_other_lines_near_their_amounts():
     for gone in range(4):
         found = revise(materials, amounts, Constraints(highest=only(60, **{f"m{gone}": 0})))
         changes.append(np.delete(found.amounts[:9], gone) * 9)
-    assert 0.5 < np.min(changes) and np.max(changes) < 1.7
+    assert np.min(changes) > 0.5 and np.max(changes) < 1.7
 
 
 def test_cheaper_is_not_done_by_diluting(bench):
