@@ -29,8 +29,13 @@ def start(arguments: Sequence[str]) -> int:
     application = new_application()
     window = MainWindow()
     window.notifier.catch_everything()
+
+    def end(*_: object) -> None:
+        window.keeper.attended = False
+        QTimer.singleShot(0, application.closeAllWindows)
+
     for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
+        signal.signal(ending, end)
     window.show()
     QTimer.singleShot(0, lambda: window.open_at_start(arguments))
     status = application.exec()

@@ -24,6 +24,7 @@ class Keeper(QObject):
     """Work with no name yet is autosaved too, to a file of its own that the next start reopens."""
 
     state_changed = Signal()
+    opened = Signal()
     opened_read_only = Signal(str)
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
@@ -33,6 +34,8 @@ class Keeper(QObject):
         self.file: ProjectFile | None = None
         self.end_recording: Callable[[], bool] = lambda: True
         """Called before the project is left. False if the user would rather go on recording."""
+        self.attended = True
+        """False once the system ends the program, when nobody is there to be asked."""
         self._failing = False
         self._needs_logbook: Callable[[Logbook], object] | None = None
         self._saver = Task(self, "", self._on_saved, self._on_failed)
@@ -187,6 +190,7 @@ class Keeper(QObject):
             file.close()
             return
         self._switch(file, project)
+        self.opened.emit()
         if file.read_only:
             self.opened_read_only.emit(f"{file.path.name} is read-only. {file.read_only_reason}")
 

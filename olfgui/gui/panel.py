@@ -46,6 +46,7 @@ class Panel(QWidget):
         self.controls.addWidget(self.demo_mark)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(side)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * CONTROLS_WIDTH_IN_LETTERS)

@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.tabs.add(
             "Odor prediction",
             "See how a molecule is likely to smell, from its structure or its mass spectrum",
-            lambda: prediction.PredictionPanel(self.workspace, self.importer),
+            self._prediction_tab,
         )
         self.tabs.add(
             "Mixture designer",
@@ -97,6 +97,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
 
         self.notifier.failed.connect(self._show_failure)
+        self.keeper.opened.connect(self._resume_following)
         self.keeper.opened_read_only.connect(lambda text: self.messages.say(text, "warning"))
         self.keeper.state_changed.connect(self._show_project_state)
         self._show_project_state()
@@ -176,6 +177,24 @@ class MainWindow(QMainWindow):
         self.hide()
         workers().stop(SECONDS_FOR_WORK_TO_STOP)
         self.notifier.close()
+
+    def _prediction_tab(self) -> Panel:
+        tab = prediction.PredictionPanel(self.workspace, self.importer)
+        tab.word_wanted.connect(self._explore_word)
+        return tab
+
+    @Slot(str)
+    def _explore_word(self, word: str) -> None:
+        tab = self.tabs.turn_to("Odor network")
+        assert isinstance(tab, network.NetworkPanel)
+        tab.pages.turn_to("Network")
+        tab.viewer.search.setText(word)
+
+    @Slot()
+    def _resume_following(self) -> None:
+        """A tab is built when it first shows, and this one has a folder to watch."""
+        if pen3.was_following(self.workspace.project):
+            self.tabs.turn_to("PEN3")
 
     def _add_dataset(self, dataset: Dataset) -> None:
         if self.keeper.file is None and self.workspace.untouched:

@@ -89,7 +89,8 @@ def pin_cost(selection: OptimizedSelection) -> str:
     text = f"The pins make the ballot {ballot}"
     if plain.dropped.any() and selection.dropped.any():
         with_pins, without = (each.r[each.dropped].mean() for each in (selection, plain))
-        text += f", and take the dropped descriptors' mean r from {without:.2f} to {with_pins:.2f}"
+        if f"{without:.2f}" != f"{with_pins:.2f}":
+            text += f", and take the mean r of the dropped from {without:.2f} to {with_pins:.2f}"
     return text + "."
 
 

@@ -84,8 +84,8 @@ def test_a_followed_folder_is_resumed_and_the_queue_stays_in_step(open_window, t
     write_nos(folder / "2.nos", oil(2))
     again = open_window()
     again.window.open_at_start([str(app.window.keeper.file.path)])
-    page = again.tab("PEN3").pages.current
     again.until(lambda: len(samples(again)) == 3)
+    page = again.window.tabs.current.pages.current
     write_nos(folder / "3.nos", oil(3))
     again.until(lambda: len(samples(again)) == 4)
     assert samples(again) == ["earlier", "A", "B", "C"]

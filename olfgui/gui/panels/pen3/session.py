@@ -171,7 +171,7 @@ class Session(QObject):
         self._troubles = len(notices)
 
     def _end_if_agreed(self) -> bool:
-        if self.recorder and self.recorder.running:
+        if self.recorder and self.recorder.running and self._keeper.attended:
             question = (
                 "WinMuster's folder is being followed. Stop for now? Files that come meanwhile "
                 "are picked up when you open this project again."
