@@ -123,7 +123,7 @@ def test_a_spectrum_is_drawn_and_predicted_once_there_are_training_spectra(
     for _ in range(2):
         app.click(tab.library.add_button)
         app.settle()
-    assert len(kept.kept_spectra(app.workspace.project)) == 28
+    assert len(kept.spectra_of(app.workspace.project.records[kept.SPECTRA])) == 28
     assert "predicted to smell sulfurous" in tab.headline.text()
     assert tab.molecule.similar.height() > tab.molecule.card.spectrum.height() / 2
     app.click(tab.library.remove_button)
