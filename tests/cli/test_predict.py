@@ -85,6 +85,20 @@ def test_spectra_are_matched_on_the_first_block_or_given_themselves(predict, rat
     assert predict(ratings, unknown, "--spectra", library)[1][1:] == rows[:4]
 
 
+def test_a_row_takes_a_usable_spectrum_even_if_that_states_only_a_smiles(
+    predict, ratings, tmp_path
+):
+    name, smiles, word = NEW[2]
+    library = write_spectra(tmp_path / "library.msp", molecules())
+    unknown = write_spectra(tmp_path / "unknown.msp", [NEW[2]])
+    stated = f"InChIKey: {inchikey(smiles)}\n"
+    useless = f"Name: air\n{stated}Num Peaks: 1\n18 999\n\n"
+    unknown.write_text(useless + unknown.read_text().replace(stated, ""))
+    table = write_rows(tmp_path / "t.csv", [["name", "smiles"], [name, smiles]])
+    _, (_, *rows) = predict(ratings, table, "--spectra", library, "--spectra", unknown)
+    assert main_words(rows) == [word]
+
+
 def test_what_cannot_work_is_refused(refusal, ratings, tmp_path):
     def refused(table, *more, out=tmp_path / "out.csv"):
         return refusal("predict", "--train", ratings, "--for", table, "--out", out, *more)

@@ -12,6 +12,7 @@ from olfgui.model.data.molecules import NameIndex, Row, read_molecules, skeleton
 from olfgui.model.data.spectra import BadRecord, Spectrum, holds_spectra, read_spectra
 from olfgui.model.predict.model import Model, Prediction
 from olfgui.model.predict.search import Matches, Wish, search
+from olfgui.model.predict.spectral_inputs import in_range
 from olfgui.model.predict.spectral_lesson import lesson_of_spectra
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats
@@ -44,8 +45,12 @@ def read_batch(path: Path, index: NameIndex | None = None, progress: Progress = 
 
 
 def with_spectra(batch: Batch, spectra: Sequence[Spectrum]) -> Batch:
-    """Give each row the first spectrum with the same first block of the InChIKey."""
-    first = {spectrum.molecule: spectrum for spectrum in reversed(spectra) if spectrum.molecule}
+    """Give each row the first usable spectrum with the same first block of the InChIKey."""
+    asked, first = _keys(batch), dict[str, Spectrum]()
+    for spectrum in spectra:
+        key = _molecule(spectrum)
+        if key in asked and not (key in first and in_range(first[key])):
+            first[key] = spectrum
     rows, found = [], {}
     for at, row in enumerate(batch.rows):
         if row.key in first:
@@ -62,8 +67,16 @@ def apart_from(batch: Batch, spectra: Sequence[Spectrum], dataset: Dataset) -> l
     A model learns from the structures that spectra state, and would so know its questions.
     """
     rated = set(lesson_of_spectra(dataset, spectra).examples.keys)
-    asked = {row.key for row in batch.rows} - rated - {""}
-    return [each for each in spectra if (each.molecule or skeleton_key(each.smiles)) not in asked]
+    unrated = _keys(batch) - rated
+    return [spectrum for spectrum in spectra if _molecule(spectrum) not in unrated]
+
+
+def _keys(batch: Batch) -> set[str]:
+    return {row.key for row in batch.rows} - {""}
+
+
+def _molecule(spectrum: Spectrum) -> str:
+    return spectrum.molecule or skeleton_key(spectrum.smiles)
 
 
 def predict_batch(model: Model, batch: Batch, progress: Progress = silent) -> Prediction:
