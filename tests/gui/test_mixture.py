@@ -365,6 +365,7 @@ def test_a_kept_proposal_can_be_compared_with_the_changes_made_by_hand(app, tab)
     type_in(app, table, next(iter(figures(table))), "Grams", "77")
     versions = turn(app, "Versions")
     assert "As proposed" in versions.first.currentText() and versions.table.isVisible()
+    assert "in 1 material," in tab.headline.text()
 
 
 def test_a_formula_that_is_mostly_solvent_says_so(app, tab, tmp_path):

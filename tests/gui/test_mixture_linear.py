@@ -74,6 +74,7 @@ def test_every_problem_is_solved_drawn_reported_and_kept(app, tmp_path):
         if problem == "filter":
             assert tab.headline.text() == "Choose a target."
             enter(app, view.controls.target, "Rose")
+        assert ("food-grade" in view.notes.text) == title.startswith("Hide a food")
         study = view.study
         assert study.settings.problem == problem and 0 < study.solution.left < 1
         for page in ("Residuals", "Map", "Coefficients"):

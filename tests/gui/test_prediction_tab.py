@@ -184,12 +184,3 @@ def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_f
     page = turn(again, again.tab(TAB), "List")
     assert shown_column(page.browser.table, "Values") == ["Measured", "Bad row", "Predicted"]
     assert page.batch.rows == rows and rows[1].candidates and not page.learn_button.isVisible()
-
-
-def test_a_word_of_the_molecule_leads_to_the_odor_network(app, tab):
-    enter(app, tab.search_box, THIOL)
-    menu = tab.molecule.word_menu
-    menu.aboutToShow.emit()
-    with app.qtbot.waitSignal(tab.word_wanted) as wanted:
-        menu.actions()[0].trigger()
-    assert wanted.args == ["sulfurous"]

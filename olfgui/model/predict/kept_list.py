@@ -24,7 +24,9 @@ def list_record(batch: Batch) -> Record:
     # That record holds each spectrum once, so a row says which of them is its own.
     held = spectra_record(None, batch.source, spectra) if spectra else None
     places = {_identity(spectrum): at for at, spectrum in enumerate(spectra_of(held))}
-    own = batch.spectra and {row: places[_identity(s)] for row, s in batch.spectra.items()}
+    own = None
+    if batch.spectra is not None:
+        own = {row: places[_identity(each)] for row, each in batch.spectra.items()}
     fields = {"source": batch.source, "rows": rows, "candidates": asked, "spectra": own}
     record = Record({**held.fields, **fields}, held.arrays) if held else Record(fields)
     _decoded[record] = batch

@@ -46,3 +46,15 @@ def test_from_the_palette_file_to_the_weighing_sheet(
     assert "Weighing sheet: Mask for" in text and "does not mean safe" in text
     rows = {row[0]: row for row in book["To weigh"].iter_rows(values_only=True)}
     assert {name: rows[name][3] for name in grams} == grams and f"{grams[name]:.2f}" in text
+
+
+def test_a_word_of_a_molecule_is_explored_in_the_odor_network(app):
+    app.window.open_demo()
+    menu = app.tab("Odor prediction").molecule.word_menu
+    menu.aboutToShow.emit()
+    menu.actions()[0].trigger()
+    app.settle()
+    viewer = app.window.tabs.current.viewer
+    study = viewer.state.study
+    assert app.workspace.dataset.name == "Starter materials"
+    assert study.network.words[viewer.attention.found_in(study)[0]] == "fruity"

@@ -17,7 +17,7 @@ from olfgui.gui.widgets.profile_plot import Trace
 from olfgui.gui.widgets.text import shortened
 from olfgui.model import mixture
 from olfgui.model.mixture import Formula
-from olfgui.model.mixture.kept.amounts import weighable
+from olfgui.model.mixture.kept.amounts import changed_count, weighable
 from olfgui.model.phrases import counted
 from olfgui.report import mixture as report
 from olfgui.report.document import Report
@@ -76,9 +76,9 @@ class VersionsPage(Page):
             Trace(shortened(second.name), colors.BLUE, found.second.profile, predicted=True),
         ]
         self.plot.show_traces(bench, traces)
-        changed = int((abs(found.second_percent - found.first_percent) > 1e-9).sum())
+        changed = changed_count(found.first_percent, found.second_percent)
         headline = f"{second.name} differs from {first.name} in {counted(changed, 'material')}" + (
-            "." if isnan(found.distance) else f", and by {found.distance:.0f}° in smell."
+            "." if isnan(found.distance) else f", and by {found.distance:.1f}° in smell."
         )
         details = [
             f"{title}: {report.formula_sentence(weighing, bench.palette.currency)}"

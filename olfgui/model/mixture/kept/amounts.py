@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Bench, Formula, Line, Rounded, Weighing, round_formula
+from olfgui.model.stats.arrays import Floats
 
 
 def with_shares(formula: Formula, shares: Mapping[int, float], batch: float) -> Formula:
@@ -25,6 +28,14 @@ def diluted(line: Line, wanted: float, stocked: float) -> Line:
     if dilution > 1:
         raise InputError(f"the palette has it at {100 * stocked:g}%, so it cannot be stronger.")
     return replace(line, grams=line.grams * line.dilution / dilution, dilution=dilution)
+
+
+def changed_count(first: Floats, second: Floats) -> int:
+    """Of two formulas' shares. Those that moved only because another did are not counted."""
+    both = (first > 0) & (second > 0)
+    ratios = second[both] / first[both]
+    in_step = np.isclose(ratios, ratios[:, None], rtol=1e-6).sum(axis=1).max(initial=0)
+    return int(((first > 0) | (second > 0)).sum() - in_step)
 
 
 def solvent_share(weighing: Weighing) -> float:
