@@ -40,7 +40,7 @@ def design_formula(
     formulas = search(bench, goal, constraints, aimed, part_of(progress, 0.1, 1))
     proposals = []
     for place, (aim, formula) in enumerate(zip(aimed, formulas, strict=True)):
-        named = replace(formula, name=aim.formula.name)
+        named = replace(formula, name=aim.formula.name, max_cost=constraints.max_cost)
         found = replace(aim, formula=named, after=aim.after_with(bench.profile(formula)))
         proposals.append(replace(found, sentence=_sentence(bench, goal, found, place)))
     if len(proposals) == 1:

@@ -32,6 +32,8 @@ class Formula:
     product_share: float = 1.0
     """The formula's share of the finished product, on which use limits are set."""
     note: str = ""
+    max_cost: float | None = None
+    """Per kilogram, as it was designed for. Rounding stays within it."""
 
     def __post_init__(self) -> None:
         check_range("The share of the finished product", self.product_share, 1, zero=False)

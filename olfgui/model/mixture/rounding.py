@@ -27,7 +27,7 @@ class Rounded:
 
 
 def round_formula(bench: Bench, formula: Formula, step: float = 0.01) -> Rounded:
-    """Round to the balance's step in grams, without going over a use limit or the stock.
+    """Round to the balance's step in grams, without going over a use limit, cost or stock.
 
     A line that is too small is weighed from a 10%, 1%, … solution, whose solvent comes off the
     formula's own if it has enough. Limits that the exact formula breaks are left to be seen.
@@ -69,7 +69,7 @@ def round_formula(bench: Bench, formula: Formula, step: float = 0.01) -> Rounded
     steps = _whole_steps(wanted, total, loads * dilutions[:, None], care)
     if steps is None:
         raise InputError(
-            f"{formula.name} cannot be rounded to {step:g} g within its use limits and the stock. "
+            f"{formula.name} cannot be rounded to {step:g} g within its limits and the stock. "
             "Add a little solvent, or choose another batch."
         )
     lines = tuple(
@@ -89,6 +89,9 @@ def _loads(
     rules = np.unique(content.indices)
     rules = rules[bench.rules.most[rules] > 0]
     shares = is_of @ content[:, rules].toarray() * formula.product_share / bench.rules.most[rules]
+    if formula.max_cost:
+        prices = np.array([bench.palette.materials[row].price or 0 for row in used])
+        shares = np.column_stack([shares, is_of @ prices / formula.max_cost])
     stocks = np.array([bench.palette.materials[row].stock or np.inf for row in used])
     return shares, is_of * step / stocks
 

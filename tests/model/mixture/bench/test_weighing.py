@@ -137,6 +137,18 @@ def test_rounding_keeps_the_batch_the_limits_and_the_stock(palette, model, formu
         assert round_formula(bench, rounded, 0.01).formula == rounded
 
 
+def test_rounding_keeps_the_cost_that_a_formula_was_designed_for(palette, model, formula):
+    rng, names = np.random.default_rng(0), ["Lemony", "Rosy", "Woody", "Sugary"]
+    priced = [replace(palette.get(name), price=10.0**at) for at, name in enumerate(names)]
+    bench = work_out(palette.with_materials(priced), model)
+    for _ in range(20):
+        exact = formula(dict(zip(names, rng.uniform(0.2, 3, 4), strict=True))).scaled(5)
+        limit = weigh(bench, exact).cost_per_kg
+        rounded = round_formula(bench, replace(exact, max_cost=limit), 0.01).formula
+        assert 0.9 * limit < weigh(bench, rounded).cost_per_kg <= limit * (1 + 1e-6)
+        assert rounded.grams == approx(5)
+
+
 def test_comparing_versions(bench, formula):
     found = compare(bench, formula({"Rosy": 3, "Woody": 1}), formula({"rosy": 5, "Lemony": 5}))
     assert found.materials[0] == "Lemony" and sorted(found.first_percent) == [0, 25, 75]
