@@ -184,3 +184,9 @@ def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_f
     page = turn(again, again.tab(TAB), "List")
     assert shown_column(page.browser.table, "Values") == ["Measured", "Bad row", "Predicted"]
     assert page.batch.rows == rows and rows[1].candidates and not page.learn_button.isVisible()
+
+
+def test_a_molecule_with_nothing_similar_can_still_be_reported(app, tab, tmp_path):
+    enter(app, tab.search_box, "sodium chloride")
+    assert tab.molecule.similar.model.rowCount() == 0 and tab.molecule.export_button.isEnabled()
+    assert "No reliable prediction" in app.report(tmp_path)[0]

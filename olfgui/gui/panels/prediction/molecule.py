@@ -79,8 +79,10 @@ class MoleculePage(Page):
         self._said = self.card.present(self.subject)
         self.setCurrentIndex(1 if self.card.shown else 0)
         findings = self.card.findings
-        for widget in (self.alike_button, self.export_button):
-            widget.setEnabled(findings is not None and bool(findings.similar))
+        self.alike_button.setEnabled(bool(findings and findings.similar))
+        self.export_button.setEnabled(
+            bool(findings and findings.found and not findings.found.problems[0])
+        )
         teacher = self.engine.teacher(self.spectral)
         self.word_button.setEnabled(self.alike_button.isEnabled() and bool(teacher and teacher.key))
         if self.card.shown is not self._listed:
@@ -114,7 +116,9 @@ class MoleculePage(Page):
 
     def _tables(self) -> list[Table]:
         findings, teacher = self.card.findings, self.engine.teacher(self.spectral)
-        if not (teacher and findings and findings.found and findings.model and findings.similar):
+        if not (teacher and findings and findings.found and findings.model):
+            return []
+        if findings.found.problems[0]:
             return []
         found, model, dataset = findings.found, findings.model, teacher.dataset
         tables = (
