@@ -2,6 +2,7 @@ import numpy as np
 
 from olfgui.model.predict import train
 from olfgui.report.prediction import molecule_answer
+from olfgui.report.prediction_tables import similar_table
 from tests.model.predict.families import changed, molecules, rated
 
 
@@ -13,3 +14,8 @@ def test_the_headline_leads_with_what_sets_a_molecule_apart():
         [(_, thiol)] = molecules(1, start)
         said = molecule_answer("It", model.predict([thiol]), model, demo=False)
         assert said.headline.startswith(f"It {verb} onion")
+
+
+def test_a_molecule_like_no_other_has_an_empty_table_of_neighbors():
+    model = train(rated(24))
+    assert similar_table([], model.predict(["C"]), model).row_count == 0

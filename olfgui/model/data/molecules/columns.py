@@ -19,6 +19,7 @@ _SUBSTANCES = {
     "name", "common", "trivial", "trade", "raw", "aroma", "systematic", "preferred", "compound",
     "material", "molecule", "peak", "nom", "de", "du", "la", "premiere", "nombre", "nome",
 }  # fmt: skip
+_ODOR = {"odor", "odors", "odour", "odours", "smell", "description", "tags", "odeur", "geruch"}
 _CAS = ("cas", "casrn", "casnr", "casnumber", "casnummer")
 _OF_NUMBERS = {"no", "nr", "n", "num", "number", "nummer", "numero", "rn", "registry", "reg", "id"}
 
@@ -40,6 +41,12 @@ def role_of_header(header: str) -> Role | None:
     stems = {word.removesuffix("s") for word in words}
     telling = stems <= _SUBSTANCES and not stems <= {"aroma", "peak", "raw"}
     return "name" if meant in ("name", "sample") or telling else None
+
+
+def is_description(header: str) -> bool:
+    """Whether the column holds odor words or remarks, which look like names."""
+    of_odor = not _ODOR.isdisjoint(words_of(header))
+    return of_odor or meaning(header) in ("descriptor", "value", "other")
 
 
 def role_of_cells(cells: Sequence[str]) -> Role | None:

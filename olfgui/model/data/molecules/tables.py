@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from olfgui.model.data.molecules.columns import Role, role_of_cells, role_of_header
+from olfgui.model.data.molecules.columns import Role, is_description, role_of_cells, role_of_header
 from olfgui.model.data.molecules.names import NameIndex
 from olfgui.model.data.molecules.rows import Row, row_of_smiles, row_of_words
 from olfgui.model.data.molecules.structures import check_count, first_block, skeleton_key
@@ -141,7 +141,8 @@ def _columns(table: Table) -> tuple[dict[Role, list[list[str]]], bool]:
         if role not in _STRUCTURAL and seen in _STRUCTURAL and not set(stated) & set(_STRUCTURAL):
             role = seen
         elif not role and seen and "name" not in stated and not found["name"]:
-            role = "name" if place < 2 or table.header is None else None
+            likely = table.header is None or (place < 2 and not is_description(table.names[place]))
+            role = "name" if likely else None
         if role:
             found[role].append(cells)
     return found, "smiles" in stated

@@ -110,3 +110,9 @@ def test_files_without_molecules_or_with_too_many_are_refused(read, monkeypatch)
     monkeypatch.setattr(structures, "MAX_MOLECULES", 2)
     with pytest.raises(InputError, match="limit is 2"):
         read(f"{A}\n{B}\n{C}")
+
+
+@pytest.mark.parametrize("header", ["descriptors", "Odor", "comment"])
+def test_odor_words_do_not_name_a_row(read, header):
+    rows = read(f"nonStereoSMILES,{header},fruity\n{A},fruity;sweet,1\n{B},buttery,0\n")
+    assert [row.name for row in rows] == [A, B]
