@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
-from olfgui.cli.inputs import Output, load_data, refuse_overwriting
+from olfgui.cli.inputs import Output, load_data
 from olfgui.model.data.edits import Edits
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.popd import complete, load_vocabulary
 from olfgui.model.popd.completion import is_table_of_means
 from olfgui.model.progress import Progress

@@ -4,10 +4,11 @@ from argparse import Namespace
 
 import numpy as np
 
-from olfgui.cli.inputs import Output, refuse_overwriting
+from olfgui.cli.inputs import Output
 from olfgui.cli.text import aligned
 from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.mixture.linear.problems import cancel
 from olfgui.model.mixture.linear.profile_tables import ProfileTable, read_profiles
 from olfgui.model.phrases import counted

@@ -80,12 +80,6 @@ def _current_dataset(path: Path, choices: Choices) -> Dataset:
     return project.datasets[project.current]
 
 
-def refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
-    for output in filter(None, outputs):
-        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise InputError(f"{output}: is also read by this command. Choose another output name.")
-
-
 @contextmanager
 def naming(options: Namespace) -> Iterator[None]:
     """Put the name of the data before what an analysis has to say about it."""

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from olfgui.cli.inputs import Output, load_data, refuse_overwriting
+from olfgui.cli.inputs import Output, load_data
 from olfgui.model.data.overview import sparsity
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.report.datasets import profiles_table, summary

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from olfgui.cli.inputs import Output, load_several, refuse_overwriting
+from olfgui.cli.inputs import Output, load_several
 from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model import network as model
 from olfgui.model.errors import InputError
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.network.hubs import hubs
 from olfgui.model.progress import Progress, part_of
 from olfgui.report import network as report

@@ -6,10 +6,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from olfgui.cli.inputs import Output, load_data, naming, refuse_overwriting
+from olfgui.cli.inputs import Output, load_data, naming
 from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model import popd
 from olfgui.model.errors import InputError
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.popd.clustering import default_k
 from olfgui.model.popd.race import all_combinations, winner
 from olfgui.model.popd.usable import Usable

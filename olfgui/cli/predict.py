@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from olfgui.cli.inputs import Output, load_as_guessed, load_several, refuse_overwriting
+from olfgui.cli.inputs import Output, load_as_guessed, load_several
 from olfgui.cli.text import problem_count_note
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
@@ -11,6 +11,7 @@ from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import Row, name_index, with_structures
 from olfgui.model.data.spectra import read_spectra
 from olfgui.model.errors import InputError
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.predict import train
 from olfgui.model.predict.batch import Batch, apart_from, predict_batch, read_batch, with_spectra
 from olfgui.model.predict.spectral import train_on_spectra

@@ -6,10 +6,11 @@ from itertools import compress
 
 import numpy as np
 
-from olfgui.cli.inputs import Output, refuse_overwriting
+from olfgui.cli.inputs import Output
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.mixture import (
     DEFAULT_DATA,
     Bench,

@@ -26,3 +26,9 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def refuse_overwriting(inputs: list[Path], outputs: list[Path | None]) -> None:
+    for output in filter(None, outputs):
+        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise InputError(f"{output}: is also read by this command. Choose another output name.")

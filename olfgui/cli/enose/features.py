@@ -2,17 +2,18 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
-from olfgui.cli.inputs import Output, refuse_overwriting
 from olfgui.model.enose.health import fault_warnings, sensor_faults
 from olfgui.model.enose.importing import read_runs
+from olfgui.model.files import refuse_overwriting
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress
 from olfgui.report.enose_model_tables import features_table
 from olfgui.report.spreadsheet import write_table
 
 
-def run(options: Namespace, progress: Progress) -> Output:
+def run(options: Namespace, progress: Progress) -> tuple[dict[str, Any], str]:
     runs = read_runs(options.paths, progress)
     refuse_overwriting([*options.paths, *(Path(each.origin) for each in runs)], [options.out])
     write_table(options.out, features_table(runs))
