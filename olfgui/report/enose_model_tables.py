@@ -20,8 +20,8 @@ from olfgui.report.document import Report
 from olfgui.report.enose_models import details, headline, smallest_set_sentence, warnings
 from olfgui.report.table import Column, Table
 
-RUN, SAMPLE, MEASURED, DATA = "Run", "Sample name", "Measured", "Origin"
-RUN_COLUMNS = (RUN, SAMPLE, MEASURED, DATA)
+RUN, SAMPLE, MEASURED, DATA, FOLDER = "Run", "Sample name", "Measured", "Origin", "Folder"
+RUN_COLUMNS = (RUN, SAMPLE, MEASURED, DATA, FOLDER)
 
 
 def features_table(runs: Sequence[Run]) -> Table:
@@ -67,6 +67,9 @@ def labels_table(runs: Sequence[RunInfo], labels: Labels) -> Table:
         Column(label_title(name), [texts.get(run.id, "") for run in runs])
         for name, texts in labels.items()
     ]
+    folders = [Path(run.origin).parent.name if "." in run.name else "" for run in runs]
+    if len({*folders} - {""}) > 1:
+        columns.append(Column(FOLDER, folders))
     return Table("Labels", [*_run_columns(runs), *columns], demo=any(r.simulated for r in runs))
 
 

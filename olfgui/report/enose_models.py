@@ -53,7 +53,9 @@ def details(evaluation: Evaluation) -> str:
     if score:
         guess = "the commonest class" if study.target.classes else "the average"
         outcome = "right for" if study.target.classes else "off by"
-        sentences.append(f"Always answering {guess} is {outcome} {figure(study, score.baseline)}.")
+        if not study.target.classes or score.baseline < 1:
+            baseline = figure(study, score.baseline)
+            sentences.append(f"Always answering {guess} is {outcome} {baseline}.")
     if evaluation.across_days and score is not evaluation.across_days.score:
         sentences.append(f"On a new day it is {_performance(study, evaluation.across_days.score)}.")
     days = len({*study.days.tolist()} - {-1})
@@ -63,6 +65,9 @@ def details(evaluation: Evaluation) -> str:
     )
     if score and len(score.rows) < len(study.y):
         sentences.append(f"{len(score.rows):,} of the runs could be tested.")
+        if 0 < len(tested := np.unique(study.y[score.rows])) < len(study.target.classes):
+            names = listed([study.target.worded(each) for each in tested], 4)
+            sentences.append(f"They are all of {names}.")
     if poor := poor_sensors(study):
         sentences.append(f"Dropped for a poor signal: {listed(poor)}.")
     return " ".join(sentences)

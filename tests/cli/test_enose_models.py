@@ -1,11 +1,13 @@
 import csv
 import zipfile
+from datetime import timedelta
 
 import numpy as np
 import pytest
 
 from olfgui.cli.main import run
 from tests.model.enose.models.oils import season
+from tests.noses import MORNING, oil, write_nos
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +32,8 @@ def oils(tmp_path_factory):
 def test_evaluate_a_number(command, oils):
     arguments = "enose", "evaluate", oils, "--labels", oils / "labels.csv", "--target", "fruity"
     result = command(*arguments, "--sensors", "--paper")
-    assert result["score"] < result["baseline"] and result["metric"] == "mean absolute error"
+    assert 1 > result["score"] > 0.5 > 0 > result["baseline"] and result["metric"] == "r2"
+    assert result["mean_absolute_error"] < result["baseline_error"]
     assert (result["runs"], result["samples"], result["across_days"]["runs"]) == (28, 14, 28)
     assert result["dropped_sensors"] == ["W6S"] and "W5S" in result["smallest_set"]
     assert result["paper"]["Lasso"]["test"] < result["paper"]["Baseline"]["test"]
@@ -40,9 +43,6 @@ def test_evaluate_a_number(command, oils):
 def test_bad_input(refusal, oils):
     arguments = "enose", "evaluate", oils, "--labels", oils / "labels.csv", "--target"
     assert 'labels.csv: there is no column "bitter"' in refusal(*arguments, "bitter")
-    assert "Not enough data: the runs form 2 groups" in refusal(
-        *arguments, "fruity", "--group", "day"
-    )
     curve = oils / "Oil 010001.csv"
     assert "is also read" in refusal("enose", "features", oils, "--out", curve)
 
@@ -90,3 +90,38 @@ def test_wine_with_one_bottle_left_out(command, real_data, tmp_path):
     )
     assert (result["runs"], result["samples"], result["baseline"]) == (235, 22, 0.6)
     assert result["score"] >= 0.97 and "clean air alone" in result["warnings"][0]
+
+
+def test_two_groups_are_enough(command, oils):
+    arguments = "--labels", oils / "labels.csv", "--target", "fruity", "--group", "day"
+    result = command("enose", "evaluate", oils, *arguments, "--sensors")
+    assert result["samples"] == 2 and result["score"] > result["baseline"]
+
+
+@pytest.mark.parametrize("name", ["oil{number:04}", "{kind}{number:04}"])
+def test_numbered_files_with_a_day_for_each_class_score_the_baseline(command, tmp_path, name):
+    rows = ["file,kind"]
+    for number, kind in enumerate(["good"] * 7 + ["bad"] * 5):
+        file = name.format(number=number, kind=kind) + ".nos"
+        write_nos(tmp_path / file, oil(number, started=MORNING + timedelta(kind == "bad", number)))
+        rows.append(f"{file},{kind}")
+    (labels := tmp_path / "labels.csv").write_text("\n".join(rows))
+    result = command("enose", "evaluate", tmp_path, "--labels", labels, "--target", "kind")
+    assert result["score"] == result["baseline"] == pytest.approx(7 / 12) and not result["tested"]
+    assert ("named after their classes" in str(result["warnings"])) == ("kind" in name)
+
+
+def test_a_readme_among_the_curves_is_passed_over(command, oils, tmp_path):
+    (tmp_path / "README.txt").write_text("Oils\nof 2024")
+    (tmp_path / "oil.csv").write_bytes((oils / "Oil 010001.csv").read_bytes())
+    assert command("enose", "features", tmp_path, "--out", tmp_path / "out.csv")["runs"] == 1
+
+
+def test_replicates_of_too_few_samples_are_refused(refusal, tmp_path):
+    rows = ["file,fruity"]
+    for number in range(20):
+        write_nos(tmp_path / (file := f"oil{number % 5}_R{number}.nos"), oil(number))
+        rows.append(f"{file},{number % 5}.5")
+    (labels := tmp_path / "labels.csv").write_text("\n".join(rows))
+    said = refusal("enose", "evaluate", tmp_path, "--labels", labels, "--target", "fruity")
+    assert "5 samples" in said and "--group file" in said

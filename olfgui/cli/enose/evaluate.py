@@ -9,11 +9,20 @@ from olfgui.cli.text import aligned
 from olfgui.model.data.reading.document import naming
 from olfgui.model.data.reading.words import folded
 from olfgui.model.enose.importing import read_runs
-from olfgui.model.enose.models import Evaluation, Settings, evaluate, features_of, study_of
+from olfgui.model.enose.models import (
+    Evaluation,
+    Features,
+    Settings,
+    Study,
+    evaluate,
+    features_of,
+    study_of,
+)
 from olfgui.model.enose.models.label_sources import labels_from_table
 from olfgui.model.enose.models.paper import paper_pipeline
 from olfgui.model.enose.models.sensors import search_sensors
-from olfgui.model.enose.models.validation import Score
+from olfgui.model.enose.models.study import Labels
+from olfgui.model.enose.models.validation import Score, rising_scores
 from olfgui.model.enose.runs import Run
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.progress import Progress, part_of
@@ -30,11 +39,7 @@ def run(options: Namespace, progress: Progress) -> Output:
         target = _column(options.target, list(matched.labels))
         group = options.group and _column(options.group, list(labels))
         settings = Settings(target, options.kind, group, seed=options.seed)
-        try:
-            study = study_of([features_of(each) for each in runs], labels, settings)
-        except NotEnoughData as lack:
-            hint = f" If each file is a sample of its own, add --group {matched.key}."
-            raise NotEnoughData(f"{lack}{hint * ('replicates' in str(lack))}") from lack
+        study = _study([features_of(each) for each in runs], labels, settings, matched.key)
         evaluation = evaluate(study, part_of(progress, 0.5, 0.8))
         paper = paper_pipeline(study, labels, part_of(progress, 0.8, 0.9)) if options.paper else []
     warnings = sentences.warnings(evaluation) + matched.notes
@@ -55,6 +60,29 @@ def run(options: Namespace, progress: Progress) -> Output:
     return fields, "\n\n".join(parts)
 
 
+def _study(measured: list[Features], labels: Labels, settings: Settings, key: str) -> Study:
+    """Files are often named after their class, as apple0001 to apple0030 are."""
+    try:
+        return study_of(measured, labels, settings)
+    except NotEnoughData as lack:
+        if settings.group or "replicates" not in str(lack):
+            raise
+        hinted = NotEnoughData(f"{lack} If each file is a sample of its own, add --group {key}.")
+    apart = [
+        replace(each, run=replace(each.run, sample="")) if each.run.kind == "sample" else each
+        for each in measured
+    ]
+    study = study_of(apart, labels, settings)
+    ids = {run.id for run in study.runs}
+    if len({e.run.sample for e in measured if e.run.id in ids}) > len(study.target.classes):
+        raise hinted
+    doubt = (
+        "The files are named after their classes, and were taken for different samples. If they "
+        "are replicates, the score says nothing about new samples: name the samples with --group."
+    )
+    return replace(study, notes=(doubt, *study.notes))
+
+
 def _with_reference(runs: list[Run], name: str | None) -> list[Run]:
     if name is None:
         return runs
@@ -71,18 +99,25 @@ def _column(name: str, columns: list[str]) -> str:
 
 
 def _fields(evaluation: Evaluation) -> dict[str, Any]:
-    def figures(score: Score) -> dict[str, Any]:
-        return {"score": score.value, "baseline": score.baseline, "runs": len(score.rows)}
-
     study, expected, days = evaluation.study, evaluation.expected, evaluation.across_days
+
+    def figures(score: Score) -> dict[str, Any]:
+        value, baseline = rising_scores(study, score)
+        errors = {"mean_absolute_error": score.value, "baseline_error": score.baseline}
+        errors = {} if study.target.classes else errors
+        return {"score": value, "baseline": baseline, **errors, "runs": len(score.rows)}
+
+    mixed = evaluation.across_samples.score
+    # Where nothing can be tested, no more than the baseline can be expected.
+    untested = replace(mixed, value=mixed.baseline, losses=mixed.trivial_losses)
     return {
         "answer": sentences.headline(evaluation),
-        "score": expected and expected.value,
-        "baseline": expected and expected.baseline,
-        "metric": "accuracy" if study.target.classes else "mean absolute error",
+        **figures(expected or untested),
+        "metric": "accuracy" if study.target.classes else "r2",
+        "tested": expected is not None,
         "label_goes_with_day": evaluation.goes_with_day,
         "across_days": days and figures(days.score),
-        "same_days": figures(evaluation.across_samples.score),
+        "same_days": figures(mixed),
         "runs": len(study.y),
         "samples": study.sample_count,
         "classes": study.target.classes,

@@ -19,6 +19,8 @@ def sample_folds(samples: Ints, y: Floats, seed: int, count: int | None = None) 
     Without a `count`, a few samples are left out one by one, and many in ten folds.
     """
     codes = np.unique(samples, return_inverse=True)[1]
+    if not codes.any():  # Tuning within one of only two groups.
+        codes = np.arange(len(y))
     label = np.bincount(codes, y) / np.bincount(codes)
     if count is None:
         count = len(label) if len(label) <= ONE_BY_ONE_UP_TO else FOLDS

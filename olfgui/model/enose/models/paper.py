@@ -14,7 +14,8 @@ import numpy as np
 from olfgui.model.enose.models.features import PLAIN
 from olfgui.model.enose.models.folds import sample_folds
 from olfgui.model.enose.models.linear import spread
-from olfgui.model.enose.models.study import FEWEST_FOR_A_NUMBER, Labels, Study
+from olfgui.model.enose.models.replicates import FEWEST_FOR_A_NUMBER
+from olfgui.model.enose.models.study import Labels, Study
 from olfgui.model.enose.models.tuning import Recipe
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.progress import Progress, silent

@@ -12,6 +12,12 @@ import numpy as np
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.models import features as curves
 from olfgui.model.enose.models.features import Features
+from olfgui.model.enose.models.replicates import (
+    FEWEST_FOR_A_NUMBER,
+    check_enough,
+    look_alikes,
+    named_samples,
+)
 from olfgui.model.enose.models.targets import Kind, Target, is_label, read_target
 from olfgui.model.enose.runs import Method
 from olfgui.model.errors import InputError, NotEnoughData
@@ -22,7 +28,6 @@ from olfgui.model.stats.splits import group_codes
 Labels = Mapping[str, Mapping[str, str]]
 """By the name of a column, then by the id of a run, as they were typed."""
 
-FEWEST_SAMPLES, FEWEST_FOR_A_NUMBER, FEWEST_GROUPS = 6, 10, 4
 # Noise alone spans about five times its own size.
 LEAST_CLARITY, MOST_FAULTY = 10, 0.2
 DAY_COLUMNS = ("day", "date", "start", "started")
@@ -89,8 +94,9 @@ def study_of(measured: Sequence[Features], labels: Labels, settings: Settings) -
     target, y = read_target(
         settings.target, [texts[run.id] for run in runs], [run.name for run in runs], settings.kind
     )
-    samples = _samples(runs, y, target, labels, settings)
-    notes += _check_enough(target, y, samples)
+    levels, clarity, faulty = _arrays(chosen, sensors)
+    samples, doubts = _samples(runs, levels.reshape(len(y), -1), y, target, labels, settings.group)
+    notes += doubts
     methods: list[Method] = []
     for method in dict.fromkeys(run.method for run in runs):
         if all(curves.method_difference(method, other) for other in methods):
@@ -100,7 +106,6 @@ def study_of(measured: Sequence[Features], labels: Labels, settings: Settings) -
             f"The runs follow {len(methods)} methods, which a model can mistake for a difference "
             f"between samples: some have {curves.method_difference(methods[1], methods[0])}."
         )
-    levels, clarity, faulty = _arrays(chosen, sensors)
     drift = _drift(measured, runs, levels, notes) if settings.drift_correction else None
     return Study(
         settings, target, runs, y, samples, _days(runs, labels), sensors, levels, clarity, faulty,
@@ -173,46 +178,21 @@ def _column(labels: Labels, names: Sequence[str]) -> Mapping[str, str]:
 
 
 def _samples(
-    runs: Sequence[RunSummary], y: Floats, target: Target, labels: Labels, settings: Settings
-) -> Ints:
-    stated = labels.get(settings.group, {}) if settings.group else _column(labels, ["sample"])
-    if not settings.group and stated is labels[target.name]:
+    runs: Sequence[RunSummary], x: Floats, y: Floats, target: Target, labels: Labels, group: str
+) -> tuple[Ints, list[str]]:
+    """Each run's sample, and notes."""
+    stated = labels.get(group, {}) if group else _column(labels, ["sample"])
+    if not group and stated is labels[target.name]:
         stated = {}
-    names = [run.sample.casefold() or run.id for run in runs]
-    # A name that stands for several classes, or for a whole series, is no one sample's.
-    if target.classes or len({*names}) < FEWEST_FOR_A_NUMBER:
-        names = [f"{name}\n{value}" for name, value in zip(names, y, strict=True)]
-    groups = (stated.get(run.id, "").strip().casefold() for run in runs)
-    return group_codes(
-        [f"\n{g}" if g else n for g, n in zip(groups, names, strict=True)], len(runs)
-    )
-
-
-def _check_enough(target: Target, y: Floats, samples: Ints) -> list[str]:
-    # A group with several labels, such as a day, holds several samples.
-    count = len({*zip(samples.tolist(), y.tolist(), strict=True)})
-    if (groups := len({*samples})) < min(count, FEWEST_GROUPS):
-        raise NotEnoughData(
-            f"Not enough data: the runs form {counted(groups, 'group')}. It takes {FEWEST_GROUPS}."
+    samples, notes = named_samples(runs, y, target, stated), []
+    unnamed = not stated and len({*samples}) == len(runs)
+    if unnamed and (alike := look_alikes(x, y, target)) is not None:
+        samples = alike
+        notes.append(
+            f"Runs with nearly the same curves were taken for replicates: {len(runs)} runs of "
+            f"{len({*alike})} samples. A label named sample can say otherwise."
         )
-    have = f"Not enough data: {target.name} is known for {counted(count, 'sample')}"
-    if count < len(y):
-        have += f" ({len(y)} runs; the replicates of a sample count once)"
-    if np.ptp(y) == 0:
-        raise NotEnoughData(f"{have}, and is the same for all. Add samples that differ in it.")
-    if not target.classes:
-        if count < FEWEST_FOR_A_NUMBER:
-            raise NotEnoughData(
-                f"{have}. It takes {FEWEST_FOR_A_NUMBER}, and 30 or more are better."
-            )
-        return []
-    lone = [name for at, name in enumerate(target.classes) if len({*samples[y == at]}) < 2]
-    if count < FEWEST_SAMPLES or len(target.classes) - len(lone) < 2:
-        raise NotEnoughData(
-            f"{have}. It takes {FEWEST_SAMPLES}, with two or more in each class; "
-            "ten in each are better."
-        )
-    return [f"Not tested, with one sample each: {listed(lone)}."] if lone else []
+    return samples, notes + check_enough(target, y, samples)
 
 
 def _days(runs: Sequence[RunSummary], labels: Labels) -> Ints:

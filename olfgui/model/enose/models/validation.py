@@ -8,6 +8,7 @@ from olfgui.model.enose.models.folds import clearly_lower, day_folds, sample_fol
 from olfgui.model.enose.models.linear import Linear, answers, squared_losses
 from olfgui.model.enose.models.study import Study
 from olfgui.model.enose.models.tuning import Recipe, held_out_path, tuned
+from olfgui.model.errors import NotEnoughData
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.splits import Split
@@ -31,6 +32,8 @@ class Score:
     """The runs that could be tested: those whose class was among the training runs."""
     answers: Floats
     losses: Floats
+    trivial_losses: Floats
+    """The baseline's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +75,8 @@ class Evaluation:
 def evaluate(study: Study, progress: Progress = silent) -> Evaluation:
     folds = sample_folds(study.samples, study.y, study.settings.seed)
     samples = _validate(study, folds, part_of(progress, 0.0, 0.6), "Testing on unseen samples")
-    assert samples is not None  # A study has classes with several samples.
+    if samples is None:
+        raise NotEnoughData("Not enough data: no group can be told from what the others teach.")
     days = _validate(
         study,
         day_folds(study.samples, study.days),
@@ -90,7 +94,10 @@ def testable(study: Study, folds: list[Split]) -> list[Split]:
     for fold in folds:
         taught = study.y[fold.train]
         test = fold.test[np.isin(study.y[fold.test], taught)] if study.target.classes else fold.test
-        if len(test) and np.ptp(taught) > 0 and len(np.unique(study.samples[fold.train])) > 2:
+        samples = study.samples[fold.train]
+        # Three samples, or fewer groups that hold several each.
+        enough = len({*zip(samples, taught, strict=True)}) > min(len({*samples}), 2)
+        if len(test) and np.ptp(taught) > 0 and enough:
             kept.append(Split(fold.train, test))
     return kept
 
@@ -110,7 +117,18 @@ def scored(study: Study, folds: list[Split], given: Floats) -> Score:
     beats = losses.mean() < trivial.mean() and clearly_lower(
         losses, trivial, study.samples[rows], SURELY
     )
-    return Score(float(value), float(baseline), bool(beats), rows, given, losses)
+    return Score(float(value), float(baseline), bool(beats), rows, given, losses, trivial)
+
+
+def rising_scores(study: Study, score: Score) -> tuple[float, float]:
+    """The model's and the baseline's, such that higher is better: accuracy, or a number's R²."""
+    if study.target.classes:
+        return score.value, score.baseline
+    variance = study.y[score.rows].var() or study.y.var()
+    own, trivial = (
+        1 - np.mean(each**2) / variance for each in (score.losses, score.trivial_losses)
+    )
+    return float(own), float(trivial)
 
 
 def _validate(

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -12,6 +13,7 @@ from olfgui.model.enose.models import Settings, evaluate, features_of, linear, s
 from olfgui.model.enose.models.folds import day_folds, sample_folds
 from olfgui.model.enose.models.targets import read_target
 from olfgui.model.enose.models.tuning import tuned
+from olfgui.model.enose.models.validation import rising_scores
 from olfgui.model.enose.models.views import lda_map
 from olfgui.model.enose.simulation import POOR_SENSOR, SEASON_START, simulated_run
 from olfgui.model.errors import InputError, NotEnoughData
@@ -189,3 +191,28 @@ def test_the_kind_of_a_label(name, texts, classes, values):
 def test_a_typing_error_among_numbers_is_named():
     with pytest.raises(InputError, match=r'e.nos: its x is "4.o"'):
         read_target("x", ["1", "2", "3", "5", "4.o"], [f"{c}.nos" for c in "abcde"], "auto")
+
+
+def test_replicates_without_a_common_name_are_found_by_their_curves():
+    rng, runs, labels = np.random.default_rng(0), [], {}
+    for number in range(20):
+        made = simulated_run(f"Oil {number}")
+        for _ in range(4):
+            name, ratios = rng.bytes(4).hex(), made.ratios ** rng.normal(1, 0.003, 10)
+            runs.append(replace(made, id=name, sample=name, content_hash=name, ratios=ratios))
+            labels[name] = number % 2
+    result = evaluate(labelled(list(map(features_of, runs)), lambda run: labels[run.id]))
+    assert result.study.sample_count == 20 and not result.expected.beats_baseline
+    assert "taken for replicates" in result.study.notes[0]
+
+
+@pytest.mark.parametrize("drift", [0.06, 0.6])
+def test_different_samples_are_not_taken_for_replicates(drift):
+    _, measured, labels = season(oils=48, replicates=1, days=12, drift=drift)
+    assert study_of(measured, labels, Settings("defect")).sample_count == 48
+
+
+def test_a_number_is_scored_as_scikit_learn_does():
+    result = evaluation("fruity")
+    truth, score = result.study.y[result.expected.rows], result.expected
+    assert rising_scores(result.study, score)[0] == pytest.approx(r2_score(truth, score.answers))

@@ -1,0 +1,54 @@
+"""The two files were written once, by the first release with e-nose records. Users keep such."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from olfgui.model.enose import storage
+from olfgui.model.enose.models.keeping import stored_labels, verdicts
+from olfgui.model.enose.plan import Entry, stored_queue
+from olfgui.model.enose.run_log import recovered
+from olfgui.model.enose.runs import Method
+from olfgui.model.project import ProjectFile
+
+METHOD = Method("Short", 40, 10, 0, 6, 1, 400)
+
+
+@pytest.fixture
+def project(tmp_path):
+    here, path = Path(__file__).parent, tmp_path / "old.olfgui"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((here / "format_1.sql").read_text())
+    log = bytes.fromhex((here / "format_1_log.hex").read_text())
+    (tmp_path / "old.olfgui-run-live").write_bytes(log)
+    with ProjectFile.open(path) as file:
+        return recovered(file)
+
+
+def test_runs_the_queue_and_a_crashed_run_still_open(project):
+    oil, blank, live = storage.stored_runs(project)
+    assert (oil.sample, oil.started, oil.method) == ("Oil 0", datetime(2024, 11, 4, 9), METHOD)
+    assert (blank.sample, blank.replicate, blank.kind, blank.state, blank.queued_as) == (
+        ("Thé", 2, "blank", "interrupted", "q1")
+    )
+    assert (blank.gaps, blank.garbled, blank.operator, blank.notes, blank.warnings) == (
+        (((1, 3),), 2, "K", "cloudy", ("Hm.",))
+    )
+    finals = [storage.load_run(project, run.id).ratios[5, 1] for run in (oil, live)]
+    assert finals == [7.1825, 5.5637] and live.state == "interrupted" and live.simulated
+    assert stored_queue(project) == [Entry("Thé", "blank", 2, "cloudy", "q1")]
+    assert storage.stored_methods(project) == {"Short": METHOD}
+    assert len(storage.removed_hashes(project)) == 1
+
+
+def test_stored_models_give_the_verdicts_that_they_gave(project):
+    run = storage.load_run(project, storage.stored_runs(project)[0].id)
+    assert stored_labels(project) == {"fruity": {run.id: "4.0"}, "defect": {run.id: "no"}}
+    two = replace(run, sensors=("W5S", "W3S"), ratios=run.ratios[:, [1, 9]])
+    said = [(each.text, each.caution) for each in verdicts(project, two)]
+    assert said == storage.stored_verdict(project, run.id)
+    assert [text for text, _ in said] == ["fruity 4.0 ± 0.4", "no defect (92%)"]
