@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from olfgui.model.enose.dates import Order, Stamp, read_stamp, shown_order
+from olfgui.model.enose.dates import Order, Stamp, read_stamp
 from olfgui.model.enose.runs import PEN3_SENSORS, Method, Run, content_hash
 from olfgui.model.errors import InputError
 from olfgui.model.stats.arrays import Floats
@@ -41,14 +41,8 @@ class Block:
         return replace(self.run, started=started, warnings=warnings)
 
 
-def read_nos(path: Path | str) -> list[Run]:
-    """A run for each [Data] block. One that is cut short is marked as interrupted."""
-    blocks = read_blocks(Path(path))
-    order = shown_order(block.stamp for block in blocks if block.stamp)
-    return [block.dated(order) for block in blocks]
-
-
 def read_blocks(path: Path) -> list[Block]:
+    """One for each [Data] section. A run that is cut short is marked as interrupted."""
     text, saved = _text(path)
     header: Sections = {}
     blocks = []

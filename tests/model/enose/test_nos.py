@@ -8,11 +8,15 @@ import pytest
 
 from olfgui.model.enose.health import run_warnings, sensor_faults, summary
 from olfgui.model.enose.importing import import_runs, read_runs
-from olfgui.model.enose.nos import read_nos, sample_of
+from olfgui.model.enose.nos import sample_of
 from olfgui.model.enose.runs import PEN3_SENSORS, Method
 from olfgui.model.errors import InputError
 from olfgui.model.project import Project
 from tests.noses import nos_text, oil, write_nos
+
+
+def read_nos(path):
+    return read_runs([path])
 
 
 def test_all_real_files_import_whole_and_raise_no_warning(real_data):

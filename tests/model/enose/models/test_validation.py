@@ -18,6 +18,7 @@ from olfgui.model.enose.models.views import lda_map
 from olfgui.model.enose.simulation import POOR_SENSOR, SEASON_START, simulated_run
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.report import enose_models as sentences
+from olfgui.report.enose_model_tables import labels_table
 from tests.model.enose.models.oils import evaluation, labelled, season
 
 
@@ -216,3 +217,18 @@ def test_a_number_is_scored_as_scikit_learn_does():
     result = evaluation("fruity")
     truth, score = result.study.y[result.expected.rows], result.expected
     assert rising_scores(result.study, score)[0] == pytest.approx(r2_score(truth, score.answers))
+
+
+def test_a_day_test_of_one_class_names_it_and_gives_no_baseline():
+    _, measured, _ = season(oils=24, days=4)
+    result = evaluate(
+        labelled(measured, lambda run: "AABC"[(run.started - SEASON_START).days // 7])
+    )
+    said = sentences.details(result)
+    assert "They are all of y A." in said and "100%" not in said
+
+
+def test_the_table_of_labels_shows_folders_where_they_differ():
+    runs = [replace(simulated_run(n), name="1.nos", origin=f"/{n}/1.nos") for n in ("fig", "pear")]
+    assert list(labels_table(runs, {}).columns[-1].cells) == ["fig", "pear"]
+    assert labels_table(runs[:1], {}).columns[-1].title != "Folder"
