@@ -286,7 +286,7 @@ def test_revisions_touch_the_formula_only_when_kept(app, tab, cologne):
     assert len(figures(design.table).keys() - {"DPG"}) == 3
     aim(app, "Make a formula cheaper")
     enter(app, design.settings.most, "2")
-    assert design.settings.most.value() == 5  # The formula's own length, without its solvent.
+    assert design.settings.most.value() == 7  # Its length without its solvent, and room for two.
     enter(app, design.settings.most, "8")
     assert figures(design.table).get("Muscone", 0) < 10
     aim(app, "Shift a formula")
@@ -371,6 +371,15 @@ def test_a_kept_proposal_can_be_compared_with_the_changes_made_by_hand(app, tab)
 def test_a_formula_that_is_mostly_solvent_says_so(app, tab, tmp_path):
     drop(app, tmp_path / "Weak.csv", "Material,Grams\nVanillin,90\nCitral,10\n", "Formulas")
     assert "81% of it is the solvent" in tab.details.text()
+
+
+def test_the_tab_key_reaches_the_source_of_profiles_after_the_controls_above_it(app, tab, cologne):
+    design = aim(app, "Make a formula cheaper")
+    widget, order = tab.model, []
+    while (widget := widget.nextInFocusChain()) is not tab.source.choice:
+        order.append(widget)
+    assert design.settings.goal in order and design.keep_button in order
+    assert design.table.view not in order
 
 
 def test_the_tab_key_reaches_the_box_for_adding_before_the_table(app, tab, cologne):

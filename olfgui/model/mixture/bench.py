@@ -119,6 +119,10 @@ class Bench:
         row = self.palette.row(name)
         return row is not None and self.profile_origins[row] is Origin.SOLVENT
 
+    def length(self, formula: Formula) -> int:
+        """The number of its materials, solvents apart."""
+        return sum(not self.is_solvent(name) for name, part in formula.fractions().items() if part)
+
     def amounts(self, formula: Formula) -> tuple[Ints, Floats]:
         """The palette's rows that are in the formula, and each one's share of the mass."""
         found = ((self.palette.row(name), share) for name, share in formula.fractions().items())

@@ -42,7 +42,11 @@ def design_formula(
     for place, (aim, formula) in enumerate(zip(aimed, formulas, strict=True)):
         named = replace(formula, name=aim.formula.name, max_cost=constraints.max_cost)
         found = replace(aim, formula=named, after=aim.after_with(bench.profile(formula)))
-        proposals.append(replace(found, sentence=_sentence(bench, goal, found, place)))
+        sentence = _sentence(bench, goal, found, place)
+        most = constraints.max_materials
+        if isinstance(goal, Shift) and most and bench.length(goal.formula) >= most:
+            sentence += " To bring in a new material, allow more materials."
+        proposals.append(replace(found, sentence=sentence))
     if len(proposals) == 1:
         return Design(tuple(proposals), proposals[0].sentence)
     gains = [gap_closed(bench, proposal) for proposal in proposals]

@@ -23,6 +23,7 @@ from olfgui.model.mixture.goals import (
     Smell,
     Split,
 )
+from olfgui.model.mixture.habits import with_habits
 from olfgui.model.mixture.materials import Material, check_range, name_key
 from olfgui.model.mixture.shelf import Shelf, row_of, shelf_of
 from olfgui.model.phrases import counted
@@ -58,7 +59,8 @@ def search(
         most = goal.materials
     if isinstance(goal, Cheapen):
         shelf = _cheaper(shelf, goal.saving)
-    return _solved(bench, shelf, most, goal.formula.grams, aimed, progress)
+    keeps_lines = not isinstance(goal, Shorten)
+    return _solved(bench, shelf, most, goal.formula.grams, aimed, progress, keeps_lines)
 
 
 def _offered(bench: Bench, goal: Goal, given: Constraints) -> Bools:
@@ -141,6 +143,7 @@ def _solved(
     batch: float,
     aimed: Sequence[Proposal],
     progress: Progress,
+    keeps_lines: bool = False,
 ) -> list[Formula]:
     """The optimizer takes materials to share no substance. Where they do, its error at one answer
     is taken off the target for the next."""
@@ -149,7 +152,9 @@ def _solved(
     if not stated.all():
         materials = replace(materials, profiles=materials.profiles[:, stated])
     allowed = most and most + int(shelf.solvents.sum())
-    constraints = replace(shelf.constraints, most_materials=allowed)
+    constraints = with_habits(
+        shelf, replace(shelf.constraints, most_materials=allowed), keeps_lines
+    )
     # What the formula alone must smell of, for the whole to be on target.
     wanted = np.array([(a.target - a.after_with(0 * stated)) / a.cover for a in aimed])[:, stated]
 

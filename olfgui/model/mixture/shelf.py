@@ -25,6 +25,8 @@ class Shelf:
     lines: tuple[Line, ...]
     """The starting formula's, one for each material."""
     dilutions: Floats
+    diluents: Floats
+    """The share of each, as it is weighed, that is the solvent of a dilution."""
     solvents: Bools
     materials: design.Materials
     constraints: design.Constraints
@@ -106,7 +108,8 @@ def shelf_of(
         _limits(bench, rows, known * dilutions, start.product_share),
     )
     scents = design.Materials(names, profiles, strengths, EXPONENT)
-    return Shelf(start, rows, lines, dilutions, solvents, scents, constraints)
+    diluents = 1 - dilutions * [material.dilution for material in materials]
+    return Shelf(start, rows, lines, dilutions, diluents, solvents, scents, constraints)
 
 
 def _merged(formula: Formula) -> tuple[Line, ...]:

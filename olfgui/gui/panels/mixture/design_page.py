@@ -205,7 +205,8 @@ def _design(
     project: Project, bench: Bench, start: Formula, progress: Progress
 ) -> tuple[Goal, Design]:
     goal = request.goal_of(project, bench, start)
-    return goal, mixture.design_formula(bench, goal, request.constraints_of(project), progress)
+    constraints = request.constraints_of(project, bench, start)
+    return goal, mixture.design_formula(bench, goal, constraints, progress)
 
 
 def _still_needed(settings: Settings, formula: Formula | None) -> str:

@@ -12,9 +12,8 @@ from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, batch_box,
 from olfgui.gui.panels.mixture.picker import HandProfile, SmellPicker
 from olfgui.gui.widgets.controls import Choice, Slider
 from olfgui.gui.widgets.text import menu_text, plain_label, shortened, with_tooltip
-from olfgui.model.mixture import Origin
 from olfgui.model.mixture.kept import settings as kinds
-from olfgui.model.mixture.kept.request import GOALS, REVISIONS
+from olfgui.model.mixture.kept.request import GOALS, REVISIONS, most_materials
 from olfgui.model.mixture.kept.settings import Pick
 
 NEW = tuple(goal for goal in GOALS if goal not in REVISIONS)
@@ -87,21 +86,13 @@ class GoalControls(QWidget):
         self.replaced.set_options({n: n for n in (kept.formula.fractions() if kept else ())})
         self.replaced.set_value(settings.replaced)
         self.shorter.set_value(settings.shorter)
-        self.most.set_value(max(settings.most_materials, self._length_to_revise))
+        most = most_materials(settings, desk.bench, kept.formula) if kept and desk.bench else 0
+        self.most.set_value(most or settings.most_materials)
         self.cost.setSuffix(f" {desk.shelf.palette.currency}".rstrip())
         self.cost.set_value(settings.most_cost)
         self.batch.set_value(settings.batch)
         self.share.set_value(100 * settings.product_share)
         self.stock.setChecked(settings.within_stock)
-
-    @property
-    def _length_to_revise(self) -> int:
-        """A revision may stay as long as the formula is, so the box shows no less."""
-        kept, bench = self._desk.kept, self._desk.bench
-        if not (kept and bench and self._desk.settings.goal in REVISIONS):
-            return 0
-        rows = bench.amounts(kept.formula)[0]
-        return sum(bench.profile_origins[row] is not Origin.SOLVENT for row in rows)
 
     def _build_smells(self) -> None:
         desk = self._desk

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -107,7 +108,7 @@ class MixturePanel(Panel):
         view = LinearModelView(self.workspace, self)
         view.answered.connect(lambda headline: self.show_answer(headline, notes=UNTESTED))
         self._middle.insertWidget(0, view, 1)
-        self._side.addWidget(view.controls)
+        self._add_controls(view.controls)
         return view
 
     def refresh(self) -> None:
@@ -170,9 +171,21 @@ class MixturePanel(Panel):
 
     def _mounted(self, build: Callable[[Desk], Page]) -> Page:
         built = build(self.desk)
-        self._side.addWidget(built.controls)
+        self._add_controls(built.controls)
         built.controls.hide()
         return built
+
+    def _add_controls(self, controls: QWidget) -> None:
+        """They are made late, but come between the model and the source for the Tab key too."""
+        self._side.addWidget(controls)
+        chain: list[QWidget] = []
+        widget = controls.nextInFocusChain()
+        while widget and controls.isAncestorOf(widget):
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+                chain.append(widget)
+            widget = widget.nextInFocusChain()
+        for pair in pairwise([self.model, *chain]):
+            self.setTabOrder(*pair)
 
     @Slot(str)
     def _turn_to(self, title: str) -> None:

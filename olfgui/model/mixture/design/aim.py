@@ -1,13 +1,14 @@
 """What a formula is judged by."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from olfgui.model.mixture.design.problem import Materials
 from olfgui.model.stats.arrays import Floats, Ints
 
-KEEP_SHARES, KEEP_AMOUNTS, KEEP_STRENGTH = 0.15, 0.1, 0.3
+KEEP_SHARES, KEEP_AMOUNTS, KEEP_GRAMS, KEEP_STRENGTH = 0.15, 0.1, 0.1, 0.3
 """How much a revision minds changing these, against a distance of one `spread` from its target.
 
 Without the last, the cheapest revision of any formula would be to dilute it.
@@ -15,7 +16,7 @@ Without the last, the cheapest revision of any formula would be to dilute it.
 
 
 def relative_change(amounts: Floats, earlier: Floats) -> Floats:
-    """From −1 to 1. A trace or a solvent is kept as firmly as any other material."""
+    """From −1 to 1. Relative, so that a trace or a solvent is kept too."""
     return (np.sqrt(amounts) - np.sqrt(earlier)) / (np.sqrt(amounts) + np.sqrt(earlier))
 
 
@@ -27,6 +28,11 @@ class Original:
     shares: Floats
     strength: float
     rows: Ints
+
+    @cached_property
+    def firmness(self) -> Floats:
+        """How much a relative change of each line counts. A large line's moves more grams."""
+        return KEEP_AMOUNTS + KEEP_GRAMS * self.amounts[self.rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +71,8 @@ class Aim:
                 [
                     misses,
                     KEEP_SHARES * (own @ shares - original.shares[original.rows]),
-                    KEEP_AMOUNTS * relative_change(own @ amounts, original.amounts[original.rows]),
+                    original.firmness
+                    * relative_change(own @ amounts, original.amounts[original.rows]),
                     [KEEP_STRENGTH * np.log(strength / original.strength)],
                 ]
             )
@@ -83,7 +90,7 @@ class Aim:
             [
                 slopes,
                 KEEP_SHARES * (own - (own @ smell.shares)[:, None]) * growth,
-                KEEP_AMOUNTS * own * (1 - change[:, None] ** 2) / 4,
+                own * (self.original.firmness * (1 - change**2) / 4)[:, None],
                 KEEP_STRENGTH * growth,
             ]
         )

@@ -6,13 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from olfgui.model.mixture.design.aim import (
-    KEEP_AMOUNTS,
-    KEEP_SHARES,
-    KEEP_STRENGTH,
-    Aim,
-    relative_change,
-)
+from olfgui.model.mixture.design.aim import KEEP_SHARES, KEEP_STRENGTH, Aim, relative_change
 from olfgui.model.mixture.design.region import Region
 from olfgui.model.mixture.design.settle import Fit
 from olfgui.model.stats.arrays import Floats, Ints
@@ -74,7 +68,7 @@ class Pool:
             slope[places] += KEEP_SHARES * of_shares[missing]
             bending[places] += KEEP_SHARES**2
             back = relative_change(self.amounts[:, places], aim.original.amounts[own[missing]])
-            change[:, places] += KEEP_AMOUNTS**2 * (back**2 - 1) / 2
+            change[:, places] += aim.original.firmness[missing] ** 2 * (back**2 - 1) / 2
         shares = self.strengths / (self.strengths + smell.strength)
         change += shares * (slope + shares * (bending / 2))
         best, columns = np.argmin(change, axis=0), np.arange(len(self.rows))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Material, Versions, starter_palette
+from olfgui.model.mixture import Material, Versions
 from olfgui.model.mixture.kept import formulas, store
 from olfgui.model.mixture.kept.example import without_example
 from olfgui.model.mixture.kept.materials import Outcome
@@ -29,16 +29,7 @@ def import_palette(path: Path, project: Project, progress: Progress) -> Outcome:
         raise InputError(f"{path.name}: its prices are in {currency}, and the palette's in {held}.")
     palette = replace(shelf.palette, currency=currency or held)
     project = store.with_shelf(project, replace(shelf, palette=palette))
-    materials = [
-        replace(m, demo=False) if m.demo and _is_own(m) else m for m in read.value.materials
-    ]
-    return _shelved(project, store.PALETTE, materials, "material", path, read.problems)
-
-
-def _is_own(material: Material) -> bool:
-    """An export is marked as a whole, but only a starter material's price is illustrative."""
-    starter = starter_palette().get(material.name)
-    return starter is None or (starter.smiles, starter.price) != (material.smiles, material.price)
+    return _shelved(project, store.PALETTE, read.value.materials, "material", path, read.problems)
 
 
 def import_foods(path: Path, project: Project, progress: Progress) -> Outcome:

@@ -51,12 +51,18 @@ def goal_of(project: Project, bench: Bench, formula: Formula) -> Goal:
     return mixture.Shorten(formula, settings.shorter)
 
 
-def constraints_of(project: Project) -> Constraints:
+def most_materials(settings: Settings, bench: Bench, start: Formula) -> int:
+    """A revision keeps its lines, so a number below theirs gives way, with room for two more."""
+    length = bench.length(start) if settings.goal in REVISIONS else 0
+    return settings.most_materials if settings.most_materials >= length else length + 2
+
+
+def constraints_of(project: Project, bench: Bench, start: Formula) -> Constraints:
     settings, shelf = Settings.of(project), store.stored_shelf(project)
     ticked = tuple(name for name in shelf.palette.names if name not in shelf.unticked)
     return Constraints(
         ticked if len(ticked) < len(shelf.palette.names) else None,
-        settings.most_materials if settings.goal not in ("shorten", "split") else None,
+        None if settings.goal in ("shorten", "split") else most_materials(settings, bench, start),
         tuple(Bound(*bound) for bound in settings.bounds),
         settings.most_cost or None,
         settings.batch,

@@ -16,6 +16,7 @@ from olfgui.model.mixture.quantities import GRAMS, currency, priced_grams, witho
 from olfgui.model.mixture.reading.headers import bare, share_unit, unit_in
 from olfgui.model.mixture.reading.opening import opened
 from olfgui.model.mixture.reading.sheet import Read, Sheet
+from olfgui.model.mixture.starter import starter_palette
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
 
@@ -75,6 +76,7 @@ class _Rows:
             sheet.report("Prices that name no unit were read as per kilogram.", None, "price")
         self._priced = priced or 1000.0
         self._descriptors = self._descriptor_columns()
+        self._starters = starter_palette() if "[Demo data" in sheet.header("material") else None
 
     def _descriptor_columns(self) -> list[str]:
         """Three or more further columns of numbers are the user's own profiles."""
@@ -115,7 +117,7 @@ class _Rows:
         )
         words = (word.strip() for word in re.split(r"[,;/|]", sheet.texts("words")[row]))
         stock_unit = GRAMS.get(quantities.plain(unit := sheet.texts("unit")[row]))
-        return Material(
+        material = Material(
             name,
             cas,
             smiles,
@@ -129,8 +131,12 @@ class _Rows:
             strength,
             tuple((descriptor, value) for descriptor, value in rated if value is not None),
             tuple(word for word in words if not quantities.is_blank(word)),
-            demo="[Demo data" in sheet.header("material"),
         )
+        # An export is marked as a whole, but only a starter material's price is illustrative.
+        starter = self._starters and self._starters.get(name)
+        if starter and (starter.smiles, starter.price) == (material.smiles, material.price):
+            return replace(material, demo=True)
+        return material
 
     def _price(self, text: str, per_grams: float, decimal: str) -> float | None:
         if currency(text) not in ("", self.currency):

@@ -150,3 +150,43 @@ def test_designs_keep_every_constraint(palette, model):
         assert shares["Sugary"] == approx(0.1) and shares.get("Woody", 0) <= 0.3 + 1e-12
         assert weighing.cost_per_kg <= 35 + 1e-9 and not weighing.short_of_stock
         assert all(check.status != "over" for check in check_limits(bench, found))
+
+
+def solvent_in(bench, formula):
+    return 1 - weigh(bench, formula).neat_grams.sum() / formula.grams
+
+
+def test_a_shift_keeps_the_lines_near_their_shares(bench, formula):
+    start = formula({"Woody": 70, "Sugary": 25, "Lemony": 5})
+    goal = Shift(start, (("rose", 0.9),))
+    found = designed(bench, goal)
+    for name, was in start.fractions().items():
+        assert 0.5 - 1e-9 <= found.formula.fractions()[name] / was <= 3
+    assert found.before[0] + 2 < found.after[0] < found.target[0]
+    assert "% of the way" in found.sentence and "allow more" not in found.sentence
+    full = designed(bench, goal, max_materials=3)
+    assert len(full.formula.lines) == 3 and "allow more materials" in full.sentence
+    bounded = designed(bench, goal, bounds=(Bound("Woody", most=0.1),)).formula.fractions()
+    assert bounded["Woody"] <= 0.1 + 1e-12 and bounded["Sugary"] >= 0.125 - 1e-12
+
+
+@pytest.fixture
+def watery(palette, model, pure):
+    thin = pure("Thin wood", "wood", 10, dilution=0.01, price=5)
+    return work_out(palette.with_materials([thin, pure("Plank", "wood", 0.1, price=12)]), model)
+
+
+def test_a_large_line_is_not_swapped_for_a_dilution(watery, formula):
+    start = formula({"Woody": 60, "Rosy": 30, "Lemony": 10})
+    cheaper = designed(watery, Cheapen(start, 0.25)).formula
+    assert cheaper.fractions()["Woody"] >= 0.3 - 1e-12 and solvent_in(watery, cheaper) < 0.0101
+    assert weigh(watery, cheaper).cost_per_kg <= 0.75 * 47 + 1e-9
+    replaced = designed(watery, Replace(start, "Woody"), only=("Thin wood",)).formula
+    assert solvent_in(watery, replaced) < 0.0501
+
+
+def test_a_cost_limit_is_met_by_dilutions_only_if_nothing_else_meets_it(watery, pure):
+    goal = Mask((pure("Cod", "fish"),))
+    neat, thin = (designed(watery, goal, max_cost=cost).formula for cost in (14, 7))
+    assert solvent_in(watery, neat) < 0.05 and weigh(watery, neat).cost_per_kg <= 14 + 1e-9
+    assert solvent_in(watery, thin) > 0.5 and weigh(watery, thin).cost_per_kg <= 7 + 1e-9

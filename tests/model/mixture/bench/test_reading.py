@@ -13,6 +13,7 @@ from olfgui.model.mixture.reading import (
     read_limits,
     read_palette,
 )
+from olfgui.model.mixture.starter import starter_palette
 from olfgui.report.mixture import palette_table
 from olfgui.report.spreadsheet import write_table
 
@@ -260,3 +261,14 @@ def test_the_real_foods(real_data):
 def test_a_useless_file_is_named(file, read, text):
     with pytest.raises(InputError, match=r"^table\.csv: "):
         read(file(text))
+
+
+def test_only_unchanged_starter_materials_come_back_as_demo(model, tmp_path):
+    first, second = starter_palette().materials[:2]
+    palette = Palette((first, replace(second, price=1234), Material("Mine", price=5)))
+    write_table(tmp_path / "p.csv", replace(palette_table(work_out(palette, model)), demo=True))
+    assert [m.demo for m in read_palette(tmp_path / "p.csv").value.materials] == [
+        True,
+        False,
+        False,
+    ]
