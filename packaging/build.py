@@ -18,7 +18,7 @@ def main() -> None:
     build, dist = ROOT / "build", ROOT / "dist"
     build.mkdir(exist_ok=True)
     draw_icons(build)
-    recipe = [HERE / "olfgui.spec", "--noconfirm", "--log-level=WARN"]
+    recipe = [str(HERE / "olfgui.spec"), "--noconfirm", "--log-level=WARN"]
     subprocess.run([sys.executable, "-m", "PyInstaller", *recipe], check=True, cwd=ROOT)
     app = dist / "olfgui"
     beside = dist if sys.platform == "darwin" else app  # A signed bundle must not change.

@@ -35,9 +35,10 @@ def run(options: Namespace, progress: Progress) -> Output:
     }
     source = dataset.source
     lines = [
-        f"{dataset.name} ({source.name}): {summary(dataset, zeros)}",
+        f"{dataset.name} ({source.name}): {summary(dataset)}",
         f"Descriptors: {listed(ratings.descriptors, 30)}.",
         f"Blank cells: {missing:,}.",
+        f"Profile values that are zero: {zeros.overall:.2%}." * bool(np.isfinite(zeros.overall)),
         f"{source.credit} {source.terms}".strip(),
         *(f"- {problem}" for problem in problems),
     ]

@@ -32,7 +32,8 @@ def test_a_catalogue_name_at_the_start(app, real_data):
     assert app.window.tabs.current.headline.text().startswith("144 samples rated on 146")
 
 
-def test_every_control_has_a_tooltip(app):
+def test_every_control_has_a_tooltip(app, monkeypatch):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)  # Or a model of it would be trained.
     app.menu("Open the demo")
     for index in range(app.window.tabs.count()):
         panel = app.tab(app.window.tabs.tabText(index))

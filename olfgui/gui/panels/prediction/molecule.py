@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QWidget
 
 from olfgui.gui.panels.prediction.card import Card, Findings
 from olfgui.gui.panels.prediction.engine import Engine, Subject
-from olfgui.gui.panels.prediction.page import Candidates, Page, column_of, side_by_side
+from olfgui.gui.panels.prediction.page import Candidates, Page, column_of
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.picture_file import Printable
+from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableExporter, TableView
 from olfgui.gui.widgets.text import menu_text, with_tooltip
 from olfgui.model.data.molecules import Lookup, Molecule
@@ -67,7 +68,7 @@ class MoleculePage(Page):
             self.similar,
             stretches=(4, 6, 0, 0, 6),
         )
-        self.addWidget(side_by_side(card.profile, side, 0.56))
+        self.addWidget(splitter(card.profile, side, 0.56))
         self.candidates = Candidates()
         self.candidates.chosen.connect(self._choose)
         self.addWidget(self.candidates)

@@ -8,7 +8,6 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import (
     QListWidget,
     QSizePolicy,
-    QSplitter,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -19,6 +18,7 @@ from olfgui.gui.panels.prediction.engine import Engine
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.messages import MessageBar
+from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.table_model import DISPLAY, FONT, Index, TableModel
 from olfgui.gui.widgets.text import plain_label, with_tooltip
@@ -68,14 +68,6 @@ def column_of(*widgets: QWidget, stretches: Sequence[int]) -> QWidget:
         if stretches[place]:  # Or a plot's own idea of its height would outweigh its share.
             widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
     return holder
-
-
-def side_by_side(left: QWidget, right: QWidget, share: float) -> QSplitter:
-    splitter = QSplitter(childrenCollapsible=False)
-    splitter.addWidget(left)
-    splitter.addWidget(right)
-    splitter.setSizes([round(10_000 * share), round(10_000 * (1 - share))])
-    return splitter
 
 
 class Candidates(QListWidget):
@@ -140,4 +132,4 @@ class Browser(QWidget):
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(side_by_side(self.table, side, 0.6))
+        layout.addWidget(splitter(self.table, side, 0.6))

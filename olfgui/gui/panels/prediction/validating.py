@@ -8,13 +8,14 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QStackedWidget, QWidget
 
 from olfgui.gui.panels.prediction.engine import Engine
-from olfgui.gui.panels.prediction.page import Page, column_of, side_by_side
+from olfgui.gui.panels.prediction.page import Page, column_of
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.profile_plot import ProfilePlot, Trace
+from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.model.predict.model import VERSION
@@ -71,7 +72,7 @@ class ValidationPage(Page):
         right = column_of(self.methods, self.descriptors, stretches=(2, 4))
         self._below = QStackedWidget()
         self._below.addWidget(self.hint)
-        self._below.addWidget(side_by_side(left, right, 0.45))
+        self._below.addWidget(splitter(left, right, 0.45))
         self.addWidget(column_of(bar, self._below, stretches=(0, 1)))
 
     def present(self) -> Said:

@@ -9,6 +9,7 @@ from olfgui.model.data.reading.cells import clean, is_number
 from olfgui.model.data.reading.words import meaning
 
 Quoting = Literal[0, 3]
+ROWS_TRIED = 60
 _SEPARATORS = "\t;|, "
 
 
@@ -35,8 +36,10 @@ def separator_of(lines: list[str]) -> str:
         # Spaces and commas also occur inside names.
         return regular + numeric + lists - {" ": 0.4, ",": 0.05}.get(separator, 0)
 
-    best = max(_SEPARATORS, key=merit)
-    return best if merit(best) > 0 else ","
+    text = "".join(lines[:ROWS_TRIED])
+    present = [sign for sign in _SEPARATORS if sign in text or (sign == " " and "\t" in text)]
+    merits = {sign: merit(sign) for sign in present}
+    return max((sign for sign in merits if merits[sign] > 0), key=merits.__getitem__, default=",")
 
 
 def better_separator(lines: list[str], stated: str) -> str | None:
@@ -56,7 +59,7 @@ def sign_name(separator: str) -> str:
 
 def _first_rows(lines: list[str], separator: str) -> list[list[str]]:
     try:  # Line by line, so that a stray quote spoils only its own.
-        return [next(split([line], separator)) for line in lines[:60] if line.strip()]
+        return [next(split([line], separator)) for line in lines[:ROWS_TRIED] if line.strip()]
     except csv.Error:
         return []
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from olfgui.gui.panels.datasets.check.advice import Advice
-from olfgui.gui.panels.datasets.check.figure import Figure, side_by_side
+from olfgui.gui.panels.datasets.check.figure import Figure
 from olfgui.gui.panels.datasets.check.measures import (
     AGREEMENT,
     GOOD,
@@ -17,6 +17,7 @@ from olfgui.gui.panels.datasets.check.view import Labels, View
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.heat_map import HeatMap
 from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableView
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.panel.sentences import FAULTS
@@ -46,7 +47,7 @@ class AssessorsView(View):
         self.measure.setMinimumContentsLength(22)
         self.table, self.advice = TableView(), Advice()
         self.figure = Figure(self.map, self.table, [("Measure", self.measure)])
-        self.column.addWidget(side_by_side(self.figure, self.advice, 77))
+        self.column.addWidget(splitter(self.figure, self.advice, 0.77))
         self.measure.chosen.connect(lambda: self.draw(self.scene.on_screen))
         self.map.clicked.connect(self._on_clicked)
         self.advice.evidence_requested.connect(self._show_evidence)

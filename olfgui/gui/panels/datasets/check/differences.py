@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olfgui.gui.panels.datasets.check.figure import side_by_side
 from olfgui.gui.panels.datasets.check.view import Labels, View
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Bars
 from olfgui.gui.widgets.plot import Key
+from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableView
 from olfgui.model.panel import PanelCheck
 from olfgui.model.panel.findings import SIGNIFICANCE
@@ -48,7 +48,7 @@ class DifferencesView(View):
         super().__init__(self.bars)
         self.bars.item.getAxis("bottom").setTickDensity(0.6)
         self.table = TableView()
-        self.column.addWidget(side_by_side(self.bars, self.table, 38))
+        self.column.addWidget(splitter(self.bars, self.table, 0.38))
         self.bars.clicked.connect(
             lambda row: self.profile_requested.emit(self.bars.names[row], None)
         )

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QHBoxLayout,
     QLabel,
-    QSplitter,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -19,15 +18,6 @@ from olfgui.model.data.dataset import Dataset
 def value_title(dataset: Dataset) -> str:
     ticked = dataset.ratings.kind in ("cata", "tags")
     return "Share that checked the word" if ticked else "Mean rating"
-
-
-def side_by_side(left: QWidget, right: QWidget, left_percent: int) -> QSplitter:
-    sides = QSplitter(childrenCollapsible=False)
-    sides.addWidget(left)
-    sides.addWidget(right)
-    # Sizes below the widgets' least widths would be ignored.
-    sides.setSizes([100 * left_percent, 100 * (100 - left_percent)])
-    return sides
 
 
 class Figure(QWidget):

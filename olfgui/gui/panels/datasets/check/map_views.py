@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
-from olfgui.gui.panels.datasets.check.figure import Figure, side_by_side, value_title
+from olfgui.gui.panels.datasets.check.figure import Figure, value_title
 from olfgui.gui.panels.datasets.check.product_list import STYLES, ProductList
 from olfgui.gui.panels.datasets.page import Answer
 from olfgui.gui.widgets import colors
@@ -15,6 +15,7 @@ from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.plane import Outlines, Plane
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.spider import Spider
+from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import shortened, with_tooltip
 from olfgui.model.data.dataset import Dataset
@@ -40,8 +41,8 @@ class MapViews(QSplitter):
             QCheckBox("All ellipses"), "Draw every product's ellipse, not only the ticked ones'"
         )
         self.figure = Figure(
-            side_by_side(self.scores, self.loadings, 60),
-            side_by_side(self.score_table, self.loading_table, 60),
+            splitter(self.scores, self.loadings, 0.6),
+            splitter(self.score_table, self.loading_table, 0.6),
             [("", self.all_ellipses)],
         )
         self.products = ProductList()
