@@ -19,6 +19,7 @@ from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import headline_label, plain_label
 from olfgui.gui.workspace import Workspace
+from olfgui.model.turns import windows_turn
 from olfgui.report.table import DEMO_MARK
 
 CONTROLS_WIDTH_IN_LETTERS = 38
@@ -133,7 +134,8 @@ class Panel(QWidget):
             self.datasets.set_options({key: each.name for key, each in project.datasets.items()})
             self.datasets.set_value(project.current)
             self.demo_mark.say(DEMO_MARK if dataset and dataset.source.demo else "")
-        self.refresh()
+        with windows_turn():
+            self.refresh()
 
     @Slot(object)
     def _switch_dataset(self, key: str) -> None:

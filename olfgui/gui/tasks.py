@@ -13,6 +13,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
+from olfgui.model import turns
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Cancelled, Progress
 from olfgui.model.stats.parallel import limit_library_threads
@@ -38,6 +39,7 @@ class _Job:
     thread: threading.Thread = field(init=False)
 
     def report(self, fraction: float, activity: str) -> None:
+        turns.give_way()
         if self.cancelled:
             raise Cancelled
         self.fraction, self.activity = fraction, activity
@@ -172,7 +174,8 @@ class Workers(QObject):
                 task.ended.emit()
         elif not job.cancelled:
             handler = task.on_result if event == "result" else task.on_error or self.failed.emit
-            handler(boxed[0])
+            with turns.windows_turn():
+                handler(boxed[0])
 
 
 def _give_way_to_the_window() -> None:

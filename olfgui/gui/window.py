@@ -1,6 +1,8 @@
 """The main window."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Slot
@@ -12,30 +14,20 @@ from olfgui.gui.importing import Importer
 from olfgui.gui.keeper import Keeper
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
-from olfgui.gui.panel import Panel
-from olfgui.gui.panels import mixture, network, pen3, prediction
-from olfgui.gui.panels.datasets import DatasetsPanel
-from olfgui.gui.panels.popd import PopdPanel
 from olfgui.gui.status import StatusBar
+from olfgui.gui.tabs import Tabs, warm_up
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
-from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
-from olfgui.model.data import spectra
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials, demo_panel
-from olfgui.model.data.molecules.lists import STRUCTURE_SUFFIXES
-from olfgui.model.enose.models import with_demo_oils
-from olfgui.model.popd.warm_up import warm_up
 from olfgui.model.progress import Progress
-from olfgui.model.project import SUFFIX, Project, is_unnamed, left_behind
+from olfgui.model.project import SUFFIX, History, Project, is_unnamed, left_behind
+from olfgui.model.turns import windows_turn
 
-TAB_FOR_SUFFIX = {".nos": "PEN3"} | dict.fromkeys(
-    [".smi", *STRUCTURE_SUFFIXES, *spectra.SUFFIXES], "Odor prediction"
-)
 SECONDS_FOR_WORK_TO_STOP = 1.5
 USUAL_SIZE, WINDOW_FRAME = QSize(1366, 768), QSize(16, 48)
 
@@ -52,38 +44,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self._closed = False
 
-        self.tabs = Pages[Panel]()
-        self.tabs.add(
-            "Datasets",
-            "Open ratings, mend them and check the panel",
-            lambda: DatasetsPanel(self.workspace, self.importer),
-        )
-        self.tabs.add(
-            "POPD explorer",
-            "Find the primary descriptors: those that the panel still has to rate",
-            lambda: PopdPanel(self.workspace),
-        )
-        self.tabs.add(
-            "Odor network",
-            "See which odor words go together, and the materials behind them",
-            lambda: network.NetworkPanel(self.workspace),
-        )
-        self.tabs.add(
-            "Odor prediction",
-            "See how a molecule is likely to smell, from its structure or its mass spectrum",
-            self._prediction_tab,
-        )
-        self.tabs.add(
-            "Mixture designer",
-            "Go from a palette and a goal to a formula that can be weighed out",
-            lambda: mixture.MixturePanel(self.workspace, self.importer),
-        )
-        self.tabs.add(
-            "PEN3",
-            "Measure with an electronic nose, and get a verdict on each sample",
-            lambda: pen3.Pen3Panel(self.workspace, self.keeper),
-        )
-        self.tabs.turn_to("Datasets")
+        self.tabs = Tabs(self.workspace, self.importer, self.keeper)
         tip = "Save this tab's answer as a PDF and an Excel workbook (Ctrl+P)"
         self.report_button = button("Report…", tip, self.save_report)
         self.tabs.setCornerWidget(self.report_button)
@@ -97,7 +58,6 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
 
         self.notifier.failed.connect(self._show_failure)
-        self.keeper.opened.connect(self._resume_following)
         self.keeper.opened_read_only.connect(lambda text: self.messages.say(text, "warning"))
         self.keeper.state_changed.connect(self._show_project_state)
         self._show_project_state()
@@ -123,12 +83,14 @@ class MainWindow(QMainWindow):
                 self.keeper.open(last)
             else:
                 self.open_demo()
-        Task(self, "", lambda _: None).start(_warm_up)
+        Task(self, "", lambda _: None).start(warm_up)
 
     def open_demo(self) -> None:
         project = Project().with_dataset(demo_panel())
-        with_materials = project.with_dataset(demo_materials()).with_current(project.current)
-        self.keeper.new(with_demo_oils(with_materials))
+        before = self.workspace.history
+        self.keeper.new(project.with_dataset(demo_materials()).with_current(project.current))
+        if (history := self.workspace.history) is not before:
+            Task(self, "", partial(self._add_demo_records, history)).start(_demo_oils)
 
     def ask_file(self) -> None:
         kinds = dialogs.TABLE_FILES.replace("Tables (", f"Projects and tables (*{SUFFIX} ")
@@ -139,10 +101,8 @@ class MainWindow(QMainWindow):
         self.messages.say("")
         if path.suffix.lower() == SUFFIX:
             self.keeper.open(path)
-        elif self.tabs.current.open_file(path):
+        elif self.tabs.open_file(path):
             pass
-        elif title := TAB_FOR_SUFFIX.get(path.suffix.lower()):
-            self.tabs.turn_to(title).open_file(path)
         elif path.suffix.lower() == ".json":
             advice = "A vocabulary opens under Complete ratings, in the POPD explorer."
             self.messages.say(f"{path.name} is neither a project nor a table. {advice}", "warning")
@@ -155,7 +115,10 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         # Passing through Python keeps the GIL for the whole repaint. Otherwise each of its
         # thousands of calls into a table model would have to win it back from a worker.
-        return super().event(event)
+        if event.type() != QEvent.Type.UpdateRequest:
+            return super().event(event)
+        with windows_turn():
+            return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -178,23 +141,11 @@ class MainWindow(QMainWindow):
         workers().stop(SECONDS_FOR_WORK_TO_STOP)
         self.notifier.close()
 
-    def _prediction_tab(self) -> Panel:
-        tab = prediction.PredictionPanel(self.workspace, self.importer)
-        tab.word_wanted.connect(self._explore_word)
-        return tab
-
-    @Slot(str)
-    def _explore_word(self, word: str) -> None:
-        tab = self.tabs.turn_to("Odor network")
-        assert isinstance(tab, network.NetworkPanel)
-        tab.pages.turn_to("Network")
-        tab.viewer.search.setText(word)
-
-    @Slot()
-    def _resume_following(self) -> None:
-        """A tab is built when it first shows, and this one has a folder to watch."""
-        if pen3.was_following(self.workspace.project):
-            self.tabs.turn_to("PEN3")
+    def _add_demo_records(self, history: History, oils: Project) -> None:
+        if history is self.workspace.history:
+            self.workspace.keep_result(
+                lambda now: replace(now, records={**oils.records, **now.records})
+            )
 
     def _add_dataset(self, dataset: Dataset) -> None:
         if self.keeper.file is None and self.workspace.untouched:
@@ -212,6 +163,7 @@ class MainWindow(QMainWindow):
         self.status.saved.setText(self.keeper.state)
 
 
-def _warm_up(progress: Progress) -> None:
-    warm_up(progress)
-    network.warm_up(progress)
+def _demo_oils(_progress: Progress) -> Project:
+    from olfgui.model.enose.models import with_demo_oils
+
+    return with_demo_oils(Project())

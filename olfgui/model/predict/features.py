@@ -161,9 +161,16 @@ def _measures() -> list[Callable[[Any], Any]]:
     names = _PROPERTIES.split()
     names += [f"{kind}{part}" for kind in ("EState_VSA", "VSA_EState") for part in range(1, 11)]
     return [
-        *(getattr(Descriptors, name) for name in names),
+        *(_bounded(name, getattr(Descriptors, name)) for name in names),
         rdMolDescriptors.PEOE_VSA_,
         rdMolDescriptors.SMR_VSA_,
         rdMolDescriptors.SlogP_VSA_,
         lambda molecule: [len(molecule.GetSubstructMatches(group)) for group in patterns],
     ]
+
+
+def _bounded(name: str, measure: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Two measures compare every pair of rings. For a cyclodextrin that stalls the window."""
+    if name not in ("NumBridgeheadAtoms", "NumSpiroAtoms"):
+        return measure
+    return lambda molecule: measure(molecule) if molecule.GetRingInfo().NumRings() < 50 else 0

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from olfgui.model.errors import InputError
+from olfgui.model.turns import give_way
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
@@ -49,6 +50,7 @@ def looks_like_smiles(text: str) -> bool:
 
 def parse_smiles(text: str) -> "Mol":
     """The molecule, or an `InputError` with the reason. All of the text must be the SMILES."""
+    give_way()  # Every loop over molecules comes through here.
     smiles = text.strip()
     if not smiles:
         raise InputError("there is no structure.")
