@@ -13,7 +13,8 @@ from olfgui.gui.workspace import Workspace
 from olfgui.model.progress import Progress
 
 NETWORK, PREDICTION, PEN3 = "Odor network", "Odor prediction", "PEN3"
-FIRST_PICTURE_SECONDS = 0.25
+FIRST_PICTURE_SECONDS = 0.2
+"""Imports on a worker would slow the window's first picture, so they wait this long."""
 PACKAGES = ("popd", "network", "prediction", "mixture", "pen3")
 
 

@@ -1,5 +1,6 @@
 """The main window."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from olfgui.gui.keeper import Keeper
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
 from olfgui.gui.status import StatusBar
-from olfgui.gui.tabs import Tabs, warm_up
+from olfgui.gui.tabs import FIRST_PICTURE_SECONDS, Tabs, warm_up
 from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
@@ -164,6 +165,7 @@ class MainWindow(QMainWindow):
 
 
 def _demo_oils(_progress: Progress) -> Project:
+    time.sleep(FIRST_PICTURE_SECONDS)
     from olfgui.model.enose.models import with_demo_oils
 
     return with_demo_oils(Project())

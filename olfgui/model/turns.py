@@ -7,14 +7,15 @@ length of a library call, as in RDKit, a 10 ms repaint takes 100.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import monotonic
+from time import monotonic, sleep
 
 LONGEST_TURN = 0.15
 """In seconds. A window that is busy for longer may be waiting for the worker itself."""
+NAP, NAP_INTERVAL = 0.0002, 0.01
 
 _idle = threading.Event()
 _idle.set()
-_turn_ends = 0.0
+_turn_ends = _nap_due = 0.0
 
 
 @contextmanager
@@ -30,5 +31,13 @@ def windows_turn() -> Iterator[None]:
 
 def give_way() -> None:
     """For loops that hold the interpreter. It costs nothing where there is no window."""
-    if not _idle.is_set() and threading.current_thread() is not threading.main_thread():
+    global _nap_due
+    if not _turn_ends or threading.current_thread() is threading.main_thread():
+        return
+    if not _idle.is_set():
         _idle.wait(max(_turn_ends - monotonic(), 0))
+    elif monotonic() > _nap_due:
+        # Small numpy calls let go of the interpreter and take it back before the window wakes,
+        # and Python then never gets round to forcing a switch.
+        sleep(NAP)
+        _nap_due = monotonic() + NAP_INTERVAL

@@ -13,6 +13,7 @@ from olfgui import __version__
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
 from olfgui.model.files import replacing
+from olfgui.model.json_text import json_text
 from olfgui.model.phrases import counted, listed
 from olfgui.model.popd.scale import Scale, scale_of
 from olfgui.model.popd.selection import Selection
@@ -123,7 +124,7 @@ def vocabulary_from(fields: Mapping[str, Any], name: str) -> Vocabulary:
 
 def save_vocabulary(path: Path, vocabulary: Vocabulary) -> None:
     with replacing(path) as draft:
-        draft.write_text(json.dumps(vocabulary.to_fields(), ensure_ascii=False), encoding="utf-8")
+        draft.write_text(json_text(vocabulary.to_fields(), ensure_ascii=False), encoding="utf-8")
 
 
 def load_vocabulary(path: Path) -> Vocabulary:

@@ -13,6 +13,7 @@ from uuid import uuid4
 import numpy as np
 
 from olfgui.model.errors import InputError
+from olfgui.model.json_text import json_text
 from olfgui.model.project.parts import Arrays, assemble, encode, split
 from olfgui.model.project.project import NUMERIC_KINDS, Project
 
@@ -126,7 +127,7 @@ def _write_parts(
 
 def _write_part(database: sqlite3.Connection, address: str, value: Any, arrays: Arrays) -> None:
     layouts = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
-    text = json.dumps({"value": value, "arrays": layouts})
+    text = json_text({"value": value, "arrays": layouts})
     checksum = zlib.crc32(text.encode())
     for index, array in enumerate(arrays.values()):
         content = array.ravel().view(np.uint8).data

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.json_text import json_text
 from olfgui.model.project.parked import Parked
 
 NUMERIC_KINDS = "biufc"
@@ -32,7 +33,7 @@ class Record:
 
     def __post_init__(self) -> None:
         # What cannot be saved fails here, and not in every later autosave.
-        fields = json.loads(json.dumps(dict(self.fields), default=_python_number))
+        fields = json.loads(json_text(dict(self.fields)))
         object.__setattr__(self, "fields", MappingProxyType(fields))
         if isinstance(self.arrays, Parked):
             return
@@ -42,12 +43,6 @@ class Record:
                 raise TypeError(f"array {name!r} needs a text for a name and numbers for values")
             array.flags.writeable = False
         object.__setattr__(self, "arrays", MappingProxyType(arrays))
-
-
-def _python_number(value: object) -> object:
-    if isinstance(value, np.integer | np.floating | np.bool_):
-        return value.item()
-    raise TypeError(f"a record's fields cannot hold a {type(value).__name__}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,7 +59,7 @@ def read_spectra(path: Path, progress: Progress = silent) -> SpectraFile:
                 f"{path.name}: it has more than {MAX_SPECTRA:,} spectra, which is the limit. "
                 "Split it into smaller files."
             )
-        if number % 100 == 0:
+        if number % 10 == 0:
             progress(record.line / len(lines), "Reading spectra")
         records.append(finish(record, peaks_of, f"{path.stem} {number}"))
     found = SpectraFile(path.name, tuple(records))
