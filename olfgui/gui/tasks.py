@@ -27,6 +27,7 @@ SWITCH_INTERVAL = 0.0002
 WORKER_NICENESS = 8
 COLLECTION_INTERVAL_MS = 40
 YOUNG_COLLECTIONS_PER_FULL = 500
+MOST_OBJECTS_SCANNED = 100_000
 
 
 @dataclass(eq=False)
@@ -218,6 +219,10 @@ class GarbageCollector(QTimer):
     def _collect(self) -> None:
         if self._young_collections >= YOUNG_COLLECTIONS_PER_FULL and workers().idle:
             self._young_collections = 0
+            # Scanning a palette of 50,000 materials would stall the window. What is frozen is
+            # still freed once nothing refers to it, unless it refers to itself.
+            if len(gc.get_objects()) > MOST_OBJECTS_SCANNED:
+                gc.freeze()
             gc.collect()
         elif gc.get_count()[0] > gc.get_threshold()[0]:
             self._young_collections += 1

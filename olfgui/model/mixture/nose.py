@@ -11,7 +11,7 @@ from olfgui.model.mixture.identity import Identity, Index, identify
 from olfgui.model.mixture.materials import Material, Palette, Part
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.mixture.strength import potency, tables_at_hand
-from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.arrays import Floats, stacked
 
 MOSTLY = 0.8
 """With less of its mass of known smell, a blend counts as partly unknown."""
@@ -66,7 +66,7 @@ class Nose:
                 self._said.setdefault(identity.key, material)
 
     def notes(self, loads: Sequence[Row]) -> Notes:
-        profiles = np.reshape(self._profiles, (-1, len(self._model.descriptors)))
+        profiles = stacked(self._profiles, len(self._model.descriptors))
         return Notes(profiles, np.array(self._families, np.intp), sparse_rows(loads, len(profiles)))
 
     def bottle(self, row: int) -> Scent:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from olfgui.gui.panels.network.camera import Camera
 from olfgui.gui.panels.network.lettering import Label, place_labels
@@ -110,7 +110,10 @@ def _paint_links(
         chosen = lines[links & in_view]
         if len(chosen):
             pen = QPen(colors.tint(color, max(round(255 * opacity), 3)), width)
-            if len(chosen) > FEW_LINKS / LEVELS or (thinning < 1 and width < 2):
+            if painter.paintEngine().type() == QPaintEngine.Type.Pdf:
+                # Qt stores a translucent line as an outline, at ten times the size.
+                pen.setColor(theme.faded(color, max(opacity, 0.15)))
+            elif len(chosen) > FEW_LINKS / LEVELS or (thinning < 1 and width < 2):
                 # A cosmetic pen takes Qt's fast path at any pixel ratio.
                 pen.setWidth(1)
                 pen.setCosmetic(painter.device().devicePixelRatio() <= 2)

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QIcon, QPainter, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QApplication
 
@@ -22,6 +22,8 @@ SHAPES = {
     "diamond": ((0, -1), (0.85, 0), (0, 1), (-0.85, 0)),
 }
 ICON_SIZE = 14
+SPECK = 1.6
+"""In pixels. No shape shows at this radius, and a square is the quickest to draw and to store."""
 
 
 class Mark(IntEnum):
@@ -103,7 +105,9 @@ def dress(painter: QPainter, color: str, mark: Mark, theme: Theme, *, lit: bool 
 
 
 def draw_shape(painter: QPainter, shape: str, x: float, y: float, radius: float) -> None:
-    if corners := SHAPES[shape]:
+    if radius < SPECK:
+        painter.drawRect(QRectF(x - 0.9 * radius, y - 0.9 * radius, 1.8 * radius, 1.8 * radius))
+    elif corners := SHAPES[shape]:
         points = [QPointF(x + radius * across, y + radius * down) for across, down in corners]
         painter.drawPolygon(QPolygonF(points))
     else:

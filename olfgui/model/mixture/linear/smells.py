@@ -20,7 +20,7 @@ from olfgui.model.mixture.materials import Material, Palette
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of, silent
-from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.arrays import Floats, Ints, stacked
 from olfgui.model.stats.pca import Components, principal_components
 
 MOST_MAPPED = 6000
@@ -170,7 +170,8 @@ def _smells(title: str, rows: list[_Row], demo: bool, notes: tuple[str, ...] = (
     if unknown := len(rows) - len(known):
         notes += (f"Left out of {title} for lack of a profile: {counted(unknown, 'row')}.",)
     names, profiles, origins, prices = zip(*known, strict=True)
-    values, mapped = np.array(profiles), np.arange(0, len(names), 1 + len(names) // MOST_MAPPED)
+    values = stacked(profiles, len(profiles[0]))
+    mapped = np.arange(0, len(names), 1 + len(names) // MOST_MAPPED)
     about = tuple(map(str, origins)), np.array(prices, float), notes, demo
     first: dict[bytes, int] = {}
     twins = np.array([first.setdefault(row.round(9).tobytes(), len(first)) for row in values])
