@@ -10,6 +10,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.files import replacing
 from olfgui.model.network import Communities, Network, TagTable
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.turns import give_way
 from olfgui.report.network_lists import links_table, sourced, with_grouping
 from olfgui.report.spreadsheet import write_csv
 from olfgui.report.table import DEMO_MARK, Column, Table
@@ -46,7 +47,9 @@ def write_network(
     lines = _graphml if path.suffix.lower() == ".graphml" else _gexf
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="utf-8"?>\n')
-        file.writelines(f"{line}\n" for line in lines(facts, network, found, positions))
+        for line in lines(facts, network, found, positions):
+            give_way()
+            file.write(f"{line}\n")
 
 
 def _edge_list(table: TagTable, network: Network, positions: Floats | None) -> Table:

@@ -111,7 +111,7 @@ def tag_table(
     ]
     uses: Counter[Term] = Counter()
     for own, marked in zip(terms, marks, strict=True):
-        uses.update(own[column] for _, column in _distinct(marked.samples, marked.descriptors))
+        uses.update(own[column] for column in _once_per_row(marked.samples, marked.descriptors))
     progress(0.1, "Cleaning the words")
     if settings.clean:
         becomes = cleaned_words(uses, settings.merges)
@@ -141,8 +141,11 @@ def tag_table(
     return replace(table, settings=settings, changes=_changes(uses, becomes, settings))
 
 
-def _distinct(rows: Ints, columns: Ints) -> list[tuple[int, int]]:
-    return list(dict.fromkeys(zip(rows.tolist(), columns.tolist(), strict=True)))
+def _once_per_row(rows: Ints, columns: Ints) -> list[int]:
+    first = np.unique(
+        rows.astype(np.int64) * (columns.max(initial=0) + 1) + columns, return_index=True
+    )[1]
+    return columns[np.sort(first)].tolist()
 
 
 def _table(

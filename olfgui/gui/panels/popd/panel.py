@@ -20,6 +20,7 @@ from olfgui.gui.panels.popd.maps import IsoView, MapView, printed_plots
 from olfgui.gui.panels.popd.state import Settings, State
 from olfgui.gui.panels.popd.view import STATUS_KEYS, View
 from olfgui.gui.reporting import Content
+from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
@@ -230,7 +231,9 @@ class PopdPanel(Panel):
             self._exporter.save(write, path, then=partial(self._keep, name, vocabulary))
 
     def _keep(self, name: str, vocabulary: popd.Vocabulary) -> None:
-        keep_vocabulary(self.workspace, name, Record(vocabulary.to_fields()))
+        task = Task(self, "", partial(keep_vocabulary, self.workspace, name))
+        task.ended.connect(task.deleteLater)
+        task.start(lambda _: Record(vocabulary.to_fields()))
 
     def _complete(self) -> None:
         self.completion = self.completion or CompletionDialog(self, self.workspace)
