@@ -30,7 +30,9 @@ class StatusBar(QStatusBar):
 
     @Slot()
     def _watch(self) -> None:
-        if not self._timer.isActive():
+        if workers().idle:
+            self._refresh()  # At once, or Cancel would take an Esc that is meant for the tab.
+        elif not self._timer.isActive():
             self._timer.start()
 
     @Slot()

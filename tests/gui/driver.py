@@ -62,7 +62,9 @@ class Driver:
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=spot)
 
     def click_plot(self, plot, x, y):
-        plot.canvas.grab()  # A plot takes its range when it is painted.
+        for _ in range(3):  # A plot takes its range when it is painted, and its axes then move it.
+            self.settle()
+            plot.canvas.grab()
         spot = plot.canvas.mapFromScene(plot.box.mapViewToScene(QPointF(x, y)))
         self.qtbot.mouseMove(plot.canvas.viewport(), spot)
         self.qtbot.mouseClick(plot.canvas.viewport(), Qt.MouseButton.LeftButton, pos=spot)
