@@ -67,6 +67,7 @@ def _serial_addresses() -> bool:
 def _window() -> bool:
     from olfgui.gui.app import new_application
     from olfgui.gui.manual import Manual
+    from olfgui.gui.panel import Panel
     from olfgui.gui.reporting import made, write_both
     from olfgui.gui.tasks import workers
     from olfgui.gui.window import MainWindow
@@ -88,7 +89,8 @@ def _window() -> bool:
         if content := window.tabs.current.report():
             path = Path(os.environ["OLFGUI_HOME"], "report.pdf")
             write_both(path, made(content[0]), [plot.drawing() for plot in content[1]], silent)
-        if not window.tabs.current.headline.text() or not workers().idle:
+        pages = [window.tabs.current, *window.tabs.current.findChildren(Panel)]
+        if not any(page.headline.text() for page in pages) or not workers().idle:
             failures.append(f"{window.tabs.title} gave no answer.")
     Manual(window).turn_to(window.tabs.current.manual_page)
     if application.windowIcon().pixmap(32).isNull():
