@@ -18,7 +18,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -68,6 +68,13 @@ ANSWERS_OF_THE_PROJECT = ("POPD explorer", "Odor network")
 """The tabs whose headline depends on nothing else, such as the page in view."""
 
 
+def wait(milliseconds):
+    """`QTest.qWait` keeps the interpreter while it sleeps, which starves the workers."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 class Walk:
     def __init__(self, seed, folder):
         self.random, self.folder = random.Random(seed), folder
@@ -86,7 +93,7 @@ class Walk:
             self._open_window()
             for step in range(1, steps + 1):
                 self._step()
-                QTest.qWait(self.random.choice([0, 0, 0, 1, 5, 30]))
+                wait(self.random.choice([0, 0, 0, 1, 5, 30]))
                 if step % 250 == 0 or step == steps:
                     self._compare_with_reopened()
             self._close_window()
@@ -216,7 +223,7 @@ class Walk:
         for dialog in self._other_windows():
             dialog.close()
         while not self.window.close():
-            QTest.qWait(1)
+            wait(1)
         if not workers().stop(PATIENCE_SECONDS):
             self._fault("Work went on after the window was closed.")
         self.window.deleteLater()
@@ -224,9 +231,9 @@ class Walk:
 
     def _settle(self):
         deadline = time.monotonic() + PATIENCE_SECONDS
-        QTest.qWait(1)
+        wait(1)
         while not (workers().idle and self.window.tabs.current.settled):
-            QTest.qWait(5)
+            wait(5)
             if time.monotonic() > deadline:
                 self._fault(f"Work never ended: {workers().status()}")
                 return
