@@ -148,9 +148,9 @@ def _in_any_form(name: str, index: NameIndex) -> Molecule | None:
 
 def _formula(smiles: str) -> str:
     """Trade names and CAS numbers often stand for different isomers of one product."""
-    from rdkit.Chem.rdMolDescriptors import CalcMolFormula
+    from olfgui.model.data.toolkit import rdMolDescriptors
 
-    return str(CalcMolFormula(parse_smiles(smiles)))
+    return str(rdMolDescriptors.CalcMolFormula(parse_smiles(smiles)))
 
 
 def _is_solvent(smiles: str) -> bool:

@@ -143,7 +143,7 @@ def _codes(fingerprint: Any) -> Codes:
 
 @cache
 def _generators() -> tuple[Any, Any, Any]:
-    from rdkit.Chem import rdFingerprintGenerator as generators
+    from olfgui.model.data.toolkit import rdFingerprintGenerator as generators
 
     return (
         generators.GetMorganGenerator(radius=2),
@@ -154,8 +154,7 @@ def _generators() -> tuple[Any, Any, Any]:
 
 @cache
 def _measures() -> list[Callable[[Any], Any]]:
-    from rdkit import Chem
-    from rdkit.Chem import Descriptors, rdMolDescriptors
+    from olfgui.model.data.toolkit import Chem, Descriptors, rdMolDescriptors
 
     patterns = [Chem.MolFromSmarts(smarts) for smarts in _GROUPS.values()]
     names = _PROPERTIES.split()

@@ -88,8 +88,8 @@ def _tanimoto(counts: Floats) -> Floats:
 
 @lru_cache(maxsize=8192)
 def _structure(smiles: str) -> tuple[Floats, tuple[float, ...]]:
-    from rdkit.Chem import rdFingerprintGenerator as fingerprints
-    from rdkit.Chem import rdMolDescriptors as describe
+    from olfgui.model.data.toolkit import rdFingerprintGenerator as fingerprints
+    from olfgui.model.data.toolkit import rdMolDescriptors as describe
 
     molecule = parse_smiles(smiles)
     generators = (

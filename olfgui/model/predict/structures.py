@@ -43,7 +43,7 @@ class _Outline:
 
 @lru_cache(maxsize=30_000)
 def _outline(smiles: str) -> _Outline:
-    from rdkit.Chem import rdMolDescriptors as measures
+    from olfgui.model.data.toolkit import rdMolDescriptors as measures
 
     molecule = parse_smiles(smiles)
     atoms = [molecule.GetAtomWithIdx(index) for index in range(molecule.GetNumAtoms())]

@@ -46,7 +46,7 @@ def cached_train(
     progress: Progress = silent,
 ) -> Model:
     """As `train`, but kept in the user's cache folder and reused while the data are the same."""
-    from rdkit import __version__ as rdkit_version
+    from olfgui.model.data.toolkit import __version__ as rdkit_version
 
     sources = [(source.name, digest(source)) for source in (dataset, *also)]
     recipe = json.dumps([VERSION, rdkit_version, method, seed, sources]).encode()

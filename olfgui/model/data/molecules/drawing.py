@@ -9,7 +9,7 @@ INK = "#000000"
 
 def structure_svg(smiles: str) -> str:
     """A skeletal formula with no background."""
-    from rdkit.Chem.Draw import rdMolDraw2D
+    from olfgui.model.data.toolkit import rdMolDraw2D
 
     drawer = rdMolDraw2D.MolDraw2DSVG(*SIZE)
     options = drawer.drawOptions()

@@ -31,9 +31,8 @@ class Molecule:
 @cache
 def chem() -> ModuleType:
     """`rdkit.Chem`, imported on first use, with its log silenced."""
-    from rdkit import Chem, rdBase
+    from olfgui.model.data.toolkit import Chem
 
-    rdBase.DisableLog("rdApp.*")
     return Chem
 
 

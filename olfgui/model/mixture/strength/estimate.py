@@ -87,7 +87,7 @@ def is_potent(molecule: "Mol") -> bool:
 
 def features(molecule: "Mol") -> dict[str, float]:
     """Past the range of odorants, what could make a molecule seem ever stronger stops growing."""
-    from rdkit.Chem import rdMolDescriptors as describe
+    from olfgui.model.data.toolkit import rdMolDescriptors as describe
 
     atoms, polar = molecule.GetNumHeavyAtoms(), describe.CalcTPSA(molecule)
     logp, refractivity = describe.CalcCrippenDescriptors(molecule)

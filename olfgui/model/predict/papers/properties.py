@@ -28,9 +28,8 @@ def table_of(
 @lru_cache(maxsize=32_768)
 def eighteen(smiles: str) -> Floats:
     """The seven that the nuclear-norm paper names, and eleven more of their kind."""
-    from rdkit.Chem import FindPotentialStereo, GraphDescriptors
-    from rdkit.Chem import rdMolDescriptors as describe
-    from rdkit.Chem.MolStandardize.rdMolStandardize import TautomerEnumerator
+    from olfgui.model.data.toolkit import Chem, GraphDescriptors, TautomerEnumerator
+    from olfgui.model.data.toolkit import rdMolDescriptors as describe
 
     molecule, tautomers = parse_smiles(smiles), TautomerEnumerator()
     tautomers.SetMaxTautomers(MOST_TAUTOMERS)
@@ -51,7 +50,7 @@ def eighteen(smiles: str) -> Floats:
             describe.CalcNumAromaticRings(molecule),
             describe.CalcNumAliphaticRings(molecule),
             describe.CalcFractionCSP3(molecule),
-            len(FindPotentialStereo(molecule)),
+            len(Chem.FindPotentialStereo(molecule)),
             *map(elements.count, "NOS"),
         ],
         dtype=float,
@@ -60,7 +59,7 @@ def eighteen(smiles: str) -> Floats:
 
 @cache
 def descriptors() -> dict[str, Callable[[Any], float]]:
-    from rdkit.Chem import Descriptors
+    from olfgui.model.data.toolkit import Descriptors
 
     return {name: work for name, work in Descriptors.descList if not name.startswith(_LEFT_OUT)}
 
