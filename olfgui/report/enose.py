@@ -1,6 +1,7 @@
 """E-nose runs as tables, files and the report of a day."""
 
 import csv
+import hashlib
 import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -162,7 +163,10 @@ def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings)
     peaks = [dict(zip(run.sensors, run.peaks, strict=True)) for run in runs]
     peak_columns = [Column(name, [row.get(name, np.nan) for row in peaks]) for name in sensors]
     titles = Column("Run", [run_title(run) for run in runs])
+    hashes = "".join(sorted(run.content_hash for run in runs))
     facts = {
+        "Data": f"{counted(len(runs), 'run')} of {day or 'no date'}",
+        "SHA-256 of the runs' hashes": hashlib.sha256(hashes.encode()).hexdigest(),
         "Operator": ", ".join(dict.fromkeys(run.operator for run in runs if run.operator)),
         "Method": "; ".join(dict.fromkeys(method_text(run.method) for run in runs)),
     }

@@ -1,10 +1,12 @@
 """The bench in words and tables: palettes, formulas, use limits and the weighing sheet."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from olfgui.model.json_text import json_text
 from olfgui.model.mixture import (
     Bench,
     Comparison,
@@ -237,6 +239,9 @@ def weighing_sheet(bench: Bench, rounded: Rounded, step: float) -> Report:
     facts = (
         ("Balance step", f"{step:g} g"),
         ("Share of the finished product", percent(formula.product_share)),
+        ("SHA-256 of the formula", _sha256(json_text(formula.to_fields()).encode())),
+        ("SHA-256 of the odor data", _sha256(bench.model.ratings.tobytes())),
+        ("Seed", str(bench.model.predictor.seed) if bench.model.predictor else "none needed"),
     )
     paragraphs = [*warnings(bench, formula), *solutions, formula.note, *model_notes(bench)]
     return Report(
@@ -248,6 +253,10 @@ def weighing_sheet(bench: Bench, rounded: Rounded, step: float) -> Report:
         _is_demo(bench, materials),
         tables_first=True,
     )
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _solution(material: str, dilution: float) -> str:

@@ -43,6 +43,7 @@ def test_from_the_palette_file_to_the_weighing_sheet(
     grams = figures(formula.table)
     assert sum(grams.values()) == pytest.approx(50, abs=0.011)
     text, book = app.report(tmp_path, formula.sheet_button)
+    assert {"SHA-256 of the formula", "Seed"} <= dict(book["About"].values).keys()
     assert "Weighing sheet: Mask for" in text and "does not mean safe" in text
     rows = {row[0]: row for row in book["To weigh"].iter_rows(values_only=True)}
     assert {name: rows[name][3] for name in grams} == grams and f"{grams[name]:.2f}" in text

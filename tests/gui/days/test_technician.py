@@ -91,5 +91,6 @@ def test_a_day_with_the_nose(monkeypatch, open_window, answer_file_dialog, tmp_p
     app.until(lambda: not list(tmp_path.glob("*-run-*")))
     app.click_row(runs.table, "Sample 1")
     text, workbook = app.report(tmp_path)
+    assert len(dict(workbook["About"].values)["SHA-256 of the runs' hashes"]) == 64
     assert "E-nose measurements of 2025-03-20" in text and verdict in text
     assert workbook["Runs"].max_row == 32
