@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olfgui.model.phrases import counted, listed
+from olfgui.model.phrases import capitalized, counted, listed
 from olfgui.model.predict import Model, Prediction
 from olfgui.model.predict.batch import Batch
 from olfgui.model.predict.protocol import column_means
@@ -60,7 +60,7 @@ def main_words(profiles: Floats, model: Model) -> list[str]:
 def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> Said:
     """For the first row of `found`."""
     if found.problems[0]:
-        return Said(f"No prediction for {name}.", warning=sentence(found.problems[0]))
+        return Said(f"No prediction for {name}.", warning=capitalized(found.problems[0]))
     if found.unlike[0] and not found.known[0]:
         return Said(
             f"No reliable prediction: {name} is unlike the molecules that the model knows.",
@@ -160,7 +160,7 @@ def search_hint(model: Model) -> str:
 
 def titled(name: str) -> str:
     """A name to start a sentence. Prefixes such as "p-" keep their case."""
-    return sentence(name) if re.match(r"[a-z]{3,}( |$)", name) else name
+    return capitalized(name) if re.match(r"[a-z]{3,}( |$)", name) else name
 
 
 def row_notes(batch: Batch, texts: Sequence[str]) -> list[str]:
@@ -170,7 +170,3 @@ def row_notes(batch: Batch, texts: Sequence[str]) -> list[str]:
         for row, text in zip(batch.rows, texts, strict=True)
         if text
     ]
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from olfgui.model.phrases import capitalized
 from olfgui.model.predict import Matches, Model, Prediction
 from olfgui.model.predict.batch import Batch
 from olfgui.model.stats.arrays import Floats
-from olfgui.report.prediction import known_word, main_words, ranking, sentence, statuses
+from olfgui.report.prediction import known_word, main_words, ranking, statuses
 from olfgui.report.table import Column, Table
 
 STATUS = "Values"
@@ -61,7 +62,7 @@ def list_table(batch: Batch, found: Prediction, model: Model, demo: bool) -> Tab
         )
     ]
     remarks = [
-        f"{sentence(row.place)}: {bad}" if bad else odd
+        f"{capitalized(row.place)}: {bad}" if bad else odd
         for row, bad, odd in zip(batch.rows, found.problems, found.unlike, strict=True)
     ]
     columns = [

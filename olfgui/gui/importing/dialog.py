@@ -23,6 +23,7 @@ from olfgui.gui.importing.preview_table import PreviewTable
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import headline_label, menu_text, plain_label, shortened, with_tooltip
+from olfgui.model.phrases import capitalized
 
 if TYPE_CHECKING:
     from olfgui.model.data.reading import Choices
@@ -100,7 +101,7 @@ class ImportDialog(QDialog):
         if preview.question:
             self.headline.setText("One question before it can be opened")
             text = preview.question.text
-            self.message.say(text[:1].upper() + text[1:], "warning")
+            self.message.say(capitalized(text), "warning")
         elif preview.error:
             self.headline.setText("It cannot be read this way")
             self.message.say(f"{_for_the_window(preview.error)} {recalled}".strip(), "error")
@@ -153,7 +154,7 @@ class ImportDialog(QDialog):
         self.answers = []
         question = self.attempt.preview.question
         for place, answer in enumerate(question.answers if question else ()):
-            label = menu_text(shortened(answer.label[:1].upper() + answer.label[1:], 40))
+            label = menu_text(shortened(capitalized(answer.label), 40))
             made = button(label, f"Answer: {answer.label}", partial(self._read, answer.choices))
             made.setAutoDefault(False)  # Enter must not answer by accident.
             self._answer_row.insertWidget(place, made)

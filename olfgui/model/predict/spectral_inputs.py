@@ -9,6 +9,7 @@ from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError
 from olfgui.model.predict.protocol import Arrays, Domain, Lesson
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.scores import unit_rows
 
 LOWEST, HIGHEST = 26, 399
 FAINTEST = 0.008
@@ -59,10 +60,6 @@ def features(spectra: Sequence[Spectrum]) -> Floats:
         (0.33, np.cumsum(soft**2, axis=1)[:, 30:300:10]),
     )
     return np.hstack([weight * view for weight, view in views])
-
-
-def unit_rows(matrix: Floats) -> Floats:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
 
 
 def _heaviest_ion(peaks: Floats) -> Floats:

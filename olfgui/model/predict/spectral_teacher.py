@@ -11,10 +11,9 @@ import numpy as np
 
 from olfgui.model.data.molecules import parse_smiles
 from olfgui.model.predict.protocol import Examples, filled
-from olfgui.model.predict.spectral_inputs import unit_rows
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
-from olfgui.model.stats.scores import correlation_matrix
+from olfgui.model.stats.scores import correlation_matrix, unit_rows
 
 FEWEST_TAGGED = 30
 _BITS = 2048

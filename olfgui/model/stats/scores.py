@@ -5,6 +5,10 @@ import numpy as np
 from olfgui.model.stats.arrays import Floats
 
 
+def unit_rows(matrix: Floats) -> Floats:
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
+
+
 def unit_columns(matrix: Floats) -> Floats:
     """Each column centered and scaled to length 1. A constant column becomes all zero."""
     centered = matrix - matrix.mean(axis=-2, keepdims=True)

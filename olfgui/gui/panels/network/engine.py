@@ -13,6 +13,7 @@ from olfgui.gui.tasks import Task, explained
 from olfgui.model import network as model
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.network import layout
+from olfgui.model.phrases import capitalized
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
 
@@ -98,7 +99,7 @@ class Engine(QObject):
 
     def _fail(self, error: Exception) -> None:
         text = explained(error, "There is no network.")
-        self.obstacle = text[:1].upper() + text[1:] if text.startswith("no ") else text
+        self.obstacle = capitalized(text) if text.startswith("no ") else text
         self.updated.emit()
 
     @Slot()

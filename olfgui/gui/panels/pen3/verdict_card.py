@@ -9,7 +9,7 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import plain_label, shortened
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.storage import stored_verdict
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import capitalized, counted
 from olfgui.model.project import Project
 from olfgui.report.enose import run_title
 
@@ -53,7 +53,7 @@ class VerdictCard(QFrame):
         self.verdict.setText(f"{shortened(run_title(run), 50)}: {outcome}")
         self.advice.setText("" if judging else _advice(project, run, bool(verdicts)))
         self.advice.setVisible(bool(self.advice.text()))
-        remarks = [f"{text[:1].upper()}{text[1:].rstrip('.')}." for _, text in verdicts if text]
+        remarks = [f"{capitalized(text).rstrip('.')}." for _, text in verdicts if text]
         self.remarks.say(
             " ".join([*dict.fromkeys(remarks), *run_warnings(runs)[run_id]]), "warning"
         )

@@ -15,7 +15,7 @@ from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.table import TableExporter
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import Molecule
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import capitalized, counted
 from olfgui.model.predict import Model, Prediction
 from olfgui.model.predict.batch import Batch, predict_batch, spliced
 from olfgui.model.predict.kept_list import LIST, batch_of, list_record
@@ -141,7 +141,7 @@ class ListPage(Page):
         subject, row = subject_of(self.batch, self._row), self.batch.rows[self._row]
         browser.pictures.setVisible(subject is not None)
         browser.candidates.offer(row.candidates)
-        warning = browser.card.present(subject).warning if subject else words.sentence(row.problem)
+        warning = browser.card.present(subject).warning if subject else capitalized(row.problem)
         browser.remark.say("Which molecule is meant?" if row.candidates else warning, "warning")
         return results.said
 

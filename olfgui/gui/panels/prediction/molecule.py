@@ -16,8 +16,9 @@ from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableExporter, TableView
 from olfgui.gui.widgets.text import menu_text, with_tooltip
 from olfgui.model.data.molecules import Lookup, Molecule
+from olfgui.model.phrases import capitalized
 from olfgui.report.document import Report
-from olfgui.report.prediction import Said, ranking, sentence, spoken
+from olfgui.report.prediction import Said, ranking, spoken
 from olfgui.report.prediction_tables import profile_table, similar_table
 from olfgui.report.table import Table
 
@@ -108,12 +109,14 @@ class MoleculePage(Page):
     def _ask(self, lookup: Lookup) -> Said:
         if not (lookup.candidates or lookup.near):
             hint = "Names and CAS numbers are looked up in the open and downloaded datasets."
-            return self.blank(Said("That molecule was not found.", sentence(lookup.problem)), hint)
+            return self.blank(
+                Said("That molecule was not found.", capitalized(lookup.problem)), hint
+            )
         self.setCurrentWidget(self.candidates)
         self.candidates.offer(lookup.candidates or lookup.near)
         if lookup.candidates:
             return Said("Which molecule do you mean?", "What you typed has several meanings.")
-        return Said("That molecule was not found.", sentence(lookup.problem))
+        return Said("That molecule was not found.", capitalized(lookup.problem))
 
     def _tables(self) -> list[Table]:
         findings, teacher = self.card.findings, self.engine.teacher(self.spectral)

@@ -7,6 +7,7 @@ import numpy as np
 from olfgui.model.predict.spectral_teacher import squared_distances
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.scores import unit_rows
 
 NEIGHBOR = 7
 """The distance to this neighbor is a point's own scale, as Zelnik-Manor and Perona advise."""
@@ -60,7 +61,7 @@ def embedding(
     strengths, turn = np.linalg.eigh(basis.T @ normalized @ basis)
     leading = np.flatnonzero(strengths > 1e-5)[::-1][:dimensions]
     points = (basis @ turn[:, leading]).astype(float)
-    return np.asarray(points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12))
+    return unit_rows(points)
 
 
 def x_means(points: Floats, most: int, rng: np.random.Generator, progress: Progress) -> Clustering:
