@@ -31,7 +31,7 @@ def set_up(extras: str) -> None:
 
 
 def main(arguments: "list[str]") -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 (it is the user's own Python that runs this)
+    if sys.version_info < (3, 11):
         sys.exit("olfgui needs Python 3.11 or newer.")
     if arguments[:1] != ["--test"]:
         set_up("")

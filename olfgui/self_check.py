@@ -66,10 +66,10 @@ def _serial_addresses() -> bool:
 
 def _window() -> bool:
     from olfgui.gui.app import new_application
+    from olfgui.gui.framework.tasks import workers
     from olfgui.gui.manual import Manual
     from olfgui.gui.panel import Panel
     from olfgui.gui.reporting import made, write_both
-    from olfgui.gui.tasks import workers
     from olfgui.gui.window import MainWindow
     from olfgui.model.progress import silent
 

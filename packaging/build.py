@@ -11,7 +11,7 @@ from licences import licence_text
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-ICON = ROOT / "olfgui" / "resources" / "icon.svg"
+ICON = ROOT / "resources" / "icon.svg"
 
 
 def main() -> None:

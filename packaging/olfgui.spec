@@ -20,8 +20,8 @@ analysis = Analysis(
     [str(here / "launch.py")],
     pathex=[str(root)],
     datas=[
-        (str(root / "olfgui" / "resources"), "olfgui/resources"),
-        (str(root / "docs"), "olfgui/manual"),
+        (str(root / "resources"), "olfgui/resources"),
+        (str(root / "docs"), "olfgui/docs"),
         *collect_data_files("rdkit", includes=["Data/*.*"]),
     ],
     # Verbs, solvers and serial address handlers are loaded by name.

@@ -38,7 +38,7 @@ def _cancel(
 ) -> Output:
     values = odors.values_like(palette)
     found = cancel(palette.values, values, options.mu, whites=options.whites, progress=progress)
-    weights = map(Column, odors.names, found.weights.T)
+    weights = map(Column, odors.names, found.weights.T, strict=False)
     table = Table("Weights", [Column("material", palette.names), *weights])
     write_table(options.out, table, progress)
     fields = {

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from olfgui.gui.tasks import Task, Work, explained
+from olfgui.gui.framework.tasks import Task, Work, explained
 from olfgui.model.errors import InputError
 
 

@@ -5,21 +5,21 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib.resources import files
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from olfgui.gui.tasks import prepare_threads, workers
+from olfgui.gui.framework.tasks import prepare_threads, workers
 from olfgui.gui.window import MainWindow
+from olfgui.model.resources import RESOURCES
 
 
 def new_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("olfgui")
     application.setDesktopFileName("olfgui")
-    application.setWindowIcon(QIcon(str(files("olfgui") / "resources" / "icon.svg")))
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     application.setStyle("Fusion")
     prepare_threads(application)
     return application
@@ -31,7 +31,7 @@ def start(arguments: Sequence[str]) -> int:
     window.notifier.catch_everything()
 
     def end(*_: object) -> None:
-        window.keeper.attended = False
+        window.project_saver.attended = False
         QTimer.singleShot(0, application.closeAllWindows)
 
     for ending in (signal.SIGINT, signal.SIGTERM):

@@ -1,6 +1,5 @@
 """The manual in a window of its own, read from the pages that come with the program."""
 
-from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, QUrl, Slot
@@ -10,18 +9,13 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QVBoxLayout, 
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.markdown_page import MarkdownPage
 from olfgui.gui.widgets.text import plain_label, with_tooltip
+from olfgui.model.resources import MANUAL
 
 # How the pages' file names start: each user's day, the tabs from left to right, and then the rest.
 ORDER = (
     "for-panel", "for-tech", "for-", "datasets", "files", "panel-check", "popd", "network",
     "prediction", "mixture", "pen3", "reports", "project-file", "installation", "command-line", "",
 )  # fmt: skip
-
-
-def manual_folder() -> Path:
-    """A wheel has the pages inside the package, a checkout beside it."""
-    package = Path(str(files("olfgui")))
-    return package / "manual" if (package / "manual").is_dir() else package.parent / "docs"
 
 
 def _place(path: Path) -> tuple[int, str]:
@@ -33,7 +27,7 @@ class Manual(QWidget):
         super().__init__(owner, Qt.WindowType.Window)
         self.setWindowTitle("Manual – olfgui")
         self.resize(owner.size() * 0.9)
-        paths = sorted(manual_folder().glob("*.md"), key=_place)
+        paths = sorted(MANUAL.glob("*.md"), key=_place)
         self._texts = {path.name: path.read_text("utf-8") for path in paths}
         self._left: list[tuple[str, int]] = []
         """The pages that were left by a link, and how far each was scrolled."""
@@ -47,7 +41,7 @@ class Manual(QWidget):
         )
         self.back = button("&Back", "Return to the link that you followed", self._go_back)
         self.back.setEnabled(False)
-        self.page = MarkdownPage(manual_folder())
+        self.page = MarkdownPage(MANUAL)
         side = QVBoxLayout()
         for widget in (self.search, self.nothing, self.contents, self.back):
             side.addWidget(widget)

@@ -23,15 +23,15 @@ Key = QKeySequence.StandardKey
 
 
 class Menus(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
         self.manual: Manual | None = None
-        keeper, importer, workspace = window.keeper, window.importer, window.workspace
+        project_saver, importer, workspace = window.project_saver, window.importer, window.workspace
         bar = window.menuBar()
 
         file = bar.addMenu("&File")
-        _add(file, "&New project", lambda: keeper.new(Project()), Key.New)
+        _add(file, "&New project", lambda: project_saver.new(Project()), Key.New)
         _add(file, "&Open project or data…", window.ask_file, Key.Open)
         self.recent = file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
@@ -39,8 +39,8 @@ class Menus(QObject):
         _add(file, "&Public datasets…", importer.ask_public, "Ctrl+L")
         _add(file, "Open the &demo project", window.open_demo)
         file.addSeparator()
-        _add(file, "&Save", keeper.save, Key.Save)
-        _add(file, "Save &as…", keeper.save_as, "Ctrl+Shift+S")
+        _add(file, "&Save", project_saver.save, Key.Save)
+        _add(file, "Save &as…", project_saver.save_as, "Ctrl+Shift+S")
         _add(file, "Save a r&eport…", window.save_report, "Ctrl+P")
         file.addSeparator()
         _add(file, "&Quit", window.close, "Ctrl+Q")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from olfgui.gui.tasks import report_uncaught, workers
+from olfgui.gui.framework.tasks import report_uncaught, workers
 from olfgui.model.errors import InputError
 from olfgui.model.folders import user_folder
 

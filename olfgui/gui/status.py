@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer, Slot
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from olfgui.gui.tasks import workers
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.text import plain_label
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from olfgui.gui.importing import Importer
-from olfgui.gui.keeper import Keeper
 from olfgui.gui.panel import Panel
+from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
 from olfgui.model.progress import Progress
@@ -19,7 +19,9 @@ PACKAGES = ("popd", "network", "prediction", "mixture", "pen3")
 
 
 class Tabs(Pages[Panel]):
-    def __init__(self, workspace: Workspace, importer: Importer, keeper: Keeper) -> None:
+    def __init__(
+        self, workspace: Workspace, importer: Importer, project_saver: ProjectSaver
+    ) -> None:
         super().__init__()
         self._workspace, self._importer = workspace, importer
         self.add(
@@ -50,10 +52,10 @@ class Tabs(Pages[Panel]):
         self.add(
             PEN3,
             "Measure with an electronic nose, and get a verdict on each sample",
-            lambda: _package("pen3").Pen3Panel(workspace, keeper),
+            lambda: _package("pen3").Pen3Panel(workspace, project_saver),
         )
         self.turn_to("Datasets")
-        keeper.opened.connect(self._resume_following)
+        project_saver.opened.connect(self._resume_following)
 
     def open_file(self, path: Path) -> bool:
         """In the tab that shows, or else in the only one that knows the format."""

@@ -11,13 +11,13 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from olfgui.gui import recent
+from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.importing import Importer
-from olfgui.gui.keeper import Keeper
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
+from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.status import StatusBar
 from olfgui.gui.tabs import FIRST_PICTURE_SECONDS, Tabs, warm_up
-from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
@@ -38,14 +38,14 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workspace = Workspace(self)
         self.notifier = Notifier(self)
-        self.keeper = Keeper(self, self.workspace)
+        self.project_saver = ProjectSaver(self, self.workspace)
         self.importer = Importer(self, self._add_dataset)
         self.messages = MessageBar(closable=True)
         self.status = StatusBar()
         self.setStatusBar(self.status)
         self._closed = False
 
-        self.tabs = Tabs(self.workspace, self.importer, self.keeper)
+        self.tabs = Tabs(self.workspace, self.importer, self.project_saver)
         tip = "Save this tab's answer as a PDF and an Excel workbook (Ctrl+P)"
         self.report_button = button("Report…", tip, self.save_report)
         self.tabs.setCornerWidget(self.report_button)
@@ -59,8 +59,8 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
 
         self.notifier.failed.connect(self._show_failure)
-        self.keeper.opened_read_only.connect(lambda text: self.messages.say(text, "warning"))
-        self.keeper.state_changed.connect(self._show_project_state)
+        self.project_saver.opened_read_only.connect(lambda text: self.messages.say(text, "warning"))
+        self.project_saver.state_changed.connect(self._show_project_state)
         self._show_project_state()
         self.setAcceptDrops(True)
         room = self.screen().availableSize() - WINDOW_FRAME
@@ -81,7 +81,7 @@ class MainWindow(QMainWindow):
         if not arguments:
             last, unnamed = recent.last_project(), left_behind()
             if last and (last in unnamed or (last.is_file() and not is_unnamed(last))):
-                self.keeper.open(last)
+                self.project_saver.open(last)
             else:
                 self.open_demo()
         Task(self, "", lambda _: None).start(warm_up)
@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
     def open_demo(self) -> None:
         project = Project().with_dataset(demo_panel())
         before = self.workspace.history
-        self.keeper.new(project.with_dataset(demo_materials()).with_current(project.current))
+        self.project_saver.new(project.with_dataset(demo_materials()).with_current(project.current))
         if (history := self.workspace.history) is not before:
             Task(self, "", partial(self._add_demo_records, history)).start(_demo_oils)
 
@@ -101,7 +101,7 @@ class MainWindow(QMainWindow):
     def open_path(self, path: Path, *, with_preview: bool = True) -> None:
         self.messages.say("")
         if path.suffix.lower() == SUFFIX:
-            self.keeper.open(path)
+            self.project_saver.open(path)
         elif self.tabs.open_file(path):
             pass
         elif path.suffix.lower() == ".json":
@@ -133,7 +133,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed:
             return
-        if not self.keeper.close():
+        if not self.project_saver.close():
             event.ignore()
             return
         self._closed = True
@@ -149,7 +149,7 @@ class MainWindow(QMainWindow):
             )
 
     def _add_dataset(self, dataset: Dataset) -> None:
-        if self.keeper.file is None and self.workspace.untouched:
+        if self.project_saver.file is None and self.workspace.untouched:
             # The lab's own project should not start out with the demo in it.
             self.workspace.reset(Project())
         self.workspace.add_dataset(dataset)
@@ -160,8 +160,8 @@ class MainWindow(QMainWindow):
 
     @Slot()
     def _show_project_state(self) -> None:
-        self.setWindowTitle(f"{self.keeper.name} – olfgui")
-        self.status.saved.setText(self.keeper.state)
+        self.setWindowTitle(f"{self.project_saver.name} – olfgui")
+        self.status.saved.setText(self.project_saver.state)
 
 
 def _demo_oils(_progress: Progress) -> Project:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from olfgui.model.data import mends
+from olfgui.model.data import corrections
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
 from olfgui.model.phrases import counted
@@ -57,8 +57,8 @@ class Workspace(QObject):
     def problem_warning(self, key: str | None = None) -> str:
         """For every tab to show beside its answer. Empty if no problem is open."""
         dataset = self.project.datasets[key] if key else self.dataset
-        outcomes = mends.outcomes(dataset, self.accepted_problems(key)) if dataset else []
-        if count := outcomes.count(mends.OPEN):
+        outcomes = corrections.outcomes(dataset, self.accepted_problems(key)) if dataset else []
+        if count := outcomes.count(corrections.OPEN):
             return f"This file has {counted(count, 'open problem')}, which can change every result."
         return ""
 
@@ -77,7 +77,7 @@ class Workspace(QObject):
         self.edit(self.project.with_dataset(dataset), f"opening {dataset.name}")
 
     def edit_dataset(self, edits: Edits, label: str) -> None:
-        """Give the current dataset other mends and exclusions."""
+        """Give the current dataset other corrections and exclusions."""
         assert self.dataset is not None
         edited = replace(self.dataset, edits=edits)
         self.edit(self.project.with_dataset(edited, self.project.current), label)

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from olfgui.model.data.corrections import outcomes
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.mends import outcomes
 from olfgui.model.data.overview import Sparsity
 from olfgui.model.data.ratings import Factor
 from olfgui.model.phrases import counted
@@ -75,7 +75,9 @@ def ratings_table(dataset: Dataset, labels: Mapping[str, str]) -> Table:
         columns.append(named("Assessor", ratings.assessors, labels))
     if ratings.replicates:
         columns.append(named("Replicate", ratings.replicates, {}))
-    columns += map(partial(Column, style=".10g"), ratings.descriptors, ratings.values.T)
+    columns += map(
+        partial(Column, style=".10g"), ratings.descriptors, ratings.values.T, strict=False
+    )
     return Table("Ratings", columns).of(dataset)
 
 

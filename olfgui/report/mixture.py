@@ -142,7 +142,10 @@ def profiles_table(
 
 
 def distances_table(bench: Bench, names: Sequence[str], profiles: Floats) -> Table:
-    columns = [Column("formula", names), *map(Column, names, bench.model.distances(profiles))]
+    columns = [
+        Column("formula", names),
+        *map(Column, names, bench.model.distances(profiles), strict=False),
+    ]
     return Table("Distances in degrees", columns, about(bench), bench.model.demo)
 
 

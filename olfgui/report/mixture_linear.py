@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 UNTESTED = "The linear model has not been tested on people. Its weights are not grams."
 
 
-def headline(study: "Study") -> str:
+def headline(study: Study) -> str:
     used, problem = len(study.solution.used), study.settings.problem
     odors = listed(study.odors.names, 4)
     if not used:
@@ -31,7 +31,7 @@ def headline(study: "Study") -> str:
     return f"In this model, adding {means} leaves {left} of the smell of {odors}{following}."
 
 
-def details(study: "Study") -> str:
+def details(study: Study) -> str:
     solution, dictionary = study.solution, study.dictionary
     before, after = np.linalg.norm(solution.before), np.linalg.norm(solution.residuals)
     return (
@@ -40,7 +40,7 @@ def details(study: "Study") -> str:
     )
 
 
-def coefficient_table(study: "Study") -> Table:
+def coefficient_table(study: Study) -> Table:
     used, dictionary = study.solution.used, study.dictionary
     titles = [f"Moment {name}" for name in study.columns] if study.in_time else study.columns
     titles = titles if len(titles) > 1 else ["Weight"]
@@ -56,7 +56,7 @@ def coefficient_table(study: "Study") -> Table:
     return _table(study, "Coefficients", columns)
 
 
-def residual_table(study: "Study") -> Table:
+def residual_table(study: Study) -> Table:
     before, after = study.solution.before, study.solution.residuals
     if study.in_time:
         columns = [
@@ -72,7 +72,7 @@ def residual_table(study: "Study") -> Table:
     return _table(study, "Residuals", columns)
 
 
-def report(study: "Study") -> Report:
+def report(study: Study) -> Report:
     return Report(
         f"Linear model: {PROBLEMS[study.settings.problem]}",
         headline(study),
@@ -82,7 +82,7 @@ def report(study: "Study") -> Report:
     )
 
 
-def _table(study: "Study", title: str, columns: list[Column]) -> Table:
+def _table(study: Study, title: str, columns: list[Column]) -> Table:
     settings = study.settings
     facts = {
         "Model": UNTESTED,

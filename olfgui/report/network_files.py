@@ -60,7 +60,7 @@ def _edge_list(table: TagTable, network: Network, positions: Floats | None) -> T
     ]
     if positions is not None:
         for end, words in (("Source", network.sources), ("Target", network.targets)):
-            columns += map(Column, (f"{end} x", f"{end} y"), positions[words].T)
+            columns += map(Column, (f"{end} x", f"{end} y"), positions[words].T, strict=False)
     return replace(links, columns=columns)
 
 

@@ -98,7 +98,7 @@ def profile_plot_table(plot: ProfilePlot, labels: Mapping[str, str]) -> Table:
         [
             Column("Product", plot.products),
             Column("Panel", plot.consensus),
-            *map(Column, (labels[name] for name in plot.assessors), plot.means),
+            *map(Column, (labels[name] for name in plot.assessors), plot.means, strict=False),
         ],
     )
 

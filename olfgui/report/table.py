@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olfgui import __version__
-from olfgui.model.data import mends
+from olfgui.model.data import corrections
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import Profiles
 from olfgui.model.stats.arrays import Ints
@@ -58,11 +58,11 @@ class Table:
     def row_count(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
 
-    def part(self, rows: Ints, columns: Sequence[int] | None = None) -> "Table":
+    def part(self, rows: Ints, columns: Sequence[int] | None = None) -> Table:
         chosen = self.columns if columns is None else [self.columns[index] for index in columns]
         return replace(self, columns=[replace(each, cells=each.array()[rows]) for each in chosen])
 
-    def turned(self, corner: str, blank: str = "") -> "Table":
+    def turned(self, corner: str, blank: str = "") -> Table:
         """A row of texts for each figure, and a column for each name in the first column."""
         names, *figures = self.columns
         columns = [
@@ -71,14 +71,14 @@ class Table:
         ]
         return replace(self, columns=[Column(corner, [each.title for each in figures]), *columns])
 
-    def of(self, dataset: Dataset) -> "Table":
+    def of(self, dataset: Dataset) -> Table:
         """The same table, saying which data it was made from."""
         source = dataset.source
         left_out = sum(axis == "assessor" for axis, _ in dataset.edits.excluded)
         excluded = sorted(name for axis, name in dataset.edits.excluded if axis != "assessor")
         if left_out:
             excluded.append(f"{left_out} of the assessors")
-        doubts = mends.outcomes(dataset).count(mends.OPEN)
+        doubts = corrections.outcomes(dataset).count(corrections.OPEN)
         facts = {
             "Data": dataset.name,
             "Source": source.name,
@@ -96,5 +96,5 @@ class Table:
 def profile_columns(profiles: Profiles) -> list[Column]:
     return [
         Column("Sample", profiles.samples),
-        *map(Column, profiles.descriptors, profiles.values.T),
+        *map(Column, profiles.descriptors, profiles.values.T, strict=False),
     ]

@@ -41,8 +41,8 @@ def main():
     from PySide6.QtCore import QTimer
 
     from olfgui.gui.app import new_application
+    from olfgui.gui.framework.tasks import workers
     from olfgui.gui.panels.pen3.setup import Setup, with_setup
-    from olfgui.gui.tasks import workers
     from olfgui.gui.window import MainWindow
     from olfgui.model.enose.plan import Entry, with_queue
     from olfgui.model.enose.run_log import RunLog
@@ -93,9 +93,10 @@ def main():
         stalls.append(run_until(lambda n=wanted: len(stored_runs(workspace.project)) >= n, 20))
         print(f"  after {hours} h: peak memory {megabytes():.0f} MB")
     say_frames(max(stalls))
-    run_until(lambda: not session.recorder and not window.keeper.unsaved and workers().idle)
-    readings = sum(run.count for run in stored_runs(window.keeper.file.project))
-    print(f"  {readings:,} readings saved in {window.keeper.file.path.stat().st_size / 1e6:.0f} MB")
+    run_until(lambda: not session.recorder and not window.project_saver.unsaved and workers().idle)
+    readings = sum(run.count for run in stored_runs(window.project_saver.file.project))
+    file_size = window.project_saver.file.path.stat().st_size / 1e6
+    print(f"  {readings:,} readings saved in {file_size:.0f} MB")
     day_run = load_run(workspace.project, session.last_run)
 
     RunLog.write = timed_write

@@ -75,7 +75,7 @@ def time_window(script):
     from PySide6.QtWidgets import QApplication
 
     from olfgui.gui.app import new_application
-    from olfgui.gui.tasks import workers
+    from olfgui.gui.framework.tasks import workers
     from olfgui.gui.window import MainWindow
 
     application, window = new_application(), MainWindow()

@@ -16,9 +16,9 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from olfgui.gui.framework.tasks import prepare_threads, workers
 from olfgui.gui.panels.network import warm_up
 from olfgui.gui.panels.network.settings import Settings
-from olfgui.gui.tasks import prepare_threads, workers
 from olfgui.gui.window import MainWindow
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.dataset import Dataset, Source

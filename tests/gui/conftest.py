@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from olfgui.gui.tasks import workers
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.window import MainWindow
 from tests.gui.driver import Driver
 

@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
-from olfgui.gui.tasks import workers
+from olfgui.gui.framework.tasks import workers
 
 PATIENCE_MS = 120_000  # The first test to fit a model also compiles the kernels.
 

@@ -38,8 +38,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.panels.network.canvas import Canvas
-from olfgui.gui.tasks import workers
 from olfgui.gui.window import MainWindow
 from olfgui.model.errors import InputError
 from tests.tables import families, write_csv

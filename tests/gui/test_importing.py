@@ -9,8 +9,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QPushButton, QSpinBox, QWidget
 
 from olfgui.gui import recent
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.importing.catalogue_dialog import CatalogueDialog
-from olfgui.gui.tasks import Task
 from olfgui.model.data.catalogue import catalogue
 from tests.gui.driver import choose
 

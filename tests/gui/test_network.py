@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.panels.network.settings import Settings
 from olfgui.gui.panels.network.styles import Mark, Style, community_styles
-from olfgui.gui.tasks import workers
 from olfgui.gui.widgets.picture_file import PNG_SCALE
 from olfgui.gui.workspace import VOCABULARY
 from olfgui.model.data.catalogue import catalogue, load_public

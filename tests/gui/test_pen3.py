@@ -4,9 +4,9 @@ import threading
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.panels.pen3.method_dialog import MethodDialog
 from olfgui.gui.panels.pen3.setup import Setup, chosen_method, with_setup
-from olfgui.gui.tasks import workers
 from olfgui.model.enose.plan import stored_queue
 from olfgui.model.enose.run_log import recovered
 from olfgui.model.enose.runs import Method
@@ -127,7 +127,7 @@ def test_other_tabs_cancel_and_a_long_save_hold_no_reading_up(app, tab, connecti
         app.until(saving.is_set)
         workers().cancel_shown()
         send(app, tab, connection, 10, 30)
-        app.until(lambda: on_disk(app.window.keeper.file.path) == [(40, "interrupted")])
+        app.until(lambda: on_disk(app.window.project_saver.file.path) == [(40, "interrupted")])
     finally:
         release.set()
     app.window.tabs.turn_to("PEN3")
@@ -140,11 +140,11 @@ def test_closing_asks_first_and_keeps_the_run(app, tab, connection, agree):
     assert page.headline.text().startswith("Measurement: ")
     agree(False)
     assert not app.window.close()
-    app.window.keeper.new(Project())
+    app.window.project_saver.new(Project())
     send(app, tab, connection, 10, 5)
     agree(True)
     assert app.window.close()
-    path = app.window.keeper.file.path
+    path = app.window.project_saver.file.path
     assert on_disk(path) == [(15, "interrupted")] and list(path.parent.iterdir()) == [path]
 
 
@@ -153,10 +153,10 @@ def test_save_as_during_a_run_takes_the_run_along(
 ):
     path = answer_file_dialog(tmp_path / "oils.olfgui")
     app.menu("Save as")
-    app.until(lambda: app.window.keeper.named)
+    app.until(lambda: app.window.project_saver.named)
     send(app, tab, connection, 10, 5)
     app.until(lambda: on_disk(path) == [(15, "interrupted")])
-    app.window.keeper.new(Project())
+    app.window.project_saver.new(Project())
     assert on_disk(path) == [(15, "interrupted")] and not stored_runs(app.workspace.project)
 
 

@@ -83,7 +83,7 @@ def test_a_followed_folder_is_resumed_and_the_queue_stays_in_step(open_window, t
 
     write_nos(folder / "2.nos", oil(2))
     again = open_window()
-    again.window.open_at_start([str(app.window.keeper.file.path)])
+    again.window.open_at_start([str(app.window.project_saver.file.path)])
     again.until(lambda: len(samples(again)) == 3)
     page = again.window.tabs.current.pages.current
     write_nos(folder / "3.nos", oil(3))

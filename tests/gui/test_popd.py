@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.panels.popd.state import Settings
-from olfgui.gui.tasks import workers
 from olfgui.model import popd
 from olfgui.model.data.edits import Edits
 from olfgui.model.popd import clustering
@@ -136,7 +136,7 @@ def test_find_best_fills_both_tables_moves_the_sliders_and_is_kept(app, explorer
     app.window.close()
 
     again = open_window()
-    again.window.keeper.open(app.window.keeper.file.path)
+    again.window.project_saver.open(app.window.project_saver.file.path)
     again.settle()
     reopened = again.tab("POPD explorer").views.turn_to("CT × K")
     np.testing.assert_array_equal(reopened.map.matrix, best.map.matrix)

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.panels.prediction.research import ResearchPages
-from olfgui.gui.tasks import workers
 from olfgui.model.predict.papers import autoencoder, forest, nuclear_norm
 from tests.gui.driver import PATIENCE_MS, choose, shown_column
 from tests.model.predict.families import rated, spectra

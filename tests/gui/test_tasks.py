@@ -2,7 +2,7 @@ import threading
 
 from PySide6.QtCore import QObject
 
-from olfgui.gui.tasks import Task, workers
+from olfgui.gui.framework.tasks import Task, workers
 
 
 def finish(qtbot):

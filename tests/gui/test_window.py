@@ -9,8 +9,8 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QScrollBar
 
 from olfgui.gui import system_libraries
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.notifier import log_path
-from olfgui.gui.tasks import Task
 from olfgui.model.project import Project, ProjectFile, left_behind
 from olfgui.report.table import DEMO_MARK
 from tests.tables import dataset_of, families

@@ -3,8 +3,6 @@
 The reader is imported inside the functions, because it brings in pandas, which is slow to load.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The import preview: how a file will be read, before it is."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 from typing import TYPE_CHECKING, Any

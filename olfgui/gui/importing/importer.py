@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from olfgui.gui import recent
+from olfgui.gui.framework.tasks import Task, Work, workers
 from olfgui.gui.importing import attempts
 from olfgui.gui.importing.attempts import Attempt
 from olfgui.gui.importing.catalogue_dialog import CatalogueDialog
 from olfgui.gui.importing.dialog import ImportDialog
-from olfgui.gui.tasks import Task, Work, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.dataset import Dataset
@@ -94,7 +94,7 @@ class Importer(QObject):
             self.dialog.finished.connect(self._finish)
             self.dialog.open()
 
-    def _read_again(self, document: "Document", choices: "Choices") -> None:
+    def _read_again(self, document: Document, choices: Choices) -> None:
         self._task.start(partial(attempts.attempts, document, choices))
 
     @Slot(int)

@@ -1,7 +1,5 @@
 """The controls for how a file is laid out. They show what was guessed until they are changed."""
 
-from __future__ import annotations
-
 import codecs
 from functools import partial
 from typing import TYPE_CHECKING

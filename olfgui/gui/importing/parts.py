@@ -1,7 +1,5 @@
 """The parts that a column can play, and the choices that give it one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.reporting.pdf import write_pdf
-from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.picture_file import Drawing, Printable
 from olfgui.gui.widgets.saver import Saver

@@ -39,7 +39,7 @@ def write_pdf(
 
 
 def _lay_out(
-    pages: "_Pages", report: Report, drawings: Sequence[Drawing], progress: Progress
+    pages: _Pages, report: Report, drawings: Sequence[Drawing], progress: Progress
 ) -> None:
     pages.text(report.title, _font(22, bold=True))
     if report.of_demo_data:
@@ -60,7 +60,7 @@ def _lay_out(
         pages.row([name, fact], [170, pages.width - 170], [_font(10)] * 2, [False] * 2)
 
 
-def _print_table(pages: "_Pages", table: Table) -> None:
+def _print_table(pages: _Pages, table: Table) -> None:
     """A wide table is printed in parts, each with the first column."""
     pages.heading(table.title)
     columns, rows = table.columns[:MOST_COLUMNS], range(min(table.row_count, MOST_ROWS))
@@ -148,7 +148,7 @@ class _Pages:
         shaded: bool = False,
     ) -> None:
         inner = [width - 2 * CELL_MARGIN for width in widths]
-        height = max(map(self._height, cells, fonts, inner)) + 1.5 * CELL_MARGIN
+        height = max(map(self._height, cells, fonts, inner, strict=False)) + 1.5 * CELL_MARGIN
         self.make_room(height)
         painter, left, bottom = self._painter, 0.0, self.top + height
         if shaded:

@@ -74,7 +74,7 @@ class _Model(TableModel):
 
 
 class _Editors(QStyledItemDelegate):
-    def __init__(self, owner: "EditableTable") -> None:
+    def __init__(self, owner: EditableTable) -> None:
         super().__init__(owner)
         self._owner = owner
 

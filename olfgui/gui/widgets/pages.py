@@ -1,17 +1,14 @@
 """Tabs whose contents are built when first shown, so that the window opens at once."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from olfgui.gui.widgets.text import tooltip
 
-Page = TypeVar("Page", bound=QWidget)
 
-
-class Pages(QTabWidget, Generic[Page]):
+class Pages[Page: QWidget](QTabWidget):
     turned = Signal()
 
     def __init__(self) -> None:

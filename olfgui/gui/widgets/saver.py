@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from olfgui.gui.tasks import Task, Work
+from olfgui.gui.framework.tasks import Task, Work
 from olfgui.model.phrases import listed
 
 SHOWN_MS = 15_000

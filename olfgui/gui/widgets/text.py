@@ -1,12 +1,9 @@
 """Users' text stays text. Qt and pyqtgraph would otherwise read "conc <LOD" as markup."""
 
 from html import escape
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
-
-AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 
 
 def plain_label(text: str = "", *, wrap: bool = True) -> QLabel:
@@ -31,7 +28,7 @@ def tooltip(text: str) -> str:
     return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>" if text else ""
 
 
-def with_tooltip(widget: AnyWidget, text: str) -> AnyWidget:
+def with_tooltip[AnyWidget: QWidget](widget: AnyWidget, text: str) -> AnyWidget:
     widget.setToolTip(tooltip(text))
     return widget
 

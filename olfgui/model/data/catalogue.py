@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,7 @@ from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
 from olfgui.model.folders import user_folder
 from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.resources import RESOURCES
 
 SERVER = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 20
@@ -110,7 +110,7 @@ def references() -> dict[str, Entry]:
 
 @cache
 def _entries() -> dict[str, Entry]:
-    listing = tomllib.loads((files("olfgui") / "resources" / "catalogue.toml").read_text("utf-8"))
+    listing = tomllib.loads((RESOURCES / "catalogue.toml").read_text("utf-8"))
     return {name: Entry(name, **fields) for name, fields in listing.items()}
 
 

@@ -30,7 +30,7 @@ class Dataset:
 
     @cached_property
     def ratings(self) -> Ratings:
-        """The ratings with the user's mends and exclusions."""
+        """The ratings with the user's corrections and exclusions."""
         return apply_edits(self.as_read, self.edits)
 
     @cached_property

@@ -6,12 +6,12 @@ No accuracy claim rests on them.
 import csv
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.ratings import Factor, Ratings
+from olfgui.model.resources import RESOURCES
 
 # The words of a family share its strength in a product, each more loosely than the one before.
 FAMILIES = (
@@ -82,7 +82,7 @@ class StarterMaterial:
 
 @cache
 def starter_materials() -> tuple[StarterMaterial, ...]:
-    listing = (files("olfgui") / "resources" / "starter_palette.csv").read_text("utf-8")
+    listing = (RESOURCES / "starter_palette.csv").read_text("utf-8")
     return tuple(
         StarterMaterial(
             row["name"],

@@ -84,7 +84,7 @@ class Run(RunInfo):
     """Readings × sensors, as G/G0: 1 is the baseline."""
 
     @staticmethod
-    def of(info: RunInfo, times: Floats, ratios: Floats) -> "Run":
+    def of(info: RunInfo, times: Floats, ratios: Floats) -> Run:
         known = {member.name: getattr(info, member.name) for member in fields(RunInfo)}
         return Run(**known, times=times, ratios=ratios)
 

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from olfgui.model.enose.health import RunSummary, summary
 from olfgui.model.enose.runs import Method, Run, RunInfo, content_hash
 from olfgui.model.project import Project, Record
-from olfgui.model.project.parked import parked
+from olfgui.model.project.disk_arrays import disk_backed
 from olfgui.model.project.project import READINGS
 
 RUN, REMOVED, METHOD = "enose run", "enose removed run", "enose method"
@@ -63,7 +63,7 @@ def new_records(project: Project, runs: Iterable[Run]) -> Records:
 
 
 def run_records(run: Run) -> Records:
-    readings = Record({}, parked({"times": run.times, "ratios": run.ratios}))
+    readings = Record({}, disk_backed({"times": run.times, "ratios": run.ratios}))
     return {(RUN, run.id): Record(as_fields(summary(run))), (READINGS, run.id): readings}
 
 

@@ -46,7 +46,7 @@ class Notes:
     profiles: Floats
     families: Ints
     """The notes of one substance, in any stereo form, add up before the dose-response."""
-    loads: "csr_array"
+    loads: csr_array
     """Materials × notes: the grams of linalool that the note in a gram of the bottle is worth."""
 
     def strengths(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
@@ -66,7 +66,7 @@ class Contents:
     """Each substance once, whichever materials it is in, and each natural or accord as a whole."""
 
     names: tuple[str, ...]
-    content: "csr_array"
+    content: csr_array
     """Materials × substances: the mass fraction in the bottle."""
     unregulated: Bools
     """No use limit is known for it. False for an accord, which is no more than its parts."""
@@ -82,9 +82,9 @@ class Rules:
     names: tuple[str, ...]
     most: Floats
     """Of the finished product."""
-    content: "csr_array"
+    content: csr_array
     """Materials × rules: the mass fraction in the bottle of what the rule limits."""
-    unmeasured: "csr_array"
+    unmeasured: csr_array
     """Materials × rules: above 0 where a material holds it in an amount that is not known."""
 
 
@@ -93,7 +93,7 @@ class Bench:
     """The arrays have a row for each of the palette's materials. Its methods are quick."""
 
     palette: Palette
-    model: "OdorModel"
+    model: OdorModel
     limits: UseLimits
     profiles: Floats
     """NaN for a solvent, and for a material of unknown smell."""

@@ -19,7 +19,7 @@ WELL_KNOWN = 0.9
 """Of a natural's mass. With less identified, the rest may hide a limited substance."""
 
 
-def sparse_rows(rows: Sequence[Mapping[int, float]], width: int) -> "csr_array":
+def sparse_rows(rows: Sequence[Mapping[int, float]], width: int) -> csr_array:
     from scipy.sparse import csr_array
 
     starts = np.cumsum([0, *map(len, rows)])

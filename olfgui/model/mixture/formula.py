@@ -42,14 +42,14 @@ class Formula:
     def grams(self) -> float:
         return math.fsum(line.grams for line in self.lines)
 
-    def scaled(self, batch: float) -> "Formula":
+    def scaled(self, batch: float) -> Formula:
         """The same proportions in a batch of this many grams."""
         check_range("The batch", batch, zero=False)
         factor = batch / (self.grams or 1)
         lines = tuple(replace(line, grams=line.grams * factor) for line in self.lines)
         return replace(self, lines=lines)
 
-    def with_grams(self, row: int, grams: float) -> "Formula":
+    def with_grams(self, row: int, grams: float) -> Formula:
         line = replace(self.lines[row], grams=grams)
         return replace(self, lines=(*self.lines[:row], line, *self.lines[row + 1 :]))
 
@@ -77,7 +77,7 @@ class Formula:
         return {**vars(self), "lines": [vars(line).copy() for line in self.lines]}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Formula":
+    def from_fields(fields: Mapping[str, Any]) -> Formula:
         lines: dict[str, Any] = {"lines": tuple(Line(**line) for line in fields["lines"])}
         return Formula(**{**fields, **lines})
 
@@ -93,7 +93,7 @@ class Versions:
     def labels(self) -> tuple[str, ...]:
         return tuple(f"{saved.name} v{number}" for number, saved in enumerate(self.saved, 1))
 
-    def with_version(self, note: str = "") -> "Versions":
+    def with_version(self, note: str = "") -> Versions:
         """Save the current formula as the next version."""
         version = replace(self.current, note=note or self.current.note)
         return replace(self, saved=(*self.saved, version))
@@ -102,6 +102,6 @@ class Versions:
         return {"current": self.current.to_fields(), "saved": [f.to_fields() for f in self.saved]}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Versions":
+    def from_fields(fields: Mapping[str, Any]) -> Versions:
         saved = tuple(map(Formula.from_fields, fields["saved"]))
         return Versions(Formula.from_fields(fields["current"]), saved)

@@ -21,7 +21,7 @@ class Profile:
         return dict(vars(self))
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Profile":
+    def from_fields(fields: Mapping[str, Any]) -> Profile:
         return Profile(fields["name"], tuple((name, value) for name, value in fields["values"]))
 
 
@@ -136,7 +136,7 @@ class Constraints:
         return {**vars(self), "bounds": [vars(bound).copy() for bound in self.bounds]}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Constraints":
+    def from_fields(fields: Mapping[str, Any]) -> Constraints:
         nested: dict[str, Any] = {
             "only": None if fields["only"] is None else tuple(fields["only"]),
             "bounds": tuple(Bound(**bound) for bound in fields["bounds"]),

@@ -34,7 +34,7 @@ class UseLimits:
         return {**vars(self), "limits": [vars(limit).copy() for limit in self.limits]}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "UseLimits":
+    def from_fields(fields: Mapping[str, Any]) -> UseLimits:
         limits = (Limit(f["name"], tuple(f["cas"]), tuple(f["most"])) for f in fields["limits"])
         return UseLimits(tuple(limits), tuple(fields["categories"]), fields["category"])
 

@@ -88,7 +88,7 @@ class Material:
         return {**vars(self), "parts": [vars(part).copy() for part in self.parts]}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Material":
+    def from_fields(fields: Mapping[str, Any]) -> Material:
         nested: dict[str, Any] = {
             "profile": tuple((name, value) for name, value in fields["profile"]),
             "words": tuple(fields["words"]),
@@ -130,12 +130,12 @@ class Palette:
         row = self.row(name)
         return None if row is None else self.materials[row]
 
-    def with_materials(self, materials: Iterable[Material]) -> "Palette":
+    def with_materials(self, materials: Iterable[Material]) -> Palette:
         """Each takes the place of the one with its name, or goes at the end."""
         merged = {name_key(material.name): material for material in (*self.materials, *materials)}
         return replace(self, materials=tuple(merged.values()))
 
-    def without(self, names: Iterable[str]) -> "Palette":
+    def without(self, names: Iterable[str]) -> Palette:
         gone = set(map(name_key, names))
         kept = tuple(m for m in self.materials if name_key(m.name) not in gone)
         return replace(self, materials=kept)
@@ -158,5 +158,5 @@ class Palette:
         return {"materials": [m.to_fields() for m in self.materials], "currency": self.currency}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Palette":
+    def from_fields(fields: Mapping[str, Any]) -> Palette:
         return Palette(tuple(map(Material.from_fields, fields["materials"])), fields["currency"])

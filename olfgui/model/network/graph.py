@@ -43,7 +43,7 @@ class Network:
         ends = np.concatenate([self.sources, self.targets])
         return np.bincount(ends, np.tile(self.weights(kind), 2), len(self.words)).astype(np.float64)
 
-    def part(self, word_indices: Ints) -> "Network":
+    def part(self, word_indices: Ints) -> Network:
         """These words, given in rising order, and the links among them."""
         position = np.full(len(self.words), -1)
         position[word_indices] = np.arange(len(word_indices))

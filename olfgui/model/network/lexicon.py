@@ -5,10 +5,10 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from olfgui.model.errors import InputError
+from olfgui.model.resources import RESOURCES
 
 GRAMMAR = ("filler", "deny_next", "deny_all", "deny_last", "alternatives", "joining")
 LONGEST_PHRASE = 4
@@ -21,12 +21,12 @@ class Merges:
     pairs: tuple[tuple[str, str], ...] = ()
     """A raw word and what it becomes: another word, itself (no merge) or "" (dropped)."""
 
-    def with_word(self, raw: str, becomes: str | None) -> "Merges":
+    def with_word(self, raw: str, becomes: str | None) -> Merges:
         """Map `raw` to another word, to itself to undo a merge, or to None or "" to drop it."""
         pair = (raw.strip(), (becomes or "").strip())
         return Merges(tuple(sorted((*self.without(raw).pairs, pair))))
 
-    def without(self, raw: str) -> "Merges":
+    def without(self, raw: str) -> Merges:
         """Leave `raw` to the lexicon again."""
         return Merges(tuple(pair for pair in self.pairs if folded(pair[0]) != folded(raw)))
 
@@ -34,7 +34,7 @@ class Merges:
         return dict(self.pairs)
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> "Merges":
+    def from_fields(fields: Mapping[str, Any]) -> Merges:
         if not isinstance(fields, Mapping) or not all(
             isinstance(raw, str) and isinstance(word, str | None) for raw, word in fields.items()
         ):
@@ -75,7 +75,7 @@ def squeezed(text: str) -> str:
 
 @cache
 def lexicon() -> Lexicon:
-    listing = tomllib.loads((files("olfgui") / "resources" / "lexicon.toml").read_text("utf-8"))
+    listing = tomllib.loads((RESOURCES / "lexicon.toml").read_text("utf-8"))
     lists = {name: squeezed(text).split(",") for name, text in listing.items()}
     plain = ("smells", "phrases", "qualities", "modifiers", "parts")
     smells = {word: word for name in plain for word in lists[name]}

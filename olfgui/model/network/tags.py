@@ -64,7 +64,7 @@ class TagTable:
     cut_range: tuple[float, float] | None = None
     """The lowest and the highest mean of that table."""
     notes: tuple[str, ...] = ()
-    parts: tuple["TagTable", ...] = ()
+    parts: tuple[TagTable, ...] = ()
     """If several datasets were merged, each by itself, with its words spelled as they are here."""
 
     @property

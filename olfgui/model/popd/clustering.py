@@ -56,7 +56,7 @@ class ClusteringSelection(Selection):
     centers: Centers
     splits_done: int
 
-    def at(self, threshold: float) -> "ClusteringSelection":
+    def at(self, threshold: float) -> ClusteringSelection:
         return replace(self, threshold=threshold, dropped=self.r >= threshold)
 
     @property

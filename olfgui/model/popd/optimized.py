@@ -40,7 +40,7 @@ class OptimizedSelection(Selection):
     chance: Floats
     """The chance that noise gives some descriptor as strong a link to the others."""
     validation: str
-    unpinned: "OptimizedSelection | None" = None
+    unpinned: OptimizedSelection | None = None
     """The selection without the pins, if there are any: what they cost."""
 
 
@@ -80,7 +80,7 @@ class OptimizedStudy:
             self._answers[settings] = selection
         yield self._answers[settings]
 
-    def _prepare(self, seed: int, progress: Progress) -> tuple["Search", Validation, Links]:
+    def _prepare(self, seed: int, progress: Progress) -> tuple[Search, Validation, Links]:
         if seed not in self._prepared:
             progress(0, "Preparing the search")
             from olfgui.model.popd.search import Search  # numba is slow to import
@@ -143,7 +143,7 @@ class OptimizedStudy:
 
 
 def _settle(
-    search: "Search",
+    search: Search,
     validation: Validation,
     links: Links,
     goal: Goal,

@@ -72,7 +72,7 @@ class Predictor:
         spread = np.sqrt(variance.T.clip(1e-12)) * self.deviations[targets]
         return center.T * self.units[targets] + self.means[targets], spread
 
-    def ridge(self, kept: Bools, targets: Ints, most: int) -> "Ridge":
+    def ridge(self, kept: Bools, targets: Ints, most: int) -> Ridge:
         """The targets' regressions on their `most` trusted predictors among those kept."""
         trust = self.trust[targets] * kept
         pool = np.argsort(-trust, axis=1, kind="stable")[:, : max(1, min(most, int(kept.sum())))]
@@ -97,7 +97,7 @@ class Predictor:
         left = np.clip(left * (samples - 1) / max(samples - 1 - leading, 1), 1e-4, 0.95)
         return NOISE_WEIGHT * left / (1 - left)
 
-    def _by_likeness(self, ridge: "Ridge", new: Floats, with_spread: bool) -> tuple[Floats, Floats]:
+    def _by_likeness(self, ridge: Ridge, new: Floats, with_spread: bool) -> tuple[Floats, Floats]:
         samples, diagonal = len(self.known), np.arange(len(self.known))
         # Single precision halves the time, and its error is far below the least noise allowed.
         both = ridge.scaled(np.concatenate([self.standard, new], dtype=np.float32))
@@ -119,7 +119,7 @@ class Predictor:
             variance -= np.einsum("tsn,tns->tn", solved[:, :, 1:], across)
         return np.einsum("tns,ts->tn", across, solved[:, :, 0]), variance
 
-    def _linearly(self, ridge: "Ridge", new: Floats, with_spread: bool) -> tuple[Floats, Floats]:
+    def _linearly(self, ridge: Ridge, new: Floats, with_spread: bool) -> tuple[Floats, Floats]:
         (inverse, weights), scaled = ridge.solve(), ridge.scaled(new)
         leverage = np.einsum("tsp,tsp->ts", scaled @ inverse, scaled) if with_spread else 0
         return np.einsum("tsp,tp->ts", scaled, weights), ridge.noise[:, None] * (1 + leverage)
@@ -152,7 +152,7 @@ class Ridge:
     scales: Floats
     noise: Floats
 
-    def part(self, batch: slice) -> "Ridge":
+    def part(self, batch: slice) -> Ridge:
         scales, noise = self.scales[batch], self.noise[batch]
         return Ridge(self.predictor, self.targets[batch], self.pool[batch], scales, noise)
 

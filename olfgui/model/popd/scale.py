@@ -14,7 +14,7 @@ class Scale:
     low: float
     high: float
 
-    def covering(self, values: Floats) -> "Scale":
+    def covering(self, values: Floats) -> Scale:
         """This scale, or the next usual one if `values` show it to be too short."""
         return scale_of(np.array([self.low, self.high, np.nanmin(values), np.nanmax(values)]))
 

@@ -115,7 +115,7 @@ def vocabulary_from(fields: Mapping[str, Any], name: str) -> Vocabulary:
         )
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+    except LookupError, TypeError, ValueError, AttributeError, OverflowError:
         whole = False
     if not whole:
         raise InputError(f"{name}: the vocabulary is damaged or was edited. Save it again.")

@@ -37,7 +37,7 @@ class Examples:
     def groups(self) -> Ints:
         return group_codes(self.keys, len(self.names))
 
-    def take(self, rows: Ints) -> "Examples":
+    def take(self, rows: Ints) -> Examples:
         return replace(
             self,
             names=tuple(self.names[row] for row in rows),
@@ -52,7 +52,7 @@ class Examples:
         labels = list(zip(self.keys, self.names, strict=True))
         return np.array(sorted(range(len(labels)), key=labels.__getitem__), int)
 
-    def without(self, keys: Collection[str]) -> "Examples":
+    def without(self, keys: Collection[str]) -> Examples:
         return self.take(np.flatnonzero([key not in keys for key in self.keys]))
 
 
@@ -65,7 +65,7 @@ class Lesson:
     """Other molecules in other words, which a method may use or ignore."""
     seed: int = 0
 
-    def split(self, train: Ints, test: Ints) -> "Lesson":
+    def split(self, train: Ints, test: Ints) -> Lesson:
         """The `train` rows, with the molecules of the `test` rows gone from every source."""
         tested = {self.examples.keys[row] for row in test}
         also = tuple(source.without(tested) for source in self.also)

@@ -29,7 +29,7 @@ class Hearsay:
     hints: Floats
     """For each descriptor to be learned, the prediction for the tags of the same name."""
 
-    def take(self, rows: slice) -> "Hearsay":
+    def take(self, rows: slice) -> Hearsay:
         return Hearsay(self.profiles[rows], self.hints[rows])
 
     def hints_for(self, columns: int) -> Floats:

@@ -95,7 +95,7 @@ def _compare(memory: Arrays, spectra: Sequence[Spectrum]) -> tuple[Floats, Seque
     """The cosine of the intensities' square roots, a usual match factor."""
     peaks = binned(spectra)
     matches = (unit_rows(np.sqrt(peaks)) @ unit_rows(memory["roots"].astype(float)).T).clip(0, 1)
-    doubts = map(_doubt, spectra, peaks, matches.max(axis=1))
+    doubts = map(_doubt, spectra, peaks, matches.max(axis=1), strict=False)
     return matches[:, : memory["rated"][0]], list(doubts)
 
 

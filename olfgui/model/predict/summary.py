@@ -39,7 +39,7 @@ class Summary:
         return Record({**plain, "stamp": stamp}, arrays)
 
     @staticmethod
-    def restored(record: Record) -> "Summary":
+    def restored(record: Record) -> Summary:
         values = {**record.fields, **record.arrays}
         values |= {name: tuple(values[name]) for name in ("methods", "descriptors")}
         return Summary(*(values[field.name] for field in fields(Summary)))

@@ -17,7 +17,7 @@ from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Ratings
-from olfgui.model.project.parked import parked
+from olfgui.model.project.disk_arrays import disk_backed
 from olfgui.model.project.project import BULKY_KINDS, Project, Record
 
 Arrays = dict[str, NDArray[Any]]
@@ -90,7 +90,7 @@ def assemble(read: Callable[[str], tuple[Any, Arrays]]) -> Project:
     records = {}
     for kind, name in contents.records:
         value, arrays = read(_address("record", kind, name))
-        records[kind, name] = Record(value, parked(arrays) if kind in BULKY_KINDS else arrays)
+        records[kind, name] = Record(value, disk_backed(arrays) if kind in BULKY_KINDS else arrays)
     return Project(datasets, contents.current, records)
 
 

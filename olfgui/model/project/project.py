@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.json_text import json_text
-from olfgui.model.project.parked import Parked
+from olfgui.model.project.disk_arrays import DiskBackedArrays
 
 NUMERIC_KINDS = "biufc"
 READINGS = "enose readings"
 BULKY_KINDS = (READINGS,)
-"""Kinds of record whose arrays are `parked` when a project is opened."""
+"""Kinds of record whose arrays are `disk_backed` when a project is opened."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Record:
         # What cannot be saved fails here, and not in every later autosave.
         fields = json.loads(json_text(dict(self.fields)))
         object.__setattr__(self, "fields", MappingProxyType(fields))
-        if isinstance(self.arrays, Parked):
+        if isinstance(self.arrays, DiskBackedArrays):
             return
         arrays = {name: np.array(array) for name, array in self.arrays.items()}
         for name, array in arrays.items():
@@ -59,7 +59,7 @@ class Project:
         object.__setattr__(self, "datasets", MappingProxyType(dict(self.datasets)))
         object.__setattr__(self, "records", MappingProxyType(dict(self.records)))
 
-    def with_dataset(self, dataset: Dataset, key: str | None = None) -> "Project":
+    def with_dataset(self, dataset: Dataset, key: str | None = None) -> Project:
         """Add `dataset` and make it current, or put it in the place of the one under `key`."""
         if key is not None and key not in self.datasets:
             raise KeyError(key)
@@ -72,22 +72,22 @@ class Project:
         key = uuid4().hex
         return replace(self, datasets={**self.datasets, key: dataset}, current=key)
 
-    def without_dataset(self, key: str) -> "Project":
+    def without_dataset(self, key: str) -> Project:
         datasets = {other: dataset for other, dataset in self.datasets.items() if other != key}
         current = next(reversed(datasets), None) if self.current == key else self.current
         return replace(self, datasets=datasets, current=current).without_records_of({key})
 
-    def with_current(self, key: str | None) -> "Project":
+    def with_current(self, key: str | None) -> Project:
         return self if key == self.current else replace(self, current=key)
 
-    def with_record(self, kind: str, name: str, record: Record) -> "Project":
+    def with_record(self, kind: str, name: str, record: Record) -> Project:
         return replace(self, records={**self.records, (kind, name): record})
 
-    def without_record(self, kind: str, name: str) -> "Project":
+    def without_record(self, kind: str, name: str) -> Project:
         records = {key: record for key, record in self.records.items() if key != (kind, name)}
         return replace(self, records=records)
 
-    def without_records_of(self, dataset_keys: Collection[str]) -> "Project":
+    def without_records_of(self, dataset_keys: Collection[str]) -> Project:
         records = {
             (kind, name): record
             for (kind, name), record in self.records.items()

@@ -1,17 +1,15 @@
 """A tab's settings, a frozen dataclass with a default for each field, kept in the project."""
 
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from olfgui.model.project.project import Project, Record
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-Settings = TypeVar("Settings", bound="DataclassInstance")
 
-
-def stored_settings(
+def stored_settings[Settings: "DataclassInstance"](
     cls: type[Settings], project: Project, kind: str, name: str | None = None
 ) -> Settings:
     """Without a `name`, those of the current dataset. Lists come back as tuples."""
@@ -20,7 +18,7 @@ def stored_settings(
 
 
 def with_settings(
-    project: Project, kind: str, settings: "DataclassInstance", name: str | None = None
+    project: Project, kind: str, settings: DataclassInstance, name: str | None = None
 ) -> Project:
     return project.with_record(kind, name or project.current or "", Record(asdict(settings)))
 

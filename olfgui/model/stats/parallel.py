@@ -7,12 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from itertools import islice
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREAD_NAME = "olfgui-compute"
 
@@ -31,7 +27,9 @@ def limit_library_threads() -> None:
     threadpool_limits(1)
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_parallel[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Like `map`, in the same order, for work that releases the GIL.
 
     Only a few items are under way at once, so a caller that stops reading stops the work.
@@ -52,7 +50,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
         wait([future for future in running if not future.cancel()])
 
 
-def meanwhile(work: Callable[[], Result]) -> Callable[[], Result]:
+def meanwhile[Result](work: Callable[[], Result]) -> Callable[[], Result]:
     """Start `work` on another core. The function returned gives its result."""
     future = _pool(thread_count()).submit(work)
     return lambda: work() if future.cancel() else future.result()

@@ -49,7 +49,7 @@ def api():
 
 
 def window(window):
-    from olfgui.gui.tasks import workers
+    from olfgui.gui.framework.tasks import workers
 
     tab = window.tabs.turn_to("PEN3")
     yield "Show the tab"

@@ -17,7 +17,7 @@ import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from olfgui.gui.panels.pen3.setup import Setup, with_setup
-from olfgui.gui.tasks import workers
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.window import MainWindow
 from olfgui.model.enose.runs import Method
 from olfgui.model.enose.storage import with_method

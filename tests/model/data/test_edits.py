@@ -5,7 +5,7 @@ import pytest
 from numpy import nan
 from numpy.testing import assert_array_equal
 
-from olfgui.model.data import mends
+from olfgui.model.data import corrections
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.edits import Edits, apply_edits
 from olfgui.model.data.problems import Problem
@@ -41,7 +41,9 @@ CELL = Problem("outlier", "", row=2, column=2)
 
 
 def state(edits, problem, **options):
-    return mends.outcomes(Dataset("panel", Source("p"), PANEL, (problem,), edits), **options)[0]
+    return corrections.outcomes(Dataset("panel", Source("p"), PANEL, (problem,), edits), **options)[
+        0
+    ]
 
 
 def test_cells_and_rows_count_in_the_ratings_as_read():
@@ -75,7 +77,9 @@ def test_chains_forks_and_circles_of_merges_end_in_one_name(links, name):
 
 
 def test_excluding_a_merged_name_excludes_all_its_spellings():
-    edits = mends.with_excluded(Edits(merged=merges("assessor", "ann>Ann")), "assessor", ["ann"])
+    edits = corrections.with_excluded(
+        Edits(merged=merges("assessor", "ann>Ann")), "assessor", ["ann"]
+    )
     assert edits.excluded == {("assessor", "Ann")}
     edited = apply_edits(PANEL, edits)
     assert (spelled(edited.assessors), edited.replicates.levels) == ("Bo Bo Bo", ("2",))
@@ -128,36 +132,43 @@ def test_what_an_edit_leaves_alone_is_shared():
 @pytest.mark.parametrize("axis", ["sample", "assessor", "descriptor"])
 def test_excluding_everything_leaves_empty_profiles(axis):
     dataset = Dataset("panel", Source("p"), PANEL)
-    edits = mends.with_excluded(Edits(), axis, mends.names_on(dataset, axis))
+    edits = corrections.with_excluded(Edits(), axis, corrections.names_on(dataset, axis))
     assert replace(dataset, edits=edits).profiles.values.size == 0
 
 
 def test_a_cell_has_one_mend_which_can_be_taken_back():
-    edits = mends.with_cell(mends.with_cell(Edits(), CELL, None), CELL, 0.9)
+    edits = corrections.with_cell(corrections.with_cell(Edits(), CELL, None), CELL, 0.9)
     assert (edits.cells, state(edits, CELL)) == (((2, 2, 0.9),), "Mended to 0.9")
-    assert mends.taken_back(edits, CELL) == Edits()
-    assert (state(Edits(), CELL), state(Edits(), CELL, accepted={0})) == (mends.OPEN, mends.KEPT)
-    without_her = mends.with_excluded(mends.with_merge(Edits(), NAMES, "Ann"), "assessor", ["Ann"])
+    assert corrections.taken_back(edits, CELL) == Edits()
+    assert (state(Edits(), CELL), state(Edits(), CELL, accepted={0})) == (
+        corrections.OPEN,
+        corrections.KEPT,
+    )
+    without_her = corrections.with_excluded(
+        corrections.with_merge(Edits(), NAMES, "Ann"), "assessor", ["Ann"]
+    )
     assert state(without_her, CELL) == "Its assessor is excluded"
 
 
 @pytest.mark.parametrize("spelling", ["Ann", "ann"])
 def test_neither_a_merge_nor_its_end_brings_back_an_excluded_assessor(spelling):
-    edits = mends.with_merge(mends.with_excluded(Edits(), "assessor", ["Ann"]), NAMES, spelling)
+    edits = corrections.with_merge(
+        corrections.with_excluded(Edits(), "assessor", ["Ann"]), NAMES, spelling
+    )
     assert apply_edits(PANEL, edits).assessors.levels == ("Bo",)
-    assert "Ann" not in apply_edits(PANEL, mends.taken_back(edits, NAMES)).assessors.levels
+    assert "Ann" not in apply_edits(PANEL, corrections.taken_back(edits, NAMES)).assessors.levels
 
 
 def test_a_merge_replaces_the_exclusion_of_a_rare_spelling():
-    edits = mends.with_only(Edits(), NAMES, "Ann")
+    edits = corrections.with_only(Edits(), NAMES, "Ann")
     assert state(edits, NAMES) == "Excluded ann"
-    edits = mends.with_merge(edits, NAMES, "Ann")
+    edits = corrections.with_merge(edits, NAMES, "Ann")
     assert edits == Edits(merged=merges("assessor", "ann>Ann"))
     assert state(edits, NAMES, labels={"Ann": "Assessor 1"}) == "Merged into Assessor 1"
 
 
 def test_typed_ratings():
-    assert [mends.typed_rating(text, "ratings") for text in ("4,5", " 43.2% ")] == [4.5, 43.2]
+    assert [corrections.typed_rating(text, "ratings") for text in ("4,5", " 43.2% ")] == [4.5, 43.2]
     for text, kind in [("", "ratings"), ("inf", "ratings"), ("4,5,6", "ratings"), ("2", "cata")]:
         with pytest.raises(InputError):
-            mends.typed_rating(text, kind)
+            corrections.typed_rating(text, kind)

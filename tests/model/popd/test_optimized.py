@@ -166,7 +166,7 @@ def test_the_nested_estimate_is_what_new_products_give(products, count):
         selection = select(known, count=count)
         targets = np.flatnonzero(selection.dropped)
         predicted = Predictor(known).predict(new, ~selection.dropped, targets)
-        actual = np.mean(list(map(oracles.pearson, predicted.T, new[:, targets].T)))
+        actual = np.mean(list(map(oracles.pearson, predicted.T, new[:, targets].T, strict=False)))
         gaps.append(popd.expectation(selection).r - actual)
     assert abs(np.mean(gaps)) < (0.08 if products == 16 else 0.03)
 
@@ -216,5 +216,5 @@ def test_on_the_atlas_it_drops_more_than_the_paper_and_that_holds_on_unseen_spli
     for split in quarter_splits(144, 30, seed=2024):
         test, predictor = table.values[split.test], Predictor(table.values[split.train])
         predicted = predictor.predict(test, ~dropped, np.flatnonzero(dropped))
-        scores.append(list(map(oracles.pearson, predicted.T, test[:, dropped].T)))
+        scores.append(list(map(oracles.pearson, predicted.T, test[:, dropped].T, strict=False)))
     assert (np.mean(scores, axis=0) >= 0.8).sum() >= 57

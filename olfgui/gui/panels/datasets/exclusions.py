@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.table_model import DISPLAY, ROOT, TOOLTIP, Index, Role
 from olfgui.gui.widgets.text import plain_label, tooltip, with_tooltip
+from olfgui.model.data.corrections import names_on
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.mends import names_on
 from olfgui.model.data.problems import Axis
 from olfgui.model.phrases import counted
 

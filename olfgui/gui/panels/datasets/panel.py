@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from olfgui.gui.framework.tasks import Task, explained
 from olfgui.gui.importing import Importer
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.datasets import check, overview
 from olfgui.gui.panels.datasets.page import Answer, Page
 from olfgui.gui.panels.datasets.problems import ProblemsPage
 from olfgui.gui.panels.datasets.side import Side
-from olfgui.gui.tasks import Task, explained
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages

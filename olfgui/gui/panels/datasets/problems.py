@@ -13,7 +13,7 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.gui.workspace import ACCEPTED_PROBLEMS, Workspace
-from olfgui.model.data import mends
+from olfgui.model.data import corrections
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.problems import Problem
@@ -54,12 +54,12 @@ class ProblemsPage(Page):
         self.blank_button = button(
             "Leave the cell out",
             "Count it as not rated",
-            partial(self._apply, "leaving out a cell", partial(mends.with_cell, value=None)),
+            partial(self._apply, "leaving out a cell", partial(corrections.with_cell, value=None)),
         )
         self.drop_button = button(
             "Leave the row out",
             "Use none of this row's ratings",
-            partial(self._apply, "leaving out a row", partial(mends.with_row, dropped=True)),
+            partial(self._apply, "leaving out a row", partial(corrections.with_row, dropped=True)),
         )
         self.restore_button = button(
             "Put the row back", "Use this row's ratings after all", self._restore_row
@@ -67,12 +67,12 @@ class ProblemsPage(Page):
         self.merge_button = button(
             "Merge into this name",
             "Count all these spellings as the chosen one",
-            partial(self._respell, "merging names", mends.with_merge),
+            partial(self._respell, "merging names", corrections.with_merge),
         )
         self.only_button = button(
             "Exclude the others",
             "Leave out the ratings under the other spellings",
-            partial(self._respell, "excluding a spelling", mends.with_only),
+            partial(self._respell, "excluding a spelling", corrections.with_only),
         )
         self.keep_button = button(
             "Keep as it is",
@@ -82,7 +82,7 @@ class ProblemsPage(Page):
         self.back_button = button(
             "Take back",
             "Return to what the file says",
-            partial(self._apply, "taking back a mend", mends.taken_back),
+            partial(self._apply, "taking back a mend", corrections.taken_back),
         )
         tools = QHBoxLayout()
         tools.addStrut(self.mend_button.sizeHint().height())
@@ -101,7 +101,7 @@ class ProblemsPage(Page):
     def present(self, dataset: Dataset, result: None) -> Answer:
         is_new = self._dataset is None or self._dataset.problems is not dataset.problems
         self._dataset, accepted = dataset, self._workspace.accepted_problems()
-        self._states = mends.outcomes(dataset, accepted)
+        self._states = corrections.outcomes(dataset, accepted)
         if is_new:
             self._number = 0
             self.table.filter.clear()
@@ -120,7 +120,7 @@ class ProblemsPage(Page):
         if not count:
             notes = "The notes say what the reader decided." if dataset.problems else ""
             return Answer("No problems were found in this file.", notes)
-        still_open = self._states.count(mends.OPEN)
+        still_open = self._states.count(corrections.OPEN)
         return Answer(
             f"{counted(count, 'problem')} found in this file, {still_open or 'none'} still open.",
             "Choose a problem, then settle it below the list. Your file itself is never changed.",
@@ -130,7 +130,7 @@ class ProblemsPage(Page):
         """All the tools in their order, and whether each suits the problem."""
         dropped = problem.row in edits.dropped_rows
         is_cell, is_names = problem.column is not None and not dropped, problem.axis is not None
-        is_mended = state == mends.KEPT or mends.taken_back(edits, problem) != edits
+        is_mended = state == corrections.KEPT or corrections.taken_back(edits, problem) != edits
         return {
             self.value: is_cell,
             self.mend_button: is_cell,
@@ -140,7 +140,7 @@ class ProblemsPage(Page):
             self.spelling: is_names,
             self.merge_button: is_names,
             self.only_button: is_names,
-            self.keep_button: state == mends.OPEN and problem.kind != "bad cell",
+            self.keep_button: state == corrections.OPEN and problem.kind != "bad cell",
             self.back_button: is_mended and not dropped,
         }
 
@@ -173,7 +173,7 @@ class ProblemsPage(Page):
                 widget.hide()
             return
         problem = dataset.problems[chosen[0]]
-        names = mends.names_at(dataset.as_read, problem)
+        names = corrections.names_at(dataset.as_read, problem)
         facts = [f"{axis.capitalize()}: {name}." for axis, name in names.items()]
         if len(chosen) > 1:
             facts.append(f"The buttons act on {len(chosen)} selected problems.")
@@ -186,17 +186,19 @@ class ProblemsPage(Page):
     def _mend(self) -> None:
         assert self._dataset is not None
         try:
-            value = mends.typed_rating(self.value.text(), self._dataset.as_read.kind)
+            value = corrections.typed_rating(self.value.text(), self._dataset.as_read.kind)
         except InputError as error:
             self.refusal.say(str(error), "error")
         else:
-            self._apply("mending a cell", partial(mends.with_cell, value=value))
+            self._apply("mending a cell", partial(corrections.with_cell, value=value))
 
     def _restore_row(self) -> None:
         assert self._dataset is not None
         # With its row back, a bad cell is a problem again, but a repeated row is settled.
         about_row = self._dataset.problems[self._chosen()[0]].column is None
-        self._apply("putting back a row", partial(mends.with_row, dropped=False), accept=about_row)
+        self._apply(
+            "putting back a row", partial(corrections.with_row, dropped=False), accept=about_row
+        )
 
     def _respell(self, label: str, change: Callable[[Edits, Problem, str], Edits]) -> None:
         self._apply(label, lambda edits, problem: change(edits, problem, self.spelling.value))

@@ -10,8 +10,8 @@ from olfgui.gui.panels.datasets.exclusions import Exclusions
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.gui.workspace import Workspace
+from olfgui.model.data.corrections import with_excluded
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.mends import with_excluded
 from olfgui.model.data.problems import Axis
 from olfgui.model.phrases import counted
 

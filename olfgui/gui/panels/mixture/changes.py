@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from olfgui.gui.tasks import Task, explained
+from olfgui.gui.framework.tasks import Task, explained
 from olfgui.gui.workspace import Workspace
 from olfgui.model.mixture.kept.materials import Change, Outcome
 from olfgui.model.project import History, Project

@@ -158,7 +158,7 @@ class Removables(QWidget):
         self.buttons = [
             with_tooltip(QToolButton(autoRaise=True), f"Remove {name}") for name in names
         ]
-        self._rows = list(map(side_by_side, self.widgets, self.buttons))
+        self._rows = list(map(side_by_side, self.widgets, self.buttons, strict=False))
         for place, row in enumerate(self._rows):
             self.buttons[place].setText("×")
             self.buttons[place].clicked.connect(lambda _=False, at=place: self.removed.emit(at))

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QLineEdit
 
 from olfgui.gui.answer import Answer
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.mixture import cells, imports
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.detail import Detail
 from olfgui.gui.panels.mixture.fields import heading, main_button, side_by_side
 from olfgui.gui.panels.mixture.page import Page, Said
 from olfgui.gui.panels.mixture.sheet import Sheet
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import TICKED, CellEdit
 from olfgui.gui.widgets.text import with_tooltip

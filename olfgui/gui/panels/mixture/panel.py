@@ -102,7 +102,7 @@ class MixturePanel(Panel):
         workspace.changed.connect(self.news.clear)  # It is of the last edit only.
 
     @cached_property
-    def linear(self) -> "LinearModelView":
+    def linear(self) -> LinearModelView:
         from olfgui.gui.panels.mixture.linear import LinearModelView  # Few will choose it.
 
         view = LinearModelView(self.workspace, self)

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.mixture.desk import Desk, fetch_public_data, has_public_data
 from olfgui.gui.panels.mixture.fields import titled
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.model import mixture
 from olfgui.model.data.catalogue import catalogue

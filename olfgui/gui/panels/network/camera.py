@@ -24,7 +24,7 @@ class Camera:
     """The scale at which the whole network shows."""
 
     @staticmethod
-    def fitting(positions: Floats, radii: Floats, width: int, height: int) -> "Camera":
+    def fitting(positions: Floats, radii: Floats, width: int, height: int) -> Camera:
         low = (positions - radii[:, None]).min(axis=0)
         high = (positions + radii[:, None]).max(axis=0)
         room = np.maximum([width - 2 * BORDER, height - 2 * BORDER], BORDER)
@@ -50,13 +50,13 @@ class Camera:
         slower = (self.scale * max(self.fitted_scale, 6)) ** 0.5
         return radii * min(self.scale, slower, MOST_WORD_SCALE)
 
-    def centered(self, position: Floats) -> "Camera":
+    def centered(self, position: Floats) -> Camera:
         return replace(self, x=float(position[0]), y=float(position[1]))
 
-    def panned(self, pixels: Floats) -> "Camera":
+    def panned(self, pixels: Floats) -> Camera:
         return self.centered([self.x, self.y] - pixels / self.scale)
 
-    def zoomed(self, factor: float, pixel: Floats) -> "Camera":
+    def zoomed(self, factor: float, pixel: Floats) -> Camera:
         """What is at `pixel` stays there."""
         scale = min(max(self.scale * factor, LEAST_ZOOM * self.fitted_scale), MOST_SCALE)
         zoomed = replace(self, scale=scale)

@@ -21,11 +21,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.network.camera import Camera
 from olfgui.gui.panels.network.painting import Frame, draw_lines, render
 from olfgui.gui.panels.network.scene import Scene
 from olfgui.gui.panels.network.styles import Mark, Theme, draw_shape, dress
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.text import tooltip
 from olfgui.model.stats.arrays import Floats, Ints

@@ -7,9 +7,9 @@ from hashlib import sha256
 
 from PySide6.QtCore import QObject, Signal, Slot
 
+from olfgui.gui.framework.tasks import Task, explained
 from olfgui.gui.panels.network.settings import Settings
 from olfgui.gui.panels.network.styles import Style, community_styles
-from olfgui.gui.tasks import Task, explained
 from olfgui.model import network as model
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.network import layout

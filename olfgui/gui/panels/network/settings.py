@@ -32,7 +32,7 @@ class Settings:
     """For the comparison with language."""
 
     @staticmethod
-    def of(project: Project) -> "Settings":
+    def of(project: Project) -> Settings:
         stored = project.records.get((SETTINGS_KIND, project.current or ""), Record()).fields
         read = Settings(**{f.name: stored[f.name] for f in fields(Settings) if f.name in stored})
         merges = Merges.from_fields(stored.get("merges", {}))

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.network.page import State
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.model.network import Communities, split_community

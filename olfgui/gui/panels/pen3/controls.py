@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.pen3.method_dialog import MethodDialog
 from olfgui.gui.panels.pen3.setup import chosen_method, methods, stored_setup, with_setup
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.text import plain_label, tooltip, with_tooltip

@@ -52,7 +52,7 @@ class Lesson:
     settings: Settings
 
     @staticmethod
-    def of(project: Project, settings: Settings) -> "Lesson":
+    def of(project: Project, settings: Settings) -> Lesson:
         labelled = stored_labels(project).get(settings.target, {})
         runs = (r for r in stored_runs(project) if r.id in labelled or r.kind == "reference")
         return Lesson(tuple(runs), tuple(records_of(project, LABELS).items()), settings)

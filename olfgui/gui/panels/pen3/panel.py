@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QScrollArea
 
-from olfgui.gui.keeper import Keeper
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.pen3.measure import MeasurePage
 from olfgui.gui.panels.pen3.runs import RunsPage
 from olfgui.gui.panels.pen3.session import Session
+from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
@@ -18,11 +18,11 @@ from olfgui.model.enose.importing import is_nos
 class Pen3Panel(Panel):
     manual_page = "for-technicians.md"
 
-    def __init__(self, workspace: Workspace, keeper: Keeper) -> None:
+    def __init__(self, workspace: Workspace, project_saver: ProjectSaver) -> None:
         super().__init__(workspace, with_datasets=False)
         for unused in (*self.findChildren(QScrollArea), self.headline):
             unused.hide()
-        self.session = Session(self, workspace, keeper)
+        self.session = Session(self, workspace, project_saver)
         self.pages = Pages[Panel]()
         self.pages.add(
             "Measure",

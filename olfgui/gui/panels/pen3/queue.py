@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from PySide6.QtCore import Slot
 
-from olfgui.gui.tasks import workers
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.gui.workspace import Workspace

@@ -7,13 +7,13 @@ from PySide6.QtCore import QItemSelectionModel, Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
 from olfgui.gui.answer import Answer
+from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.pen3.controls import ask_run_files
 from olfgui.gui.panels.pen3.curves import MOST_RUNS, Curves, day_of, loaded
 from olfgui.gui.panels.pen3.queue import KINDS, typed_value
 from olfgui.gui.panels.pen3.session import LEFT_DEMO, Session
 from olfgui.gui.reporting import Content
-from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable

@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from PySide6.QtWidgets import QApplication, QWidget
 
-from olfgui.gui.keeper import Keeper
+from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.panels.pen3.demo import without_demo
 from olfgui.gui.panels.pen3.learning import Judge
 from olfgui.gui.panels.pen3.setup import chosen_method, stored_setup, was_following, with_following
-from olfgui.gui.tasks import Task, workers
+from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.plan import Plan, stored_queue, waiting, with_new_sample
@@ -34,9 +34,9 @@ class Session(QObject):
     changed = Signal()
     """It has started or stopped, or a run has ended."""
 
-    def __init__(self, owner: QWidget, workspace: Workspace, keeper: Keeper) -> None:
+    def __init__(self, owner: QWidget, workspace: Workspace, project_saver: ProjectSaver) -> None:
         super().__init__(owner)
-        self._owner, self._workspace, self._keeper = owner, workspace, keeper
+        self._owner, self._workspace, self._project_saver = owner, workspace, project_saver
         self.recorder: Recorder | None = None
         self.last_run = ""
         """The id of the run that ended last."""
@@ -54,7 +54,7 @@ class Session(QObject):
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._collect)
         workspace.changed.connect(self._follow_project)
-        keeper.end_recording = self._end_if_agreed
+        project_saver.end_recording = self._end_if_agreed
         self._follow_project()
 
     @property
@@ -65,7 +65,7 @@ class Session(QObject):
         project = self._workspace.project
         try:
             source = stored_setup(project).as_source(resumed=was_following(project))
-            self._keeper.with_logbook(partial(self._record, source))
+            self._project_saver.with_logbook(partial(self._record, source))
         except InputError as error:
             workers().failed.emit(error)
 
@@ -78,7 +78,7 @@ class Session(QObject):
         """Whether there was a demo to leave."""
         before = self._workspace.project
         project = without_demo(before)
-        if self._keeper.file is None and self._workspace.untouched:
+        if self._project_saver.file is None and self._workspace.untouched:
             self._workspace.reset(Project())
         else:
             self._workspace.edit(project, "taking out the demo's runs")
@@ -171,7 +171,7 @@ class Session(QObject):
         self._troubles = len(notices)
 
     def _end_if_agreed(self) -> bool:
-        if self.recorder and self.recorder.running and self._keeper.attended:
+        if self.recorder and self.recorder.running and self._project_saver.attended:
             question = (
                 "WinMuster's folder is being followed. Stop for now? Files that come meanwhile "
                 "are picked up when you open this project again."

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Slot
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.popd.state import Settings, State, Studies
 from olfgui.gui.panels.popd.view import View
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.heat_map import HeatMap, Scale
 from olfgui.gui.widgets.pages import Pages

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
+from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.importing import Importer
-from olfgui.gui.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.messages import MessageBar

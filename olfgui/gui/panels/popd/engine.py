@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal, Slot
 
+from olfgui.gui.framework.tasks import Task, explained
 from olfgui.gui.panels.popd.state import Settings, Studies
-from olfgui.gui.tasks import Task, explained
 from olfgui.model import popd
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError

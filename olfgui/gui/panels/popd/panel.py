@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.popd.analyses import AnalysesView
 from olfgui.gui.panels.popd.best import BestView
@@ -20,7 +21,6 @@ from olfgui.gui.panels.popd.maps import IsoView, MapView, printed_plots
 from olfgui.gui.panels.popd.state import Settings, State
 from olfgui.gui.panels.popd.view import STATUS_KEYS, View
 from olfgui.gui.reporting import Content
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages

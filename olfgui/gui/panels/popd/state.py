@@ -31,7 +31,7 @@ class Settings:
     seed: int = 0
 
     @staticmethod
-    def of(project: Project) -> "Settings":
+    def of(project: Project) -> Settings:
         return stored_settings(Settings, project, RECORD_KIND)
 
     def stored_in(self, project: Project) -> Project:

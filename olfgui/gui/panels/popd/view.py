@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from olfgui.gui.answer import Answer
+from olfgui.gui.framework.tasks import Work
 from olfgui.gui.panels.popd.state import Settings, State
-from olfgui.gui.tasks import Work
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.text import plain_label

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.prediction.engine import Engine, Subject
 from olfgui.gui.panels.prediction.page import Browser, Page
 from olfgui.gui.reporting import Content
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.table import TableExporter
 from olfgui.model.data.dataset import Dataset
@@ -58,7 +58,9 @@ def _predict(
 
 def _is_mended(old: Batch, new: Batch) -> bool:
     """Whether it is the same list with questions answered."""
-    return len(old.rows) == len(new.rows) and any(map(operator.is_, old.rows, new.rows))
+    return len(old.rows) == len(new.rows) and any(
+        map(operator.is_, old.rows, new.rows, strict=False)
+    )
 
 
 def subject_of(batch: Batch, at: int) -> Subject | None:

@@ -7,6 +7,7 @@ from typing import cast
 
 from PySide6.QtCore import Signal
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.importing import Importer
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.prediction.controls import ModelControls, SearchBox, titled
@@ -19,7 +20,6 @@ from olfgui.gui.panels.prediction.papers import PapersPage
 from olfgui.gui.panels.prediction.searching import SearchPage
 from olfgui.gui.panels.prediction.validating import ValidationPage
 from olfgui.gui.reporting import Content
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages

@@ -4,7 +4,6 @@ import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
-from importlib.resources import files
 from pathlib import Path
 
 from olfgui.model.data.catalogue import catalogue, references
@@ -15,6 +14,7 @@ from olfgui.model.data.molecules.rows import row_of_smiles
 from olfgui.model.data.molecules.structures import Molecule, looks_like_smiles, skeleton_key
 from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
+from olfgui.model.resources import RESOURCES
 
 _NAME_COLUMNS = ("name", "Name", "Original Name", "IUPACName")
 # What people try that is in no list of odorants.
@@ -91,7 +91,7 @@ def _molecules_of(dataset: Dataset) -> Iterator[Molecule]:
 
 @cache
 def _starter_palette() -> tuple[Molecule, ...]:
-    path = files("olfgui") / "resources" / "starter_palette.csv"
+    path = RESOURCES / "starter_palette.csv"
     rows = csv.DictReader(path.read_text("utf-8").splitlines())
     return tuple(Molecule(r["name"], r["smiles"], _valid(r["cas"])) for r in rows if r["smiles"])
 

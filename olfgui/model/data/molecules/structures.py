@@ -47,7 +47,7 @@ def looks_like_smiles(text: str) -> bool:
     return bool(_SMILES_SIGNS.fullmatch(text) and re.search("[A-Za-z]", text))
 
 
-def parse_smiles(text: str) -> "Mol":
+def parse_smiles(text: str) -> Mol:
     """The molecule, or an `InputError` with the reason. All of the text must be the SMILES."""
     give_way()  # Every loop over molecules comes through here.
     smiles = text.strip()
@@ -66,7 +66,7 @@ def parse_smiles(text: str) -> "Mol":
         raise InputError(f"{quoted(smiles)} is no usable SMILES: {error}") from None
 
 
-def checked(raw: "Mol") -> "Mol":
+def checked(raw: Mol) -> Mol:
     """An unsanitized molecule made ready for use, or an `InputError` with the reason."""
     if raw.GetNumHeavyAtoms() > MAX_ATOMS:
         raise InputError(f"it has {raw.GetNumHeavyAtoms():,} atoms, and the limit is {MAX_ATOMS}.")
@@ -78,7 +78,7 @@ def checked(raw: "Mol") -> "Mol":
         molecule: Mol = chem().RemoveHs(raw)  # This sanitizes too.
     except chem().AtomValenceException:
         raise InputError("an atom has more bonds than it can form.") from None
-    except (ValueError, RuntimeError):
+    except ValueError, RuntimeError:
         raise InputError("its aromatic atoms form no aromatic ring.") from None
     chem().AssignStereochemistry(molecule, cleanIt=True, force=True)
     return molecule
@@ -123,7 +123,7 @@ def first_block(text: str) -> str:
 
 
 @cache
-def _wildcard() -> "Mol":
+def _wildcard() -> Mol:
     pattern: Mol = chem().MolFromSmarts("[#0]")
     return pattern
 

@@ -56,7 +56,7 @@ class Choices:
         }
         return [(name, role) for role, names in stated.items() for name in names if name]
 
-    def with_role(self, column: str, role: Role) -> "Choices":
+    def with_role(self, column: str, role: Role) -> Choices:
         """These choices, with `column` in `role` and in no other."""
         stated = [pair for pair in self.stated_roles() if pair[0] != column] + [(column, role)]
 

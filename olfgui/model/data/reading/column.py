@@ -30,7 +30,7 @@ class Column:
     """False for a column of names, where "x" or "N" is somebody or something."""
 
     @staticmethod
-    def of(cells: Sequence[object], decimal: str = ".") -> "Column":
+    def of(cells: Sequence[object], decimal: str = ".") -> Column:
         """The column of a spreadsheet's cells."""
         parsed = np.array([cell if type(cell) is float else np.nan for cell in cells])
         if not np.isnan(parsed).any():
@@ -41,7 +41,7 @@ class Column:
     def __len__(self) -> int:
         return len(self.written.codes if self.written else self.numbers)
 
-    def take(self, rows: Ints) -> "Column":
+    def take(self, rows: Ints) -> Column:
         return Column(
             None if self.parsed is None else self.parsed[rows],
             self.written and factor_of(self.written.levels, self.written.codes[rows]),
@@ -103,7 +103,7 @@ class Column:
         return factor_of([*names, *self.written.levels], codes)
 
     @cached_property
-    def glance(self) -> "Column":
+    def glance(self) -> Column:
         """The cells that are not blank, or a fixed random choice of them in a long column."""
         rows = np.arange(0)
         if len(self) > 10 * _GLANCE:

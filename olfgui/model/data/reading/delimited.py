@@ -68,7 +68,7 @@ class TextGrid:
         )
         try:
             self.head = self._read_head()
-        except (_StrayQuote, csv.Error):
+        except _StrayQuote, csv.Error:
             self._quoting = csv.QUOTE_NONE
             try:
                 self.head = self._read_head()

@@ -32,7 +32,7 @@ class Document:
         self._last: tuple[object, Grid] | None = None
 
     @staticmethod
-    def open(path: Path) -> "Document":
+    def open(path: Path) -> Document:
         with naming(path.name or str(path)):
             if not path.is_dir():
                 return Document(path.name, _read(path))
@@ -44,7 +44,7 @@ class Document:
             return document
 
     @staticmethod
-    def pasted(text: str, name: str = "Pasted table") -> "Document":
+    def pasted(text: str, name: str = "Pasted table") -> Document:
         with naming(name):
             limits.check_bytes(len(text), limits.MAX_BYTES, "it takes")
             return Document(name, text.encode(errors="replace"), "utf-8")

@@ -96,7 +96,7 @@ def indexed_names(
     if min(len(set(upper)), len(set(lower))) > 1 and len(set(lower)) < len(lower):
         for corner, who, what in zip(corners, (upper, lower), (lower, upper), strict=True):
             if corner in _WHO:
-                return labels + list(map("{} [{}]".format, who, what)), corner
+                return labels + list(map("{} [{}]".format, who, what, strict=False)), corner
     return labels + column_names(head, index - 1, width)[start:], None
 
 

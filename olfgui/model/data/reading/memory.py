@@ -28,7 +28,7 @@ def recall_choices(document: Document) -> Choices:
         stored = json.loads(file.read_text(encoding="utf-8"))
         stored |= {key: tuple(value) for key, value in stored.items() if isinstance(value, list)}
         choices = Choices(**stored)
-    except (OSError, ValueError, TypeError, AttributeError):
+    except OSError, ValueError, TypeError, AttributeError:
         return NO_CHOICES
     known = choices.sheet in document.sheets or (
         choices.sheet == ALL_SHEETS and document.like_sheets

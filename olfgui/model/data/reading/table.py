@@ -36,7 +36,7 @@ class Table:
     rows: Ints
     """Each row's place in the grid, from 0."""
     notes: tuple[Problem, ...] = ()
-    parts: tuple["Table", ...] = ()
+    parts: tuple[Table, ...] = ()
     """The sheets that it was joined from. Its last column then holds their names."""
     in_headers: Meaning | None = None
     """What Ann is in names like "Ann [Sweet]", if the file says so."""
@@ -86,7 +86,7 @@ class Table:
         name = None if column is None else self.names[column]
         return part.place(row, part.names.index(name) if name in part.names else None)
 
-    def without(self, unwanted: Bools, why: str = "") -> "Table":
+    def without(self, unwanted: Bools, why: str = "") -> Table:
         if not unwanted.any():
             return self
         notes = self.notes

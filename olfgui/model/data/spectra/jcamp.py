@@ -78,7 +78,7 @@ def _even_heights(record: Record) -> list[float]:
     for line, row in record.rows:
         try:
             values, ends_in_step = _expand(_TOKEN.findall(row)[1:], MAX_POINTS - len(heights))
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise InputError(f'line {line}, "{row[:40]}", is not a row of intensities.') from None
         if repeats_last and values and not np.isclose(values[0], heights[-1]):
             raise InputError(f"line {line} does not go on from the line before: it is damaged.")

@@ -23,7 +23,7 @@ class Linear:
     def scores(self, x: Floats) -> Floats:
         return x @ self.weights + self.intercepts[..., None, :]
 
-    def at(self, strength: int) -> "Linear":
+    def at(self, strength: int) -> Linear:
         return Linear(self.weights[strength], self.intercepts[strength])
 
 

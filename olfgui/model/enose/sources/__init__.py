@@ -27,7 +27,7 @@ class Update:
     garbled: int = 0
 
 
-Updates = Generator[Update, None, None]
+Updates = Generator[Update]
 Source = Callable[[Plan, Event], Updates]
 """It raises InputError if it cannot start or go on."""
 

@@ -33,7 +33,7 @@ class Limits:
     """Use limits on substances, which several materials may contain."""
 
     names: tuple[str, ...]
-    content: "sparray"
+    content: sparray
     """Substances × materials: the mass fraction of each substance in each material."""
     highest: Floats
     """The most of each substance, as a fraction of the formula."""

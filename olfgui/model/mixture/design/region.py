@@ -28,7 +28,7 @@ class Region:
     def required(self) -> Ints:
         return np.flatnonzero(self.lowest > 0)
 
-    def part(self, rows: Ints) -> "Part":
+    def part(self, rows: Ints) -> Part:
         # Indexing a sparse array takes longer than solving a small problem.
         starts, ends = self.loads.indptr[rows], self.loads.indptr[rows + 1]
         entries = np.concatenate([np.arange(*span) for span in zip(starts, ends, strict=True)])

@@ -24,19 +24,19 @@ class Kept:
     def formula(self) -> Formula:
         return self.versions.current
 
-    def edited(self, formula: Formula) -> "Kept":
+    def edited(self, formula: Formula) -> Kept:
         return replace(self, versions=replace(self.versions, current=formula))
 
-    def with_each(self, change: Callable[[Formula], Formula]) -> "Kept":
+    def with_each(self, change: Callable[[Formula], Formula]) -> Kept:
         """With the formula and all its versions changed."""
         saved = tuple(map(change, self.versions.saved))
         return replace(self, versions=Versions(change(self.formula), saved))
 
-    def as_proposed(self, goal: Goal, proposal: int = 0) -> "Kept":
+    def as_proposed(self, goal: Goal, proposal: int = 0) -> Kept:
         """It is saved as a version, so that changes by hand can be compared with it."""
         return Kept(self.versions.with_version("As proposed"), goal, proposal)
 
-    def followed_by(self, formula: Formula, why: str) -> "Kept":
+    def followed_by(self, formula: Formula, why: str) -> Kept:
         """What it replaces becomes a version, unless it is one already."""
         versions = self.versions
         if all(saved.lines != self.formula.lines for saved in versions.saved):

@@ -1,13 +1,10 @@
 """Saying which substance a material is."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from olfgui.model.data import molecules
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Material, Part, quantities
-
-Substance = TypeVar("Substance", Material, Part)
 
 
 def named(name: str) -> Material:
@@ -30,7 +27,7 @@ def with_smiles(material: Material, text: str) -> Material:
     return replace(material, smiles=text)
 
 
-def with_cas(substance: Substance, text: str) -> Substance:
+def with_cas[Substance: (Material, Part)](substance: Substance, text: str) -> Substance:
     if text and not molecules.is_valid_cas(text):
         raise InputError(f'"{text}" is no CAS number, or it has a typing error.')
     cas = molecules.cas_number(text)

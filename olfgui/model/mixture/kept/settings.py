@@ -53,7 +53,7 @@ class Settings:
     """With `batch`, for a new formula."""
 
     @staticmethod
-    def of(project: Project) -> "Settings":
+    def of(project: Project) -> Settings:
         return stored_settings(Settings, project, KIND, "0")
 
     def stored_in(self, project: Project) -> Project:

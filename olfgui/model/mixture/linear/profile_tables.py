@@ -27,7 +27,7 @@ class ProfileTable:
     values: Floats
     notes: tuple[str, ...]
 
-    def values_like(self, other: "ProfileTable") -> Floats:
+    def values_like(self, other: ProfileTable) -> Floats:
         """The values in the other's order of descriptors. Both must have the same ones."""
         exact = set(self.descriptors) == set(other.descriptors)
         own, wanted = (

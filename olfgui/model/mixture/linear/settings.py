@@ -3,9 +3,9 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib import resources
 
 from olfgui.model.mixture.materials import Material, Part
+from olfgui.model.resources import RESOURCES
 
 PROBLEMS = {
     "cancel": "Cancel odors (equation 2)",
@@ -57,7 +57,7 @@ class Settings:
 
 @cache
 def cooked_broccoli() -> Material:
-    text = (resources.files("olfgui") / "resources/cooked_broccoli.toml").read_text("utf-8")
+    text = (RESOURCES / "cooked_broccoli.toml").read_text("utf-8")
     compounds = tomllib.loads(text)["compounds"]
     total = sum(amount for _, amount, _ in compounds)
     parts = (Part(name, amount / total, smiles=smiles) for name, amount, smiles in compounds)

@@ -23,7 +23,7 @@ class Sources:
     bench: Bench
     foods: Palette = field(default_factory=Palette)
     unticked: frozenset[str] = frozenset()
-    _kept: "tuple[Dataset | str, Smells] | None" = None
+    _kept: tuple[Dataset | str, Smells] | None = None
 
     def are(self, bench: Bench, foods: Palette, unticked: frozenset[str]) -> bool:
         return bench is self.bench and foods is self.foods and unticked == self.unticked
@@ -44,9 +44,9 @@ class Sources:
         self,
         settings: Settings,
         dataset: Dataset | None,
-        earlier: "Study | None",
+        earlier: Study | None,
         progress: Progress,
-    ) -> Iterator["Study"]:
+    ) -> Iterator[Study]:
         """A quick answer from the earlier one, then one from nothing.
 
         Of equally good answers, the one that stays must not depend on the way to it.
@@ -59,9 +59,9 @@ class Sources:
         self,
         settings: Settings,
         dataset: Dataset | None = None,
-        earlier: "Study | None" = None,
+        earlier: Study | None = None,
         progress: Progress = silent,
-    ) -> "Study":
+    ) -> Study:
         """A `dataset` is the dictionary, in place of the palette or the foods."""
         from olfgui.model.mixture.linear import smells
         from olfgui.model.mixture.linear.study import study

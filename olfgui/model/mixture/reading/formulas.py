@@ -128,7 +128,7 @@ def _grams(
     return sheet.value(column, row, read, unit) or 0.0
 
 
-def _line(sheet: Sheet, row: int, grams: float, unit: float, shelf: "_Shelf") -> tuple[Line, bool]:
+def _line(sheet: Sheet, row: int, grams: float, unit: float, shelf: _Shelf) -> tuple[Line, bool]:
     """The line, and whether its structure was sound."""
     cas, smiles = sheet.cas(row), sheet.smiles(row)
     name = sheet.texts("material")[row] or cas or smiles or sheet.texts("smiles")[row]

@@ -28,7 +28,7 @@ def percent_cells(path: Path, sheet: str) -> frozenset[str] | None:
                 return frozenset()
             cells = _parsed(book, _member(book, sheet)).iterfind("{*}sheetData/*/*")
             return frozenset(cell.attrib["r"] for cell in cells if cell.get("s") in percent)
-    except (zipfile.BadZipFile, KeyError, ElementTree.ParseError):
+    except zipfile.BadZipFile, KeyError, ElementTree.ParseError:
         return None
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from olfgui.model.data.molecules import cas_number, cas_of_date, is_valid_cas, parse_smiles
 from olfgui.model.data.problems import Problem
@@ -16,7 +15,6 @@ from olfgui.model.mixture.reading.headers import find_columns, share_unit
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 
-Value = TypeVar("Value")
 _TOTAL = re.compile(
     r"(grand |sub ?|sous.)?(totals?|totaux|sum|somme|summe|gesamt(summe)?)( identif\w+)?\W*"
 )
@@ -24,7 +22,7 @@ _BARE_NUMBER = re.compile(r"[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Read(Generic[Value]):
+class Read[Value]:
     value: Value
     problems: tuple[Problem, ...]
 
@@ -97,7 +95,7 @@ class Sheet:
         place = self.table.place(row, self.columns.get(meaning))
         self.problems.append(Problem("note" if row is None else "bad cell", cause, place))
 
-    def value(
+    def value[Value](
         self, meaning: str, row: int, read: Callable[..., Value | None], unit: float
     ) -> Value | None:
         """None for a blank. A bad cell raises an InputError that has the meaning as a note."""
@@ -108,7 +106,7 @@ class Sheet:
             error.add_note(meaning)
             raise
 
-    def optional(
+    def optional[Value](
         self, meaning: str, row: int, read: Callable[..., Value | None], unit: float
     ) -> Value | None:
         with self.reporting(row, "It counts as unknown."):
@@ -179,7 +177,7 @@ class Sheet:
             return solution(f"1:{time[1]}")
         return self.value("dilution", row, solution, unit)
 
-    def read(self, value: Value, what: str, count: int) -> Read[Value]:
+    def read[Value](self, value: Value, what: str, count: int) -> Read[Value]:
         if not count:
             first = next((p for p in self.problems if p.kind == "bad cell"), None)
             raise InputError(str(first) if first else f"it has no {what}.")

@@ -74,18 +74,18 @@ WEIGHTS = {
 }
 
 
-def estimate(molecule: "Mol") -> tuple[float, float]:
+def estimate(molecule: Mol) -> tuple[float, float]:
     seen = features(molecule).items()
     vapor, threshold = (sum(WEIGHTS[name][at] * value for name, value in seen) for at in (0, 1))
     return vapor, max(threshold, LOWEST_THRESHOLD)
 
 
-def is_potent(molecule: "Mol") -> bool:
+def is_potent(molecule: Mol) -> bool:
     small = molecule.GetNumHeavyAtoms() <= 14
     return small and any(molecule.HasSubstructMatch(_pattern(s)) for s in POTENT.values())
 
 
-def features(molecule: "Mol") -> dict[str, float]:
+def features(molecule: Mol) -> dict[str, float]:
     """Past the range of odorants, what could make a molecule seem ever stronger stops growing."""
     from olfgui.model.data.toolkit import rdMolDescriptors as describe
 
@@ -111,6 +111,6 @@ def features(molecule: "Mol") -> dict[str, float]:
 
 
 @cache
-def _pattern(smarts: str) -> "Mol":
+def _pattern(smarts: str) -> Mol:
     pattern: Mol = chem().MolFromSmarts(smarts)
     return pattern

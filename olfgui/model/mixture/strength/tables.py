@@ -49,7 +49,7 @@ class Tables:
     """The saturated vapor."""
 
 
-def keys_of(molecule: "Mol") -> tuple[str, str]:
+def keys_of(molecule: Mol) -> tuple[str, str]:
     return chem().MolToSmiles(molecule), chem().MolToSmiles(molecule, isomericSmiles=False)
 
 

@@ -22,7 +22,7 @@ def test_pieces_join_into_the_whole_table(lines, tmp_path, encoding, end):
     lines[703] = f"Jé23,P10,n/a,5x,{VALUES[700, 2]},ok"
     ends = ["\n" if at < 500 else "\r" for at in range(903)] if end == "mixed" else [end] * 903
     path = tmp_path / "panel.csv"
-    path.write_bytes("".join(map(str.__add__, lines, ends)).encode(encoding))
+    path.write_bytes("".join(map(str.__add__, lines, ends, strict=False)).encode(encoding))
     dataset, expected = read_dataset(path), VALUES.copy()
     expected[700, :2] = np.nan
     np.testing.assert_array_equal(dataset.ratings.values, expected)

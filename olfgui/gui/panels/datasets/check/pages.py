@@ -15,16 +15,16 @@ if TYPE_CHECKING:
 
 
 class PanelCheckPage(Page):
-    views: "CheckViews | None" = None
+    views: CheckViews | None = None
 
     @staticmethod
-    def compute(dataset: Dataset, progress: Progress) -> "CheckResults":
+    def compute(dataset: Dataset, progress: Progress) -> CheckResults:
         from olfgui.gui.panels.datasets.check.results import check_results
 
         import_module(f"{__package__}.check_views")  # Here, and not on the window's thread.
         return check_results(dataset, progress)
 
-    def present(self, dataset: Dataset, result: "CheckResults") -> Answer:
+    def present(self, dataset: Dataset, result: CheckResults) -> Answer:
         from olfgui.gui.panels.datasets.check.check_views import CheckViews
 
         if self.views is None:
@@ -36,16 +36,16 @@ class PanelCheckPage(Page):
 
 
 class ProductMapPage(Page):
-    views: "MapViews | None" = None
+    views: MapViews | None = None
 
     @staticmethod
-    def compute(dataset: Dataset, progress: Progress) -> "ProductMap":
+    def compute(dataset: Dataset, progress: Progress) -> ProductMap:
         from olfgui.model.panel import product_map
 
         import_module(f"{__package__}.map_views")
         return product_map(dataset.ratings, progress=progress)
 
-    def present(self, dataset: Dataset, result: "ProductMap") -> Answer:
+    def present(self, dataset: Dataset, result: ProductMap) -> Answer:
         from olfgui.gui.panels.datasets.check.map_views import MapViews
 
         if self.views is None:

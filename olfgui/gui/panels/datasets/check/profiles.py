@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.datasets.check.advice import EXCLUDE_TIP
 from olfgui.gui.panels.datasets.check.figure import Figure, value_title
 from olfgui.gui.panels.datasets.check.profile_lines import ProfileLines
 from olfgui.gui.panels.datasets.check.view import FocusedView, Labels
-from olfgui.gui.tasks import Task
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.table import TableView
 from olfgui.model.data.ratings import Ratings

@@ -39,7 +39,7 @@ FIGURES = {
 class LinearModelView(QWidget):
     answered = Signal(str)
 
-    def __init__(self, workspace: Workspace, panel: "MixturePanel") -> None:
+    def __init__(self, workspace: Workspace, panel: MixturePanel) -> None:
         super().__init__()
         self._workspace, self._desk = workspace, panel.desk
         self._sources: Sources | None = None
@@ -129,7 +129,7 @@ class LinearModelView(QWidget):
             headline, hint = "The materials' smells are not worked out.", self._desk.obstacle
         self._say(None, headline, hint)
 
-    def _show(self, study: "Study | None") -> None:
+    def _show(self, study: Study | None) -> None:
         if study is not None:
             self._say(study, mixture_linear.headline(study), "")
         elif self._answer.obstacle:
@@ -137,7 +137,7 @@ class LinearModelView(QWidget):
         elif not (self.study and self.study.is_like(self._in_effect, self.study.dictionary)):
             self._say(None, "Working…", "")
 
-    def _say(self, study: "Study | None", headline: str, hint: str) -> None:
+    def _say(self, study: Study | None, headline: str, hint: str) -> None:
         self.study = study
         self.details.setText(mixture_linear.details(study) if study else "")
         notes = [f"{DEMO_MARK}."] * study.demo + list(study.notes) if study else []

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
-from olfgui.gui.tasks import Task, explained
+from olfgui.gui.framework.tasks import Task, explained
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import with_tooltip
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from olfgui.model.enose.models.label_sources import Matched
 
 
-def _matched(source: Path | Dataset, runs: Sequence[RunSummary], progress: Progress) -> "Matched":
+def _matched(source: Path | Dataset, runs: Sequence[RunSummary], progress: Progress) -> Matched:
     from olfgui.model.enose.models import label_sources  # The table reader loads pandas.
 
     if isinstance(source, Path):
@@ -67,7 +67,7 @@ class LabelsView(QWidget):
     def read(self, source: Path | Dataset) -> None:
         self._reader.start(partial(_matched, source, stored_runs(self._workspace.project)))
 
-    def _take(self, matched: "Matched") -> None:
+    def _take(self, matched: Matched) -> None:
         self._workspace.edit(with_labels(self._workspace.project, matched.labels), "the new labels")
         said = " ".join([f"Labelled {counted(matched.runs, 'run')}.", *matched.notes])
         self.message.say(said, "warning" if matched.notes else "note")

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from olfgui.gui import recent
-from olfgui.gui.tasks import Task, workers
+from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.text import tooltip
 from olfgui.gui.workspace import Workspace
@@ -20,7 +20,7 @@ AUTOSAVE_MS, RETRY_MS = 700, 10_000
 Button = QMessageBox.StandardButton
 
 
-class Keeper(QObject):
+class ProjectSaver(QObject):
     """Work with no name yet is autosaved too, to a file of its own that the next start reopens."""
 
     state_changed = Signal()

@@ -31,7 +31,7 @@ _lock = threading.Lock()
 _latest: list[_Scratch] = []
 
 
-class Parked(Mapping[str, NDArray[Any]]):
+class DiskBackedArrays(Mapping[str, NDArray[Any]]):
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._places: dict[str, tuple[int, int, np.dtype[Any], tuple[int, ...]]] = {}
         with _lock:
@@ -58,9 +58,9 @@ class Parked(Mapping[str, NDArray[Any]]):
         return len(self._places)
 
 
-def parked(arrays: Mapping[str, NDArray[Any]]) -> Mapping[str, NDArray[Any]]:
+def disk_backed(arrays: Mapping[str, NDArray[Any]]) -> Mapping[str, NDArray[Any]]:
     """For a `Record` of a kind in `BULKY_KINDS`. With no room on disk, they stay in memory."""
     try:
-        return Parked(arrays)
+        return DiskBackedArrays(arrays)
     except OSError:
         return arrays

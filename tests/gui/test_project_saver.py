@@ -53,7 +53,7 @@ from olfgui.gui.window import MainWindow
 from olfgui.model.data.demo import demo_panel
 app = QApplication()
 window = MainWindow()
-window.keeper.state_changed.connect(lambda: print(window.keeper.state, flush=True))
+window.project_saver.state_changed.connect(lambda: print(window.project_saver.state, flush=True))
 window.workspace.add_dataset(demo_panel())
 app.exec()
 """
@@ -62,12 +62,12 @@ app.exec()
         program.kill()
     app.window.open_at_start([])
     app.settle()
-    assert app.window.keeper.file is not None and app.workspace.dataset.name == "Demo panel"
+    assert app.window.project_saver.file is not None and app.workspace.dataset.name == "Demo panel"
 
 
 def test_after_save_as_every_edit_and_undo_is_autosaved(app, answer_file_dialog, tmp_path):
     add(app, "wines")
-    app.until(lambda: app.window.keeper.state == "All changes saved")
+    app.until(lambda: app.window.project_saver.state == "All changes saved")
     path = saved_as(app, answer_file_dialog, tmp_path / "study")
     assert app.window.windowTitle() == "study – olfgui"
     add(app, "beers")

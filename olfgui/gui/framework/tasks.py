@@ -32,7 +32,7 @@ MOST_OBJECTS_SCANNED = 100_000
 
 @dataclass(eq=False)
 class _Job:
-    task: "Task"
+    task: Task
     work: Work
     cancelled: bool = False
     fraction: float = 0.0

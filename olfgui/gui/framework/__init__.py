@@ -1,0 +1,1 @@
+"""What every tab is made of: tasks, pages, headlines, messages and reports."""
