@@ -198,12 +198,13 @@ def estimator(kind: str, cost: float) -> Any:
     if kind == "svm":
         return SVC(C=cost, kernel="linear")
     if kind == "logistic":
-        return LogisticRegression(C=cost, solver="newton-cholesky")
-    # This solver penalizes the intercept too, but hardly so when it is scaled up.
-    sparse = {"C": cost, "intercept_scaling": 10.0, "random_state": 0, "max_iter": 10_000}
+        return LogisticRegression(alpha=1 / cost, solver="newton-cholesky")
     if kind == "sparse svm":
-        return LinearSVC(penalty="l1", **sparse)
-    return LogisticRegression(l1_ratio=1.0, solver="liblinear", **sparse)
+        # This solver penalizes the intercept too, but hardly so when it is scaled up.
+        return LinearSVC(
+            penalty="l1", C=cost, intercept_scaling=10.0, random_state=0, max_iter=10_000
+        )
+    return LogisticRegression(alpha=1 / cost, l1_ratio=1.0, solver="newton-cd-gram")
 
 
 def _classifier(kind: str, x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:

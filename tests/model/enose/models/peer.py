@@ -25,7 +25,8 @@ def searched(name, x, y, inner):
         last, grid = ElasticNet(max_iter=20_000), {"alpha": alphas, "l1_ratio": paper.L1_RATIOS}
     else:
         steps += [("pca", PCA(paper.COMPONENTS))] * name.endswith("PCA")
-        last, grid = paper.estimator(KINDS.get(name, "sparse logistic"), 1.0), {"C": paper.COSTS}
+        last = paper.estimator(KINDS.get(name, "sparse logistic"), 1.0)
+        grid = {"C": paper.COSTS} if "SVM" in name else {"alpha": 1 / np.array(paper.COSTS)}
         scoring = "accuracy"
     grid = {f"model__{key}": values for key, values in grid.items()}
     folds = [(fold.train, fold.test) for fold in inner]
