@@ -15,9 +15,9 @@ A `Method` is a pair of functions over arrays and a `Domain`, which is a kind of
 Importing this package loads numpy only.
 """
 
+from olfgui.model.predict.method import Domain, Examples, Fit, Lesson, Method
 from olfgui.model.predict.methods import METHODS
-from olfgui.model.predict.model import LEVEL, Known, Model, Prediction, learn
-from olfgui.model.predict.protocol import Domain, Examples, Fit, Lesson, Method
+from olfgui.model.predict.model import LEVEL, Known, Prediction, PredictionModel, learn
 from olfgui.model.predict.search import Matches, Wish, parse_wish, search
 from olfgui.model.predict.training import cached_train, lesson_of, restore, train, validate
 from olfgui.model.predict.validation import Reliability, Score, Validation, compare
@@ -32,7 +32,7 @@ __all__ = [
     "Lesson",
     "Matches",
     "Method",
-    "Model",
+    "PredictionModel",
     "Prediction",
     "Reliability",
     "Score",

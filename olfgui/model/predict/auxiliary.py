@@ -7,7 +7,7 @@ import numpy as np
 
 from olfgui.model.predict import regression
 from olfgui.model.predict.features import Features, features_of
-from olfgui.model.predict.protocol import Arrays, Examples, Lesson, filled, section, sections
+from olfgui.model.predict.method import Arrays, Examples, Lesson, mean_filled, section, sections
 from olfgui.model.predict.regression import Hearsay
 from olfgui.model.predict.words import stems
 from olfgui.model.progress import Progress, part_of
@@ -35,7 +35,7 @@ def fit(
         rest = source.without(set(keys))
         if len(rest.keys) >= (1 - SMALL_OVERLAP) * len(source.keys):
             source = rest
-        values = filled(source.values)
+        values = mean_filled(source.values)
         floor, span = values.min(), np.ptp(values) or 1
         stage = part_of(progress, number / len(sources), (number + 1) / len(sources))
         their_keys, parts[str(number)], held_out = _fit_source(source, floor, span, stage)

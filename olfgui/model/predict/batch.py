@@ -10,7 +10,7 @@ import numpy as np
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import NameIndex, Row, read_molecules, skeleton_key
 from olfgui.model.data.spectra import BadRecord, Spectrum, holds_spectra, read_spectra
-from olfgui.model.predict.model import Model, Prediction
+from olfgui.model.predict.model import Prediction, PredictionModel
 from olfgui.model.predict.search import Matches, Wish, search
 from olfgui.model.predict.spectral_inputs import in_range
 from olfgui.model.predict.spectral_lesson import lesson_of_spectra
@@ -79,7 +79,7 @@ def _molecule(spectrum: Spectrum) -> str:
     return spectrum.molecule or skeleton_key(spectrum.smiles)
 
 
-def predict_batch(model: Model, batch: Batch, progress: Progress = silent) -> Prediction:
+def predict_batch(model: PredictionModel, batch: Batch, progress: Progress = silent) -> Prediction:
     """A row for each of the batch's. A bad one is NaN, and has its problem."""
     inputs = {row: given for row in range(len(batch.rows)) if (given := batch.input(row))}
     found = model.predict(list(inputs.values()), progress)

@@ -6,8 +6,8 @@ towards the one that fits all tags together. A bend that all tags share corrects
 
 import numpy as np
 
+from olfgui.model.predict.method import Arrays
 from olfgui.model.predict.network import sigmoid
-from olfgui.model.predict.protocol import Arrays
 from olfgui.model.stats.arrays import Floats
 
 PULL = np.array([20.0, 1.0])

@@ -6,7 +6,7 @@ import numpy as np
 
 from olfgui.model.predict import auxiliary, regression, roots, tagging
 from olfgui.model.predict.features import features_of
-from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, section, sections
+from olfgui.model.predict.method import Arrays, Fit, Lesson, Method, section, sections
 from olfgui.model.predict.structures import PROBE, STRUCTURES
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats

@@ -7,7 +7,7 @@ scale a rating can only surprise upwards.
 
 import numpy as np
 
-from olfgui.model.predict.protocol import Arrays, column_means
+from olfgui.model.predict.method import Arrays, column_means
 from olfgui.model.stats.arrays import Floats
 
 GRID = np.linspace(0, 1, 401)

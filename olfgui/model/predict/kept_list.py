@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from olfgui.model.data.molecules import Molecule, Row
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.predict.batch import Batch
-from olfgui.model.predict.kept import spectra_of, spectra_record
+from olfgui.model.predict.storage import spectra_of, spectra_record
 from olfgui.model.project import Record
 
 LIST = ("prediction list", "all")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from olfgui.model.predict.features import FAMILIES, Codes, Features
-from olfgui.model.predict.protocol import Arrays, section, sections
+from olfgui.model.predict.method import Arrays, section, sections
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Ints
 from olfgui.model.stats.kernel import Reals

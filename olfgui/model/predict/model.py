@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.phrases import counted
 from olfgui.model.predict import calibration, intervals
-from olfgui.model.predict.protocol import Arrays, Lesson, Method, section, sections
+from olfgui.model.predict.method import Arrays, Lesson, Method, section, sections
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.splits import group_folds
@@ -45,7 +45,7 @@ class Prediction:
     problems: tuple[str, ...]
     """Why the input could not be used, or ""."""
     neighbors: Ints
-    """The most similar rows of `Model.known`, nearest first. −1 where none is at all similar."""
+    """The most similar rows of `PredictionModel.known`, nearest first. −1 where none is at all similar."""
     similarities: Floats
 
     @property
@@ -89,7 +89,7 @@ class Known:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class PredictionModel:
     method: Method
     sources: tuple[str, ...]
     """The name of the dataset, then those of the auxiliary ones."""
@@ -174,7 +174,9 @@ class Model:
         return {"known": values, **sections(parts)}
 
 
-def restored(fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method]) -> Model:
+def restored(
+    fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method]
+) -> PredictionModel:
     if fields.get("version") != VERSION or fields.get("method") not in methods:
         raise InputError("This model was made by another version of olfgui. Train it again.")
     method = methods[fields["method"]]
@@ -183,7 +185,7 @@ def restored(fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Me
         if then.shape != now.shape or not np.allclose(then, now, rtol=0, atol=1e-4):
             raise InputError("This model was made with another version of RDKit. Train it again.")
     names, smiles, identities = (tuple(fields[key]) for key in ("names", "smiles", "identities"))
-    return Model(
+    return PredictionModel(
         method,
         tuple(fields["sources"]),
         fields["seed"],
@@ -194,7 +196,7 @@ def restored(fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Me
     )
 
 
-def learn(lesson: Lesson, method: Method, progress: Progress = silent) -> Model:
+def learn(lesson: Lesson, method: Method, progress: Progress = silent) -> PredictionModel:
     """Fit `method`, and find from held-out molecules how far to trust it."""
     examples = lesson.examples
     require_molecules(lesson, FEWEST_MOLECULES, "A model")
@@ -216,7 +218,7 @@ def learn(lesson: Lesson, method: Method, progress: Progress = silent) -> Model:
         examples.values,
     )
     sources = tuple(source.source for source in (examples, *lesson.also))
-    return Model(
+    return PredictionModel(
         method, sources, lesson.seed, examples.descriptors, examples.tags, known,
         learned, trust, method.domain.remember(replace(lesson, examples=examples)),
     )  # fmt: skip

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from olfgui.model.predict.protocol import column_means
+from olfgui.model.predict.method import column_means
 from olfgui.model.stats.arrays import Ints
 from olfgui.model.stats.kernel import Reals
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from olfgui.model.predict.features import Features
 from olfgui.model.predict.likeness import kernel, library_of
-from olfgui.model.predict.protocol import Arrays, Examples, section, sections
+from olfgui.model.predict.method import Arrays, Examples, section, sections
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.kernel import kernel_ridge

@@ -5,7 +5,7 @@ Most ratings are near zero and a few are high. The first fit follows the few, th
 
 import numpy as np
 
-from olfgui.model.predict.protocol import Arrays, column_means
+from olfgui.model.predict.method import Arrays, column_means
 from olfgui.model.stats.arrays import Floats
 
 SHARES = (0.0, 0.25, 0.5)

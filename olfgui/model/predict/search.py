@@ -9,7 +9,7 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
-from olfgui.model.predict.protocol import column_means, filled
+from olfgui.model.predict.method import column_means, mean_filled
 from olfgui.model.predict.words import stems
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.scores import unit_columns
@@ -107,7 +107,7 @@ def search(profiles: Floats, like: Floats | None = None, wish: Wish | None = Non
     rows = np.flatnonzero(~np.isnan(profiles).all(axis=1))
     if not len(rows):
         return Matches(rows, np.zeros(0))
-    values, mean = filled(profiles[rows]), column_means(profiles[rows])
+    values, mean = mean_filled(profiles[rows]), column_means(profiles[rows])
     if like is None:
         assert wish is not None
         scores = _fulfilment(values, wish.weights)

@@ -12,10 +12,10 @@ from dataclasses import replace
 
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.predict.model import Model, learn
+from olfgui.model.predict.method import method_named, trivial
+from olfgui.model.predict.model import PredictionModel, learn
 from olfgui.model.predict.papers.autoencoder import AUTOENCODER
 from olfgui.model.predict.papers.pls import PLS
-from olfgui.model.predict.protocol import method_named, trivial
 from olfgui.model.predict.spectral_default import DEFAULT
 from olfgui.model.predict.spectral_inputs import RATED_SPECTRA
 from olfgui.model.predict.spectral_lesson import lesson_of_spectra
@@ -34,7 +34,7 @@ def train_on_spectra(
     method: str = "default",
     seed: int = 0,
     progress: Progress = silent,
-) -> Model:
+) -> PredictionModel:
     """Learn the descriptors of `dataset` from the spectra of its molecules.
 
     Spectra of other molecules help, and more so with their tags in `also`. The model's `predict`

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.predict.protocol import Arrays, Examples, Fit, Lesson, Method, filled
+from olfgui.model.predict.method import Arrays, Examples, Fit, Lesson, Method, mean_filled
 from olfgui.model.predict.spectral_inputs import SPECTRA, features
 from olfgui.model.predict.spectral_teacher import likeness, squared_distances
 from olfgui.model.progress import Progress, part_of
@@ -78,7 +78,9 @@ def _pooled(rows: Floats, owners: Ints) -> Floats:
 
 
 def _by_molecule(examples: Examples) -> tuple[list[str], Floats]:
-    return list(dict.fromkeys(examples.keys)), _pooled(filled(examples.values), examples.groups)
+    return list(dict.fromkeys(examples.keys)), _pooled(
+        mean_filled(examples.values), examples.groups
+    )
 
 
 def _held_out(

@@ -7,7 +7,7 @@ import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError
-from olfgui.model.predict.protocol import Arrays, Domain, Lesson
+from olfgui.model.predict.method import Arrays, Domain, Lesson
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.scores import unit_rows
 

@@ -10,8 +10,8 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import cas_number, first_block, name_key, skeleton_key
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError, NotEnoughData
+from olfgui.model.predict.method import Examples, Lesson
 from olfgui.model.predict.model import FEWEST_MOLECULES
-from olfgui.model.predict.protocol import Examples, Lesson
 from olfgui.model.predict.spectral_inputs import in_range
 from olfgui.model.predict.training import MOST_DESCRIPTORS
 from olfgui.model.progress import Progress, part_of, silent

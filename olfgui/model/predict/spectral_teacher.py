@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from olfgui.model.data.molecules import parse_smiles
-from olfgui.model.predict.protocol import Examples, filled
+from olfgui.model.predict.method import Examples, mean_filled
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.scores import correlation_matrix, unit_rows
@@ -48,7 +48,7 @@ def _described(keys: Sequence[str], source: Examples, structures: Floats) -> Flo
     tagged, owner = np.unique([place[source.keys[row]] for row in rows], return_inverse=True)
     if len(tagged) < FEWEST_TAGGED:
         return np.empty((len(keys), 0))
-    values = filled(source.values)
+    values = mean_filled(source.values)
     values = values - min(values.min(), 0)
     given = np.zeros((len(tagged), values.shape[1]))
     np.maximum.at(given, owner, values[rows])

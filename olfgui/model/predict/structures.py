@@ -12,7 +12,7 @@ from olfgui.model.data.molecules.structures import chem
 from olfgui.model.phrases import listed
 from olfgui.model.predict.features import Codes, environments
 from olfgui.model.predict.likeness import add_similarities, set_index
-from olfgui.model.predict.protocol import Arrays, Domain, Lesson
+from olfgui.model.predict.method import Arrays, Domain, Lesson
 from olfgui.model.stats.arrays import Floats
 
 PROBE = "COc1cc(C=CC(=O)OCC2CC(S)C(C)=N2)ccc1O"

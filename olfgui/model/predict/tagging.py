@@ -7,7 +7,7 @@ import numpy as np
 from olfgui.model.predict import network
 from olfgui.model.predict.features import FAMILIES, Features
 from olfgui.model.predict.likeness import common_codes, has_codes, standardized
-from olfgui.model.predict.protocol import Arrays, filled, section
+from olfgui.model.predict.method import Arrays, mean_filled, section
 from olfgui.model.progress import Progress
 from olfgui.model.stats.kernel import Reals
 from olfgui.model.stats.parallel import in_parallel
@@ -58,7 +58,7 @@ def fit(
     for number, layers in enumerate(networks):
         held_out[part == number] = network.logits(layers, inputs[part == number])
         arrays |= {f"{number}/{depth}": layer for depth, layer in enumerate(layers)}
-    related = correlation_matrix(filled(tags)) / (scores.std(axis=0) + 1e-3)[:, None]
+    related = correlation_matrix(mean_filled(tags)) / (scores.std(axis=0) + 1e-3)[:, None]
     related *= RELATED * held_out.std(axis=0) / ((scores @ related).std(axis=0) + 1e-9)
     shift = RELATED * held_out.mean(axis=0) - scores.mean(axis=0) @ related
     arrays |= {"related": related.astype(np.float32), "shift": shift}

@@ -10,10 +10,10 @@ from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import NameIndex, name_index, with_structures
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.phrases import listed
-from olfgui.model.predict import kept
+from olfgui.model.predict import storage
+from olfgui.model.predict.method import Method
 from olfgui.model.predict.methods import METHODS
-from olfgui.model.predict.model import FEWEST_MOLECULES, Model
-from olfgui.model.predict.protocol import Method
+from olfgui.model.predict.model import FEWEST_MOLECULES, PredictionModel
 from olfgui.model.predict.spectral import SPECTRAL_METHODS, train_on_spectra, validate_on_spectra
 from olfgui.model.predict.summary import Summary, summary_of
 from olfgui.model.predict.training import digest, train, validate
@@ -46,21 +46,25 @@ class Teacher:
     also: tuple[Dataset, ...]
     spectra: Sequence[Spectrum] | None
     """None for a model of structures."""
-    recipe: kept.Recipe
+    recipe: storage.Recipe
     note: str
 
     @property
     def kind(self) -> str:
-        return kept.STRUCTURE_MODEL if self.spectra is None else kept.SPECTRUM_MODEL
+        return storage.STRUCTURE_MODEL if self.spectra is None else storage.SPECTRUM_MODEL
 
     @property
     def methods(self) -> Mapping[str, Method]:
         return METHODS if self.spectra is None else SPECTRAL_METHODS
 
-    def model(self, record: Record | None, progress: Progress) -> tuple[Model, Record]:
+    def model(self, record: Record | None, progress: Progress) -> tuple[PredictionModel, Record]:
         """The model in `record` if it was made from the same, and else a new one."""
         recipe = self.recipe
-        stored = record and kept.recipe_of(record) == recipe and kept.model_of(record, self.methods)
+        stored = (
+            record
+            and storage.recipe_of(record) == recipe
+            and storage.model_of(record, self.methods)
+        )
         if record and stored:
             return stored, record
         how = self.also, recipe.method, recipe.seed, progress
@@ -68,7 +72,7 @@ class Teacher:
             model = train(self.resolved, *how)
         else:
             model = train_on_spectra(self.resolved, self.spectra, *how)
-        return model, kept.model_record(model, recipe)
+        return model, storage.model_record(model, recipe)
 
     def summaries(self, others: bool, progress: Progress) -> Iterator[Summary]:
         """A validation of the method in use and perhaps the `others`, after each fold."""
@@ -115,13 +119,13 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
         bool(new and not old) for old, new in zip(given, resolved.ratings.smiles, strict=True)
     )
     helper = digest(also[0]) if also else ""
-    recipe = kept.Recipe(digest(dataset), helper, settings.method, settings.seed, "", named)
+    recipe = storage.Recipe(digest(dataset), helper, settings.method, settings.seed, "", named)
     structural = Teacher(key, dataset, resolved, also[1:], None, recipe, note)
-    library = project.records.get(kept.SPECTRA)
+    library = project.records.get(storage.SPECTRA)
     recipe = replace(
         recipe, method=settings.spectral_method, spectra=library.fields["digest"] if library else ""
     )
-    spectral = replace(structural, spectra=kept.spectra_of(library), recipe=recipe, note="")
+    spectral = replace(structural, spectra=storage.spectra_of(library), recipe=recipe, note="")
     if current is not None and key != project.current and not current.source.demo:
         # Its samples may still match spectra by their names.
         recipe = replace(recipe, data=digest(current), named=0)
@@ -137,9 +141,9 @@ def teachers_of(project: Project, settings: Settings, progress: Progress) -> Tea
 def _as_kept(project: Project, teacher: Teacher, any_helper: bool) -> Teacher:
     """On a computer with fewer public datasets, a project keeps the model that they helped."""
     record, wanted = project.records.get((teacher.kind, teacher.key or "")), teacher.recipe
-    if record is None or kept.model_of(record, teacher.methods) is None:
+    if record is None or storage.model_of(record, teacher.methods) is None:
         return teacher
-    found = kept.recipe_of(record)
+    found = storage.recipe_of(record)
     helper = found.also if any_helper else wanted.also
     best = replace(wanted, also=helper, named=max(found.named, wanted.named))
     return replace(teacher, recipe=found) if found == best else teacher

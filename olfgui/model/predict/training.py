@@ -15,9 +15,9 @@ from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.files import replacing
 from olfgui.model.folders import user_folder
 from olfgui.model.phrases import listed
+from olfgui.model.predict.method import Arrays, Examples, Lesson, Method, method_named
 from olfgui.model.predict.methods import METHODS
-from olfgui.model.predict.model import FEWEST_MOLECULES, VERSION, Model, learn, restored
-from olfgui.model.predict.protocol import Arrays, Examples, Lesson, Method, method_named
+from olfgui.model.predict.model import FEWEST_MOLECULES, VERSION, PredictionModel, learn, restored
 from olfgui.model.predict.validation import Validation, compare
 from olfgui.model.progress import Progress, part_of, silent
 
@@ -31,7 +31,7 @@ def train(
     method: str = "default",
     seed: int = 0,
     progress: Progress = silent,
-) -> Model:
+) -> PredictionModel:
     """Learn the descriptors of `dataset` from its structures, helped by the tags in `also`."""
     chosen = method_named(method, METHODS, "structures")
     lesson = lesson_of(dataset, also, seed, part_of(progress, 0, 0.05))
@@ -44,7 +44,7 @@ def cached_train(
     method: str = "default",
     seed: int = 0,
     progress: Progress = silent,
-) -> Model:
+) -> PredictionModel:
     """As `train`, but kept in the user's cache folder and reused while the data are the same."""
     from olfgui.model.data.toolkit import __version__ as rdkit_version
 
@@ -72,7 +72,7 @@ def digest(dataset: Dataset) -> str:
 
 def restore(
     fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method] = METHODS
-) -> Model:
+) -> PredictionModel:
     """The model whose `fields` and `arrays` these are. InputError if it must be trained again."""
     return restored(fields, arrays, methods)
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from olfgui.model.predict.method import Examples, Lesson, Method, column_means, trivial
 from olfgui.model.predict.model import FEWEST_MOLECULES, LEVEL, learn, require_molecules
-from olfgui.model.predict.protocol import Examples, Lesson, Method, column_means, trivial
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.scores import column_correlations

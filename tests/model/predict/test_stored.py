@@ -11,7 +11,7 @@ import pytest
 
 from olfgui.model.data.reading import read_dataset
 from olfgui.model.mixture import odor_model
-from olfgui.model.predict import default, kept, restore, train
+from olfgui.model.predict import default, restore, storage, train
 from olfgui.model.predict import model as models
 from olfgui.model.predict.methods import METHODS
 from olfgui.model.predict.summary import Summary
@@ -49,7 +49,7 @@ def tab_s_model(project, spectral=False):
 
 
 def test_the_project_opens_whole_and_predicts_as_it_did(project):
-    spectra = kept.spectra_of(project.records[kept.SPECTRA])
+    spectra = storage.spectra_of(project.records[storage.SPECTRA])
     assert [each.name for each in spectra] == [name for name, *_ in molecules(range(2, 6))]
     for (kind, expected), given in zip(AS_RELEASED.items(), (THIOL, spectra[2]), strict=True):
         model, _ = tab_s_model(project, kind == "spectrum")
@@ -59,25 +59,27 @@ def test_the_project_opens_whole_and_predicts_as_it_did(project):
 
 
 def test_its_data_still_count_as_those_that_the_model_learned(project):
-    stored = kept.recipe_of(project.records[kept.STRUCTURE_MODEL, project.current])
+    stored = storage.recipe_of(project.records[storage.STRUCTURE_MODEL, project.current])
     assert teachers_of(project, Settings(), silent).of_structures.recipe == stored
 
 
 def test_under_another_version_both_tabs_train_again(project, other_version):
     key = project.current
-    assert kept.kept_model(project, key) is None
-    designer = odor_model(project.datasets[key], trained=kept.kept_model(project, key))
+    assert storage.load_structure_model(project, key) is None
+    designer = odor_model(project.datasets[key], trained=storage.load_structure_model(project, key))
     model, record = tab_s_model(project)
     for each in (designer.predictor, model):
         assert each.predict([THIOL]).values[0] == pytest.approx(AS_RELEASED["structure"], abs=0.02)
-    assert kept.kept_model(project.with_record(kept.STRUCTURE_MODEL, key, record), key)
+    assert storage.load_structure_model(
+        project.with_record(storage.STRUCTURE_MODEL, key, record), key
+    )
 
 
 def test_a_model_trained_again_claims_no_help_that_it_lacked(project, other_version):
-    place = kept.STRUCTURE_MODEL, project.current
+    place = storage.STRUCTURE_MODEL, project.current
     old = project.records[place]
     helped = project.with_record(*place, Record({**old.fields, "also": "gs-lf's"}, old.arrays))
-    assert kept.recipe_of(tab_s_model(helped)[1]).also == ""
+    assert storage.recipe_of(tab_s_model(helped)[1]).also == ""
 
 
 @pytest.mark.parametrize("method", ["default", "nuclear-norm"])

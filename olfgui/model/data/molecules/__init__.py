@@ -1,6 +1,6 @@
 """Molecules: their structures, their names, and files that list them. RDKit loads on first use."""
 
-from olfgui.model.data.molecules.cas import cas_number, cas_of_date, is_valid_cas
+from olfgui.model.data.cas import cas_number, cas_of_date, is_valid_cas
 from olfgui.model.data.molecules.known import name_index, with_structures
 from olfgui.model.data.molecules.lists import read_molecules
 from olfgui.model.data.molecules.names import Lookup, NameIndex, name_key

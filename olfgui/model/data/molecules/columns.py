@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from olfgui.model.data.molecules.cas import cas_number, is_date
+from olfgui.model.data.cas import cas_number, is_date
 from olfgui.model.data.molecules.structures import first_block, looks_like_smiles
 from olfgui.model.data.reading.cells import is_blank, is_number
 from olfgui.model.data.reading.words import meaning, words_of

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 
+from olfgui.model.data.cas import cas_number, is_valid_cas
 from olfgui.model.data.catalogue import catalogue, references
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.molecules.cas import cas_number, is_valid_cas
 from olfgui.model.data.molecules.names import NameIndex, is_name
 from olfgui.model.data.molecules.rows import row_of_smiles
 from olfgui.model.data.molecules.structures import Molecule, looks_like_smiles, skeleton_key

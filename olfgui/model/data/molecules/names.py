@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 
-from olfgui.model.data.molecules.cas import (
+from olfgui.model.data.cas import (
     cas_number,
     cas_of_date,
     is_date,

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
+from olfgui.model.predict.method import Arrays, Fit, Lesson, Method, mean_filled
 from olfgui.model.predict.papers.layers import RATE, Layer, last_layer, new_layer, outputs, trained
 from olfgui.model.predict.papers.pls import peak_heights
-from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, filled
 from olfgui.model.predict.spectral_inputs import RATED_SPECTRA
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
@@ -49,7 +49,7 @@ def unit_scale(values: Floats) -> Floats:
 
 def _fit(spectral: Size, sensory: Size, lesson: Lesson, progress: Progress) -> Fit:
     rng = np.random.default_rng(lesson.seed)
-    peaks, values = peak_heights(lesson.examples.inputs), filled(lesson.examples.values)
+    peaks, values = peak_heights(lesson.examples.inputs), mean_filled(lesson.examples.values)
     masses, scale = np.flatnonzero(peaks.any(axis=0)), unit_scale(values)
     peaks, profiles = peaks[:, masses], (values - scale[0]) / scale[1]
     coders: list[list[Layer]] = []

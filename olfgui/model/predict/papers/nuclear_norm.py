@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from olfgui.model.predict.method import Arrays, Fit, Lesson, Method, column_means, mean_filled
 from olfgui.model.predict.papers.properties import eighteen, table_of
-from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, column_means, filled
 from olfgui.model.predict.structures import PROBE, STRUCTURES
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats, Ints
@@ -88,7 +88,7 @@ def penalty_curve(lesson: Lesson, progress: Progress) -> Curve:
     """Cross-validation over λ, in folds by molecule."""
     examples = lesson.examples
     inputs, values = table_of(eighteen, examples.inputs, part_of(progress, 0, 0.6)), examples.values
-    scaled, centered = (inputs - inputs.mean(axis=0)) / _spread(inputs), filled(values)
+    scaled, centered = (inputs - inputs.mean(axis=0)) / _spread(inputs), mean_filled(values)
     centered = centered - centered.mean(axis=0)
     largest = np.linalg.norm(scaled.T @ centered, 2) / (np.linalg.norm(centered) or 1)
     penalties = SHARES * (largest or 1)
@@ -118,7 +118,7 @@ def _spread(inputs: Floats) -> Floats:
 
 def _path(inputs: Floats, values: Floats, penalties: Floats) -> list[Arrays]:
     center, spread, mean = inputs.mean(axis=0), _spread(inputs), column_means(values)
-    found = mappings((inputs - center) / spread, filled(values) - mean, penalties)
+    found = mappings((inputs - center) / spread, mean_filled(values) - mean, penalties)
     return [{"center": center, "spread": spread, "mapping": each, "mean": mean} for each in found]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.predict.protocol import Arrays, Fit, Lesson, Method, filled
+from olfgui.model.predict.method import Arrays, Fit, Lesson, Method, mean_filled
 from olfgui.model.predict.spectral_inputs import HIGHEST, LOWEST, RATED_SPECTRA, binned
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
@@ -39,7 +39,7 @@ def pls_path(inputs: Floats, targets: Floats, components: int) -> Iterator[Array
 
 
 def _fit(lesson: Lesson, progress: Progress) -> Fit:
-    inputs, targets = peak_heights(lesson.examples.inputs), filled(lesson.examples.values)
+    inputs, targets = peak_heights(lesson.examples.inputs), mean_filled(lesson.examples.values)
     held_out = np.empty((MOST_COMPONENTS, *targets.shape))
     folds = group_folds(lesson.examples.groups, 5, np.random.default_rng(lesson.seed))
     for number, fold in enumerate(folds):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from olfgui.model.errors import NotEnoughData
+from olfgui.model.predict.method import Examples, Lesson, mean_filled
 from olfgui.model.predict.model import require_molecules
 from olfgui.model.predict.papers import clustering, properties
 from olfgui.model.predict.papers.clustering import Agreement, Clustering
 from olfgui.model.predict.papers.forest import Forests, recognize
-from olfgui.model.predict.protocol import Examples, Lesson, filled
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.pca import principal_components
@@ -84,7 +84,7 @@ def compare_spaces(lesson: Lesson, progress: Progress = silent) -> Iterator[Spac
 
 def _one_row_each(examples: Examples) -> Examples:
     """Stereo forms and dilutions are merged, and molecules with no odor are left out."""
-    values, groups = filled(examples.values), examples.groups
+    values, groups = mean_filled(examples.values), examples.groups
     merged = np.zeros((groups.max() + 1, values.shape[1]))
     np.maximum.at(merged, groups, values - (0 if examples.tags else values.min()))
     molecules = replace(examples.take(np.unique(groups, return_index=True)[1]), values=merged)

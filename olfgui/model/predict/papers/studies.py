@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from olfgui.model.predict.method import Lesson, mean_filled
 from olfgui.model.predict.model import require_molecules
 from olfgui.model.predict.papers.autoencoder import nine_layers, unit_scale
 from olfgui.model.predict.papers.nuclear_norm import NUCLEAR_NORM, Curve, penalty_curve
 from olfgui.model.predict.papers.pls import PLS, peak_heights
 from olfgui.model.predict.papers.reconstruction import FOLDS, Reconstruction, reconstruct
-from olfgui.model.predict.protocol import Lesson, filled
 from olfgui.model.predict.validation import FEWEST_TO_VALIDATE, Score, Validation, compare
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
@@ -43,7 +43,7 @@ def study_autoencoders(lesson: Lesson, progress: Progress = silent) -> Iterator[
     """For a lesson of spectra. Yields the sizes, and then the same with the predictions."""
     require_molecules(lesson, FEWEST_TO_VALIDATE, "A test of a model")
     examples = lesson.examples
-    peaks, values = peak_heights(examples.inputs), filled(examples.values)
+    peaks, values = peak_heights(examples.inputs), mean_filled(examples.values)
     lowest, span = unit_scale(values)
     peaks, profiles = peaks[:, peaks.any(axis=0)], (values - lowest) / span
     study = AutoencoderStudy(

@@ -117,7 +117,7 @@ def column_means(values: Floats) -> Floats:
     return np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
 
 
-def filled(values: Floats) -> Floats:
+def mean_filled(values: Floats) -> Floats:
     """With its descriptor's mean in each cell that was not rated."""
     return np.where(np.isnan(values), column_means(values), values)
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError
+from olfgui.model.predict.method import Method
 from olfgui.model.predict.methods import METHODS
-from olfgui.model.predict.model import Model
-from olfgui.model.predict.protocol import Method
+from olfgui.model.predict.model import PredictionModel
 from olfgui.model.predict.training import digest, restore
 from olfgui.model.project import Project, Record
 
@@ -36,7 +36,7 @@ class Recipe:
     """How many samples owe their structure to their name. It grows with the names at hand."""
 
 
-def model_record(model: Model, recipe: Recipe) -> Record:
+def model_record(model: PredictionModel, recipe: Recipe) -> Record:
     return Record(model.fields | asdict(recipe), model.arrays)
 
 
@@ -44,7 +44,7 @@ def recipe_of(record: Record) -> Recipe:
     return Recipe(*(record.fields[field.name] for field in fields(Recipe)))
 
 
-def kept_model(project: Project, key: str) -> Model | None:
+def load_structure_model(project: Project, key: str) -> PredictionModel | None:
     """The model of structures for this dataset, unless there is none or the data have changed."""
     record = project.records.get((STRUCTURE_MODEL, key))
     if record is None or recipe_of(record).data != digest(project.datasets[key]):
@@ -52,7 +52,7 @@ def kept_model(project: Project, key: str) -> Model | None:
     return model_of(record)
 
 
-def model_of(record: Record, methods: Mapping[str, Method] = METHODS) -> Model | None:
+def model_of(record: Record, methods: Mapping[str, Method] = METHODS) -> PredictionModel | None:
     """None if another version of olfgui or RDKit made it, so that it must be trained again."""
     try:
         return restore(record.fields, record.arrays, methods)
