@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from olfgui.model.phrases import capitalized, counted, listed
-from olfgui.model.predict import Model, Prediction
+from olfgui.model.predict import Prediction, PredictionModel
 from olfgui.model.predict.batch import Batch
-from olfgui.model.predict.protocol import column_means
+from olfgui.model.predict.method import column_means
 from olfgui.model.stats.arrays import Floats
 
 LIKELY, POSSIBLE = 0.5, 0.2
@@ -45,7 +45,7 @@ def ranking(found: Prediction) -> Floats:
     return found.best + 1e-6 * found.values if found.tags else found.best
 
 
-def characters(profiles: Floats, model: Model) -> list[list[str]]:
+def characters(profiles: Floats, model: PredictionModel) -> list[list[str]]:
     """The words that set each profile apart. Nearly everything is rated "fragrant"."""
     usual = column_means(model.known.values)
     if model.tags:  # Among equals, the common words are the broad ones.
@@ -53,11 +53,11 @@ def characters(profiles: Floats, model: Model) -> list[list[str]]:
     return [strongest(row - usual, model.descriptors, 0) for row in profiles]
 
 
-def main_words(profiles: Floats, model: Model) -> list[str]:
+def main_words(profiles: Floats, model: PredictionModel) -> list[str]:
     return [", ".join(words) for words in characters(profiles, model)]
 
 
-def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> Said:
+def molecule_answer(name: str, found: Prediction, model: PredictionModel, demo: bool) -> Said:
     """For the first row of `found`."""
     if found.problems[0]:
         return Said(f"No prediction for {name}.", warning=capitalized(found.problems[0]))
@@ -85,12 +85,12 @@ def molecule_answer(name: str, found: Prediction, model: Model, demo: bool) -> S
     return Said(_likely_smell(name, found, model), f"{trust} {learned_from(model)}")
 
 
-def _telling(ratings: Floats, model: Model) -> list[str]:
+def _telling(ratings: Floats, model: PredictionModel) -> list[str]:
     """The words that set it apart, or its highest ratings if it is below average in all."""
     return characters(ratings[None], model)[0] or strongest(ratings, model.descriptors, -np.inf)
 
 
-def _likely_smell(name: str, found: Prediction, model: Model) -> str:
+def _likely_smell(name: str, found: Prediction, model: PredictionModel) -> str:
     values, descriptors = found.values[0], found.descriptors
     if not found.tags:
         return f"{name} is predicted to smell {listed(_telling(values, model))}."
@@ -103,7 +103,7 @@ def _likely_smell(name: str, found: Prediction, model: Model) -> str:
     return f"No odor word stands out for {name}."
 
 
-def learned_from(model: Model) -> str:
+def learned_from(model: PredictionModel) -> str:
     data, *also = model.sources
     helped = f", helped by {listed(also)}" if also else ""
     return f"Learned from {counted(len(model.known.names), 'sample')} of {data}{helped}."
@@ -129,7 +129,7 @@ def batch_headline(batch: Batch, found: Prediction) -> str:
     return text
 
 
-def batch_answer(batch: Batch, found: Prediction, model: Model) -> Said:
+def batch_answer(batch: Batch, found: Prediction, model: PredictionModel) -> Said:
     bad = sum(map(bool, found.problems))
     warning = f"Left blank: {counted(bad, 'row')}, with the reason under Remark." if bad else ""
     if asking := [row.name for row in batch.rows if row.candidates]:
@@ -149,7 +149,7 @@ def search_answer(
     return Said(headline, f"Searched {source} for: {asked}.", warning)
 
 
-def search_hint(model: Model) -> str:
+def search_hint(model: PredictionModel) -> str:
     means = np.nan_to_num(model.known.values).mean(axis=0)
     common = strongest(means, model.descriptors, -np.inf, 12)
     return (

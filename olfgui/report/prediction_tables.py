@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from olfgui.model.phrases import capitalized
-from olfgui.model.predict import Matches, Model, Prediction
+from olfgui.model.predict import Matches, Prediction, PredictionModel
 from olfgui.model.predict.batch import Batch
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.prediction import known_word, main_words, ranking, statuses
@@ -14,7 +14,7 @@ from olfgui.report.table import Column, Table
 STATUS = "Values"
 
 
-def model_facts(model: Model) -> tuple[tuple[str, str], ...]:
+def model_facts(model: PredictionModel) -> tuple[tuple[str, str], ...]:
     facts = {
         "Method": model.method.title,
         "Also learned from": ", ".join(model.sources[1:]),
@@ -23,7 +23,7 @@ def model_facts(model: Model) -> tuple[tuple[str, str], ...]:
     return tuple((name, fact) for name, fact in facts.items() if fact)
 
 
-def profile_table(name: str, found: Prediction, model: Model, demo: bool) -> Table:
+def profile_table(name: str, found: Prediction, model: PredictionModel, demo: bool) -> Table:
     """The first row of `found`, the strongest descriptor first."""
     order = np.argsort(-ranking(found)[0], kind="stable")
     columns = [Column("Descriptor", [found.descriptors[at] for at in order])]
@@ -41,7 +41,7 @@ def profile_table(name: str, found: Prediction, model: Model, demo: bool) -> Tab
     return Table(f"Profile of {name}", columns, model_facts(model) + _level(found))
 
 
-def similar_table(names: Sequence[str], found: Prediction, model: Model) -> Table:
+def similar_table(names: Sequence[str], found: Prediction, model: PredictionModel) -> Table:
     """`names` are those of the first row's neighbors."""
     rows, similarities = found.neighbors[0, : len(names)], found.similarities[0, : len(names)]
     columns = [
@@ -52,7 +52,7 @@ def similar_table(names: Sequence[str], found: Prediction, model: Model) -> Tabl
     return Table("Similar known molecules", columns)
 
 
-def list_table(batch: Batch, found: Prediction, model: Model, demo: bool) -> Table:
+def list_table(batch: Batch, found: Prediction, model: PredictionModel, demo: bool) -> Table:
     """For people: measured values where they exist, and a column that says which they are."""
     best, all_predicted = found.best, not found.known.any()
     words = [
@@ -82,7 +82,7 @@ def list_table(batch: Batch, found: Prediction, model: Model, demo: bool) -> Tab
 def script_table(
     batch: Batch,
     found: Prediction,
-    model: Model,
+    model: PredictionModel,
     descriptors: Sequence[str],
     *,
     details: bool,
@@ -125,7 +125,7 @@ def matches_table(
     names: Sequence[str],
     kinds: Sequence[str],
     profiles: Floats,
-    model: Model,
+    model: PredictionModel,
     wished: Sequence[int],
 ) -> Table:
     """`names`, `kinds` and `profiles` have a row for each match. `wished` are descriptors."""

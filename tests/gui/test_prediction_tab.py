@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.reading import read_dataset
-from olfgui.model.predict import kept, teachers
+from olfgui.model.predict import storage, teachers
 from tests.gui.driver import choose, shown_column
 from tests.odorants import molecules, write_ratings, write_rows, write_spectra
 
@@ -123,7 +123,7 @@ def test_a_spectrum_is_drawn_and_predicted_once_there_are_training_spectra(
     for _ in range(2):
         app.click(tab.library.add_button)
         app.settle()
-    assert len(kept.spectra_of(app.workspace.project.records[kept.SPECTRA])) == 28
+    assert len(storage.spectra_of(app.workspace.project.records[storage.SPECTRA])) == 28
     assert "predicted to smell sulfurous" in tab.headline.text()
     assert tab.molecule.similar.height() > tab.molecule.card.spectrum.height() / 2
     app.click(tab.library.remove_button)
@@ -156,13 +156,16 @@ def test_models_and_validation_are_kept_until_the_data_change(
         assert tab.headline.text() == verdict
     turn(again, tab, "Molecule")
     project = again.workspace.project
-    assert len(kept.kept_model(project, project.current).known.names) == 28
+    assert len(storage.load_structure_model(project, project.current).known.names) == 28
     edits = replace(Edits(), excluded=frozenset({("sample", "green 4")}))
     again.workspace.edit_dataset(edits, "the exclusion")
-    assert kept.kept_model(again.workspace.project, project.current) is None
+    assert storage.load_structure_model(again.workspace.project, project.current) is None
     again.settle()
     assert "27 samples" in tab.details.text()
-    assert len(kept.kept_model(again.workspace.project, project.current).known.names) == 27
+    assert (
+        len(storage.load_structure_model(again.workspace.project, project.current).known.names)
+        == 27
+    )
 
 
 def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_file_dialog):

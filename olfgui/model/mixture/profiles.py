@@ -14,8 +14,8 @@ from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.mixture.bench import Origin
 from olfgui.model.mixture.goals import Profile
 from olfgui.model.mixture.identity import NO_STEREO
-from olfgui.model.predict import Model, cached_train, parse_wish
-from olfgui.model.predict.protocol import filled
+from olfgui.model.predict import PredictionModel, cached_train, parse_wish
+from olfgui.model.predict.method import mean_filled
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
 
@@ -35,7 +35,7 @@ class OdorModel:
     sample_names: tuple[str, ...]
     ratings: Floats
     """Samples × descriptors, with the mean in place of what was not rated."""
-    predictor: Model | None = None
+    predictor: PredictionModel | None = None
     """None where the samples have no structures. Materials then go by name and by words."""
     demo: bool = False
     _profiles: dict[str, tuple[Floats, Origin]] = field(default_factory=dict, repr=False)
@@ -159,7 +159,7 @@ def odor_model(
     dataset: Dataset,
     also: Sequence[Dataset] = (),
     progress: Progress = silent,
-    trained: Model | None = None,
+    trained: PredictionModel | None = None,
 ) -> OdorModel:
     """A model in the descriptors of `dataset`. Unless it is `trained`, it learns and is cached."""
     profiles = dataset.profiles
@@ -177,7 +177,7 @@ def odor_model(
         " with ".join(predictor.sources) if predictor else dataset.name,
         tuple(profiles.descriptors[column] for column in columns),
         tuple(profiles.samples[row] for row in rows),
-        filled(profiles.values[np.ix_(rows, columns)].astype(float)),
+        mean_filled(profiles.values[np.ix_(rows, columns)].astype(float)),
         predictor,
         dataset.source.demo,
     )

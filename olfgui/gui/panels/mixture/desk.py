@@ -15,7 +15,7 @@ from olfgui.model.mixture import Bench, OdorModel, Palette
 from olfgui.model.mixture.kept import formulas, store
 from olfgui.model.mixture.kept.formulas import Kept
 from olfgui.model.mixture.kept.settings import Settings
-from olfgui.model.predict.kept import STRUCTURE_MODEL, kept_model
+from olfgui.model.predict.storage import STRUCTURE_MODEL, load_structure_model
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.project import Project
 
@@ -136,7 +136,9 @@ def _shelves(project: Project, _progress: Progress) -> tuple[store.Shelf, Palett
 def _model(project: Project, key: str, progress: Progress) -> OdorModel:
     if key not in project.datasets:
         return mixture.default_model(progress)
-    return mixture.odor_model(project.datasets[key], (), progress, kept_model(project, key))
+    return mixture.odor_model(
+        project.datasets[key], (), progress, load_structure_model(project, key)
+    )
 
 
 def _bench(project: Project, model: OdorModel, last: Bench | None, progress: Progress) -> Bench:

@@ -8,7 +8,7 @@ from olfgui.gui.panels.mixture.fields import titled
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.model import mixture
 from olfgui.model.data.catalogue import catalogue
-from olfgui.model.predict.kept import STRUCTURE_MODEL
+from olfgui.model.predict.storage import STRUCTURE_MODEL
 
 
 class Source(QWidget):

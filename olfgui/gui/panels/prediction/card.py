@@ -13,7 +13,7 @@ from olfgui.gui.widgets.profile_plot import ProfilePlot, Trace
 from olfgui.gui.widgets.text import plain_label, shortened
 from olfgui.model.data.molecules import Molecule, NameIndex, skeleton_key
 from olfgui.model.data.molecules.drawing import structure_svg
-from olfgui.model.predict import Model, Prediction
+from olfgui.model.predict import Prediction, PredictionModel
 from olfgui.model.progress import Progress
 from olfgui.report import prediction as words
 from olfgui.report.prediction import Said
@@ -23,12 +23,14 @@ from olfgui.report.prediction import Said
 class Findings:
     subject: Subject
     svg: str
-    model: Model | None
+    model: PredictionModel | None
     found: Prediction | None = None
     similar: tuple[Molecule, ...] = ()
 
 
-def _examine(subject: Subject, model: Model | None, index: NameIndex, _: Progress) -> Findings:
+def _examine(
+    subject: Subject, model: PredictionModel | None, index: NameIndex, _: Progress
+) -> Findings:
     smiles = subject.molecule.smiles
     svg = structure_svg(smiles) if skeleton_key(smiles) else ""
     if model is None:

@@ -10,7 +10,7 @@ from olfgui.gui.answer import Answer
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.molecules import Molecule
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.predict import Model, kept
+from olfgui.model.predict import PredictionModel, storage
 from olfgui.model.predict.teachers import Settings, Teacher, Teachers, teachers_of
 from olfgui.model.project import Record
 from olfgui.model.project.settings import stored_settings
@@ -45,7 +45,7 @@ class Engine(QObject):
         self._teachers = self.answer("Looking up the molecules")
         self._models = {
             kind: self.answer("Learning how molecules smell", partial(self._keep_model, kind))
-            for kind in (kept.STRUCTURE_MODEL, kept.SPECTRUM_MODEL)
+            for kind in (storage.STRUCTURE_MODEL, storage.SPECTRUM_MODEL)
         }
 
     def answer(self, activity: str, first: Callable[[], object] = lambda: None) -> Answer:
@@ -78,7 +78,7 @@ class Engine(QObject):
 
     def follow_project(self) -> None:
         project, settings = self.workspace.project, self.settings
-        data = tuple(project.datasets.items()), project.records.get(kept.SPECTRA)
+        data = tuple(project.datasets.items()), project.records.get(storage.SPECTRA)
         self._teachers.ask(
             (data, project.current, settings), partial(teachers_of, project, settings)
         )
@@ -89,7 +89,7 @@ class Engine(QObject):
             return None
         return self.teachers.of_spectra if spectral else self.teachers.of_structures
 
-    def model(self, spectral: bool) -> Model | None:
+    def model(self, spectral: bool) -> PredictionModel | None:
         """The model if it is ready. Asking for it starts its training."""
         if (teacher := self.teacher(spectral)) is None:
             return None
@@ -98,7 +98,7 @@ class Engine(QObject):
         answer.ask((teacher.key, teacher.recipe), partial(teacher.model, record))
         if answer.result is None:
             return None
-        model: Model = answer.result[0]
+        model: PredictionModel = answer.result[0]
         if model.sources[0] != teacher.dataset.name:  # The dataset has been renamed.
             model = replace(model, sources=(teacher.dataset.name, *model.sources[1:]))
             answer.result = model, answer.result[1]

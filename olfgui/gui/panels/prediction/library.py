@@ -12,7 +12,7 @@ from olfgui.gui.widgets.text import plain_label, shortened, with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.spectra import SUFFIXES, SpectraFile, read_spectra
 from olfgui.model.phrases import counted, listed
-from olfgui.model.predict import kept
+from olfgui.model.predict import storage
 from olfgui.model.progress import Progress
 from olfgui.model.project import Record
 
@@ -21,7 +21,7 @@ SPECTRUM_PATTERNS = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, ".txt"))
 
 def _read(path: Path, before: Record | None, progress: Progress) -> tuple[SpectraFile, Record]:
     file = read_spectra(path, progress)
-    return file, kept.spectra_record(before, file.name, file.spectra)
+    return file, storage.spectra_record(before, file.name, file.spectra)
 
 
 class Library(QWidget):
@@ -43,7 +43,7 @@ class Library(QWidget):
         column.addWidget(self.label)
 
     def refresh(self) -> None:
-        record = self._workspace.project.records.get(kept.SPECTRA)
+        record = self._workspace.project.records.get(storage.SPECTRA)
         for widget in (self.remove_button, self.label):
             widget.setVisible(record is not None)
         if record is None:
@@ -57,7 +57,9 @@ class Library(QWidget):
         with_tooltip(self.label, "\n".join(map(str, bad[:20])))
 
     def add(self, path: Path) -> None:
-        self._reader.start(partial(_read, path, self._workspace.project.records.get(kept.SPECTRA)))
+        self._reader.start(
+            partial(_read, path, self._workspace.project.records.get(storage.SPECTRA))
+        )
 
     def _ask(self) -> None:
         kinds = f"Mass spectra ({SPECTRUM_PATTERNS});;All files (*)"
@@ -66,9 +68,9 @@ class Library(QWidget):
 
     def _store(self, file: SpectraFile, record: Record) -> None:
         self._skipped = {record: file}
-        project = self._workspace.project.with_record(*kept.SPECTRA, record)
+        project = self._workspace.project.with_record(*storage.SPECTRA, record)
         self._workspace.edit(project, f"adding {file.name}")
 
     def _remove(self) -> None:
-        project = self._workspace.project.without_record(*kept.SPECTRA)
+        project = self._workspace.project.without_record(*storage.SPECTRA)
         self._workspace.edit(project, "removing the training spectra")

@@ -16,7 +16,7 @@ from olfgui.gui.widgets.table import TableExporter
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import Molecule
 from olfgui.model.phrases import capitalized, counted
-from olfgui.model.predict import Model, Prediction
+from olfgui.model.predict import Prediction, PredictionModel
 from olfgui.model.predict.batch import Batch, predict_batch, spliced
 from olfgui.model.predict.kept_list import LIST, batch_of, list_record
 from olfgui.model.progress import Progress, part_of
@@ -38,14 +38,18 @@ TEXT_COLUMNS = 4
 @dataclass(frozen=True, eq=False)
 class Results:
     batch: Batch
-    model: Model
+    model: PredictionModel
     found: Prediction
     table: Table
     said: Said
 
 
 def _predict(
-    batch: Batch, model: Model, dataset: Dataset, before: Results | None, progress: Progress
+    batch: Batch,
+    model: PredictionModel,
+    dataset: Dataset,
+    before: Results | None,
+    progress: Progress,
 ) -> Results:
     if before and before.model is model and _is_mended(before.batch, batch):
         rows = [at for at, row in enumerate(batch.rows) if row is not before.batch.rows[at]]

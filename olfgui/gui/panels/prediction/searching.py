@@ -15,7 +15,7 @@ from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.text import menu_text, shortened, with_tooltip
 from olfgui.model.data.molecules import NameIndex, inchikey
 from olfgui.model.errors import InputError
-from olfgui.model.predict import Matches, Model, parse_wish
+from olfgui.model.predict import Matches, PredictionModel, parse_wish
 from olfgui.model.predict.batch import search_plainest_first
 from olfgui.model.predict.teachers import Teacher
 from olfgui.model.progress import Progress
@@ -32,8 +32,8 @@ MOST_MATCHES = 100
 class _Question:
     text: str
     like: Subject | None
-    like_model: Model | None
-    model: Model
+    like_model: PredictionModel | None
+    model: PredictionModel
     among: Results | None
     """None for the molecules that the model knows."""
 

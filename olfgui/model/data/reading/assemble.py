@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from olfgui.model.data.cas import cas_number
 from olfgui.model.data.edits import Edits
-from olfgui.model.data.molecules.cas import cas_number
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Factor, Kind, Ratings
 from olfgui.model.data.reading import checks
