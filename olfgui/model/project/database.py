@@ -14,7 +14,8 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.json_text import json_text
-from olfgui.model.project.parts import Arrays, assemble, encode, split
+from olfgui.model.project.codec import Arrays
+from olfgui.model.project.parts import assemble, encode, split
 from olfgui.model.project.project import NUMERIC_KINDS, Project
 
 APPLICATION_ID = int.from_bytes(b"olfg")
@@ -118,7 +119,7 @@ def _write_parts(
             database.execute("DELETE FROM chunks WHERE address = ?", (address,))
     for address, part in new.items():
         if old.get(address) is not part:
-            _write_part(database, address, *encode(part))
+            _write_part(database, address, *encode(address, part))
     revision = uuid4().hex
     database.execute("DELETE FROM revision")
     database.execute("INSERT INTO revision VALUES (?)", (revision,))

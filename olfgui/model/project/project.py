@@ -1,7 +1,7 @@
 """Everything that the user has made, as one value that never changes."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from types import MappingProxyType
@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.json_text import json_text
 from olfgui.model.project.disk_arrays import DiskBackedArrays
+
+type RecordKey = tuple[str, str]
+"""A record's kind and name."""
 
 NUMERIC_KINDS = "biufc"
 READINGS = "enose readings"
@@ -50,7 +53,7 @@ class Project:
     datasets: Mapping[str, Dataset] = field(default_factory=dict)
     """By a key that survives renaming and is never given to another dataset."""
     current: str | None = None
-    records: Mapping[tuple[str, str], Record] = field(default_factory=dict)
+    records: Mapping[RecordKey, Record] = field(default_factory=dict)
     """By kind and name. A record named `key` or `key/anything` belongs to that dataset."""
 
     def __post_init__(self) -> None:
@@ -81,11 +84,18 @@ class Project:
         return self if key == self.current else replace(self, current=key)
 
     def with_record(self, kind: str, name: str, record: Record) -> Project:
-        return replace(self, records={**self.records, (kind, name): record})
+        return self.with_records({(kind, name): record})
+
+    def with_records(self, records: Mapping[RecordKey, Record]) -> Project:
+        return replace(self, records={**self.records, **records}) if records else self
 
     def without_record(self, kind: str, name: str) -> Project:
-        records = {key: record for key, record in self.records.items() if key != (kind, name)}
-        return replace(self, records=records)
+        return self.without_records([(kind, name)])
+
+    def without_records(self, keys: Iterable[RecordKey]) -> Project:
+        gone = set(keys)
+        records = {key: record for key, record in self.records.items() if key not in gone}
+        return self if len(records) == len(self.records) else replace(self, records=records)
 
     def without_records_of(self, dataset_keys: Collection[str]) -> Project:
         records = {

@@ -94,7 +94,11 @@ def test_random_edits_saved_from_other_threads_all_come_back(path):
 
 def test_an_edit_does_not_write_the_ratings_again(path, monkeypatch):
     written = []
-    monkeypatch.setattr(database, "encode", lambda part: written.append(part) or parts.encode(part))
+    monkeypatch.setattr(
+        database,
+        "encode",
+        lambda address, part: written.append(part) or parts.encode(address, part),
+    )
     with ProjectFile.open(path) as file:
         edited = replace(file.project.datasets["teas"], edits=Edits())
         file.save(file.project.with_dataset(edited, "teas"))
