@@ -69,9 +69,8 @@ def _window() -> bool:
     from olfgui.gui.framework.tasks import workers
     from olfgui.gui.manual import Manual
     from olfgui.gui.panel import Panel
-    from olfgui.gui.reporting import made, write_both
+    from olfgui.gui.reporting import write_report
     from olfgui.gui.window import MainWindow
-    from olfgui.model.progress import silent
 
     application, window = new_application(), MainWindow()
     failures: list[str] = []
@@ -88,7 +87,7 @@ def _window() -> bool:
             application.processEvents()
         if content := window.tabs.current.report():
             path = Path(os.environ["OLFGUI_HOME"], "report.pdf")
-            write_both(path, made(content[0]), [plot.drawing() for plot in content[1]], silent)
+            write_report(path, content[0], [plot.drawing() for plot in content[1]])
         pages = [window.tabs.current, *window.tabs.current.findChildren(Panel)]
         if not any(page.headline.text() for page in pages) or not workers().idle:
             failures.append(f"{window.tabs.title} gave no answer.")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from olfgui.cli.inputs import Output, load_data
 from olfgui.model.data.edits import Edits
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.popd import complete, load_vocabulary
 from olfgui.model.popd.completion import is_table_of_means
 from olfgui.model.progress import Progress
@@ -17,7 +16,6 @@ from olfgui.report.spreadsheet import write_table
 
 
 def run(options: Namespace, progress: Progress) -> Output:
-    refuse_overwriting([options.vocabulary, Path(options.data)], [options.out])
     vocabulary = load_vocabulary(options.vocabulary)
     dataset = load_data(options, progress)
     if Path(options.data).suffix.lower() != SUFFIX and is_table_of_means(dataset.as_read):

@@ -8,7 +8,6 @@ from olfgui.cli.inputs import Output
 from olfgui.cli.text import aligned
 from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.mixture.linear.problems import cancel
 from olfgui.model.mixture.linear.profile_tables import ProfileTable, read_profiles
 from olfgui.model.phrases import counted
@@ -23,7 +22,6 @@ THOROUGH = 20
 
 def run(options: Namespace, progress: Progress) -> Output:
     path = options.odors if options.goal == "cancel" else options.target
-    refuse_overwriting([options.palette, path], [options.out])
     choices = Choices(decimal=options.decimal)
     palette = read_profiles(options.palette, None, choices, progress)
     smells = read_profiles(path, palette, choices, progress)

@@ -1,13 +1,11 @@
 """`olfgui inspect`."""
 
 from argparse import Namespace
-from pathlib import Path
 
 import numpy as np
 
 from olfgui.cli.inputs import Output, load_data
 from olfgui.model.data.overview import sparsity
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.report.datasets import profiles_table, summary
@@ -16,7 +14,6 @@ from olfgui.report.spreadsheet import write_table
 
 
 def run(options: Namespace, progress: Progress) -> Output:
-    refuse_overwriting([Path(options.data)], [options.means])
     dataset = load_data(options, progress)
     ratings, zeros = dataset.ratings, sparsity(dataset.profiles.values)
     if options.means:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from olfgui.cli.options import VERBS, parser
+from olfgui.cli.paths import check_outputs
 from olfgui.model.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -33,6 +34,7 @@ def run(arguments: Sequence[str]) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         options = parser().parse_args(arguments)
+        check_outputs(options)
         # Each verb loads only the libraries that it needs.
         verb = import_module(f"olfgui.cli.{options.verb}")
         fields, text = verb.run(options, _show_progress)

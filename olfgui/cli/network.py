@@ -9,21 +9,15 @@ from olfgui.cli.inputs import Output, load_several
 from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model import network as model
 from olfgui.model.errors import InputError
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.network.hubs import hubs
 from olfgui.model.progress import Progress, part_of
 from olfgui.report import network as report
-from olfgui.report.network_files import check_format
 from olfgui.report.table import Table
 
 
 def run(options: Namespace, progress: Progress) -> Output:
     if options.window is not None and options.language is None:
         raise InputError("--window goes with --language.")
-    if options.out:
-        check_format(options.out)
-    inputs = [*options.data, *filter(None, [options.language])]
-    refuse_overwriting(list(map(Path, inputs)), [options.out])
     table = _tag_table(options, progress)
     comparison = _comparison(table, options, part_of(progress, 0.3, 0.5))
     network = model.network_of(table)

@@ -3,14 +3,12 @@
 from argparse import Namespace
 from collections import deque
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from olfgui.cli.inputs import Output, load_data, naming
 from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model import popd
 from olfgui.model.errors import InputError
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.popd.clustering import default_k
 from olfgui.model.popd.race import all_combinations, winner
 from olfgui.model.popd.usable import Usable
@@ -32,7 +30,6 @@ def run(options: Namespace, progress: Progress) -> Output:
         for name in names:
             if method != options.method and getattr(options, name) is not None:
                 raise InputError(f"--{name.replace('_', '-')} goes with --method {method}.")
-    refuse_overwriting([Path(options.data)], [options.save, options.ballot])
     dataset = load_data(options, progress)
     with naming(options):
         method_run = _clustering if options.method == "clustering" else _optimized

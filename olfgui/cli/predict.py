@@ -11,7 +11,6 @@ from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import Row, name_index, with_structures
 from olfgui.model.data.spectra import read_spectra
 from olfgui.model.errors import InputError
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.predict import train
 from olfgui.model.predict.batch import Batch, apart_from, predict_batch, read_batch, with_spectra
 from olfgui.model.predict.spectral import train_on_spectra
@@ -24,10 +23,6 @@ LINES_SHOWN = 50
 
 
 def run(options: Namespace, progress: Progress) -> Output:
-    read = [*map(Path, (options.data, options.table, *options.also)), *options.spectra]
-    refuse_overwriting(read, [options.out])
-    if not options.out.resolve().parent.is_dir():  # Said now, and not after a minute of training.
-        raise InputError(f"{options.out}: cannot be written: its folder does not exist.")
     reading, training = part_of(progress, 0, 0.1), part_of(progress, 0.1, 0.8)
     given = _training_data(options, reading)
     others = [load_as_guessed(n, reading) for n in dict.fromkeys(options.also) if n != options.data]

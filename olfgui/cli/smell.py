@@ -10,7 +10,6 @@ from olfgui.cli.inputs import Output
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.mixture import (
     DEFAULT_DATA,
     Bench,
@@ -32,7 +31,6 @@ MOST_COMPARED = 2000
 
 def run(options: Namespace, progress: Progress) -> Output:
     file = options.formulas.name
-    refuse_overwriting([options.formulas], [options.out, options.distances])
     choices = Choices(options.sheet, options.encoding, options.separator, options.decimal)
     read = read_formulas(options.formulas, choices, part_of(progress, 0, 0.1))
     names = [formula.name for formula in read.value]

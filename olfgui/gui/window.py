@@ -11,6 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from olfgui.gui import recent
+from olfgui.gui.framework.exports import ExportQueue
 from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.importing import Importer
 from olfgui.gui.menus import Menus
@@ -30,6 +31,7 @@ from olfgui.model.project import SUFFIX, History, Project, is_unnamed, left_behi
 from olfgui.model.turns import windows_turn
 
 SECONDS_FOR_WORK_TO_STOP = 1.5
+SAVED_MESSAGE_MS = 15_000
 USUAL_SIZE, WINDOW_FRAME = QSize(1366, 768), QSize(16, 48)
 
 
@@ -43,7 +45,8 @@ class MainWindow(QMainWindow):
         self.messages = MessageBar(closable=True)
         self.status = StatusBar()
         self.setStatusBar(self.status)
-        self._closed = False
+        self.exports = ExportQueue(self)
+        self._closed = self._closes_after_exports = False
 
         self.tabs = Tabs(self.workspace, self.importer, self.project_saver)
         tip = "Save this tab's answer as a PDF and an Excel workbook (Ctrl+P)"
@@ -59,6 +62,9 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
 
         self.notifier.failed.connect(self._show_failure)
+        self.exports.saved.connect(lambda text: self.status.showMessage(text, SAVED_MESSAGE_MS))
+        self.exports.cancelled.connect(lambda text: self.messages.say(text, "warning"))
+        self.exports.emptied.connect(self._close_after_exports)
         self.project_saver.opened_read_only.connect(lambda text: self.messages.say(text, "warning"))
         self.project_saver.state_changed.connect(self._show_project_state)
         self._show_project_state()
@@ -133,6 +139,11 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed:
             return
+        if self.exports.busy:
+            self._closes_after_exports = True
+            self.messages.say(f"olfgui closes as soon as it has saved {self.exports.file_names}.")
+            event.ignore()
+            return
         if not self.project_saver.close():
             event.ignore()
             return
@@ -141,6 +152,14 @@ class MainWindow(QMainWindow):
         self.hide()
         workers().stop(SECONDS_FOR_WORK_TO_STOP)
         self.notifier.close()
+
+    @Slot(bool)
+    def _close_after_exports(self, all_saved: bool) -> None:
+        """The window stays open to say that an export was not saved, unless nobody is there."""
+        wanted, self._closes_after_exports = self._closes_after_exports, False
+        if wanted and (all_saved or not self.project_saver.attended):
+            self.messages.say("")
+            self.close()
 
     def _add_demo_records(self, history: History, oils: Project) -> None:
         if history is self.workspace.history:

@@ -4,7 +4,7 @@ import csv
 import hashlib
 import io
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +14,18 @@ from olfgui.model.enose.importing import Imported
 from olfgui.model.enose.plan import done_counts, stored_queue
 from olfgui.model.enose.runs import PEN3_SENSORS, Method, Run, RunInfo
 from olfgui.model.enose.storage import load_run, stored_runs, stored_verdict
-from olfgui.model.files import replacing
+from olfgui.model.files import write_text
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.project import Project
 from olfgui.report.document import Report
-from olfgui.report.spreadsheet import ROWS_PER_STEP, inert
+from olfgui.report.spreadsheet import (
+    ROWS_PER_STEP,
+    check_sheet_size,
+    inert,
+    is_workbook,
+    write_workbook,
+)
 from olfgui.report.table import Column, Table
 
 Warnings = Mapping[str, Sequence[str]]
@@ -33,23 +39,50 @@ def write_readings(
     progress: Progress = silent,
     encoding: str = "utf-8",
 ) -> None:
-    """A CSV row for each reading. Only one run is in memory at a time."""
+    """A row for each reading, as a workbook or as CSV, by the suffix."""
     others = [name for run in runs for name in run.sensors if name not in PEN3_SENSORS]
     sensors = list(dict.fromkeys([*PEN3_SENSORS, *others]))
-    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
-        file.write(_csv_line([*_READING_COLUMNS, "seconds", "after_gap", *sensors]) + "\n")
-        for done, info in enumerate(runs):
-            run = load_run(project, info.id)
-            simulated, started = "yes" if run.simulated else "no", _started(run)
-            facts = run.name, run.sample, str(run.replicate), run.kind, run.state
-            cells = ["%.15g" if name in run.sensors else "" for name in sensors]
-            start = _csv_line([*facts, simulated, started]).replace("%", "%%")
-            line = ",".join([start, "%.4f", "%d", *cells]) + "\n"
-            order = [run.sensors.index(name) for name in sensors if name in run.sensors]
-            rows = np.column_stack([run.times, after_gaps(run), run.ratios[:, order]])
-            for at in range(0, len(rows), ROWS_PER_STEP):
-                progress((done + at / len(rows)) / len(runs), "Exporting readings")
-                file.writelines(line % tuple(row) for row in rows[at : at + ROWS_PER_STEP].tolist())
+    loaded = (load_run(project, info.id) for info in runs)
+    if is_workbook(path):
+        check_sheet_size(path, sum(run.count for run in runs), len(sensors))
+        write_workbook(path, [_readings_table(list(loaded), sensors)], progress)
+    else:
+        write_text(path, _readings_csv(loaded, len(runs), sensors, progress), encoding)
+
+
+def _readings_csv(
+    runs: Iterator[Run], count: int, sensors: Sequence[str], progress: Progress
+) -> Iterator[str]:
+    """Only one run is in memory at a time."""
+    yield _csv_line([*_READING_COLUMNS, "seconds", "after_gap", *sensors]) + "\n"
+    for done, run in enumerate(runs):
+        cells = ["%.15g" if name in run.sensors else "" for name in sensors]
+        start = _csv_line(list(map(str, _run_cells(run)))).replace("%", "%%")
+        line = ",".join([start, "%.4f", "%d", *cells]) + "\n"
+        order = [run.sensors.index(name) for name in sensors if name in run.sensors]
+        rows = np.column_stack([run.times, after_gaps(run), run.ratios[:, order]])
+        for at in range(0, len(rows), ROWS_PER_STEP):
+            progress((done + at / len(rows)) / count, "Exporting readings")
+            yield "".join(line % tuple(row) for row in rows[at : at + ROWS_PER_STEP].tolist())
+
+
+def _readings_table(runs: Sequence[Run], sensors: Sequence[str]) -> Table:
+    titles = [*_READING_COLUMNS, "seconds", "after_gap", *sensors]
+    columns: dict[str, list[object]] = {title: [] for title in titles}
+    for run in runs:
+        for title, cell in zip(_READING_COLUMNS, _run_cells(run), strict=True):
+            columns[title] += [cell] * len(run.times)
+        columns["seconds"] += run.times.round(4).tolist()
+        columns["after_gap"] += after_gaps(run).astype(int).tolist()
+        ratios = dict(zip(run.sensors, run.ratios.T.tolist(), strict=True))
+        for name in sensors:
+            columns[name] += ratios.get(name, [np.nan] * len(run.times))
+    return Table("Readings", [Column(title, cells) for title, cells in columns.items()])
+
+
+def _run_cells(run: Run) -> tuple[str | int, ...]:
+    simulated = "yes" if run.simulated else "no"
+    return run.name, run.sample, run.replicate, run.kind, run.state, simulated, _started(run)
 
 
 def after_gaps(run: Run) -> np.ndarray:

@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from olfgui.model.errors import InputError
-from olfgui.model.files import replacing
+from olfgui.model.files import write_text
 from olfgui.model.network import Communities, Network, TagTable
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.turns import give_way
@@ -21,11 +21,6 @@ _WORD_FIELDS = {"materials": "long", "community": "long", "community_name": "str
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def check_format(path: Path) -> None:
-    if path.suffix.lower() not in NETWORK_FORMATS:
-        raise InputError(f"{path}: the name must end in one of {', '.join(NETWORK_FORMATS)}.")
-
-
 def write_network(
     path: Path,
     table: TagTable,
@@ -37,7 +32,8 @@ def write_network(
 
     A link's `weight` is always its count. CSV lists only the links; `words_table` has the words.
     """
-    check_format(path)
+    if path.suffix.lower() not in NETWORK_FORMATS:
+        raise InputError(f"{path}: the name must end in one of {', '.join(NETWORK_FORMATS)}.")
     if path.suffix.lower() == ".csv":
         write_csv(path, _edge_list(table, network, positions))
         return
@@ -45,11 +41,14 @@ def write_network(
     facts |= with_grouping(sourced(table, "", ()), found).about
     # Line by line: as a tree of elements, a large network takes several hundred megabytes.
     lines = _graphml if path.suffix.lower() == ".graphml" else _gexf
-    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        file.write('<?xml version="1.0" encoding="utf-8"?>\n')
-        for line in lines(facts, network, found, positions):
-            give_way()
-            file.write(f"{line}\n")
+    write_text(path, _xml_document(lines(facts, network, found, positions)))
+
+
+def _xml_document(lines: Iterator[str]) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="utf-8"?>\n'
+    for line in lines:
+        give_way()
+        yield f"{line}\n"
 
 
 def _edge_list(table: TagTable, network: Network, positions: Floats | None) -> Table:

@@ -4,13 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import batched, chain
 from math import isfinite, isnan
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from olfgui.model.errors import InputError
-from olfgui.model.files import replacing
+from olfgui.model.files import draft_folder, write_file, write_text
 from olfgui.model.progress import Progress, silent
 from olfgui.report.document import Report
 from olfgui.report.table import DEMO_MARK, Column, Table
@@ -21,55 +23,82 @@ FORMULA_START = re.compile(r"\s*[=+\-@]")
 PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def write_table(path: Path, table: Table, progress: Progress = silent) -> None:
-    """Write an Excel workbook if the name ends in .xlsx, and otherwise a UTF-8 CSV file."""
-    if path.suffix.lower() == ".xlsx":
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def write_table(
+    path: Path, table: Table, progress: Progress = silent, encoding: str = "utf-8"
+) -> None:
+    """Write an Excel workbook if the name ends in .xlsx, and otherwise CSV in `encoding`."""
+    if is_workbook(path):
         write_workbook(path, [table], progress)
     else:
-        write_csv(path, table, progress)
+        write_csv(path, table, progress, encoding)
 
 
 def write_csv(
     path: Path, table: Table, progress: Progress = silent, encoding: str = "utf-8"
 ) -> None:
-    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
-        _write_delimited(file, table, ",", progress)
+    write_text(path, _delimited(table, ",", progress), encoding)
 
 
 def clipboard_text(table: Table, decimal_mark: str = ".") -> str:
-    text = io.StringIO()
-    _write_delimited(text, table, "\t", silent, decimal_mark)
-    return text.getvalue()
+    return "".join(_delimited(table, "\t", silent, decimal_mark))
 
 
 def write_workbook(path: Path, tables: Sequence[Table], progress: Progress = silent) -> None:
-    """A sheet for each table, and one that says where the figures come from."""
+    write_file(path, workbook_bytes(path, tables, progress))
+
+
+def workbook_bytes(path: Path, tables: Sequence[Table], progress: Progress = silent) -> bytes:
+    """A sheet for each table, and one that says where the figures come from.
+
+    The rows pass through files beside `path`, as memory or the temporary folder may be too small.
+    """
     import xlsxwriter
 
-    if any(table.row_count > EXCEL_ROWS or len(table.columns) > EXCEL_COLUMNS for table in tables):
-        raise InputError(f"{path}: the table is too large for an Excel sheet. Export it as CSV.")
-    with replacing(path) as draft:
-        packed = io.BytesIO()
-        with xlsxwriter.Workbook(packed, {"constant_memory": True}) as book:
+    for table in tables:
+        check_sheet_size(path, table.row_count, len(table.columns))
+    packed = io.BytesIO()
+    with draft_folder(path) as folder:
+        options = {"constant_memory": True, "tmpdir": str(folder), "use_zip64": True}
+        book = xlsxwriter.Workbook(packed, options)
+        try:
             for table in tables:
                 _write_sheet(book, table, progress)
-            facts = dict(fact for table in tables for fact in table.about)
-            if any(table.demo for table in tables):
-                facts = {"Note": DEMO_MARK} | facts
-            if facts:
-                sheet = book.add_worksheet("About")
-                sheet.set_column(0, 0, 24)
-                for row, (name, fact) in enumerate(facts.items()):
-                    sheet.write_string(row, 0, name)
-                    sheet.write_string(row, 1, fact)
-        draft.write_bytes(packed.getvalue())
+            _write_about_sheet(book, tables)
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
+        finally:
+            for sheet in book.worksheets():  # Windows cannot remove a file that is open.
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
+    return packed.getvalue()
 
 
-def write_report(path: Path, report: Report, progress: Progress = silent) -> None:
+def check_sheet_size(path: Path, rows: int, columns: int) -> None:
+    if rows > EXCEL_ROWS or columns > EXCEL_COLUMNS:
+        raise InputError(f"{path}: the table is too large for an Excel sheet. Export it as CSV.")
+
+
+def report_sheets(report: Report) -> list[Table]:
     words = Column(report.title, [report.answer, *filter(None, report.paragraphs)])
     answer = Table("Answer", [words], tuple(report.facts.items()), report.of_demo_data)
-    tables = [replace(table, about=()) for table in [*report.tables, *report.appendix]]
-    write_workbook(path, [answer, *tables], progress)
+    return [answer, *(replace(table, about=()) for table in [*report.tables, *report.appendix])]
+
+
+def _write_about_sheet(book: Any, tables: Sequence[Table]) -> None:
+    facts = dict(fact for table in tables for fact in table.about)
+    if any(table.demo for table in tables):
+        facts = {"Note": DEMO_MARK} | facts
+    if facts:
+        sheet = book.add_worksheet("About")
+        sheet.set_column(0, 0, 24)
+        for row, (name, fact) in enumerate(facts.items()):
+            sheet.write_string(row, 0, name)
+            sheet.write_string(row, 1, fact)
 
 
 def _write_sheet(book: Any, table: Table, progress: Progress) -> None:
@@ -91,18 +120,21 @@ def _write_sheet(book: Any, table: Table, progress: Progress) -> None:
                 sheet.write_string(row, place, str(cell), styles[place])
 
 
-def _write_delimited(
-    file: TextIO, table: Table, separator: str, progress: Progress, decimal_mark: str = "."
-) -> None:
-    writer = csv.writer(file, delimiter=separator, lineterminator="\n")
-    writer.writerow(map(inert, _headings(table)))
-    writer.writerows(
+def _delimited(
+    table: Table, separator: str, progress: Progress, decimal_mark: str = "."
+) -> Iterator[str]:
+    """The text in pieces of a few hundred lines."""
+    rows = (
         [
             inert(cell) if isinstance(cell, str) else f"{cell:.15g}".replace(".", decimal_mark)
             for cell in cells
         ]
-        for cells in _rows(table, progress)
+        for cells in chain([_headings(table)], _rows(table, progress))
     )
+    for batch in batched(rows, ROWS_PER_STEP, strict=False):
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator, lineterminator="\n").writerows(batch)
+        yield text.getvalue()
 
 
 def inert(text: str) -> str:

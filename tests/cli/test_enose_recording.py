@@ -111,4 +111,4 @@ def test_bad_input_is_refused_and_leaves_nothing(refusal, project, tmp_path):
     assert not project.exists()
     with ProjectFile.create(project, Project()):
         assert "open in another" in refusal(*start, "simulator")
-    assert "project itself" in refusal("enose", "export", project, "--out", project)
+    assert "must end in" in refusal("enose", "export", project, "--out", project)

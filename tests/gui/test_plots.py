@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QImage, QPalette
 
+from olfgui.gui.framework.tasks import workers
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.heat_map import HeatMap, Scale
@@ -32,16 +33,18 @@ def chart(qtbot):
     return shown(qtbot, chart)
 
 
-def test_users_text_stays_text_in_an_exported_drawing(chart, tmp_path):
+def test_users_text_stays_text_in_an_exported_drawing(chart, tmp_path, qtbot):
     chart.demo = True
     chart.export(tmp_path / "plot.svg")
+    qtbot.waitUntil(lambda: workers().idle)
     text = "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
     for wanted in [*NAMES, "A <title>", "<i>key", "x <unit>", DEMO_MARK]:
         assert wanted in text
 
 
-def test_an_exported_picture_has_the_points(chart, tmp_path):
+def test_an_exported_picture_has_the_points(chart, tmp_path, qtbot):
     chart.export(tmp_path / "plot.png")
+    qtbot.waitUntil(lambda: workers().idle)
     image = QImage(str(tmp_path / "plot.png"))
     below_caption = image.height() // 2 - chart.canvas.height()
     spot = chart.canvas.mapFromScene(chart.box.mapViewToScene(QPointF(4, 3)))

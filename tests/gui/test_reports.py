@@ -6,12 +6,11 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from olfgui import __version__
-from olfgui.gui.reporting.pdf import write_pdf
+from olfgui.gui.reporting import write_report
 from olfgui.gui.widgets.charts import Bars
 from olfgui.gui.widgets.plot import Key
 from olfgui.model.data.reading import read_dataset
 from olfgui.report.document import Report
-from olfgui.report.spreadsheet import write_report
 from olfgui.report.table import DEMO_MARK, Column, Table
 from tests.gui.driver import pdf_text
 
@@ -68,8 +67,7 @@ def test_a_table_too_large_to_print_says_so_and_is_whole_in_the_workbook(qapp, t
     names = ["=1+1", "x" * 300, *map(str, range(398))]
     columns = [Column("Name", names), *(Column(f"c{at}", np.arange(400.0)) for at in range(34))]
     report = Report("<b>T", "Yes.", tables=[Table("About", columns), Table("About", columns[:2])])
-    write_pdf(tmp_path / "r.pdf", report, [])
-    write_report(tmp_path / "r.xlsx", report)
+    write_report(tmp_path / "r.pdf", report, [])
     text = pdf_text(tmp_path / "r.pdf")
     assert "300 of 400 rows and 30 of 35 columns" in text and "<b>T" in text and "c28" in text
     sheet = openpyxl.load_workbook(tmp_path / "r.xlsx").worksheets[1]
@@ -79,5 +77,5 @@ def test_a_table_too_large_to_print_says_so_and_is_whole_in_the_workbook(qapp, t
 def test_printed_bars_have_all_their_names(qapp, tmp_path):
     names, bars = [f"word{at}x" for at in range(50)], Bars("Many")
     bars.show_bars(names, np.arange(50.0), Key("F", "blue"), "F", "Descriptor")
-    write_pdf(tmp_path / "r.pdf", Report("T", "Yes."), [bars.drawing()])
+    write_report(tmp_path / "r.pdf", Report("T", "Yes."), [bars.drawing()])
     assert set(names) <= set(re.findall(r"word\d+x", pdf_text(tmp_path / "r.pdf")))

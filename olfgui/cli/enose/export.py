@@ -5,7 +5,6 @@ from typing import Any
 
 from olfgui.model.enose.run_log import recovered
 from olfgui.model.enose.storage import stored_runs
-from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress
 from olfgui.model.project import ProjectFile
@@ -13,8 +12,6 @@ from olfgui.report.enose import write_readings
 
 
 def run(options: Namespace, progress: Progress) -> tuple[dict[str, Any], str]:
-    if options.out.resolve() == options.project.resolve():
-        raise InputError(f"{options.out}: is the project itself. Give --out another name.")
     with ProjectFile.open(options.project) as file:
         project = recovered(file)
     runs = stored_runs(project)

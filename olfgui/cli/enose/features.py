@@ -1,12 +1,10 @@
 """`olfgui enose features`."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from olfgui.model.enose.health import fault_warnings, sensor_faults
 from olfgui.model.enose.importing import read_runs
-from olfgui.model.files import refuse_overwriting
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress
 from olfgui.report.enose_model_tables import features_table
@@ -15,7 +13,6 @@ from olfgui.report.spreadsheet import write_table
 
 def run(options: Namespace, progress: Progress) -> tuple[dict[str, Any], str]:
     runs = read_runs(options.paths, progress)
-    refuse_overwriting([*options.paths, *(Path(each.origin) for each in runs)], [options.out])
     write_table(options.out, features_table(runs))
     named: dict[str, list[str]] = {}
     for each in runs:

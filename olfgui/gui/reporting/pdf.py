@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from pathlib import Path
 
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from olfgui import __version__
 from olfgui.gui.widgets.picture_file import Drawing
-from olfgui.model.files import replacing
 from olfgui.model.progress import Progress, silent
 from olfgui.report.document import Report
 from olfgui.report.table import DEMO_MARK, Table
@@ -22,20 +20,19 @@ Align = Qt.AlignmentFlag
 WRAPPED = int(Qt.TextFlag.TextWordWrap)
 
 
-def write_pdf(
-    path: Path, report: Report, drawings: Sequence[Drawing], progress: Progress = silent
-) -> None:
-    with replacing(path) as draft:
-        draft.touch()  # Qt says nothing if it cannot write.
-        writer = QPdfWriter(str(draft))
-        writer.setTitle(report.title)
-        writer.setCreator(f"olfgui {__version__}")
-        writer.setResolution(DOTS_PER_INCH)
-        writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        writer.setPageMargins(QMarginsF(16, 16, 16, 12), QPageLayout.Unit.Millimeter)
-        with QPainter(writer) as painter:
-            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-            _lay_out(_Pages(writer, painter, report), report, drawings, progress)
+def pdf_bytes(report: Report, drawings: Sequence[Drawing], progress: Progress = silent) -> bytes:
+    buffer = QBuffer()  # Qt's writers do not report a full disk, so they never see a file.
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(report.title)
+    writer.setCreator(f"olfgui {__version__}")
+    writer.setResolution(DOTS_PER_INCH)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(16, 16, 16, 12), QPageLayout.Unit.Millimeter)
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        _lay_out(_Pages(writer, painter, report), report, drawings, progress)
+    return bytes(buffer.data().data())
 
 
 def _lay_out(
@@ -113,7 +110,7 @@ class _Pages:
 
     def __init__(self, writer: QPdfWriter, painter: QPainter, report: Report) -> None:
         self._writer, self._painter = writer, painter
-        marks = [report.title, DEMO_MARK * report.of_demo_data, date.today().isoformat()]
+        marks = [report.title, DEMO_MARK if report.of_demo_data else "", date.today().isoformat()]
         self._footer = " · ".join(filter(None, marks))
         self.width, self._bottom = writer.width(), writer.height() - FOOTER
         self.top, self._number = 0.0, 0

@@ -1,55 +1,58 @@
-"""Writing what is painted to a PNG or SVG file. It may run on any thread."""
+"""Writing a drawing to a PNG or SVG file. It may run on any thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from PySide6.QtCore import QPoint, QRect, QSize
-from PySide6.QtGui import QImage, QPaintDevice, QPainter
+from PySide6.QtCore import QBuffer, QPoint, QRect, QSize
+from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from olfgui.model.files import replacing
+from olfgui.model.files import write_file
 
+PICTURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
 PNG_SCALE = 2
+# At this resolution a point is a pixel, so every viewer gives the labels the size they had.
+SVG_DOTS_PER_INCH = 72
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """A figure for a report, in dark ink for white paper. Any thread may call `paint`."""
+    """A figure for a file. Any thread may call `paint`, which fills the whole of `size`."""
 
     size: QSize
     paint: Callable[[QPainter], object]
 
+    def drawing(self) -> Drawing:
+        return self
+
 
 class Printable(Protocol):
-    def drawing(self) -> Drawing: ...
+    def drawing(self) -> Drawing:
+        """For a report, in dark ink for white paper."""
 
 
-def save_picture(
-    path: Path,
-    size: QSize,
-    draw: Callable[[QPaintDevice], None],
-    title: str,
-    svg_dots_per_inch: int,
-    description: str = "",
-) -> None:
-    """The suffix chooses the format. `draw` has to fill the whole of `size`."""
-    with replacing(path) as draft:
-        if path.suffix.lower() == ".svg":
-            draft.touch()  # Qt says nothing if it cannot write.
-            drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-            drawing.setFileName(str(draft))
-            drawing.setTitle(title)
-            drawing.setDescription(description)
-            drawing.setSize(size)
-            drawing.setViewBox(QRect(QPoint(), size))
-            drawing.setResolution(svg_dots_per_inch)
-            draw(drawing)
-        else:
-            image = QImage(size * PNG_SCALE, QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(PNG_SCALE)
-            draw(image)
-            image.setText("Title", title)
-            if not image.save(str(draft)):
-                raise OSError("the folder is missing, full or read-only")
+def save_picture(path: Path, drawing: Drawing, title: str, description: str = "") -> None:
+    """As SVG or PNG, by the suffix."""
+    buffer = QBuffer()  # Qt's writers do not report a full disk, so they never see a file.
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if path.suffix.lower() == ".svg":
+        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        svg.setOutputDevice(buffer)
+        svg.setTitle(title)
+        svg.setDescription(description)
+        svg.setSize(drawing.size)
+        svg.setViewBox(QRect(QPoint(), drawing.size))
+        svg.setResolution(SVG_DOTS_PER_INCH)
+        with QPainter(svg) as painter:
+            drawing.paint(painter)
+    else:
+        image = QImage(drawing.size * PNG_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(PNG_SCALE)
+        with QPainter(image) as painter:
+            drawing.paint(painter)
+        image.setText("Title", title)
+        if not QImageWriter(buffer, b"png").write(image):
+            raise MemoryError
+    write_file(path, bytes(buffer.data().data()))

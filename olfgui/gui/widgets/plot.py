@@ -12,9 +12,9 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCursor, QPaintDevice, QPainter, QPicture, QTextDocument
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QToolTip, QVBoxLayout, QWidget
 
+from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.widgets import colors, dialogs
-from olfgui.gui.widgets.picture_file import Drawing, save_picture
-from olfgui.gui.widgets.saver import say_saved
+from olfgui.gui.widgets.picture_file import PICTURE_KINDS, Drawing, save_picture
 from olfgui.gui.widgets.text import tooltip, with_tooltip
 from olfgui.report.table import DEMO_MARK
 
@@ -93,28 +93,28 @@ class Plot(QWidget):
     def export(self, path: Path) -> None:
         """Write the plot as it is shown, under its title and legend, as PNG or SVG."""
         with self.while_exporting():
-            size, draw = self._picture()
-            save_picture(path, size, draw, self._heading, self.logicalDpiX())
+            drawing = self._recorded()
+        write = partial(save_picture, path, drawing, self._heading)
+        Exporter(self, "Saving the picture").save(lambda _: write(), path)
 
     def drawing(self) -> Drawing:
         """The plot at the size of half a page."""
-        recorded, limits = QPicture(), (self.canvas.minimumSize(), self.canvas.maximumSize())
+        limits = self.canvas.minimumSize(), self.canvas.maximumSize()
         with colors.for_print(), self.while_exporting():
             self.changeEvent(QEvent(QEvent.Type.PaletteChange))
             self.canvas.setFixedSize(self.printed_size)
             self.canvas.grab(QRect(0, 0, 1, 1))  # A hidden plot is laid out when it is painted.
-            size, draw = self._picture()
-            draw(recorded)
+            drawing = self._recorded()
         self.canvas.setMinimumSize(limits[0])
         self.canvas.setMaximumSize(limits[1])
         self.changeEvent(QEvent(QEvent.Type.PaletteChange))
-        return Drawing(size, recorded.play)
+        return drawing
 
     @property
     def _heading(self) -> str:
         return f"{self.title} – {DEMO_MARK}" if self.demo else self.title
 
-    def _picture(self) -> tuple[QSize, Callable[[QPaintDevice], None]]:
+    def _recorded(self) -> Drawing:
         caption = QTextDocument()
         caption.setHtml(
             f'<div style="color:{colors.ink().name()}"><b>{escape(self._heading)}</b><br>'
@@ -122,7 +122,9 @@ class Plot(QWidget):
         )
         caption.setTextWidth(self.canvas.width())
         size = self.canvas.size() + QSize(0, round(caption.size().height()))
-        return size, partial(self._paint, size=size, caption=caption)
+        recorded = QPicture()
+        self._paint(recorded, size, caption)
+        return Drawing(size, recorded.play)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -149,10 +151,8 @@ class Plot(QWidget):
                     item.setExportMode(False)
 
     def _ask_and_export(self) -> None:
-        kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
-        if path := dialogs.ask_save_path(self, "Save plot", self.title, kinds):
+        if path := dialogs.ask_save_path(self, "Save plot", self.title, PICTURE_KINDS):
             self.export(path)
-            say_saved(self, path)
 
     def _legend_markup(self) -> str:
         entries = (

@@ -1,8 +1,8 @@
 """A table that sorts, filters, copies and exports."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QLocale, Qt, Signal, Slot
@@ -17,42 +17,39 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.framework.tasks import Task
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
-from olfgui.gui.widgets.saver import Saver
 from olfgui.gui.widgets.table_model import TableModel, matching_rows
 from olfgui.gui.widgets.text import with_tooltip
-from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Ints
-from olfgui.report.spreadsheet import clipboard_text, write_csv, write_workbook
+from olfgui.report.spreadsheet import clipboard_text, write_table
 from olfgui.report.table import Table
 
 INSTANT_ROWS = 10_000
 CELLS_MEASURED = 1500
 WIDEST_COLUMN = 175
 TABLE_KINDS = {".xlsx": "Excel workbook", ".csv": "CSV file"}
+EXCEL_CSV_ENCODING = "utf-8-sig"
+"""Excel takes a CSV file for UTF-8 only if it starts with a byte order mark."""
 
 
-class TableExporter(Saver):
+class TableExporter:
     """Asks where to save a table, and writes it in the background."""
 
     def __init__(self, owner: QWidget) -> None:
-        super().__init__(owner, "Exporting")
+        self._owner, self._exporter = owner, Exporter(owner, "Exporting")
 
     def export(self, table: Table, rows: Ints | None = None) -> None:
-        path = dialogs.ask_save_path(self.owner, "Export table", table.title, TABLE_KINDS)
-        if path:
-            self.save(partial(write_table, path, table, rows), path)
+        self.make_and_export(table.title, lambda: table if rows is None else table.part(rows))
 
-
-def write_table(path: Path, table: Table, rows: Ints | None, progress: Progress) -> None:
-    chosen = table if rows is None else table.part(rows)
-    if path.suffix.lower() == ".xlsx":
-        write_workbook(path, [chosen], progress)
-    else:
-        # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
-        write_csv(path, chosen, progress, encoding="utf-8-sig")
+    def make_and_export(self, title: str, make: Callable[[], Table]) -> None:
+        """`make` runs on a worker. `title` suggests the file's name."""
+        if path := dialogs.ask_save_path(self._owner, "Export table", title, TABLE_KINDS):
+            self._exporter.save(
+                lambda progress: write_table(path, make(), progress, EXCEL_CSV_ENCODING), path
+            )
 
 
 class TableView(QWidget):

@@ -12,7 +12,7 @@ import numpy as np
 from olfgui import __version__
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
-from olfgui.model.files import replacing
+from olfgui.model.files import write_file
 from olfgui.model.json_text import json_text
 from olfgui.model.phrases import counted, listed
 from olfgui.model.popd.scale import Scale, scale_of
@@ -123,8 +123,7 @@ def vocabulary_from(fields: Mapping[str, Any], name: str) -> Vocabulary:
 
 
 def save_vocabulary(path: Path, vocabulary: Vocabulary) -> None:
-    with replacing(path) as draft:
-        draft.write_text(json_text(vocabulary.to_fields(), ensure_ascii=False), encoding="utf-8")
+    write_file(path, json_text(vocabulary.to_fields(), ensure_ascii=False).encode())
 
 
 def load_vocabulary(path: Path) -> Vocabulary:

@@ -14,6 +14,7 @@ from olfgui.gui.panels.datasets import check, overview
 from olfgui.gui.panels.datasets.page import Answer, Page
 from olfgui.gui.panels.datasets.problems import ProblemsPage
 from olfgui.gui.panels.datasets.side import Side
+from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
@@ -72,9 +73,6 @@ class DatasetsPanel(Panel):
         self._presented_with: object = None
         self._task = Task(self, "Summing up the ratings", self._present, self._fail)
         self._task.stopped.connect(lambda: self._withhold("Stopped. Choose a view to go on."))
-        self._checker = Task(
-            self, "Checking the panel", lambda made: self.reporter.save((made.report, made.plots()))
-        )
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(lambda: self._withhold(WORKING))
 
@@ -106,7 +104,8 @@ class DatasetsPanel(Panel):
             super().save_report()
         else:
             warning = self.workspace.problem_warning()
-            self._checker.start(partial(_findings, dataset, names, warning))
+            compute = partial(_report_content, dataset, names, warning)
+            self.reporter.compute_and_save(f"{dataset.name} report", compute)
 
     def _ask(self, dataset: Dataset, page: Page) -> None:
         before, self._asked, self._outcome = self._asked, (dataset, page), None
@@ -164,10 +163,11 @@ class DatasetsPanel(Panel):
         self._withhold(explained(error, "This view failed."))
 
 
-def _findings(dataset: Dataset, names: bool, warning: str, progress: Progress) -> object:
+def _report_content(dataset: Dataset, names: bool, warning: str, progress: Progress) -> Content:
     from olfgui.gui.panels.datasets.reporting import findings  # It needs SciPy.
 
-    return findings(dataset, names, warning, progress)
+    found = findings(dataset, names, warning, progress)
+    return found.report, found.plots()
 
 
 def _compute(

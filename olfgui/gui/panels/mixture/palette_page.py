@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QLineEdit
 
 from olfgui.gui.answer import Answer
-from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.mixture import cells, imports
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.detail import Detail
@@ -38,13 +37,14 @@ class _PaletteSheet(Sheet):
     def __init__(self, desk: Desk) -> None:
         super().__init__(cells.EDITABLE, ticked=[cells.USE])
         self._desk = desk
-        self._tabulator = Task(self, "Exporting", lambda made: self._exporter.export(*made))
 
     def export(self) -> None:
         """In the form that imports again."""
         if (bench := self._desk.bench) and self._desk.fresh:
             rows = self.model.rows
-            self._tabulator.start(lambda _: (report.palette_table(bench), rows))
+            self._exporter.make_and_export(
+                "Palette", lambda: report.palette_table(bench).part(rows)
+            )
         else:
             super().export()
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Slot
 
+from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.network.controls import Controls
 from olfgui.gui.panels.network.engine import Engine
@@ -17,12 +18,11 @@ from olfgui.gui.panels.network.picture import Picture
 from olfgui.gui.panels.network.settings import Edit, Places, Settings, places_in, with_places
 from olfgui.gui.panels.network.staging import positions_of
 from olfgui.gui.panels.network.viewer import Viewer
-from olfgui.gui.reporting import Content
+from olfgui.gui.reporting import Content, DeferredReport
 from olfgui.gui.widgets import colors, dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.picture_file import Printable
-from olfgui.gui.widgets.saver import Saver
 from olfgui.gui.workspace import Workspace
 from olfgui.report import network as report
 from olfgui.report.network_report import network_report
@@ -43,7 +43,7 @@ class NetworkPanel(Panel):
         self._shown_key: str | None = None
         self.engine = Engine(self)
         self.engine.updated.connect(self.refresh_soon)
-        self._exporter = Saver(self, "Exporting the network")
+        self._exporter = Exporter(self, "Exporting the network")
         self.settings = Controls()
         self.settings.changed.connect(self._store)
         self.settings.slid.connect(partial(self._store, as_one=True))
@@ -110,7 +110,7 @@ class NetworkPanel(Panel):
         study, found = state.study, state.drawing.communities
         warnings = self._problem_warnings(state.settings)
         made = partial(network_report, study.table, study.network, found, state.figures, warnings)
-        return made, _printed_plots(picture, state)
+        return DeferredReport(f"{study.table.name} network", made), _printed_plots(picture, state)
 
     def _problem_warnings(self, settings: Settings) -> list[str]:
         project, warnings = self.workspace.project, []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPaintDevice, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
 
 from olfgui.gui.panels.network.camera import Camera
 from olfgui.gui.panels.network.painting import paint
@@ -16,8 +16,6 @@ from olfgui.model.progress import Progress, silent
 
 PADDING = 12
 SYMBOL_ROOM = 20
-# At this resolution a point is a pixel, so every viewer gives the labels the size they had.
-SVG_DOTS_PER_INCH = 72
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +29,7 @@ class Picture:
 
     def save(self, path: Path, progress: Progress) -> None:
         """As SVG or PNG, by the suffix."""
-        drawing = self.drawing(progress)
-
-        def draw(device: QPaintDevice) -> None:
-            with QPainter(device) as painter:
-                drawing.paint(painter)
-
-        save_picture(path, drawing.size, draw, self.title, SVG_DOTS_PER_INCH, self.caption)
+        save_picture(path, self.drawing(progress), self.title, self.caption)
 
     def drawing(self, progress: Progress = silent) -> Drawing:
         metrics = QFontMetrics(self.theme.font())

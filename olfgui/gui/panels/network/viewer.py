@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from olfgui.gui.answer import Answer
+from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.panels.network import phrases
 from olfgui.gui.panels.network.canvas import Canvas
 from olfgui.gui.panels.network.detail import Detail
@@ -27,7 +28,7 @@ from olfgui.gui.panels.network.splitting import Splitting
 from olfgui.gui.panels.network.staging import Attention, marks_of, scene_of
 from olfgui.gui.panels.network.styles import Theme
 from olfgui.gui.widgets import dialogs
-from olfgui.gui.widgets.saver import Saver
+from olfgui.gui.widgets.picture_file import PICTURE_KINDS
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.model.stats.arrays import Ints
 
@@ -43,7 +44,7 @@ class Viewer(Page):
         self._marks: Ints | None = None
         self._staged: tuple[object, ...] = ()
         self._marker = Answer(self, "", self._show_marks)
-        self._saver = Saver(self, "Saving the picture")
+        self._exporter = Exporter(self, "Saving the picture")
         self.canvas, self.legend, self.detail = Canvas(), Legend(), Detail()
         self.splitting = Splitting()
         self.status = plain_label(wrap=False)
@@ -217,11 +218,10 @@ class Viewer(Page):
 
     @Slot()
     def _save_picture(self) -> None:
-        kinds = {".png": "PNG picture", ".svg": "SVG drawing"}
         if (picture := self.picture()) and (
-            path := dialogs.ask_save_path(self, "Save picture", picture.title, kinds)
+            path := dialogs.ask_save_path(self, "Save picture", picture.title, PICTURE_KINDS)
         ):
-            self._saver.save(partial(picture.save, path), path)
+            self._exporter.save(partial(picture.save, path), path)
 
 
 def _tool(text: str, tip: str) -> QToolButton:

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Slot
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from olfgui.gui.reporting import Content
+from olfgui.gui.reporting import Content, DeferredReport
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.controls import Choice
@@ -190,7 +190,9 @@ def day_of(project: Project, run_id: str) -> Content | None:
     if not runs:
         return None
     day = same_day(runs, next((run for run in runs if run.id == run_id), runs[-1]))
-    return lambda: day_report(project, day, run_warnings(runs)), _printed(project, day)
+    title = f"E-nose measurements {day[0].started.date() if day[0].started else ''}"
+    report = DeferredReport(title, lambda: day_report(project, day, run_warnings(runs)))
+    return report, _printed(project, day)
 
 
 def _printed(project: Project, runs: Sequence[RunSummary]) -> Iterator[Traces]:

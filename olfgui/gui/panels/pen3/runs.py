@@ -7,6 +7,7 @@ from PySide6.QtCore import QItemSelectionModel, Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
 from olfgui.gui.answer import Answer
+from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.pen3.controls import ask_run_files
@@ -18,7 +19,7 @@ from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.gui.widgets.messages import MessageBar
-from olfgui.gui.widgets.saver import Saver
+from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.importing import Imported, import_runs
@@ -45,6 +46,8 @@ EMPTY = (
     "curves. You can also drop files or a folder on this window."
 )
 
+READINGS_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook"}
+
 
 class RunsPage(Panel):
     def __init__(self, workspace: Workspace, session: Session) -> None:
@@ -56,14 +59,17 @@ class RunsPage(Panel):
         self._history = workspace.history
         self._importer = Task(self, "Importing runs", self._on_imported)
         self._importer.ended.connect(self._to_import.clear)
-        self._exporter = Saver(self, "Exporting readings")
+        self._exporter = Exporter(self, "Exporting readings")
         self._chosen = Answer(self, "", self._show_curves)
         workspace.changed.connect(self._follow_project)
 
         actions = {
             "&Import files…": (".nos files, tables of curves, or zips of tables", self._ask_files),
             "Import a f&older…": ("All runs in a folder and below it", self._ask_folder),
-            "E&xport readings…": ("Every reading of the rows shown, as CSV", self._export),
+            "E&xport readings…": (
+                "Every reading of the rows shown, as CSV or for Excel",
+                self._export,
+            ),
             "&Judge again": ("Ask the models about the selected runs", self._judge),
             "&Delete": ("Remove the selected runs. Undo brings them back.", self._delete),
         }
@@ -154,10 +160,10 @@ class RunsPage(Panel):
             self.imported.say("")
 
     def _export(self) -> None:
-        if path := dialogs.ask_save_path(self, "Export readings", "Readings", {".csv": "CSV file"}):
+        if path := dialogs.ask_save_path(self, "Export readings", "Readings", READINGS_KINDS):
             runs = [self._runs[row] for row in self.table.model.rows]
             project = self.workspace.project
-            write = partial(write_readings, path, project, runs, encoding="utf-8-sig")
+            write = partial(write_readings, path, project, runs, encoding=EXCEL_CSV_ENCODING)
             self._exporter.save(write, path)
 
     def _judge(self) -> None:

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
-from olfgui.gui.framework.tasks import Task
+from olfgui.gui.framework.exports import Exporter
+from olfgui.gui.framework.tasks import Work
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.popd.analyses import AnalysesView
 from olfgui.gui.panels.popd.best import BestView
@@ -24,13 +26,14 @@ from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.pages import Pages
-from olfgui.gui.widgets.saver import Saver
-from olfgui.gui.widgets.table import TABLE_KINDS, TableView, write_table
+from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING, TABLE_KINDS, TableView
 from olfgui.gui.workspace import EXPLORER_ANSWER, Workspace
 from olfgui.model import popd
+from olfgui.model.progress import Progress
 from olfgui.model.project import Record
 from olfgui.report import popd as report
 from olfgui.report.popd_ballot import ballot_table
+from olfgui.report.spreadsheet import write_table
 
 EMPTY = "Open ratings in the Datasets tab first. This tab then shows which descriptors can go."
 BEST, ANALYSES = "CT × K", "Analyses"
@@ -44,7 +47,7 @@ class PopdPanel(Panel):
         self._shown_for: object = None
         self.engine = Engine(self)
         self.engine.updated.connect(self._present)
-        self._saver, self._exporter = Saver(self, "Saving"), Saver(self, "Exporting")
+        self._exporter = Exporter(self, "Exporting")
         self.completion: CompletionDialog | None = None
         self._build_controls()
         self._build_content()
@@ -218,22 +221,30 @@ class PopdPanel(Panel):
         vocabulary = self._vocabulary()
         stem, kinds = f"{vocabulary.about['Data']} vocabulary", {".json": "Vocabulary"}
         if path := dialogs.ask_save_path(self, "Save vocabulary", stem, kinds):
-            keep = partial(self._keep, path.stem, vocabulary)
-            self._saver.save(lambda _: popd.save_vocabulary(path, vocabulary), path, then=keep)
+            self._export(
+                path, lambda _: popd.save_vocabulary(path, vocabulary), path.stem, vocabulary
+            )
 
     def _export_ballot(self) -> None:
         """Only its own vocabulary can complete a ballot, so the project keeps that."""
         vocabulary = self._vocabulary()
         stem = f"{vocabulary.about['Data']} ballot"
         if path := dialogs.ask_save_path(self, "Export ballot", stem, TABLE_KINDS):
-            write = partial(write_table, path, ballot_table(vocabulary), None)
+            write = partial(
+                write_table, path, ballot_table(vocabulary), encoding=EXCEL_CSV_ENCODING
+            )
             name = f"{path.stem}, {date.today()}"  # Last month's may have had the same file name.
-            self._exporter.save(write, path, then=partial(self._keep, name, vocabulary))
+            self._export(path, write, name, vocabulary)
 
-    def _keep(self, name: str, vocabulary: popd.Vocabulary) -> None:
-        task = Task(self, "", partial(keep_vocabulary, self.workspace, name))
-        task.ended.connect(task.deleteLater)
-        task.start(lambda _: Record(vocabulary.to_fields()))
+    def _export(self, path: Path, write: Work, name: str, vocabulary: popd.Vocabulary) -> None:
+        """Once the file is written, the project stores the vocabulary under `name`."""
+
+        def write_and_encode(progress: Progress) -> Record:
+            write(progress)
+            return Record(vocabulary.to_fields())
+
+        store = partial(keep_vocabulary, self.workspace, name)
+        self._exporter.save(write_and_encode, path, then=store)
 
     def _complete(self) -> None:
         self.completion = self.completion or CompletionDialog(self, self.workspace)

@@ -85,7 +85,7 @@ class ListPage(Page):
         self._shown: Results | None = None
         self._row = 0
         self._answer = engine.answer("Predicting the list")
-        self._details = Task(self, "Exporting", TableExporter(self).export)
+        self._exporter = TableExporter(self)
         self.browser = browser = Browser(engine)
         browser.table.picked.connect(self._pick)
         browser.table.view.activated.connect(self._open)
@@ -184,6 +184,7 @@ class ListPage(Page):
         results, teacher = self.results(), self.engine.teacher(self.spectral)
         if results and teacher:
             parts = results.batch, results.found, results.model, results.found.descriptors
-            self._details.start(
-                lambda _: script_table(*parts, details=True, marked=True).of(teacher.dataset)
+            self._exporter.make_and_export(
+                f"Predictions for {results.batch.source}",
+                lambda: script_table(*parts, details=True, marked=True).of(teacher.dataset),
             )

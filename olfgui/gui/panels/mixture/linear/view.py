@@ -13,7 +13,7 @@ from olfgui.gui.answer import Answer
 from olfgui.gui.panels.mixture.linear.controls import Controls
 from olfgui.gui.panels.mixture.linear.figures import Coefficients, Figure, Map, Residuals
 from olfgui.gui.panels.mixture.lines import NOT_FOOD
-from olfgui.gui.reporting import Content
+from olfgui.gui.reporting import Content, DeferredReport
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.text import plain_label
@@ -88,7 +88,8 @@ class LinearModelView(QWidget):
             figure.show_study(study)
             return figure.plot
 
-        return partial(mixture_linear.report, study), map(plot, FIGURES)
+        report = DeferredReport("Linear model", partial(mixture_linear.report, study))
+        return report, map(plot, FIGURES)
 
     def open_file(self, path: Path) -> bool:
         """Palettes and foods are opened by the tab."""

@@ -20,7 +20,7 @@ from olfgui.gui.panels.pen3.models import results, work
 from olfgui.gui.panels.pen3.models.controls import Controls
 from olfgui.gui.panels.pen3.models.labelling import LabelsView
 from olfgui.gui.panels.pen3.models.plots import printed
-from olfgui.gui.reporting import Content
+from olfgui.gui.reporting import Content, DeferredReport
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.table import TableView
@@ -124,7 +124,9 @@ class ModelsPage(Panel):
             and view.answer.question is trained
         }
         search, paper = finished.get(results.SensorsView), finished.get(results.PaperView)
-        return partial(model_report, trained.evaluation, search, paper), printed(trained, search)
+        title = f"E-nose model for {trained.evaluation.study.target.name}"
+        make = partial(model_report, trained.evaluation, search, paper)
+        return DeferredReport(title, make), printed(trained, search)
 
     def open_file(self, path: Path) -> bool:
         if path.suffix.lower() not in TABLE_SUFFIXES or not stored_runs(self.workspace.project):

@@ -1,0 +1,324 @@
+"""The verbs and their options.
+
+An option that names a file has one of the types in `paths`, which keeps outputs from doing harm.
+"""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from math import inf, ulp
+from typing import Any, NoReturn
+
+from olfgui import __version__
+from olfgui.cli.paths import NETWORK_OUTPUT, TABLE_OUTPUT, VOCABULARY_OUTPUT, DataName, InputPath
+from olfgui.model.errors import InputError
+
+DATA_HELP = "a file, a project, a Pyrfume folder, a catalogue name such as dravnieks, or demo"
+RUNS_HELP = "a .nos file, a table of curves, a zip of tables, or a folder of these"
+
+
+class _Parser(ArgumentParser):
+    """Verbs and their own verbs inherit this class, so each takes --json."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        # No default here, or it would undo a --json given before the verb.
+        self.add_argument(
+            "--json", action="store_true", default=SUPPRESS, help="print one JSON object"
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+
+def parser() -> ArgumentParser:
+    top = _Parser("olfgui", description="Alone, or with files, olfgui opens its window.")
+    top.add_argument("--version", action="version", version=f"olfgui {__version__}")
+    top.set_defaults(json=False)
+    verbs = top.add_subparsers(dest="verb", required=True)
+    for name, (text, add_options) in VERBS.items():
+        add_options(verbs.add_parser(name, help=text))
+    return top
+
+
+def _for_inspect(verb: ArgumentParser) -> None:
+    _for_panel(verb)
+    verb.add_argument("--means", type=TABLE_OUTPUT, metavar="OUT.csv", help="write profiles")
+
+
+def _for_panel(verb: ArgumentParser) -> None:
+    _add_data(verb)
+    verb.add_argument("--names", action="store_true", help="show assessors' names")
+
+
+def _for_complete(verb: ArgumentParser) -> None:
+    verb.add_argument("vocabulary", type=InputPath, help="a file saved by popd --save")
+    _add_data(verb)
+    verb.add_argument("--out", type=TABLE_OUTPUT, required=True, metavar="FULL.csv")
+
+
+def _for_popd(verb: ArgumentParser) -> None:
+    _add_data(verb)
+    add = verb.add_argument
+    add("--method", choices=["optimized", "clustering"], default="optimized")
+    add("--threshold", type=_correlation, default=0.8, metavar="R", help="default: 0.8")
+    add("--seed", type=_whole_number, default=0)
+    add(
+        "--save", type=VOCABULARY_OUTPUT, metavar="V.json", help="save the vocabulary, for complete"
+    )
+    add("--ballot", type=TABLE_OUTPUT, metavar="OUT.xlsx", help="write the short ballot")
+    add = verb.add_argument_group("the optimized method").add_argument
+    add("--drop", type=_whole_number, metavar="N", help="the best N, whatever the threshold")
+    add("--must-keep", action="append", metavar="NAME", help="repeatable")
+    add("--must-drop", action="append", metavar="NAME", help="repeatable")
+    add = verb.add_argument_group("the paper's method, --method clustering").add_argument
+    add("--k", type=_whole_number, help="default: 41 for every 146 descriptors")
+    add("--ct", type=_correlation, help="default: 0.65")
+    add("--clusterer", choices=["kmeans", "gmm"])
+    add("--regressor", choices=["elasticnet", "lasso", "ridge"])
+    add("--find-best", nargs="?", const="one", choices=["one", "all"], help="search CT × K")
+
+
+def _for_network(verb: ArgumentParser) -> None:
+    _add_data(verb, "+")
+    add = verb.add_argument
+    add(
+        "--out",
+        type=NETWORK_OUTPUT,
+        metavar="G.graphml",
+        help="write the network: .graphml, .gexf or .csv",
+    )
+    add("--raw", action="store_true", help="take the words as they are written")
+    add("--cut", type=_number, metavar="LEVEL", help="the lowest mean rating that counts as a tag")
+    add("--weight", choices=["count", "association"], default="count", help="for communities")
+    add("--resolution", type=_above_zero, default=1.0, help="higher gives smaller communities")
+    add("--seed", type=_whole_number, default=0)
+    add(
+        "--language",
+        type=DataName,
+        metavar="TEXT",
+        help="compare with a text file, or with brown (a download)",
+    )
+    add("--window", type=_whole_number, metavar="N", help="words of that text that count as near")
+
+
+def _add_data(verb: ArgumentParser, count: str | None = None) -> None:
+    verb.add_argument("data", nargs=count, type=DataName, help=DATA_HELP)
+    _add_reading_options(verb)
+
+
+def _for_predict(verb: ArgumentParser) -> None:
+    add = verb.add_argument
+    add("--train", dest="data", type=DataName, required=True, metavar="DATA", help=DATA_HELP)
+    add(
+        "--for",
+        dest="table",
+        type=DataName,
+        required=True,
+        metavar="TABLE",
+        help="molecules or spectra",
+    )
+    add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv", help="a CSV or .xlsx file")
+    add(
+        "--also",
+        action="append",
+        type=DataName,
+        default=[],
+        metavar="DATA",
+        help="more tags (repeatable)",
+    )
+    spectra = "predict from mass spectra, matched by InChIKey (repeatable)"
+    add("--spectra", action="append", default=[], type=InputPath, metavar="F.msp", help=spectra)
+    methods = "default, nuclear-norm or mean; for spectra default, autoencoder, pls or mean"
+    add("--method", default="default", metavar="NAME", help=methods)
+    add("--seed", type=_whole_number, default=0)
+    add("--details", action="store_true", help="add intervals, flags and measured values")
+    _add_reading_options(verb)
+
+
+def _for_smell(verb: ArgumentParser) -> None:
+    add = verb.add_argument
+    add(
+        "formulas",
+        type=InputPath,
+        metavar="FORMULAS",
+        help="a table with formula, smiles and amount",
+    )
+    add(
+        "--out",
+        type=TABLE_OUTPUT,
+        required=True,
+        metavar="OUT.csv",
+        help="a profile for each formula",
+    )
+    add(
+        "--equal-intensity",
+        action="store_true",
+        help="each substance of a formula smells equally strong, whatever its amount",
+    )
+    add(
+        "--distances", type=TABLE_OUTPUT, metavar="D.csv", help="how unlike each two formulas smell"
+    )
+    add("--download", action="store_true", help="first fetch the public data that are missing")
+    add = verb.add_argument_group("reading the file, where the guess is wrong").add_argument
+    add("--sheet")
+    add("--separator", help="one character, tab or space")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    add("--encoding")
+
+
+def _for_design(verb: ArgumentParser) -> None:
+    goals = verb.add_subparsers(dest="goal", required=True)
+    cancel = goals.add_parser("cancel", help="cancel several odors with one small set of materials")
+    match = goals.add_parser("match", help="find the blend that is nearest to a profile")
+    for goal in (cancel, match):
+        _add_input(goal, "--palette", "P.csv", "a name × descriptor table of the materials")
+    _add_input(cancel, "--odors", "O.csv", "a name × descriptor table of the odors")
+    cancel.add_argument(
+        "--mu", type=_from_zero, default=1.0, help="more uses fewer materials (default: 1)"
+    )
+    cancel.add_argument(
+        "--whites", action="store_true", help="count any flat profile as cancelled (equation 3)"
+    )
+    cancel.add_argument(
+        "--out",
+        type=TABLE_OUTPUT,
+        required=True,
+        metavar="W.csv",
+        help="the weights: material × odor",
+    )
+    _add_input(match, "--target", "T.csv", "a table with one row: the profile to match")
+    match.add_argument("--max-materials", type=_from_one, metavar="N", help="use at most N")
+    match.add_argument(
+        "--out",
+        type=TABLE_OUTPUT,
+        required=True,
+        metavar="W.csv",
+        help="each material's share of the smell",
+    )
+    for goal in (cancel, match):
+        goal.add_argument(
+            "--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma, if in doubt"
+        )
+
+
+def _add_input(goal: ArgumentParser, option: str, name: str, text: str) -> None:
+    goal.add_argument(option, type=InputPath, required=True, metavar=name, help=text)
+
+
+def _from_zero(text: str) -> float:
+    return _number(text, -ulp(0), inf, "a number from 0 up")
+
+
+def _from_one(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text} is not a whole number from 1 up")
+    return int(text)
+
+
+def _for_enose(verb: ArgumentParser) -> None:
+    verbs = verb.add_subparsers(dest="enose_verb", required=True)
+    _for_record(verbs.add_parser("record", help="record from a source into a project"))
+    export = verbs.add_parser("export", help="write every reading of a project as a table")
+    export.add_argument("project", type=InputPath, metavar="PROJECT")
+    export.add_argument("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv")
+    _add_enose_model_verbs(verbs)
+
+
+def _for_record(verb: ArgumentParser) -> None:
+    add = verb.add_argument
+    sources = "a serial port, socket://HOST:PORT, a folder to follow, or simulator"
+    add("--source", required=True, metavar="URL", help=sources)
+    add("--project", type=InputPath, required=True, help="made if it does not exist")
+    add("--seconds", type=_above_zero, required=True, metavar="N")
+    add("--sample", default="Recording", help="the sample's name")
+    add("--operator", default="")
+    add("--seed", type=_whole_number, default=0, help="of the simulator")
+    add = verb.add_argument_group("lines from a port or an address").add_argument
+    add("--baud", type=_whole_number, default=9600)
+    add("--columns", default="", metavar="LIST", help="the sensors' columns, such as 2-11")
+    add("--values", choices=["ratio", "resistance", "conductance"], default="ratio")
+    add("--start", default="", metavar="TEXT", help=r"sent on connecting; \r and \n end a line")
+    add("--stop", default="", metavar="TEXT", help="sent at the end")
+
+
+def _add_enose_model_verbs(verbs: Any) -> None:
+    add = verbs.add_parser("features", help="write each run's peak and final values").add_argument
+    add("paths", type=InputPath, nargs="+", metavar="PATH", help=RUNS_HELP)
+    add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv")
+
+    add = verbs.add_parser("evaluate", help="find how well runs tell a label").add_argument
+    add("paths", type=InputPath, nargs="+", metavar="FOLDER", help=RUNS_HELP)
+    add(
+        "--labels",
+        type=InputPath,
+        required=True,
+        metavar="L.csv",
+        help="has a column of file names",
+    )
+    add("--target", required=True, metavar="COLUMN", help="the label to predict")
+    add("--group", default="", metavar="COLUMN", help="runs that share it stay in one fold")
+    add(
+        "--kind",
+        choices=["auto", "number", "classes", "presence"],
+        default="auto",
+        help="what the label is; presence is whether a number is above 0",
+    )
+    add("--reference", metavar="SAMPLE", help="the sample that is measured daily to correct drift")
+    add("--paper", action="store_true", help="also run the olive oil paper's pipeline")
+    add("--sensors", action="store_true", help="also find the fewest sensors that do as well")
+    add("--seed", type=_whole_number, default=0)
+
+
+def _add_reading_options(verb: ArgumentParser) -> None:
+    add = verb.add_argument_group("reading the file, where the guess is wrong").add_argument
+    repeatable = {
+        "--sample": "names the sample",
+        "--assessor": "names the assessor; give a site first",
+        "--descriptor": "is a descriptor",
+        "--ignore": "is to be left out",
+    }
+    for option, role in repeatable.items():
+        add(option, action="append", default=[], metavar="COLUMN", help=f"{role} (repeatable)")
+    add("--replicate", metavar="COLUMN", help="names the replicate")
+    add("--value", metavar="COLUMN", help="holds the numbers of a long table")
+    add("--shape", choices=["wide", "long", "transposed", "tags"])
+    add("--sheet")
+    add("--header-row", type=_whole_number, metavar="N", help="counted from 1; 0 for none")
+    add("--separator", help="one character, tab or space")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
+    add("--encoding")
+
+
+def _whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text} is not a whole number from 0 up")
+    return int(text)
+
+
+def _number(text: str, above: float = -inf, up_to: float = inf, wanted: str = "a number") -> float:
+    try:
+        if above < (value := float(text.replace(",", "."))) <= up_to and value < inf:
+            return value
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text} is not {wanted}")
+
+
+def _above_zero(text: str) -> float:
+    return _number(text, 0, inf, "a number above 0")
+
+
+def _correlation(text: str) -> float:
+    return _number(text, 0, 1, "a number above 0 and up to 1")
+
+
+VERBS = {
+    "inspect": ("show how a file is read, and what is wrong with it", _for_inspect),
+    "panel": ("check a panel: ANOVA per descriptor, and who needs training", _for_panel),
+    "popd": ("choose the descriptors that a panel still has to rate", _for_popd),
+    "complete": ("fill in the descriptors that a short ballot drops", _for_complete),
+    "network": ("show which odor words go together", _for_network),
+    "predict": ("predict how molecules smell, from structures or spectra", _for_predict),
+    "smell": ("predict how formulas smell", _for_smell),
+    "design": ("design a mixture that cancels or matches a smell", _for_design),
+    "enose": ("record e-nose runs, and learn from them", _for_enose),
+}
