@@ -35,7 +35,7 @@ _READING_COLUMNS = ("run", "sample", "replicate", "kind", "state", "simulated", 
 def write_readings(
     path: Path,
     project: Project,
-    runs: Sequence[RunInfo],
+    runs: Sequence[RunSummary],
     progress: Progress = silent,
     encoding: str = "utf-8",
 ) -> None:

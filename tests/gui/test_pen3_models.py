@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
-from olfgui.gui.reporting import made
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.reading import read_dataset
 from olfgui.model.enose.models import with_labels
@@ -53,7 +52,7 @@ def test_from_a_table_to_verdicts_and_a_report(app, page, tmp_path, answer_file_
     assert "W5S" in view(app, page, "Fewer sensors").caption.text()
     assert "Lasso" in shown_column(view(app, page, "Paper's pipeline").table, "Model")
     report, plots = page.report()
-    assert made(report).of_demo_data and len(made(report).tables) == 4
+    assert report.make().of_demo_data and len(report.make().tables) == 4
     assert [plot.demo for plot in plots] == [True] * 4
 
     app.click(page.side.save)
