@@ -8,6 +8,7 @@ from olfgui.cli.inputs import Output
 from olfgui.cli.text import aligned
 from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
+from olfgui.model.mixture.design import match_shares
 from olfgui.model.mixture.linear.problems import cancel
 from olfgui.model.mixture.linear.profile_tables import ProfileTable, read_profiles
 from olfgui.model.phrases import counted
@@ -59,7 +60,6 @@ def _cancel(
 def _match(
     options: Namespace, palette: ProfileTable, targets: ProfileTable, progress: Progress
 ) -> Output:
-    from olfgui.model.mixture.design import match_shares  # `cancel` need not load scipy.optimize
 
     values = targets.values_like(palette)
     if len(values) > 1:

@@ -10,16 +10,10 @@ from olfgui.cli.inputs import Output
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import (
-    DEFAULT_DATA,
-    Bench,
-    Formula,
-    Palette,
-    default_model,
-    fetch_strength_data,
-    work_out,
-)
+from olfgui.model.mixture import BenchModel, Formula, Palette, default_model, work_out
+from olfgui.model.mixture.profiles import DEFAULT_DATA
 from olfgui.model.mixture.reading import read_formulas
+from olfgui.model.mixture.strength import fetch_strength_data
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
@@ -81,11 +75,11 @@ def run(options: Namespace, progress: Progress) -> Output:
     return fields, "\n".join([done, *([f"Left blank: {listed(blank)}."] if blank else []), *notes])
 
 
-def _profile(bench: Bench, formula: Formula, equal_intensity: bool) -> Floats:
+def _profile(bench: BenchModel, formula: Formula, equal_intensity: bool) -> Floats:
     rows, amounts = bench.amounts(formula)
     for row in rows:
         if bench.problems[row]:
             raise InputError(f"{bench.palette.names[row]}: {bench.problems[row]}")
     if not bench.strengths[rows].any():
         raise InputError("it holds nothing but solvent, or no amount above 0.")
-    return bench.even_smell(rows) if equal_intensity else bench.smell(rows, amounts)[0]
+    return bench.equal_intensity_profile(rows) if equal_intensity else bench.smell(rows, amounts)[0]

@@ -8,19 +8,20 @@ import numpy as np
 
 from olfgui.model.json_text import json_text
 from olfgui.model.mixture import (
-    Bench,
-    Comparison,
+    BenchModel,
     Formula,
+    FormulaComparison,
     LimitCheck,
     Origin,
-    Rounded,
+    RoundedFormula,
     Weighing,
     check_limits,
-    strength_data_at_hand,
-    unknown_compositions,
     weigh,
 )
 from olfgui.model.mixture.materials import Material
+from olfgui.model.mixture.quantities import percent
+from olfgui.model.mixture.strength import strength_data_at_hand
+from olfgui.model.mixture.weighing import unknown_compositions
 from olfgui.model.phrases import counted, listed
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.document import Report
@@ -28,10 +29,6 @@ from olfgui.report.table import Column, Table
 
 MODEL = "Bench model: the average of the materials' profiles, weighted by how strong each smells"
 _STATUS = {"over": "OVER THE LIMIT", "unknown": "unknown", "within": "within the limit"}
-
-
-def percent(share: float) -> str:
-    return np.format_float_positional(100 * share, 4, fractional=False, trim="-") + "%"
 
 
 def limit_text(most: float | None) -> str:
@@ -49,7 +46,7 @@ def composition_text(material: Material) -> str:
     )
 
 
-def palette_table(bench: Bench) -> Table:
+def palette_table(bench: BenchModel) -> Table:
     """`read_palette` reads it back."""
     materials = bench.palette.materials
     rated = [dict(material.profile) for material in materials]
@@ -117,7 +114,7 @@ def limits_table(checks: Sequence[LimitCheck]) -> Table:
     return Table("Use limits", columns)
 
 
-def comparison_table(comparison: Comparison) -> Table:
+def comparison_table(comparison: FormulaComparison) -> Table:
     columns = [
         Column("Material", comparison.materials),
         Column("First %", comparison.first_percent),
@@ -131,7 +128,7 @@ def comparison_table(comparison: Comparison) -> Table:
 
 
 def profiles_table(
-    bench: Bench, names: Sequence[str], profiles: Floats, plain_names: bool = False
+    bench: BenchModel, names: Sequence[str], profiles: Floats, plain_names: bool = False
 ) -> Table:
     """`plain_names` leaves "predicted" out of the headings, for scripts."""
     columns = [
@@ -141,7 +138,7 @@ def profiles_table(
     return Table("Profiles", [Column("formula", names), *columns], about(bench), bench.model.demo)
 
 
-def distances_table(bench: Bench, names: Sequence[str], profiles: Floats) -> Table:
+def distances_table(bench: BenchModel, names: Sequence[str], profiles: Floats) -> Table:
     columns = [
         Column("formula", names),
         *map(Column, names, bench.model.distances(profiles), strict=False),
@@ -159,7 +156,7 @@ def formula_sentence(weighing: Weighing, currency: str = "") -> str:
     return f"{weighing.formula.grams:,.8g} g in {lines}, for {cost}."
 
 
-def warnings(bench: Bench, formula: Formula) -> list[str]:
+def warnings(bench: BenchModel, formula: Formula) -> list[str]:
     """The weightiest first."""
     weighing, checks = weigh(bench, formula), check_limits(bench, formula)
     over = [
@@ -187,7 +184,7 @@ def warnings(bench: Bench, formula: Formula) -> list[str]:
     return [text.format(listed(names, 5)) for text, names in found.items() if names]
 
 
-def model_notes(bench: Bench, strengths: bool = True) -> list[str]:
+def model_notes(bench: BenchModel, strengths: bool = True) -> list[str]:
     notes = []
     if bench.model.demo:
         notes.append("The profiles come from the demo's model-labelled words, not from a panel.")
@@ -196,7 +193,7 @@ def model_notes(bench: Bench, strengths: bool = True) -> list[str]:
     return notes
 
 
-def about(bench: Bench) -> tuple[tuple[str, str], ...]:
+def about(bench: BenchModel) -> tuple[tuple[str, str], ...]:
     limits = bench.limits
     category = limits.category or "the strictest of all categories"
     return (
@@ -206,7 +203,7 @@ def about(bench: Bench) -> tuple[tuple[str, str], ...]:
     )
 
 
-def weighing_sheet(bench: Bench, rounded: Rounded, step: float) -> Report:
+def weighing_sheet(bench: BenchModel, rounded: RoundedFormula, step: float) -> Report:
     formula = rounded.formula
     formula = replace(formula, lines=tuple(line for line in formula.lines if line.grams))
     weighing = weigh(bench, formula)
@@ -273,5 +270,5 @@ def _solution(material: str, dilution: float) -> str:
     return f"To dilute the bottle of {material} to {percent(dilution)}, {recipe}."
 
 
-def _is_demo(bench: Bench, materials: Sequence[Material]) -> bool:
+def _is_demo(bench: BenchModel, materials: Sequence[Material]) -> bool:
     return bench.model.demo or any(material.demo for material in materials)

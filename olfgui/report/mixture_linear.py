@@ -1,21 +1,16 @@
 """The linear model's results in words and tables."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from olfgui.model.mixture.linear.settings import PROBLEMS
+from olfgui.model.mixture.linear.study import PROBLEMS, LinearStudy
 from olfgui.model.phrases import counted, listed
 from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
 
-if TYPE_CHECKING:
-    from olfgui.model.mixture.linear.study import Study
-
 UNTESTED = "The linear model has not been tested on people. Its weights are not grams."
 
 
-def headline(study: Study) -> str:
+def headline(study: LinearStudy) -> str:
     used, problem = len(study.solution.used), study.settings.problem
     odors = listed(study.odors.names, 4)
     if not used:
@@ -27,11 +22,11 @@ def headline(study: Study) -> str:
         return f"In this model, adding {means} takes {odors} {way} of the way to {target}."
     if problem == "track":
         return f"In this model, a track of {means} misses {odors} by {left}."
-    following = " as the air changes" * (problem == "adapt")
+    following = " as the air changes" if problem == "adapt" else ""
     return f"In this model, adding {means} leaves {left} of the smell of {odors}{following}."
 
 
-def details(study: Study) -> str:
+def details(study: LinearStudy) -> str:
     solution, dictionary = study.solution, study.dictionary
     before, after = np.linalg.norm(solution.before), np.linalg.norm(solution.residuals)
     return (
@@ -40,7 +35,7 @@ def details(study: Study) -> str:
     )
 
 
-def coefficient_table(study: Study) -> Table:
+def coefficient_table(study: LinearStudy) -> Table:
     used, dictionary = study.solution.used, study.dictionary
     titles = [f"Moment {name}" for name in study.columns] if study.in_time else study.columns
     titles = titles if len(titles) > 1 else ["Weight"]
@@ -56,7 +51,7 @@ def coefficient_table(study: Study) -> Table:
     return _table(study, "Coefficients", columns)
 
 
-def residual_table(study: Study) -> Table:
+def residual_table(study: LinearStudy) -> Table:
     before, after = study.solution.before, study.solution.residuals
     if study.in_time:
         columns = [
@@ -72,7 +67,7 @@ def residual_table(study: Study) -> Table:
     return _table(study, "Residuals", columns)
 
 
-def report(study: Study) -> Report:
+def report(study: LinearStudy) -> Report:
     return Report(
         f"Linear model: {PROBLEMS[study.settings.problem]}",
         headline(study),
@@ -82,7 +77,7 @@ def report(study: Study) -> Report:
     )
 
 
-def _table(study: Study, title: str, columns: list[Column]) -> Table:
+def _table(study: LinearStudy, title: str, columns: list[Column]) -> Table:
     settings = study.settings
     facts = {
         "Model": UNTESTED,
@@ -91,10 +86,10 @@ def _table(study: Study, title: str, columns: list[Column]) -> Table:
         "Odors": "; ".join(study.odors.names),
         "Target": settings.target[1] if settings.target and settings.problem == "filter" else "",
         "μ": f"{study.mu:.10g}",
-        "Penalty": "cost" * study.settings.uses_costs,
-        "Moments between odors": str(settings.moments) * study.in_time,
-        "Updates per moment": str(settings.updates) * (settings.problem == "adapt"),
-        "Lingering": f"{settings.lingering:g}%" * (settings.problem == "track"),
+        "Penalty": "cost" if settings.uses_costs else "",
+        "Moments between odors": str(settings.moments) if study.in_time else "",
+        "Updates per moment": str(settings.updates) if settings.problem == "adapt" else "",
+        "Lingering": f"{settings.lingering:g}%" if settings.problem == "track" else "",
     }
     about = tuple((name, fact) for name, fact in facts.items() if fact)
     return Table(title, columns, about, study.demo)

@@ -13,9 +13,11 @@ from time import perf_counter, process_time
 
 import numpy as np
 
-from olfgui.model.mixture.design import Constraints, match, match_each, revise, split
+from olfgui.model.mixture.design.problem import AmountConstraints
+from olfgui.model.mixture.design.search import match, match_each, revise
+from olfgui.model.mixture.design.shares import best_pairs
 from olfgui.model.mixture.linear.problems import cancel, silencing_mu, steer
-from tests.model.mixture.design.cases import assert_kept, palette, rules, target_for
+from tests.model.mixture.design.cases import assert_constraints_hold, palette, rules, target_for
 from tests.model.mixture.linear.plain import like_the_papers, plain_cancellation
 
 
@@ -49,19 +51,21 @@ def goals(count, clock):
     """Seconds by goal, and the peak memory in MB. It runs in a process of its own."""
     materials = palette(count, 146)
     target, strict = target_for(materials), rules(count, 8)
-    formula = match(materials, target, Constraints(10))
+    formula = match(materials, target, AmountConstraints(10))
     malodors = np.array([target_for(materials, seed) for seed in (1, 2, 3, 4)])
     both = (malodors[:1] + 2 * target) / 3
     white = materials.profiles.mean(axis=0)
     without = np.where(np.arange(count) == formula.used[0], 0.0, np.nan)
-    cheaper = Constraints(prices=strict.prices, most_cost=0.7 * formula.amounts @ strict.prices)
+    cheaper = AmountConstraints(
+        prices=strict.prices, most_cost=0.7 * formula.amounts @ strict.prices
+    )
     shifted = formula.profile + 5 * np.eye(146)[0]
     centered, odors = materials.profiles - white, malodors - white
     mu = 0.1 * silencing_mu(centered, odors)
 
     def kept(constraints, *designs):
         for design in designs:
-            assert_kept(design.amounts, constraints)
+            assert_constraints_hold(design.amounts, constraints)
 
     def revised(constraints, toward=None):
         return lambda: kept(constraints, revise(materials, formula.amounts, constraints, toward))
@@ -73,17 +77,17 @@ def goals(count, clock):
     any_number = replace(strict, most_materials=None)
     work = {
         "match": lambda: match(materials, target),
-        "match, 8 materials": lambda: match(materials, target, Constraints(8)),
+        "match, 8 materials": lambda: match(materials, target, AmountConstraints(8)),
         "match, limits and cost": lambda: kept(any_number, match(materials, target, any_number)),
         "match, all constraints": lambda: kept(strict, match(materials, target, strict)),
         "mask one, all constraints": masked(malodors[:1], white),
         "mask four, all constraints": masked(malodors, white),
         "hide, all constraints": masked(both, target),
-        "shift": revised(Constraints(12), shifted),
-        "replace": revised(Constraints(highest=without)),
+        "shift": revised(AmountConstraints(12), shifted),
+        "replace": revised(AmountConstraints(highest=without)),
         "cheaper": revised(cheaper),
-        "shorter": revised(Constraints(5)),
-        "split": lambda: split(materials.profiles, target),
+        "shorter": revised(AmountConstraints(5)),
+        "split": lambda: best_pairs(materials.profiles, target),
         "linear: cancel four": lambda: cancel(centered, odors, mu),
         "linear: any white": lambda: cancel(centered, odors, mu, whites=True),
         "linear: hide by cost": lambda: steer(centered, odors[0], 0, mu / 50, costs=strict.prices),

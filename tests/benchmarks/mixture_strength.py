@@ -5,9 +5,13 @@ from rdkit import Chem
 from sklearn.linear_model import HuberRegressor, Ridge
 from sklearn.model_selection import GroupKFold
 
-from olfgui.model.mixture.strength import BARELY_DETECTABLE, from_curve, from_threshold
-from olfgui.model.mixture.strength.estimate import features
-from olfgui.model.mixture.strength.tables import tables_at_hand
+from olfgui.model.mixture.strength import (
+    BARELY_DETECTABLE,
+    features,
+    from_curve,
+    from_threshold,
+    load_strength_tables,
+)
 
 
 def described(smiles):
@@ -41,7 +45,7 @@ def fitted(vapors, thresholds, without=()):
 
 
 def main():
-    tables = tables_at_hand()
+    tables = load_strength_tables()
     vapors, thresholds = training_sets(tables)
     learners = fitted(vapors, thresholds)
     weights = np.transpose([[each.intercept_, *each.coef_] for each in learners])

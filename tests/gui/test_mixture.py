@@ -12,8 +12,7 @@ from olfgui.model import mixture
 from olfgui.model.data.demo import demo_materials, demo_panel, starter_materials
 from olfgui.model.data.molecules import inchikey, is_valid_cas
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Formula, Line, Material, Palette
-from olfgui.model.mixture.kept import importing, materials, store
+from olfgui.model.mixture import Formula, Line, Material, Palette, editing, storage
 from olfgui.model.progress import silent
 from olfgui.model.project import Project
 from tests.gui import perfumer
@@ -130,15 +129,15 @@ def test_the_palette_is_edited_settled_and_exported(app, tab, answer_file_dialog
     path = answer_file_dialog(tmp_path / "out.csv")
     press(app, table.export_button)
     exported = tab.desk.shelf.palette
-    again = importing.import_palette(path, Project(), silent).project
-    assert store.stored_shelf(again).palette == exported and not store.stored_shelf(again).demo
+    again = editing.import_palette(path, Project(), silent).project
+    assert storage.load_palette(again).palette == exported and not storage.load_palette(again).demo
     press(app, page.remove_button)
     assert "Indole 10% in DPG" not in shown_column(table, "Material")
 
 
 def test_edits_made_while_others_are_worked_out_all_arrive(app, tab):
     table, released = tab.pages.current.table, threading.Event()
-    slow = materials.ticking({"Citral": False})
+    slow = editing.ticking({"Citral": False})
     tab.desk.changes.make("it", lambda *given: released.wait() and slow(*given))
     for name in ("Linalool", "Hedione"):
         table.model.setData(perfumer.index_of(table, name, "Stock g"), "7")
@@ -150,11 +149,11 @@ def test_edits_made_while_others_are_worked_out_all_arrive(app, tab):
 
 def test_an_edit_of_a_large_palette_makes_one_new_record():
     many = tuple(Material(f"m{number}") for number in range(2500))
-    before = store.with_shelf(Project(), store.Shelf(Palette(many), frozenset({"m7"})))
-    edit = materials.revising([("m2100", lambda m: replace(m, stock=1.0))], store.PALETTE)
+    before = storage.with_palette(Project(), storage.SavedPalette(Palette(many), frozenset({"m7"})))
+    edit = editing.revising([("m2100", lambda m: replace(m, stock=1.0))], storage.PALETTE_KIND)
     after = edit(before, lambda *_: None).project
     assert sum(after.records[key] is not record for key, record in before.records.items()) == 1
-    shelf = store.stored_shelf(after)
+    shelf = storage.load_palette(after)
     assert shelf.palette.names == Palette(many).names and shelf.unticked == {"m7"}
 
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from olfgui.model.data.demo import demo_panel
-from olfgui.model.mixture import Material, Palette, Part
-from olfgui.model.mixture.kept import store
-from olfgui.model.mixture.linear.settings import PROBLEMS, cooked_broccoli
+from olfgui.model.mixture import Material, Palette, Part, storage
+from olfgui.model.mixture.linear.study import PROBLEMS, cooked_broccoli
 from olfgui.model.project import ProjectFile
 from tests.gui.driver import choose, shown_column
 from tests.gui.perfumer import TAB, enter, press
@@ -63,8 +62,10 @@ def test_the_slider_thins_the_answer_and_is_undone_in_one_step(app):
 
 def test_every_problem_is_solved_drawn_reported_and_kept(app, tmp_path):
     tab, view = opened(app)
-    shelf = store.Shelf(Palette(FOODS))
-    app.workspace.edit(store.with_shelf(app.workspace.project, shelf, store.COMPOSITIONS), "foods")
+    shelf = storage.SavedPalette(Palette(FOODS))
+    app.workspace.edit(
+        storage.with_palette(app.workspace.project, shelf, storage.COMPOSITIONS_KIND), "foods"
+    )
     app.settle()
     enter(app, view.controls.add, "lemon")
     assert "Lemon have no amounts" in view.notes.text
@@ -98,8 +99,10 @@ def test_every_problem_is_solved_drawn_reported_and_kept(app, tmp_path):
 def test_cost_leaves_out_what_has_no_price(app):
     _, view = opened(app, demo=False)
     prices = {"Vanillin": 10.0, "Linalool": 1e5, "Geraniol": None, "Citral": 20.0}
-    shelf = store.Shelf(Palette(tuple(Material(name, price=p) for name, p in prices.items())))
-    app.workspace.edit(store.with_shelf(app.workspace.project, shelf), "a palette")
+    shelf = storage.SavedPalette(
+        Palette(tuple(Material(name, price=p) for name, p in prices.items()))
+    )
+    app.workspace.edit(storage.with_palette(app.workspace.project, shelf), "a palette")
     choose(view.controls.problem, PROBLEMS["compounds"])
     app.settle()
     choose(view.controls.penalty, "Cost")

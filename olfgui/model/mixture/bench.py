@@ -1,96 +1,41 @@
-"""A palette worked out against an odor model, and the smell of a formula made from it."""
+"""The bench model for one palette: what each material is, how it smells, and what it holds."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from olfgui.model.data.molecules import name_index
+from olfgui.model.mixture.contents import LimitRules, SubstanceContents, SubstanceInventory
 from olfgui.model.mixture.formula import Formula
-from olfgui.model.mixture.limits import UseLimits
-from olfgui.model.mixture.materials import Palette
-from olfgui.model.stats.arrays import Bools, Floats, Ints
+from olfgui.model.mixture.identity import SubstanceIdentity, identify
+from olfgui.model.mixture.materials import NO_LIMITS, Material, Origin, Palette, UseLimits
+from olfgui.model.mixture.odors import MaterialOdors, OdorNotes, single_material_smells
+from olfgui.model.mixture.profiles import OdorModel
+from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.stats.arrays import Floats, Ints
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-    from olfgui.model.mixture.profiles import OdorModel
-
-EXPONENT = 0.35
-"""Of the power law from dose to perceived strength: twice the dose smells 27% stronger."""
+    pass
 
 
-class Origin(StrEnum):
-    """Where a profile or a strength comes from."""
-
-    OWN = "your own"
-    WORDS = "from your words"
-    MEASURED = "measured"
-    LABELLED = "model-labelled"
-    PREDICTED = "predicted"
-    DOSE_RESPONSE = "dose-response"
-    THRESHOLD = "threshold"
-    ESTIMATED = "estimated"
-    PARTS = "from its parts"
-    PARTS_ESTIMATED = "from its parts, partly estimated"
-    PARTS_PREDICTED = "from its parts, partly predicted"
-    PARTS_UNKNOWN = "from its parts, partly unknown"
-    SOLVENT = "solvent"
-    UNKNOWN = "unknown"
+def bench_with(
+    bench: BenchModel, material: Material, progress: Progress = silent
+) -> tuple[BenchModel, int]:
+    """A bench that has the material, and its row there. A bare name is the palette's material."""
+    row = bench.palette.row(material.name)
+    if row is not None and material in (bench.palette.materials[row], Material(material.name)):
+        return bench, row
+    nested = any(part.stocked for part in material.parts)
+    needed = tuple(m for m in bench.palette.materials if nested or (m.described and not m.parts))
+    palette = Palette(needed).with_materials([material])
+    return work_out(palette, bench.model, progress=progress), palette.row(material.name) or 0
 
 
 @dataclass(frozen=True, eq=False)
-class Notes:
-    """What is smelled: substances, and materials that are known only as a whole."""
-
-    profiles: Floats
-    families: Ints
-    """The notes of one substance, in any stereo form, add up before the dose-response."""
-    loads: csr_array
-    """Materials × notes: the grams of linalool that the note in a gram of the bottle is worth."""
-
-    def strengths(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
-        """For each note of each of these materials: its material's place, it, its strength."""
-        starts = self.loads.indptr[rows]
-        counts = self.loads.indptr[rows + 1] - starts
-        owners = np.repeat(np.arange(len(rows)), counts)
-        entries = np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners]
-        notes, loads = self.loads.indices[entries], self.loads.data[entries] * amounts[owners]
-        families = np.unique(self.families[notes], return_inverse=True)[1]
-        summed = np.bincount(families, loads)[families]
-        return owners, notes, loads * np.where(summed, summed, 1.0) ** (EXPONENT - 1)
-
-
-@dataclass(frozen=True, eq=False)
-class Contents:
-    """Each substance once, whichever materials it is in, and each natural or accord as a whole."""
-
-    names: tuple[str, ...]
-    content: csr_array
-    """Materials × substances: the mass fraction in the bottle."""
-    unregulated: Bools
-    """No use limit is known for it. False for an accord, which is no more than its parts."""
-    solvent: Bools
-    opaque: Bools
-    """It is no single substance, and how much it holds of what is not known."""
-
-
-@dataclass(frozen=True, eq=False)
-class Rules:
-    """The use limits that touch the palette."""
-
-    names: tuple[str, ...]
-    most: Floats
-    """Of the finished product."""
-    content: csr_array
-    """Materials × rules: the mass fraction in the bottle of what the rule limits."""
-    unmeasured: csr_array
-    """Materials × rules: above 0 where a material holds it in an amount that is not known."""
-
-
-@dataclass(frozen=True, eq=False)
-class Bench:
-    """The arrays have a row for each of the palette's materials. Its methods are quick."""
+class BenchModel:
+    """What `work_out` knows of a palette. The arrays have a row for each material."""
 
     palette: Palette
     model: OdorModel
@@ -107,9 +52,9 @@ class Bench:
     """The same for all bottles of one substance or natural."""
     problems: tuple[str, ...]
     """Why the smell is unknown, or ""."""
-    notes: Notes
-    contents: Contents
-    rules: Rules
+    notes: OdorNotes
+    contents: SubstanceContents
+    rules: LimitRules
 
     @property
     def descriptors(self) -> tuple[str, ...]:
@@ -137,7 +82,7 @@ class Bench:
             return np.full(len(self.descriptors), np.nan), 0.0
         return strengths @ self.notes.profiles[notes] / total, total
 
-    def even_smell(self, rows: Ints) -> Floats:
+    def equal_intensity_profile(self, rows: Ints) -> Floats:
         """The profile if each substance in these materials smelled equally strong."""
         notes = np.unique(self.notes.strengths(rows, np.ones(len(rows)))[1])
         if not len(notes):
@@ -152,3 +97,48 @@ class Bench:
         """Each material's part of the smell. A substance's part goes to those that bring it."""
         owners, _, strengths = self.notes.strengths(rows, amounts)
         return np.bincount(owners, strengths, len(rows)) / (strengths.sum() or 1)
+
+
+def work_out(
+    palette: Palette, model: OdorModel, limits: UseLimits = NO_LIMITS, progress: Progress = silent
+) -> BenchModel:
+    """Identify the palette's materials, and find their profiles, strengths and use limits.
+
+    What `model` has looked up or predicted before is not worked out again.
+    """
+    progress(0, "Looking up the materials")
+    index, identities, structures = cache(name_index), [], []
+    for row, material in enumerate(palette.materials):
+        progress(0.2 * row / len(palette.materials), "Looking up the materials")
+        identity = identify(material.name, material.cas, material.smiles, index)
+        if material.parts:  # A natural's CAS number may lead to its main constituent.
+            identity = SubstanceIdentity(identity.name, identity.cas)
+        identities.append(identity)
+        parts = (identify(p.name, p.cas, p.smiles, index) for p in material.parts if not p.stocked)
+        structures += [each.smiles for each in (identity, *parts) if not each.solvent]
+    model.predict_structures(structures, part_of(progress, 0.2, 0.7))
+    odors = MaterialOdors(palette, identities, model, index)
+    bottle_odors = []
+    for row in range(len(identities)):
+        progress(0.7 + 0.3 * row / len(identities), "Working out the strengths")
+        bottle_odors.append(odors.bottle(row))
+    notes = odors.notes([odor.loads for odor in bottle_odors])
+    problems = (
+        (identity.problem or f"{model.name} has no profile for it. Give it odor words.")
+        if odor.profile is Origin.UNKNOWN
+        else ""
+        for odor, identity in zip(bottle_odors, identities, strict=True)
+    )
+    return BenchModel(
+        palette,
+        model,
+        limits,
+        *single_material_smells(notes),
+        tuple(odor.profile for odor in bottle_odors),
+        tuple(odor.strength for odor in bottle_odors),
+        tuple(identity.smiles for identity in identities),
+        tuple(identity.key for identity in identities),
+        tuple(problems),
+        notes,
+        *SubstanceInventory(palette, identities, index).contents_and_rules(limits),
+    )

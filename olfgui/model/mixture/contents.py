@@ -2,21 +2,49 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from olfgui.model.mixture.bench import Contents, Rules
-from olfgui.model.mixture.identity import NO_STEREO, Identity, Index, identify
-from olfgui.model.mixture.limits import UseLimits
-from olfgui.model.mixture.materials import Palette
+from olfgui.model.mixture.identity import NO_STEREO, LazyNameIndex, SubstanceIdentity, identify
+from olfgui.model.mixture.materials import Palette, UseLimits
+from olfgui.model.stats.arrays import Bools, Floats
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Row = dict[int, float]
+
+type SparseRow = dict[int, float]
 WELL_KNOWN = 0.9
 """Of a natural's mass. With less identified, the rest may hide a limited substance."""
+
+
+@dataclass(frozen=True, eq=False)
+class SubstanceContents:
+    """Each substance once, whichever materials it is in, and each natural or accord as a whole."""
+
+    names: tuple[str, ...]
+    content: csr_array
+    """Materials × substances: the mass fraction in the bottle."""
+    unregulated: Bools
+    """No use limit is known for it. False for an accord, which is no more than its parts."""
+    solvent: Bools
+    opaque: Bools
+    """It is no single substance, and how much it holds of what is not known."""
+
+
+@dataclass(frozen=True, eq=False)
+class LimitRules:
+    """The use limits that touch the palette."""
+
+    names: tuple[str, ...]
+    most: Floats
+    """Of the finished product."""
+    content: csr_array
+    """Materials × rules: the mass fraction in the bottle of what the rule limits."""
+    unmeasured: csr_array
+    """Materials × rules: above 0 where a material holds it in an amount that is not known."""
 
 
 def sparse_rows(rows: Sequence[Mapping[int, float]], width: int) -> csr_array:
@@ -28,15 +56,17 @@ def sparse_rows(rows: Sequence[Mapping[int, float]], width: int) -> csr_array:
     return csr_array((values, columns, starts), shape=(len(rows), width))
 
 
-def add_to(row: Row, other: Mapping[int, float], factor: float) -> None:
+def add_to(row: SparseRow, other: Mapping[int, float], factor: float) -> None:
     for column, value in other.items():
         row[column] = row.get(column, 0) + factor * value
 
 
-class Inventory:
+class SubstanceInventory:
     """A column for each substance, and for each natural or accord as a whole."""
 
-    def __init__(self, palette: Palette, identities: Sequence[Identity], index: Index) -> None:
+    def __init__(
+        self, palette: Palette, identities: Sequence[SubstanceIdentity], index: LazyNameIndex
+    ) -> None:
         self._palette, self._identities, self._index = palette, identities, index
         self._columns: dict[str, int] = {}
         self._names: list[str] = []
@@ -45,33 +75,33 @@ class Inventory:
         self._opaque: set[int] = set()
         self._solvents: set[int] = set()
         self._accords: set[int] = set()
-        self._held: dict[int, tuple[Row, Row]] = {}
+        self._fractions_by_row: dict[int, tuple[SparseRow, SparseRow]] = {}
         # The palette's spelling of a name goes before that of a natural's analysis.
         self._own = [self._column(identity) for identity in identities]
-        self._rows = [self._holds(row) for row in range(len(identities))]
+        self._rows = [self._fractions(row) for row in range(len(identities))]
 
-    def worked_out(self, limits: UseLimits) -> tuple[Contents, Rules]:
+    def contents_and_rules(self, limits: UseLimits) -> tuple[SubstanceContents, LimitRules]:
         width = len(self._names)
         content, unmeasured = (sparse_rows([row[at] for row in self._rows], width) for at in (0, 1))
         rules = list(self._rules(limits))
         members = sparse_rows([dict.fromkeys(columns, 1.0) for *_, columns in rules], width).T
         everything = np.arange(width)
         regulated = self._accords.union(*(columns for *_, columns in rules))
-        contents = Contents(
+        contents = SubstanceContents(
             tuple(self._names),
             content,
             ~np.isin(everything, list(regulated)),
             np.isin(everything, list(self._solvents)),
             np.isin(everything, list(self._opaque)),
         )
-        return contents, Rules(
+        return contents, LimitRules(
             tuple(name for name, *_ in rules),
             np.array([most for _, most, _ in rules]),
             (content @ members).tocsr(),
             (unmeasured @ members).tocsr(),
         )
 
-    def _column(self, identity: Identity) -> int:
+    def _column(self, identity: SubstanceIdentity) -> int:
         key = identity.key
         column = self._columns.setdefault(key, len(self._columns))
         if column == len(self._names):
@@ -83,27 +113,31 @@ class Inventory:
             self._known_as[alias].add(column)
         return column
 
-    def _holds(self, row: int) -> tuple[Row, Row]:
+    def _fractions(self, row: int) -> tuple[SparseRow, SparseRow]:
         """The mass fractions in the bottle, and those of them that are only guesses."""
-        if row in self._held:
-            return self._held[row]
+        if row in self._fractions_by_row:
+            return self._fractions_by_row[row]
         material, identity, own = (
             self._palette.materials[row],
             self._identities[row],
             self._own[row],
         )
-        held, guessed = {own: material.dilution}, dict[int, float]()
+        fractions, guessed = {own: material.dilution}, dict[int, float]()
         for part in material.parts:
             inner = self._palette.row(part.name) if part.stocked else None
             if inner is None:
                 column = self._column(identify(part.name, part.cas, part.smiles, self._index))
-                within: tuple[Row, Row] = {column: 1.0} if column != own else {}, {}
+                within: tuple[SparseRow, SparseRow] = {column: 1.0} if column != own else {}, {}
                 if part.stocked:
                     self._opaque.add(column)
             else:
-                within = self._holds(inner)
-            add_to(held, within[0], part.share * material.dilution)
-            add_to(guessed, within[not material.presence_only], part.share * material.dilution)
+                within = self._fractions(inner)
+            add_to(fractions, within[0], part.share * material.dilution)
+            add_to(
+                guessed,
+                within[0] if material.presence_only else within[1],
+                part.share * material.dilution,
+            )
         if material.parts and all(part.stocked for part in material.parts):
             self._accords.add(own)
         listed = 0 if material.presence_only else sum(part.share for part in material.parts)
@@ -111,9 +145,9 @@ class Inventory:
             self._opaque.add(own)
         if material.solvent and material.dilution < 1:
             solvent = self._column(identify(material.solvent, "", "", self._index))
-            add_to(held, {solvent: 1.0}, 1 - material.dilution)
-        self._held[row] = held, guessed
-        return held, guessed
+            add_to(fractions, {solvent: 1.0}, 1 - material.dilution)
+        self._fractions_by_row[row] = fractions, guessed
+        return fractions, guessed
 
     def _rules(self, limits: UseLimits) -> Iterable[tuple[str, float, set[int]]]:
         for limit in limits.limits:
@@ -123,7 +157,7 @@ class Inventory:
                 columns = set().union(*map(self._matching, named))
                 if columns:
                     yield limit.name, most, columns
-        strictest: dict[int, tuple[float, Identity]] = {}
+        strictest: dict[int, tuple[float, SubstanceIdentity]] = {}
         rows = zip(self._palette.materials, self._identities, self._own, strict=True)
         for material, identity, own in rows:
             if material.limit is not None and material.limit < strictest.get(own, (2,))[0]:
@@ -132,7 +166,7 @@ class Inventory:
             name = f"{identity.name} (palette)" if limits.limits else identity.name
             yield name, most, self._matching(identity) if identity.smiles else {own}
 
-    def _matching(self, identity: Identity) -> set[int]:
+    def _matching(self, identity: SubstanceIdentity) -> set[int]:
         """Where either leaves the stereo form open, it is taken to be the limited one."""
         forms = self._forms.get(identity.family, {})
         same = {

@@ -1,16 +1,21 @@
-"""A formula: grams of named materials, and its saved versions."""
+"""A formula: grams of named materials, its saved versions, and edits of its amounts."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.materials import Material, Part, check_range, name_key
+from olfgui.model.stats.arrays import Floats
 
 
 @dataclass(frozen=True)
 class Line:
+    """An amount of one material in a formula."""
+
     material: str
     """A name in the palette. One that is not there is weighed, with unknown smell and price."""
     grams: float
@@ -27,6 +32,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Formula:
+    """Lines to weigh out, in grams."""
+
     name: str = "Formula"
     lines: tuple[Line, ...] = ()
     product_share: float = 1.0
@@ -83,7 +90,7 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Versions:
+class FormulaVersions:
     """The formula being edited, and the versions saved of it, oldest first."""
 
     current: Formula = Formula()
@@ -93,7 +100,7 @@ class Versions:
     def labels(self) -> tuple[str, ...]:
         return tuple(f"{saved.name} v{number}" for number, saved in enumerate(self.saved, 1))
 
-    def with_version(self, note: str = "") -> Versions:
+    def with_version(self, note: str = "") -> FormulaVersions:
         """Save the current formula as the next version."""
         version = replace(self.current, note=note or self.current.note)
         return replace(self, saved=(*self.saved, version))
@@ -102,6 +109,34 @@ class Versions:
         return {"current": self.current.to_fields(), "saved": [f.to_fields() for f in self.saved]}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> Versions:
+    def from_fields(fields: Mapping[str, Any]) -> FormulaVersions:
         saved = tuple(map(Formula.from_fields, fields["saved"]))
-        return Versions(Formula.from_fields(fields["current"]), saved)
+        return FormulaVersions(Formula.from_fields(fields["current"]), saved)
+
+
+def with_shares(formula: Formula, shares: Mapping[int, float], batch: float) -> Formula:
+    """By line. The other lines keep their grams, and so set the batch if they have any."""
+    others = sum(line.grams for row, line in enumerate(formula.lines) if row not in shares)
+    if others and sum(shares.values()) >= 1:
+        raise InputError("That leaves no share for the other lines.")
+    if others:
+        batch = others / (1 - sum(shares.values()))
+    for row, share in shares.items():
+        formula = formula.with_grams(row, share * batch)
+    return formula
+
+
+def with_dilution(line: Line, wanted: float, stocked: float) -> Line:
+    """The same neat amount, from a solution with the `wanted` share of neat material."""
+    dilution = round(wanted / stocked, 12)
+    if dilution > 1:
+        raise InputError(f"the palette has it at {100 * stocked:g}%, so it cannot be stronger.")
+    return replace(line, grams=line.grams * line.dilution / dilution, dilution=dilution)
+
+
+def changed_count(first: Floats, second: Floats) -> int:
+    """Of two formulas' shares. Those that moved only because another did are not counted."""
+    both = (first > 0) & (second > 0)
+    ratios = second[both] / first[both]
+    in_step = np.isclose(ratios, ratios[:, None], rtol=1e-6).sum(axis=1).max(initial=0)
+    return int(((first > 0) | (second > 0)).sum() - in_step)

@@ -7,30 +7,18 @@ from typing import Any
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.materials import Material, check_range
+from olfgui.model.mixture.profiles import TargetProfile
 from olfgui.model.stats.arrays import Floats
 
-
-@dataclass(frozen=True)
-class Profile:
-    """A rated sample, or a profile edited by hand. Descriptors that it leaves out are free."""
-
-    name: str
-    values: tuple[tuple[str, float], ...]
-
-    def to_fields(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> Profile:
-        return Profile(fields["name"], tuple((name, value) for name, value in fields["values"]))
-
-
-Smell = Profile | Formula | Material
+Smell = TargetProfile | Formula | Material
 """A material need not be in the palette: it may be a food, or a GC-MS analysis."""
+_SMELLS: dict[str, Any] = {"profile": TargetProfile, "formula": Formula, "material": Material}
 
 
 @dataclass(frozen=True)
 class Match:
+    """A new formula that smells like the target."""
+
     target: Smell
 
 
@@ -59,6 +47,8 @@ class Hide:
 
 @dataclass(frozen=True)
 class Shift:
+    """The formula, with more or less of some descriptors."""
+
     formula: Formula
     changes: tuple[tuple[str, float], ...] = ()
     """Descriptors, each with a change from -1 (none left) to 1 (as much as the palette has)."""
@@ -68,12 +58,16 @@ class Shift:
 
 @dataclass(frozen=True)
 class Replace:
+    """The formula without one material, smelling as nearly the same as it can."""
+
     formula: Formula
     material: str
 
 
 @dataclass(frozen=True)
 class Cheapen:
+    """The formula at a lower cost, smelling as nearly the same as it can."""
+
     formula: Formula
     saving: float = 0.25
     """The share of the cost to save."""
@@ -81,6 +75,8 @@ class Cheapen:
 
 @dataclass(frozen=True)
 class Shorten:
+    """The formula with no more than this many materials, solvents apart."""
+
     formula: Formula
     materials: int
 
@@ -96,7 +92,7 @@ Goal = Match | Mask | Hide | Shift | Replace | Cheapen | Shorten | Split
 
 
 @dataclass(frozen=True)
-class Bound:
+class MaterialBound:
     """A material's share of the formula's mass, as it is stocked. Equal ends lock it."""
 
     material: str
@@ -109,14 +105,14 @@ class Bound:
 
 
 @dataclass(frozen=True)
-class Constraints:
-    """The use limits are the bench's, and always hold."""
+class DesignConstraints:
+    """What a design must keep to. The use limits are the bench's, and always hold."""
 
     only: tuple[str, ...] | None = None
     """The materials that a design may bring in. By default all of the palette."""
     max_materials: int | None = 8
     """Solvents do not count. A design that starts from a longer formula may stay as long."""
-    bounds: tuple[Bound, ...] = ()
+    bounds: tuple[MaterialBound, ...] = ()
     max_cost: float | None = None
     """Per kilogram. Materials with no price are then left out."""
     batch: float = 100.0
@@ -136,17 +132,17 @@ class Constraints:
         return {**vars(self), "bounds": [vars(bound).copy() for bound in self.bounds]}
 
     @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> Constraints:
+    def from_fields(fields: Mapping[str, Any]) -> DesignConstraints:
         nested: dict[str, Any] = {
             "only": None if fields["only"] is None else tuple(fields["only"]),
-            "bounds": tuple(Bound(**bound) for bound in fields["bounds"]),
+            "bounds": tuple(MaterialBound(**bound) for bound in fields["bounds"]),
         }
-        return Constraints(**{**fields, **nested})
+        return DesignConstraints(**{**fields, **nested})
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    """The profiles are over the bench's descriptors."""
+    """A formula, and profiles over the bench's descriptors to judge it by."""
 
     formula: Formula
     """Not yet rounded."""
@@ -167,13 +163,14 @@ class Proposal:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class DesignResult:
+    """What `design_formula` proposes, and a sentence on how close that comes."""
+
     proposals: tuple[Proposal, ...]
     """One, or one for each malodor."""
     sentence: str
 
 
-_SMELLS: dict[str, Any] = {"profile": Profile, "formula": Formula, "material": Material}
 _GOALS: dict[str, Any] = {
     "match": Match,
     "mask": Mask,

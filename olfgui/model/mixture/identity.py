@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from olfgui.model.data import molecules
 from olfgui.model.data.molecules import (
     Molecule,
     NameIndex,
@@ -15,6 +16,9 @@ from olfgui.model.data.molecules import (
     parse_smiles,
 )
 from olfgui.model.data.molecules.structures import chem
+from olfgui.model.errors import InputError
+from olfgui.model.mixture import quantities
+from olfgui.model.mixture.materials import Material, Part
 from olfgui.model.mixture.quantities import without_dilution
 
 NO_STEREO = "UHFFFAOY"
@@ -63,10 +67,12 @@ _SYNONYMS = {
     for name in names
 }
 _STEREO = re.compile(r"^((\((\d*[EZRS],? ?)+\)|\([-+±/]+\)|cis|trans|dl|[dlEZ])[- ])+", re.I)
+LazyNameIndex = Callable[[], NameIndex]
+"""The index of names takes over a second to build, so it is asked for only where it is needed."""
 
 
 @dataclass(frozen=True)
-class Identity:
+class SubstanceIdentity:
     name: str
     """Without a dilution that was written in it."""
     cas: str = ""
@@ -89,37 +95,39 @@ class Identity:
         return tuple(filter(None, (self.cas, name_key(self.name))))
 
 
-Index = Callable[[], NameIndex]
-"""The index of names takes over a second to build, so it is asked for only where it is needed."""
-
-
-def identify(name: str, cas: str, smiles: str, index: Index = name_index) -> Identity:
+def identify(
+    name: str, cas: str, smiles: str, index: LazyNameIndex = name_index
+) -> SubstanceIdentity:
     """The SMILES goes before the CAS number, and that before the name."""
     return _as_written(name, cas, smiles) or _looked_up(name, cas, smiles, index())
 
 
-def _plain(name: str) -> str:
+def _substance_name(name: str) -> str:
     name = without_dilution(name)[0]
     return _SHORT_NAMES.get(name, name)
 
 
 @lru_cache(maxsize=200_000)
-def _as_written(written: str, cas: str, smiles: str) -> Identity | None:
-    name, cas = _plain(written), cas_number(cas)
+def _as_written(written: str, cas: str, smiles: str) -> SubstanceIdentity | None:
+    name, cas = _substance_name(written), cas_number(cas)
     if smiles:
-        return Identity(name, cas, smiles, _is_solvent(smiles)) if inchikey(smiles) else None
+        return (
+            SubstanceIdentity(name, cas, smiles, _is_solvent(smiles)) if inchikey(smiles) else None
+        )
     solvent = _SOLVENT_NAMES.get(name_key(cas), _SOLVENT_NAMES.get(name_key(name)))
     if solvent is not None:
-        return Identity(name, cas, solvent, True)
+        return SubstanceIdentity(name, cas, solvent, True)
     if _NATURAL.search(name):
         # Some catalogues list an oil's CAS number under one of its constituents.
-        return Identity(name, cas, problem="It is a natural. Give its composition or odor words.")
+        return SubstanceIdentity(
+            name, cas, problem="It is a natural. Give its composition or odor words."
+        )
     return None
 
 
 @lru_cache(maxsize=200_000)
-def _looked_up(written: str, cas: str, bad_smiles: str, index: NameIndex) -> Identity:
-    name, cas = _plain(written), cas_number(cas)
+def _looked_up(written: str, cas: str, bad_smiles: str, index: NameIndex) -> SubstanceIdentity:
+    name, cas = _substance_name(written), cas_number(cas)
     problem = bad_smiles and index.resolve(bad_smiles, False).problem
     # French and German add or drop a final e, as in vanilline and Indol.
     spellings = [written, name, name[:-1] if name.endswith("e") else f"{name}e"]
@@ -130,11 +138,15 @@ def _looked_up(written: str, cas: str, bad_smiles: str, index: NameIndex) -> Ide
     if cas and not _MIXTURE_CAS.match(cas):
         lookups.insert(0, index.resolve(cas, suggest=False, smiles=False))
         numbered = lookups[0].molecule
-    if named and numbered and _formula(named.smiles) != _formula(numbered.smiles):
+    if (
+        named
+        and numbered
+        and _molecular_formula(named.smiles) != _molecular_formula(numbered.smiles)
+    ):
         problem = f"{cas} is the CAS number of {numbered.name}. Correct it, or give the SMILES."
     elif found := numbered or named:
-        return Identity(name, cas or found.cas, found.smiles, _is_solvent(found.smiles))
-    return Identity(name, cas, problem=problem or lookups[0].problem)
+        return SubstanceIdentity(name, cas or found.cas, found.smiles, _is_solvent(found.smiles))
+    return SubstanceIdentity(name, cas, problem=problem or lookups[0].problem)
 
 
 def _in_any_form(name: str, index: NameIndex) -> Molecule | None:
@@ -146,7 +158,7 @@ def _in_any_form(name: str, index: NameIndex) -> Molecule | None:
     )
 
 
-def _formula(smiles: str) -> str:
+def _molecular_formula(smiles: str) -> str:
     """Trade names and CAS numbers often stand for different isomers of one product."""
     from olfgui.model.data.toolkit import rdMolDescriptors
 
@@ -160,3 +172,35 @@ def _is_solvent(smiles: str) -> bool:
 @lru_cache(maxsize=1)
 def _solvent_keys() -> frozenset[str]:
     return frozenset(inchikey(smiles)[:14] for smiles in _SOLVENTS if smiles)
+
+
+def material_from_name(name: str) -> Material:
+    """A new material. Its name may hold its dilution, as in "Indole 10% in DPG"."""
+    _, dilution, solvent = quantities.without_dilution(name)
+    return Material(name, dilution=dilution or 1.0, solvent=solvent)
+
+
+def with_molecule(text: str, material: Material) -> Material:
+    """As the molecule of this name, CAS number or SMILES."""
+    lookup = molecules.name_index().resolve(text)
+    if lookup.molecule is None:
+        raise InputError(lookup.problem)
+    return replace(material, smiles=lookup.molecule.smiles, cas=material.cas or lookup.molecule.cas)
+
+
+def with_smiles(material: Material, text: str) -> Material:
+    if text:
+        molecules.parse_smiles(text)
+    return replace(material, smiles=text)
+
+
+def with_cas[Substance: (Material, Part)](substance: Substance, text: str) -> Substance:
+    if text and not molecules.is_valid_cas(text):
+        raise InputError(f'"{text}" is no CAS number, or it has a typing error.')
+    cas = molecules.cas_number(text)
+    # The structure goes before the number, so one that contradicts it must not stay.
+    found = molecules.name_index().resolve(cas, suggest=False).molecule if cas else None
+    if found and substance.smiles:
+        same = molecules.skeleton_key(found.smiles) == molecules.skeleton_key(substance.smiles)
+        substance = substance if same else replace(substance, smiles=found.smiles)
+    return replace(substance, cas=cas)

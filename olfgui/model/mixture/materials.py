@@ -1,15 +1,41 @@
-"""What stands on the perfumer's shelf."""
+"""Materials, the palette that holds them, and the user's table of use limits."""
 
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from olfgui.model.data.demo import starter_materials
 from olfgui.model.errors import InputError
+
+if TYPE_CHECKING:
+    pass
 
 MAX_MATERIALS = 100_000
 MAX_NESTING = 50
+UNRESTRICTED = 1.0
+DILUENT, DILUENT_PRICE = "DPG", 4.0
+
+
+class Origin(StrEnum):
+    """Where a profile or a strength comes from."""
+
+    OWN = "your own"
+    WORDS = "from your words"
+    MEASURED = "measured"
+    LABELLED = "model-labelled"
+    PREDICTED = "predicted"
+    DOSE_RESPONSE = "dose-response"
+    THRESHOLD = "threshold"
+    ESTIMATED = "estimated"
+    PARTS = "from its parts"
+    PARTS_ESTIMATED = "from its parts, partly estimated"
+    PARTS_PREDICTED = "from its parts, partly predicted"
+    PARTS_UNKNOWN = "from its parts, partly unknown"
+    SOLVENT = "solvent"
+    UNKNOWN = "unknown"
 
 
 def name_key(name: str) -> str:
@@ -43,7 +69,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Material:
-    """None and "" mean unknown. A bad value raises InputError."""
+    """One bottle, natural or accord. None and "" mean unknown. A bad value raises InputError."""
 
     name: str
     cas: str = ""
@@ -99,7 +125,7 @@ class Material:
 
 @dataclass(frozen=True)
 class Palette:
-    """Names are all different, and no accord contains itself. Else InputError is raised."""
+    """Materials with distinct names, of which no accord contains itself."""
 
     materials: tuple[Material, ...] = ()
     currency: str = ""
@@ -137,8 +163,8 @@ class Palette:
 
     def without(self, names: Iterable[str]) -> Palette:
         gone = set(map(name_key, names))
-        kept = tuple(m for m in self.materials if name_key(m.name) not in gone)
-        return replace(self, materials=kept)
+        remaining = tuple(m for m in self.materials if name_key(m.name) not in gone)
+        return replace(self, materials=remaining)
 
     def _depth(self, material: Material, within: tuple[str, ...], depths: dict[str, int]) -> int:
         if material.name in within:
@@ -160,3 +186,65 @@ class Palette:
     @staticmethod
     def from_fields(fields: Mapping[str, Any]) -> Palette:
         return Palette(tuple(map(Material.from_fields, fields["materials"])), fields["currency"])
+
+
+@dataclass(frozen=True)
+class UseLimit:
+    """One row of that table. It holds for the sum of all the substances that it names."""
+
+    name: str
+    cas: tuple[str, ...]
+    most: tuple[float | None, ...]
+    """By category, the greatest share of the finished product. 0 is prohibited, None unknown."""
+
+
+@dataclass(frozen=True)
+class UseLimits:
+    """A table of use limits, such as IFRA's, with a column for each category of product."""
+
+    limits: tuple[UseLimit, ...] = ()
+    categories: tuple[str, ...] = ()
+    category: str = ""
+    """The one in use. Until one is chosen, the strictest of them holds for each substance."""
+
+    def most(self, limit: UseLimit) -> float | None:
+        if self.category in self.categories:
+            return limit.most[self.categories.index(self.category)]
+        known = min((most for most in limit.most if most is not None), default=None)
+        return None if known == UNRESTRICTED and None in limit.most else known
+
+    def to_fields(self) -> dict[str, Any]:
+        return {**vars(self), "limits": [vars(limit).copy() for limit in self.limits]}
+
+    @staticmethod
+    def from_fields(fields: Mapping[str, Any]) -> UseLimits:
+        limits = (UseLimit(f["name"], tuple(f["cas"]), tuple(f["most"])) for f in fields["limits"])
+        return UseLimits(tuple(limits), tuple(fields["categories"]), fields["category"])
+
+
+NO_LIMITS = UseLimits()
+
+
+def starter_palette() -> Palette:
+    """The demo's common aroma chemicals and solvents, with illustrative prices per kilogram."""
+    return Palette(_starter_materials("material", "solvent"))
+
+
+def starter_malodors() -> tuple[Material, ...]:
+    return _starter_materials("malodor")
+
+
+def _starter_materials(*roles: str) -> tuple[Material, ...]:
+    return tuple(
+        Material(
+            each.name,
+            each.cas,
+            each.smiles,
+            each.dilution,
+            DILUENT if each.dilution < 1 else "",
+            each.price and round(DILUENT_PRICE + each.dilution * (each.price - DILUENT_PRICE), 2),
+            demo=True,
+        )
+        for each in starter_materials()
+        if each.role in roles
+    )

@@ -1,8 +1,9 @@
 """Where profiles come from: a dataset's own ratings, a model learned from them, or odor words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,8 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import inchikey, name_key, with_structures
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.mixture.bench import Origin
-from olfgui.model.mixture.goals import Profile
 from olfgui.model.mixture.identity import NO_STEREO
+from olfgui.model.mixture.materials import Origin
 from olfgui.model.predict import PredictionModel, cached_train, parse_wish
 from olfgui.model.predict.method import mean_filled
 from olfgui.model.progress import Progress, part_of, silent
@@ -26,9 +26,29 @@ BATCH = 2000
 """Structures predicted at a time. It bounds the memory, and what a stop loses."""
 
 
+@dataclass(frozen=True)
+class TargetProfile:
+    """A rated sample, or a profile edited by hand. Descriptors that it leaves out are free."""
+
+    name: str
+    values: tuple[tuple[str, float], ...]
+
+    def to_fields(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    @staticmethod
+    def from_fields(fields: Mapping[str, Any]) -> TargetProfile:
+        return TargetProfile(
+            fields["name"], tuple((name, value) for name, value in fields["values"])
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class OdorModel:
-    """It remembers its predictions, so keep it from one `work_out` to the next."""
+    """Gives a profile for a structure, a name or odor words, in the units of its ratings.
+
+    It remembers its predictions, so keep it from one `work_out` to the next.
+    """
 
     name: str
     descriptors: tuple[str, ...]
@@ -61,15 +81,15 @@ class OdorModel:
         units = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-300)
         return np.asarray(np.degrees(np.arccos((units @ units.T).round(14).clip(-1, 1))))
 
-    def sample(self, row: int) -> Profile:
+    def sample(self, row: int) -> TargetProfile:
         values = zip(self.descriptors, self.ratings[row].tolist(), strict=True)
-        return Profile(self.sample_names[row], tuple(values))
+        return TargetProfile(self.sample_names[row], tuple(values))
 
     def of_name(self, name: str) -> Floats | None:
         row = self._rows.get(name_key(name))
         return None if row is None else self.ratings[row]
 
-    def learn_structures(self, smiles: Iterable[str], progress: Progress = silent) -> None:
+    def predict_structures(self, smiles: Iterable[str], progress: Progress = silent) -> None:
         new = [text for text in dict.fromkeys(smiles) if text and text not in self._profiles]
         if not self.predictor:
             return
@@ -105,7 +125,7 @@ class OdorModel:
         """For a structure that has been through `learn_structures`."""
         return self._profiles.get(smiles)
 
-    def adopted(self, values: Sequence[tuple[str, float]]) -> Floats | None:
+    def convert_profile(self, values: Sequence[tuple[str, float]]) -> Floats | None:
         """Ratings from anywhere, in these descriptors. NaN for one that they leave open.
 
         Ratings on other descriptors count as odor words, weighted by their squares. None if too
@@ -188,15 +208,15 @@ def default_model(progress: Progress = silent) -> OdorModel:
     entries = [catalogue()[name] for name in (DEFAULT_DATA[0], *TAG_SETS)]
     at_hand = [entry for entry in entries if entry.at_hand()]
     chosen: list[Entry] = at_hand[: 2 if at_hand and at_hand[0] is entries[0] else 1]
-    kept = _kept(tuple(str(entry.fetch()) for entry in chosen))
-    if not kept:
+    cached = _model_cache(tuple(str(entry.fetch()) for entry in chosen))
+    if not cached:
         loaded = [load_public(entry, part_of(progress, 0, 0.1)) for entry in chosen]
         dataset, *also = loaded or [demo_materials()]
-        kept.append(odor_model(dataset, also, part_of(progress, 0.1, 1)))
-    return kept[0]
+        cached.append(odor_model(dataset, also, part_of(progress, 0.1, 1)))
+    return cached[0]
 
 
 @lru_cache(maxsize=2)
-def _kept(folders: tuple[str, ...]) -> list[OdorModel]:
+def _model_cache(folders: tuple[str, ...]) -> list[OdorModel]:
     """A place for the model of these folders, since `progress` must be no part of the key."""
     return []

@@ -1,4 +1,4 @@
-"""Amounts as perfumers write them, in a file or in a cell of the window.
+"""Amounts as perfumers write them, in a file or in a cell of a table.
 
 Each function gives None for a blank and raises InputError for what it cannot read. `unit` is what
 a bare number is multiplied by, and `decimal` settles only forms such as 1,234.
@@ -7,6 +7,8 @@ a bare number is multiplied by, and `decimal` settles only forms such as 1,234.
 import math
 import re
 import unicodedata
+
+import numpy as np
 
 from olfgui.model.errors import InputError
 
@@ -53,8 +55,8 @@ def plain(text: str) -> str:
     if text.isascii():
         return " ".join(text.lower().split())
     letters = unicodedata.normalize("NFKD", text.casefold())
-    kept = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(kept.replace("\u03bc", "µ").replace("−", "-").split())
+    remaining = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(remaining.replace("\u03bc", "µ").replace("−", "-").split())
 
 
 def is_blank(text: str) -> bool:
@@ -176,6 +178,11 @@ def strength(text: str, unit: float = 1.0, decimal: str = ".") -> float | None:
     if plain(text) in _STRENGTHS:
         return _STRENGTHS[plain(text)]
     return None if is_blank(text) else number(plain(text).strip("x× "), decimal) * unit
+
+
+def percent(fraction: float) -> str:
+    """To four significant digits, and never with an exponent."""
+    return np.format_float_positional(100 * fraction, 4, fractional=False, trim="-") + "%"
 
 
 def _at_most_all(fraction: float, text: str) -> float:

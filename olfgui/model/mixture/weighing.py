@@ -1,30 +1,49 @@
-"""The arithmetic of a formula: amounts, cost, stock and use limits. It takes a millisecond."""
+"""The arithmetic of a formula: amounts, cost, stock, use limits, and rounding to a balance."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from olfgui.model.mixture.bench import Bench, Origin
-from olfgui.model.mixture.formula import Formula
-from olfgui.model.mixture.materials import name_key
+from olfgui.model.errors import InputError
+from olfgui.model.mixture.bench import BenchModel
+from olfgui.model.mixture.formula import Formula, Line
+from olfgui.model.mixture.materials import Origin, check_range, name_key
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 
 SLACK = 1 + 1e-9
 """An amount that is at its limit is not put over it by floating-point error."""
+LimitStatus = Literal["over", "unknown", "within"]
+FEWEST_STEPS = 5
+"""Less than this many of the balance's steps is too small to weigh: it may be 10% off."""
+MOST_SHRUNK = 1.25
+"""Up to this, the solvent that solutions bring is taken off all lines, so that the batch stays."""
+MOST_STEPS = 1e12
 
 
-Status = Literal["over", "unknown", "within"]
+def solvent_share(weighing: Weighing) -> float:
+    """What its dilutions bring in. A line of pure solvent is not counted."""
+    return float((weighing.grams - weighing.neat_grams).sum()) / (weighing.formula.grams or 1)
+
+
+def try_rounding(bench: BenchModel, formula: Formula, step: float) -> tuple[RoundedFormula, str]:
+    """The formula rounded, or else as it is, with why it cannot be weighed."""
+    try:
+        return round_formula(bench, formula, step), ""
+    except InputError as error:
+        return RoundedFormula(formula, ()), str(error)
 
 
 @dataclass(frozen=True)
 class LimitCheck:
+    """How much of a substance the finished product holds, against its limit. Both are fractions."""
+
     name: str
     share: float
     """Of the finished product, summed over all the materials that hold it."""
     most: float | None
-    status: Status
+    status: LimitStatus
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +73,8 @@ class Weighing:
     short_of_stock: tuple[str, ...]
 
 
-def weigh(bench: Bench, formula: Formula) -> Weighing:
+def weigh(bench: BenchModel, formula: Formula) -> Weighing:
+    """The formula's amounts, cost and predicted smell, line by line."""
     lines, total = formula.lines, formula.grams or 1
     rows = [bench.palette.row(line.material) for line in lines]
     materials = [None if row is None else bench.palette.materials[row] for row in rows]
@@ -93,7 +113,7 @@ def weigh(bench: Bench, formula: Formula) -> Weighing:
     )
 
 
-def _limited(bench: Bench, rows: Ints, in_product: Floats) -> tuple[Floats, Bools, Bools]:
+def _rule_shares(bench: BenchModel, rows: Ints, in_product: Floats) -> tuple[Floats, Bools, Bools]:
     """For each rule: the share of the product, whether it is over, and whether that is unknown."""
     rules = bench.rules
     shares, guessed = in_product @ rules.content[rows], in_product @ rules.unmeasured[rows]
@@ -101,15 +121,15 @@ def _limited(bench: Bench, rows: Ints, in_product: Floats) -> tuple[Floats, Bool
     return shares, over, (guessed > 0) & (rules.most < 1)
 
 
-def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
+def check_limits(bench: BenchModel, formula: Formula) -> tuple[LimitCheck, ...]:
     """Everything in the formula: first what is over its limit, then what has no known limit."""
     rows, amounts = bench.amounts(formula)
     in_product = amounts * formula.product_share
     rules, contents = bench.rules, bench.contents
-    shares, over, unknown = _limited(bench, rows, in_product)
+    shares, over, unknown = _rule_shares(bench, rows, in_product)
     checks, solvents = [], set()
     for rule in np.flatnonzero(shares):
-        status: Status = "over" if over[rule] else "unknown" if unknown[rule] else "within"
+        status: LimitStatus = "over" if over[rule] else "unknown" if unknown[rule] else "within"
         share, most = float(shares[rule]), float(rules.most[rule])
         checks.append(LimitCheck(rules.names[rule], share, most, status))
     held = in_product @ contents.content[rows]
@@ -124,13 +144,13 @@ def check_limits(bench: Bench, formula: Formula) -> tuple[LimitCheck, ...]:
     return tuple(sorted(checks, key=lambda c: (c.status, c.name in solvents, -c.share)))
 
 
-def line_statuses(bench: Bench, formula: Formula) -> tuple[Status, ...]:
+def line_statuses(bench: BenchModel, formula: Formula) -> tuple[LimitStatus, ...]:
     """For each line, the worst of the limits that it counts toward.
 
     That the solvent of a dilution has no known limit is left to `check_limits` to say.
     """
     rows, amounts = bench.amounts(formula)
-    _, over, unknown = _limited(bench, rows, amounts * formula.product_share)
+    _, over, unknown = _rule_shares(bench, rows, amounts * formula.product_share)
     feeds = bench.rules.content[rows]
     contents, held = bench.contents, bench.contents.content[rows]
     unregulated = np.where(
@@ -138,7 +158,7 @@ def line_statuses(bench: Bench, formula: Formula) -> tuple[Status, ...]:
         held @ (contents.unregulated & ~contents.solvent),
         held @ contents.unregulated,
     )
-    statuses: dict[int | None, Status] = {
+    statuses: dict[int | None, LimitStatus] = {
         int(row): "over" if too_much else "unknown" if doubt else "within"
         for row, too_much, doubt in zip(
             rows, feeds @ over, feeds @ unknown + unregulated, strict=True
@@ -149,7 +169,7 @@ def line_statuses(bench: Bench, formula: Formula) -> tuple[Status, ...]:
     )
 
 
-def unknown_compositions(bench: Bench, formula: Formula) -> tuple[str, ...]:
+def unknown_compositions(bench: BenchModel, formula: Formula) -> tuple[str, ...]:
     """What may hold limited substances that `check_limits` cannot count."""
     rows, amounts = bench.amounts(formula)
     held = (amounts @ bench.contents.content[rows] > 0) & bench.contents.opaque
@@ -157,7 +177,9 @@ def unknown_compositions(bench: Bench, formula: Formula) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class FormulaComparison:
+    """Two formulas side by side."""
+
     first: Weighing
     second: Weighing
     materials: tuple[str, ...]
@@ -169,7 +191,8 @@ class Comparison:
     """Between their smells, as `OdorModel.distances` gives it. NaN if one has none."""
 
 
-def compare(bench: Bench, first: Formula, second: Formula) -> Comparison:
+def compare(bench: BenchModel, first: Formula, second: Formula) -> FormulaComparison:
+    """How two formulas differ in their percentages and in their predicted smell."""
     spellings = {name_key(name): name for name in (*second.fractions(), *first.fractions())}
     before, after = (
         dict.fromkeys(spellings, 0.0) | {name_key(n): 100 * f for n, f in one.fractions().items()}
@@ -177,7 +200,7 @@ def compare(bench: Bench, first: Formula, second: Formula) -> Comparison:
     )
     keys = sorted(spellings, key=lambda key: -math.fabs(after[key] - before[key]))
     one, other = weigh(bench, first), weigh(bench, second)
-    return Comparison(
+    return FormulaComparison(
         one,
         other,
         tuple(spellings[key] for key in keys),
@@ -185,3 +208,107 @@ def compare(bench: Bench, first: Formula, second: Formula) -> Comparison:
         np.array([after[key] for key in keys]),
         float(bench.model.distances(np.array([one.profile, other.profile]))[0, 1]),
     )
+
+
+@dataclass(frozen=True)
+class RoundedFormula:
+    """A formula that a balance can weigh."""
+
+    formula: Formula
+    """Line for line as given, in whole steps. Show the profile of this one."""
+    diluted: tuple[Line, ...]
+    """Its lines that were too small to weigh, and are now weighed from a solution."""
+
+
+def round_formula(bench: BenchModel, formula: Formula, step: float = 0.01) -> RoundedFormula:
+    """Round to the balance's step in grams, without going over a use limit, cost or stock.
+
+    A line that is too small is weighed from a 10%, 1%, … solution, whose solvent comes off the
+    formula's own if it has enough. Limits that the exact formula breaks are left to be seen.
+    """
+    check_range("The balance's step", step, zero=False)
+    exact = np.array([line.grams for line in formula.lines]) / step
+    if not exact.any():
+        return RoundedFormula(formula, ())
+    if exact.max() < FEWEST_STEPS:
+        raise InputError(
+            f"A batch of {formula.grams:g} g is too small for a balance with steps of {step:g} g."
+        )
+    if exact.sum() > MOST_STEPS:
+        raise InputError(f"No balance weighs {formula.grams:g} g in steps of {step:g} g.")
+    rows = [bench.palette.row(line.material) for line in formula.lines]
+    solvent = np.array([bench.is_solvent(line.material) for line in formula.lines])
+    # What is in whole steps already can be weighed as it stands.
+    whole = np.isclose(exact, exact.round(), 1e-9, 0)
+    small = (exact < FEWEST_STEPS) & ~whole & ~solvent
+    factors = np.ones(len(exact))
+    factors[small] = 10 ** np.ceil(np.log10(FEWEST_STEPS) - np.log10(exact[small]))
+    wanted = exact * factors
+    if solvent.any():
+        main = int(np.argmax(exact * solvent))
+        wanted[main] = max(wanted[main] - (wanted.sum() - exact.sum()), 0)
+    if not whole[~small].all() and wanted.sum() < MOST_SHRUNK * exact.sum():
+        wanted *= exact.sum() / wanted.sum()
+    dilutions = np.array([line.dilution for line in formula.lines]) / factors
+    shares, stocks = _constraint_loads(bench, formula, rows, step)
+    given, total = exact * dilutions * factors, round(wanted.sum())
+    loads = np.hstack(
+        [
+            shares[:, given @ shares <= SLACK * exact.sum()] / total,
+            stocks[:, given @ stocks <= SLACK],
+        ]
+    )
+    locked = np.array([line.locked for line in formula.lines])
+    importance = np.where(solvent, 1e-6, 1) * np.where(locked, 1e9, 1)
+    steps = _whole_steps(wanted, total, loads * dilutions[:, None], importance)
+    if steps is None:
+        raise InputError(
+            f"{formula.name} cannot be rounded to {step:g} g within its limits and the stock. "
+            "Add a little solvent, or choose another batch."
+        )
+    lines = tuple(
+        replace(line, grams=float(f"{count * step:.14g}"), dilution=float(f"{dilution:.12g}"))
+        for line, count, dilution in zip(formula.lines, steps, dilutions, strict=True)
+    )
+    return RoundedFormula(
+        replace(formula, lines=lines), tuple(lines[i] for i in np.flatnonzero(small))
+    )
+
+
+def _constraint_loads(
+    bench: BenchModel, formula: Formula, rows: list[int | None], step: float
+) -> tuple[Floats, Floats]:
+    """Lines × limits, and lines × stocks: the part that the whole batch, or one step, uses up."""
+    used = sorted({row for row in rows if row is not None})
+    is_of = np.array([[row == other for other in used] for row in rows], dtype=float)
+    content = bench.rules.content[used]
+    rules = np.unique(content.indices)
+    rules = rules[bench.rules.most[rules] > 0]
+    shares = is_of @ content[:, rules].toarray() * formula.product_share / bench.rules.most[rules]
+    if formula.max_cost:
+        prices = np.array([bench.palette.materials[row].price or 0 for row in used])
+        shares = np.column_stack([shares, is_of @ prices / formula.max_cost])
+    stocks = np.array([bench.palette.materials[row].stock or np.inf for row in used])
+    return shares, is_of * step / stocks
+
+
+def _whole_steps(wanted: Floats, total: int, loads: Floats, importance: Floats) -> Floats | None:
+    """Steps that sum to `total` with `steps @ loads` ≤ 1. Each move is the least felt one."""
+    steps = wanted.round()
+
+    def penalty(change: int) -> Floats:
+        off = np.abs(steps + change - wanted) - np.abs(steps - wanted)
+        return np.where(off < 0, off, off * importance / np.maximum(wanted, 1))
+
+    while len(over := np.flatnonzero(steps @ loads > SLACK)):
+        relief = np.where(steps > 0, loads[:, over[0]], 0)
+        # Taking from a line that holds only a trace would not help.
+        steps[np.argmin(np.where(relief >= relief.max() / 10, penalty(-1), np.inf))] -= 1
+    while steps.sum() > total:
+        steps[np.argmin(np.where(steps > 0, penalty(-1), np.inf))] -= 1
+    while steps.sum() < total:
+        room = (steps @ loads + loads <= SLACK).all(axis=1) & (wanted > 0)
+        if not room.any():
+            return None
+        steps[np.argmin(np.where(room, penalty(1), np.inf))] += 1
+    return steps

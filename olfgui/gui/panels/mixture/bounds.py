@@ -5,8 +5,8 @@ from math import nan
 
 from olfgui.gui.panels.mixture import lines
 from olfgui.gui.widgets.editable_table import TICKED
-from olfgui.model.mixture import Bench, Formula, Weighing, quantities
-from olfgui.model.mixture.kept.settings import Settings
+from olfgui.model.mixture import BenchModel, Formula, Weighing, quantities
+from olfgui.model.mixture.storage import MixtureSettings
 from olfgui.report.table import Column
 
 LEAST, MOST = "Least %", "Most %"
@@ -15,7 +15,7 @@ Bounds = tuple[tuple[str, float, float], ...]
 
 
 def proposal_columns(
-    bench: Bench, weighing: Weighing, settings: Settings, start: Formula
+    bench: BenchModel, weighing: Weighing, settings: MixtureSettings, start: Formula
 ) -> list[Column]:
     """A material with bounds has a row even if it is left out. So have those of `start`."""
     formula, shown = weighing.formula, lines.line_columns(bench, weighing, settings.step)

@@ -11,10 +11,9 @@ from olfgui.gui.panels.mixture.lines import ticks
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Bench, Material, Origin, Palette, Part, quantities
-from olfgui.model.mixture.identity import identify
-from olfgui.model.mixture.kept import naming
-from olfgui.model.mixture.kept.store import Shelf
+from olfgui.model.mixture import BenchModel, Material, Origin, Palette, Part, quantities
+from olfgui.model.mixture.identity import identify, with_cas, with_smiles
+from olfgui.model.mixture.storage import SavedPalette
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.table import Column, Table
 
@@ -34,7 +33,7 @@ SWATCHES |= {Origin.UNKNOWN.value: colors.VERMILION, Origin.PARTS_UNKNOWN.value:
 SWATCHES |= {Origin.SOLVENT.value: colors.FAINT}
 
 
-def palette_table(shelf: Shelf, bench: Bench | None) -> Table:
+def palette_table(shelf: SavedPalette, bench: BenchModel | None) -> Table:
     """The bench may be that of before an edit, and then has no word on what was edited."""
     materials = shelf.palette.materials
     rows = {id(each): row for row, each in enumerate(bench.palette.materials)} if bench else {}
@@ -85,8 +84,8 @@ def typed(column: str, text: str, material: Material) -> Material:
     if column == SOLVENT:
         return replace(material, solvent=text)
     if column == CAS:
-        return naming.with_cas(material, text)
-    return naming.with_smiles(material, text) if column == SMILES else replace(material, name=text)
+        return with_cas(material, text)
+    return with_smiles(material, text) if column == SMILES else replace(material, name=text)
 
 
 def parts_table(material: Material, palette: Palette) -> Table:
@@ -121,7 +120,7 @@ def with_parts(edits: Sequence[CellEdit], palette: Palette, material: Material) 
         elif edit.column == NAME:
             parts.pop(edit.row, None)
         elif part and edit.column == CAS:
-            parts[edit.row] = naming.with_cas(part, edit.text)
+            parts[edit.row] = with_cas(part, edit.text)
         elif material.presence_only:
             raise InputError("its amounts are not known. Import it with amounts to edit them.")
         elif part:

@@ -7,23 +7,23 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from olfgui.gui.framework.tasks import Task, explained
 from olfgui.gui.workspace import Workspace
-from olfgui.model.mixture.kept.materials import Change, Outcome
+from olfgui.model.mixture.editing import EditResult, ProjectEdit
 from olfgui.model.project import History, Project
 
 
 class Changes(QObject):
-    made = Signal(Outcome)
+    made = Signal(EditResult)
     refused = Signal(str)
 
     def __init__(self, owner: QObject, workspace: Workspace) -> None:
         super().__init__(owner)
         self._workspace = workspace
-        self._waiting: deque[tuple[str, Change, History]] = deque()
+        self._waiting: deque[tuple[str, ProjectEdit, History]] = deque()
         self._task = Task(self, "Working on the palette", self._apply, self._fail)
         self._task.ended.connect(self._start_next)
         self._task.stopped.connect(self._waiting.clear)
 
-    def make(self, label: str, change: Change) -> None:
+    def make(self, label: str, change: ProjectEdit) -> None:
         """`label` completes "Undo …"."""
         self._waiting.append((label, change, self._workspace.history))
         self._start_next()
@@ -36,7 +36,7 @@ class Changes(QObject):
             project, change = self._workspace.project, self._waiting[0][1]
             self._task.start(lambda progress: (project, change(project, progress)))
 
-    def _apply(self, result: tuple[Project, Outcome]) -> None:
+    def _apply(self, result: tuple[Project, EditResult]) -> None:
         (start, outcome), (label, _, history) = result, self._waiting[0]
         before, after, now = start.records, outcome.project.records, self._workspace.project.records
         touched = {key for key in {*before, *after} if before.get(key) is not after.get(key)}

@@ -19,12 +19,11 @@ from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Bench, Design, Formula, Goal, Proposal, Versions
-from olfgui.model.mixture.designing import gap_closed
-from olfgui.model.mixture.kept import formulas, request, store
-from olfgui.model.mixture.kept.amounts import weighable
-from olfgui.model.mixture.kept.formulas import Kept
-from olfgui.model.mixture.kept.settings import BY_HAND, Settings
+from olfgui.model.mixture import BenchModel, DesignResult, Formula, Goal, Proposal, storage
+from olfgui.model.mixture.formula import FormulaVersions
+from olfgui.model.mixture.proposals import gap_closed
+from olfgui.model.mixture.storage import BY_HAND, MixtureSettings, SavedFormula
+from olfgui.model.mixture.weighing import try_rounding
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
@@ -39,7 +38,7 @@ class DesignPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._design = Answer(self, "Designing", lambda _: desk.updated.emit())
-        self._shown: tuple[Goal, Design] | None = None
+        self._shown: tuple[Goal, DesignResult] | None = None
         self._shown_goal: object = None
         self._formula = Formula()
         """The proposal in the table, rounded."""
@@ -86,10 +85,10 @@ class DesignPage(Page):
         if needed := _still_needed(settings, start):
             self._design.forget()
             self._shown = None
-            return self.empty(f"{request.GOALS[settings.goal]}.", needed)
+            return self.empty(f"{storage.GOAL_TITLES[settings.goal]}.", needed)
         project = desk.workspace.project
         if desk.fresh:
-            kinds = (store.PALETTE, store.COMPOSITIONS, formulas.KIND)
+            kinds = (storage.PALETTE_KIND, storage.COMPOSITIONS_KIND, storage.FORMULA_KIND)
             records = [record for (kind, _), record in project.records.items() if kind in kinds]
             question = bench, replace(settings, step=0), *records, *project.datasets.values()
             self._design.ask(question, partial(_design, project, bench, start))
@@ -105,7 +104,7 @@ class DesignPage(Page):
         bench, step = self.desk.bench, self.desk.settings.step
         if not (bench and self.finished and (proposal := self._proposal)):
             return None
-        rounded, obstacle = weighable(bench, proposal.formula, step)
+        rounded, obstacle = try_rounding(bench, proposal.formula, step)
         if obstacle:
             return None
         sheet = report.weighing_sheet(bench, rounded, step)
@@ -116,7 +115,7 @@ class DesignPage(Page):
     def _proposal(self) -> Proposal | None:
         return self._shown[1].proposals[self.which.value or 0] if self._shown else None
 
-    def _show(self, bench: Bench) -> Said:
+    def _show(self, bench: BenchModel) -> Said:
         settings = self.desk.settings
         proposals = self._shown[1].proposals if self._shown else ()
         self.which.set_options({at: each.formula.name for at, each in enumerate(proposals)})
@@ -126,13 +125,13 @@ class DesignPage(Page):
         self.free_button.setEnabled(bool(settings.bounds))
         proposal = self._proposal
         self.hand_button.setVisible(settings.goal in ("match", "split") and bool(proposal))
-        rounded, obstacle = weighable(
+        rounded, obstacle = try_rounding(
             bench, proposal.formula if proposal else Formula(), settings.step
         )
         formula = self._formula = rounded.formula
         weighing = mixture.weigh(bench, formula)
         kept = self.desk.kept
-        revises = proposal and kept and settings.goal in request.REVISIONS
+        revises = proposal and kept and settings.goal in storage.REVISIONS
         start = kept.formula if kept and revises else Formula()
         columns = bounds.proposal_columns(bench, weighing, settings, start)
         self.plot.demo = demo = lines.is_demo(bench, formula)
@@ -162,13 +161,13 @@ class DesignPage(Page):
     def _keep(self) -> None:
         assert self._shown is not None
         desk, (goal, design) = self.desk, self._shown
-        if desk.settings.goal in request.REVISIONS and desk.kept:
-            why = f"Before: {request.GOALS[desk.settings.goal].lower()}"
+        if desk.settings.goal in storage.REVISIONS and desk.kept:
+            why = f"Before: {storage.GOAL_TITLES[desk.settings.goal].lower()}"
             revised = desk.kept.followed_by(design.proposals[0].formula, why)
             desk.keep(revised.as_proposed(goal), "keeping the proposal")
         else:
             new = [
-                Kept(Versions(p.formula)).as_proposed(goal, at)
+                SavedFormula(FormulaVersions(p.formula)).as_proposed(goal, at)
                 for at, p in enumerate(design.proposals)
             ]
             desk.add(new, "keeping the proposal")
@@ -202,17 +201,17 @@ class DesignPage(Page):
 
 
 def _design(
-    project: Project, bench: Bench, start: Formula, progress: Progress
-) -> tuple[Goal, Design]:
-    goal = request.goal_of(project, bench, start)
-    constraints = request.constraints_of(project, bench, start)
+    project: Project, bench: BenchModel, start: Formula, progress: Progress
+) -> tuple[Goal, DesignResult]:
+    goal = storage.load_goal(project, bench, start)
+    constraints = storage.load_constraints(project, bench, start)
     return goal, mixture.design_formula(bench, goal, constraints, progress)
 
 
-def _still_needed(settings: Settings, formula: Formula | None) -> str:
+def _still_needed(settings: MixtureSettings, formula: Formula | None) -> str:
     """What the user has yet to say, or "" if the goal is complete."""
     goal = settings.goal
-    if goal in request.REVISIONS and not (formula and formula.grams):
+    if goal in storage.REVISIONS and not (formula and formula.grams):
         return "This goal starts from a formula. Type or import one on the Formula page."
     kind, name = settings.target
     lines = formula.lines if formula else ()

@@ -11,10 +11,10 @@ from olfgui.gui.panels.mixture.changes import Changes
 from olfgui.gui.workspace import Workspace
 from olfgui.model import mixture
 from olfgui.model.data.catalogue import catalogue
-from olfgui.model.mixture import Bench, OdorModel, Palette
-from olfgui.model.mixture.kept import formulas, store
-from olfgui.model.mixture.kept.formulas import Kept
-from olfgui.model.mixture.kept.settings import Settings
+from olfgui.model.mixture import BenchModel, OdorModel, Palette, storage
+from olfgui.model.mixture.profiles import DEFAULT_DATA
+from olfgui.model.mixture.storage import MixtureSettings, SavedFormula
+from olfgui.model.mixture.strength import fetch_strength_data, strength_data_at_hand
 from olfgui.model.predict.storage import STRUCTURE_MODEL, load_structure_model
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.project import Project
@@ -40,21 +40,21 @@ class Desk(QObject):
 
     def start_over(self) -> None:
         self._history = self.workspace.history
-        self.shelf, self.compositions = store.Shelf(), Palette()
+        self.shelf, self.compositions = storage.SavedPalette(), Palette()
         self.loaded = False
         """Whether `shelf` and `compositions` have been read from this project."""
-        self.bench: Bench | None = None
+        self.bench: BenchModel | None = None
         for answer in (self._shelves, self._model, self._bench):
             answer.forget()
         self.updated.emit()
 
     @property
-    def settings(self) -> Settings:
-        return Settings.of(self.workspace.project)
+    def settings(self) -> MixtureSettings:
+        return MixtureSettings.of(self.workspace.project)
 
     @property
-    def formulas(self) -> dict[str, Kept]:
-        return formulas.stored_formulas(self.workspace.project)
+    def formulas(self) -> dict[str, SavedFormula]:
+        return storage.load_formulas(self.workspace.project)
 
     @property
     def open_key(self) -> str:
@@ -62,7 +62,7 @@ class Desk(QObject):
         return key if key in known else next(reversed(known), "")
 
     @property
-    def kept(self) -> Kept | None:
+    def kept(self) -> SavedFormula | None:
         """The formula that is open."""
         return self.formulas.get(self.open_key)
 
@@ -80,15 +80,15 @@ class Desk(QObject):
             self.start_over()
         project = self.workspace.project
         palette, compositions = (
-            tuple(store.records_of(project, kind).values())
-            for kind in (store.PALETTE, store.COMPOSITIONS)
+            tuple(storage.records_of(project, kind).values())
+            for kind in (storage.PALETTE_KIND, storage.COMPOSITIONS_KIND)
         )
         self._shelves.ask((palette, compositions), partial(_shelves, project))
         key = self.settings.odor_data
         source = project.datasets.get(key), project.records.get((STRUCTURE_MODEL, key))
         self._model.ask(source, partial(_model, project, key))
         if model := self._model.result:
-            question = palette, model, project.records.get((store.LIMITS, "0"))
+            question = palette, model, project.records.get((storage.LIMITS_KIND, "0"))
             self._bench.ask(question, partial(_bench, project, model, self.bench))
         else:
             self._bench.forget()
@@ -100,15 +100,15 @@ class Desk(QObject):
             project = settings.stored_in(self.workspace.project)
             self.workspace.edit(project, label, ("mixture", label) if merges else None)
 
-    def keep(self, kept: Kept, label: str, *, merges: bool = False) -> None:
+    def keep(self, kept: SavedFormula, label: str, *, merges: bool = False) -> None:
         """In the place of the open formula."""
         key = self.open_key
         if kept != self.kept:
-            project = formulas.with_formula(self.workspace.project, key, kept)
+            project = storage.with_formula(self.workspace.project, key, kept)
             self.workspace.edit(project, label, ("mixture", key, label) if merges else None)
 
-    def add(self, new: list[Kept], label: str) -> None:
-        self.workspace.edit(formulas.with_new_formulas(self.workspace.project, new), label)
+    def add(self, new: list[SavedFormula], label: str) -> None:
+        self.workspace.edit(storage.with_new_formulas(self.workspace.project, new), label)
 
     def _receive(self, _result: object) -> None:
         if self._shelves.result:
@@ -118,19 +118,21 @@ class Desk(QObject):
 
 
 def has_public_data() -> bool:
-    entries = [catalogue()[name] for name in mixture.DEFAULT_DATA]
-    return all(entry.at_hand() for entry in entries) and mixture.strength_data_at_hand()
+    entries = [catalogue()[name] for name in DEFAULT_DATA]
+    return all(entry.at_hand() for entry in entries) and strength_data_at_hand()
 
 
 def fetch_public_data(progress: Progress) -> None:
-    stages = [catalogue()[name].fetch for name in mixture.DEFAULT_DATA]
+    stages = [catalogue()[name].fetch for name in DEFAULT_DATA]
     count = len(stages) + 1
-    for done, fetch in enumerate([*stages, mixture.fetch_strength_data]):
+    for done, fetch in enumerate([*stages, fetch_strength_data]):
         fetch(part_of(progress, done / count, (done + 1) / count))  # type: ignore[operator]
 
 
-def _shelves(project: Project, _progress: Progress) -> tuple[store.Shelf, Palette]:
-    return store.stored_shelf(project), store.stored_shelf(project, store.COMPOSITIONS).palette
+def _shelves(project: Project, _progress: Progress) -> tuple[storage.SavedPalette, Palette]:
+    return storage.load_palette(project), storage.load_palette(
+        project, storage.COMPOSITIONS_KIND
+    ).palette
 
 
 def _model(project: Project, key: str, progress: Progress) -> OdorModel:
@@ -141,8 +143,10 @@ def _model(project: Project, key: str, progress: Progress) -> OdorModel:
     )
 
 
-def _bench(project: Project, model: OdorModel, last: Bench | None, progress: Progress) -> Bench:
-    palette, limits = store.stored_shelf(project).palette, store.stored_limits(project)
+def _bench(
+    project: Project, model: OdorModel, last: BenchModel | None, progress: Progress
+) -> BenchModel:
+    palette, limits = storage.load_palette(project).palette, storage.load_limits(project)
     if last and last.model is model and (last.limits, last.palette) == (limits, palette):
         return last  # Only a tick has changed.
     return mixture.work_out(palette, model, limits, progress)

@@ -18,9 +18,9 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.profile_plot import Trace
 from olfgui.gui.widgets.text import plain_label
 from olfgui.model.data.molecules import name_index
-from olfgui.model.mixture import Bench, Material, Origin, quantities
-from olfgui.model.mixture.aims import bench_with
-from olfgui.model.mixture.kept import materials, naming
+from olfgui.model.mixture import BenchModel, Material, Origin, editing, quantities
+from olfgui.model.mixture.bench import bench_with
+from olfgui.model.mixture.identity import with_molecule
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.table import Table
@@ -31,7 +31,7 @@ ADVICE = "Say which molecule it is below, type odor words in its row, or give it
 @dataclass(frozen=True, eq=False)
 class _Facts:
     material: Material
-    bench: Bench
+    bench: BenchModel
     profile: Floats
     origin: Origin
     problem: str
@@ -99,16 +99,16 @@ class Detail(QWidget):
         self.parts.show_table(facts.parts)
         self.tabs.setTabText(1, f"Parts ({len(material.parts)})")
 
-    def _revise(self, revision: materials.Revision) -> None:
+    def _revise(self, revision: editing.MaterialEdit) -> None:
         if self._facts:
             name = self._facts.material.name
-            change = materials.revising([(name, revision)], self._kind)
+            change = editing.revising([(name, revision)], self._kind)
             self._desk.changes.make(f"the edit of {name}", change)
 
     @Slot(str)
     def _settle(self, text: str) -> None:
         meanings = self._facts.meanings if self._facts else {}
-        self._revise(partial(naming.settled, meanings.get(text, text)))
+        self._revise(partial(with_molecule, meanings.get(text, text)))
 
     @Slot(list)
     def _edit_parts(self, edits: list[CellEdit]) -> None:
@@ -124,7 +124,7 @@ class Detail(QWidget):
         )
 
 
-def _facts(material: Material, bench: Bench, progress: Progress) -> _Facts:
+def _facts(material: Material, bench: BenchModel, progress: Progress) -> _Facts:
     own, row = bench_with(bench, material, progress)
     problem, meanings = own.problems[row], dict[str, str]()
     if problem and not material.parts:

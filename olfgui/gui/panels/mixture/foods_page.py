@@ -12,9 +12,8 @@ from olfgui.gui.panels.mixture.page import Page, Said
 from olfgui.gui.panels.mixture.sheet import Sheet
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit
-from olfgui.model.mixture import Material, Palette
-from olfgui.model.mixture.kept import materials, store
-from olfgui.model.mixture.kept.settings import FOOD
+from olfgui.model.mixture import Material, Palette, editing, storage
+from olfgui.model.mixture.storage import FOOD
 from olfgui.model.phrases import counted
 from olfgui.report.table import Column, Table
 
@@ -47,7 +46,7 @@ class FoodsPage(Page):
         self.table = Sheet([cells.NAME])
         self.table.picked.connect(self._pick)
         self.table.edited.connect(self._rename)
-        self.detail = Detail(desk, store.COMPOSITIONS)
+        self.detail = Detail(desk, storage.COMPOSITIONS_KIND)
         self.set_body(self.table, self.detail, 45)
 
     def present(self) -> Said:
@@ -86,16 +85,18 @@ class FoodsPage(Page):
         named = [(self.table.name_at(edit.row), edit.text) for edit in edits]
         revisions = [(old, partial(cells.typed, cells.NAME, new)) for old, new in named if old]
         self._picked = edits[0].text
-        self.desk.changes.make("the new name", materials.revising(revisions, store.COMPOSITIONS))
+        self.desk.changes.make(
+            "the new name", editing.revising(revisions, storage.COMPOSITIONS_KIND)
+        )
 
     def _match(self) -> None:
         self.desk.set("the goal", merges=False, goal="match", target=(FOOD, self._material.name))
         self.desk.page_wanted.emit(page.DESIGN)
 
     def _add(self) -> None:
-        change = materials.adding_natural(self._material)
+        change = editing.adding_natural(self._material)
         self.desk.changes.make(f"adding {self._material.name}", change)
 
     def _remove(self) -> None:
         names = self.table.names_of(self.table.selected_rows()) or [self._material.name]
-        self.desk.changes.make("the removal", materials.removing(names, store.COMPOSITIONS))
+        self.desk.changes.make("the removal", editing.removing(names, storage.COMPOSITIONS_KIND))

@@ -8,9 +8,9 @@ from olfgui.gui.panels.mixture import imports
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import Number, heading, side_by_side, stacked, titled
 from olfgui.gui.widgets.controls import Choice, button
-from olfgui.model.mixture import Formula, Versions
-from olfgui.model.mixture.kept import formulas, materials
-from olfgui.model.mixture.kept.formulas import Kept
+from olfgui.model.mixture import Formula, editing, storage
+from olfgui.model.mixture.formula import FormulaVersions
+from olfgui.model.mixture.storage import SavedFormula
 
 STEPS = {step: f"{step:g} g" for step in (1.0, 0.1, 0.01, 0.005, 0.002, 0.001, 0.0001)}
 
@@ -26,8 +26,10 @@ def share_box() -> Number:
     return Number(tip, 0.001, 100, 3, " %")
 
 
-def new_formula(desk: Desk) -> Kept:
-    return Kept(Versions(Formula("New formula", product_share=desk.settings.product_share)))
+def new_formula(desk: Desk) -> SavedFormula:
+    return SavedFormula(
+        FormulaVersions(Formula("New formula", product_share=desk.settings.product_share))
+    )
 
 
 def set_product_share(desk: Desk, percent: float) -> None:
@@ -35,7 +37,7 @@ def set_product_share(desk: Desk, percent: float) -> None:
     project = replace(desk.settings, product_share=percent / 100).stored_in(desk.workspace.project)
     if kept := desk.kept:
         edited = kept.edited(replace(kept.formula, product_share=percent / 100))
-        project = formulas.with_formula(project, desk.open_key, edited)
+        project = storage.with_formula(project, desk.open_key, edited)
     desk.workspace.edit(project, "the product's share", ("mixture share", desk.open_key))
 
 
@@ -111,7 +113,7 @@ class FormulaControls(QWidget):
         self.share.set_value(100 * formula.product_share)
 
     @property
-    def _kept(self) -> Kept:
+    def _kept(self) -> SavedFormula:
         assert self._desk.kept is not None
         return self._desk.kept
 
@@ -124,16 +126,18 @@ class FormulaControls(QWidget):
         name, given = QInputDialog.getText(self, "Rename", "Name:", text=kept.formula.name)
         if given and name.strip():
             taken = {each.formula.name for each in desk.formulas.values()} - {kept.formula.name}
-            name = formulas.free_name(name.strip(), taken)
+            name = storage.free_name(name.strip(), taken)
             desk.keep(kept.with_each(lambda formula: replace(formula, name=name)), "the new name")
 
     def _copy(self) -> None:
-        self._desk.add([replace(self._kept, versions=Versions(self._kept.formula))], "the copy")
+        self._desk.add(
+            [replace(self._kept, versions=FormulaVersions(self._kept.formula))], "the copy"
+        )
 
     def _delete(self) -> None:
         workspace = self._desk.workspace
-        project = workspace.project.without_record(formulas.KIND, self._desk.open_key)
+        project = workspace.project.without_record(storage.FORMULA_KIND, self._desk.open_key)
         workspace.edit(project, f"deleting {self._kept.formula.name}")
 
     def _make_accord(self) -> None:
-        self._desk.changes.make("the new accord", materials.adding_accord(self._kept.formula))
+        self._desk.changes.make("the new accord", editing.adding_accord(self._kept.formula))

@@ -19,10 +19,10 @@ from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Bench, Proposal
-from olfgui.model.mixture.designing import gap_closed
-from olfgui.model.mixture.kept.amounts import weighable
-from olfgui.model.mixture.kept.formulas import Kept
+from olfgui.model.mixture import BenchModel, Proposal
+from olfgui.model.mixture.proposals import gap_closed, initial_proposals
+from olfgui.model.mixture.storage import SavedFormula
+from olfgui.model.mixture.weighing import try_rounding
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Floats
 from olfgui.report import mixture as report
@@ -61,7 +61,7 @@ class FormulaPage(Page):
             return self.empty("There is no formula yet.", NO_FORMULA)
         if bench is None:
             return self.waiting()
-        rounded, obstacle = weighable(bench, kept.formula, step)
+        rounded, obstacle = try_rounding(bench, kept.formula, step)
         formula = rounded.formula
         weighing = mixture.weigh(bench, formula)
         self.adder.offer(bench.palette.names)
@@ -102,10 +102,10 @@ class FormulaPage(Page):
         paragraphs = [*lines.cautions(desk.kept.goal), *sheet.paragraphs]
         return replace(sheet, paragraphs=paragraphs), [self.plot]
 
-    def _aim(self, bench: Bench, kept: Kept) -> Proposal | None:
+    def _aim(self, bench: BenchModel, kept: SavedFormula) -> Proposal | None:
         """What the formula was designed for, or else its last version to compare it with."""
         if goal := kept.goal:
-            self._aims.ask((bench, goal), lambda progress: mixture.aims(bench, goal, progress))
+            self._aims.ask((bench, goal), lambda progress: initial_proposals(bench, goal, progress))
             return self._aims.result and self._aims.result[kept.proposal]
         self._aims.forget()
         if not kept.versions.saved:
@@ -120,7 +120,7 @@ class FormulaPage(Page):
         assert kept is not None and bench is not None
         # An amount is typed among the rounded ones on screen, so those are what it joins.
         amounts = any(edit.column not in (lines.MATERIAL, lines.LOCK) for edit in edits)
-        shown = weighable(bench, kept.formula, desk.settings.step)[0].formula
+        shown = try_rounding(bench, kept.formula, desk.settings.step)[0].formula
         try:
             formula = lines.edited(shown if amounts else kept.formula, edits, bench.palette)
         except InputError as error:
@@ -142,7 +142,7 @@ class FormulaPage(Page):
             self.desk.refused.emit("Select the lines to remove first.")
 
 
-def _progress(bench: Bench, aim: Proposal | None, profile: Floats) -> str:
+def _progress(bench: BenchModel, aim: Proposal | None, profile: Floats) -> str:
     """How far the formula as it stands meets its goal."""
     if aim is None or np.isnan(profile).any():
         return ""

@@ -12,11 +12,10 @@ from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, batch_box,
 from olfgui.gui.panels.mixture.picker import HandProfile, SmellPicker
 from olfgui.gui.widgets.controls import Choice, Slider
 from olfgui.gui.widgets.text import menu_text, plain_label, shortened, with_tooltip
-from olfgui.model.mixture.kept import settings as kinds
-from olfgui.model.mixture.kept.request import GOALS, REVISIONS, most_materials
-from olfgui.model.mixture.kept.settings import Pick
+from olfgui.model.mixture import storage
+from olfgui.model.mixture.storage import GOAL_TITLES, REVISIONS, SmellChoice, material_limit
 
-NEW = tuple(goal for goal in GOALS if goal not in REVISIONS)
+NEW = tuple(goal for goal in GOAL_TITLES if goal not in REVISIONS)
 PERCENTAGES = {
     "mask_cover": ("Cover, % of the smell", "The formula's part of what is smelled", 10, 95),
     "food_share": ("Hidden food, %", "Its part of the smell of the two foods", 5, 90),
@@ -30,14 +29,14 @@ class GoalControls(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
-        self.goal = Choice("What the formula is to do", GOALS)
+        self.goal = Choice("What the formula is to do", GOAL_TITLES)
         self.goal.chosen.connect(self._setter("the goal", "goal"))
         self.formula = FormulaChoice(desk)
         self._build_smells()
         self._build_amounts()
         slider = self.sliders
         rows: list[tuple[QWidget, tuple[str, ...]]] = [
-            (titled("&Goal", self.goal), tuple(GOALS)),
+            (titled("&Goal", self.goal), tuple(GOAL_TITLES)),
             (titled("Formula", self.formula), REVISIONS),
             (stacked(self.pickers["target"], self.by_hand), ("match", "split")),
             (stacked(self.malodor, self.malodors, self.pickers["toward"]), ("mask",)),
@@ -48,12 +47,12 @@ class GoalControls(QWidget):
             (titled("Replace", self.replaced), ("replace",)),
             (slider["saving"], ("cheapen",)),
             (titled("Materials to keep", self.shorter), ("shorten",)),
-            (heading("Constraints"), tuple(GOALS)),
+            (heading("Constraints"), tuple(GOAL_TITLES)),
             (titled("Materials, at most", self.most), ("match", "mask", "hide", *REVISIONS[:3])),
-            (titled("&Cost per kg, at most", self.cost), tuple(GOALS)),
+            (titled("&Cost per kg, at most", self.cost), tuple(GOAL_TITLES)),
             (titled("Batch", self.batch), NEW),
             (titled("Share of the product", self.share), NEW),
-            (self.stock, tuple(GOALS)),
+            (self.stock, tuple(GOAL_TITLES)),
         ]
         self._rows = rows
         column = QVBoxLayout(self)
@@ -74,9 +73,9 @@ class GoalControls(QWidget):
         for field, slider in self.sliders.items():
             if slider.value != (percent := round(100 * getattr(settings, field))):
                 slider.set_value(percent)
-        self.by_hand.setVisible(settings.target[0] == kinds.BY_HAND)
+        self.by_hand.setVisible(settings.target[0] == storage.BY_HAND)
         self.by_hand.present()
-        self.malodor.show_pick((self.malodor.kind.value or kinds.MOLECULE, ""))
+        self.malodor.show_pick((self.malodor.kind.value or storage.MOLECULE, ""))
         self.malodors.show_names([name for _, name in settings.malodors])
         self.word.offer(desk.bench.descriptors if desk.bench else ())
         self.words.show_names([word for word, _ in settings.words])
@@ -86,7 +85,7 @@ class GoalControls(QWidget):
         self.replaced.set_options({n: n for n in (kept.formula.fractions() if kept else ())})
         self.replaced.set_value(settings.replaced)
         self.shorter.set_value(settings.shorter)
-        most = most_materials(settings, desk.bench, kept.formula) if kept and desk.bench else 0
+        most = material_limit(settings, desk.bench, kept.formula) if kept and desk.bench else 0
         self.most.set_value(most or settings.most_materials)
         self.cost.setSuffix(f" {desk.shelf.palette.currency}".rstrip())
         self.cost.set_value(settings.most_cost)
@@ -97,8 +96,8 @@ class GoalControls(QWidget):
     def _build_smells(self) -> None:
         desk = self._desk
         self.pickers = {
-            "target": SmellPicker(desk, "Smell", kinds.BY_HAND),
-            "toward": SmellPicker(desk, "Toward", kinds.NEUTRAL),
+            "target": SmellPicker(desk, "Smell", storage.BY_HAND),
+            "toward": SmellPicker(desk, "Toward", storage.NEUTRAL),
             "food": SmellPicker(desk, "Hide"),
             "within": SmellPicker(desk, "In"),
         }
@@ -141,7 +140,7 @@ class GoalControls(QWidget):
     def _setter(self, label: str, field: str, convert: Callable = lambda v: v) -> Callable:
         return lambda value: self._desk.set(label, **{field: convert(value)})
 
-    def _add_malodor(self, pick: Pick) -> None:
+    def _add_malodor(self, pick: SmellChoice) -> None:
         malodors = tuple(dict.fromkeys((*self._desk.settings.malodors, pick)))
         self._desk.set("adding a malodor", merges=False, malodors=malodors)
 

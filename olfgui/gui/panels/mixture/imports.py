@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QWidget
 from olfgui.gui.panels.mixture import page
 from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.widgets import dialogs
-from olfgui.model.mixture.kept import importing
+from olfgui.model.mixture import editing
 
 PALETTE, FORMULAS, LIMITS, FOODS = page.PALETTE, page.FORMULA, page.LIMITS, page.FOODS
 """What a file holds goes by the page that shows it."""
 _READERS = {
-    PALETTE: importing.import_palette,
-    FORMULAS: importing.import_formulas,
-    LIMITS: importing.import_limits,
-    FOODS: importing.import_foods,
+    PALETTE: editing.import_palette,
+    FORMULAS: editing.import_formulas,
+    LIMITS: editing.import_limits,
+    FOODS: editing.import_foods,
 }
 
 

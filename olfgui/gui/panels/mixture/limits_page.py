@@ -15,9 +15,10 @@ from olfgui.gui.panels.mixture.sheet import Sheet
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.model import mixture
-from olfgui.model.mixture import NO_LIMITS, Formula, UseLimits
-from olfgui.model.mixture.kept import store
-from olfgui.model.mixture.kept.amounts import weighable
+from olfgui.model.mixture import Formula, UseLimits, storage
+from olfgui.model.mixture.materials import NO_LIMITS
+from olfgui.model.mixture.quantities import percent
+from olfgui.model.mixture.weighing import try_rounding
 from olfgui.model.phrases import counted
 from olfgui.report import mixture as report
 from olfgui.report.table import Column, Table
@@ -63,7 +64,7 @@ class LimitsPage(Page):
 
     def present(self) -> Said:
         desk = self.desk
-        limits, kept, bench = store.stored_limits(desk.workspace.project), desk.kept, desk.bench
+        limits, kept, bench = storage.load_limits(desk.workspace.project), desk.kept, desk.bench
         self.category.set_options({"": "The strictest of all", **{c: c for c in limits.categories}})
         self.category.set_value(limits.category)
         self.category.setEnabled(len(limits.categories) > 1)
@@ -83,7 +84,7 @@ class LimitsPage(Page):
             ]
             self.table.show_table(Table("Use limits", columns, (("Category", limits.category),)))
         exact = kept.formula if kept else Formula()
-        formula = weighable(bench, exact, desk.settings.step)[0].formula
+        formula = try_rounding(bench, exact, desk.settings.step)[0].formula
         checks = mixture.check_limits(bench, formula)
         demo = lines.is_demo(bench, formula)
         self.checks.show_table(
@@ -96,7 +97,7 @@ class LimitsPage(Page):
             return self.answer(f"Your table has {counted(len(limits.limits), 'limit')}.", details)
         found = Counter(check.status for check in checks)
         headline = (
-            f"{formula.name}, at {report.percent(formula.product_share)} of the product: "
+            f"{formula.name}, at {percent(formula.product_share)} of the product: "
             f"{found['over']} over the limit, {found['unknown']} unknown, {found['within']} within."
         )
         warnings = [each for each in report.warnings(bench, formula) if "limit" in each.lower()]
@@ -104,8 +105,8 @@ class LimitsPage(Page):
 
     @Slot(object)
     def _choose(self, category: str) -> None:
-        self._store(replace(store.stored_limits(self.desk.workspace.project), category=category))
+        self._store(replace(storage.load_limits(self.desk.workspace.project), category=category))
 
     def _store(self, limits: UseLimits) -> None:
         workspace = self.desk.workspace
-        workspace.edit(store.with_limits(workspace.project, limits), "the change of use limits")
+        workspace.edit(storage.with_limits(workspace.project, limits), "the change of use limits")

@@ -6,10 +6,9 @@ from math import nan
 
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.editable_table import TICKED, UNTICKED, CellEdit
-from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import (
-    Bench,
+    BenchModel,
     Formula,
     Goal,
     Hide,
@@ -19,7 +18,8 @@ from olfgui.model.mixture import (
     Weighing,
     quantities,
 )
-from olfgui.model.mixture.kept import amounts
+from olfgui.model.mixture.formula import with_dilution, with_shares
+from olfgui.model.mixture.weighing import line_statuses, solvent_share
 from olfgui.model.phrases import listed
 from olfgui.report.table import Column
 
@@ -37,7 +37,7 @@ NOT_FOOD = (
 )
 
 
-def is_demo(bench: Bench, formula: Formula) -> bool:
+def is_demo(bench: BenchModel, formula: Formula) -> bool:
     rows = bench.amounts(formula)[0]
     return bench.model.demo or any(bench.palette.materials[row].demo for row in rows)
 
@@ -46,7 +46,7 @@ def ticks(states: Sequence[bool]) -> list[str]:
     return [TICKED if state else UNTICKED for state in states]
 
 
-def line_columns(bench: Bench, weighing: Weighing, step: float) -> dict[str, Column]:
+def line_columns(bench: BenchModel, weighing: Weighing, step: float) -> dict[str, Column]:
     formula, lines = weighing.formula, weighing.formula.lines
     decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
 
@@ -67,7 +67,7 @@ def line_columns(bench: Bench, weighing: Weighing, step: float) -> dict[str, Col
         Column("Cost", weighing.costs, ".2f", about="Of this line in this batch"),
         Column(
             "Limit",
-            list(mixture.line_statuses(bench, formula)),
+            list(line_statuses(bench, formula)),
             about="Use limits, summed over all materials. Unknown does not mean safe.",
         ),
         Column("Stock", list(map(stock, lines)), about="Whether the bottle holds enough"),
@@ -107,14 +107,14 @@ def edited(formula: Formula, edits: Sequence[CellEdit], palette: Palette) -> For
     rows = sorted(lines)
     typed = replace(formula, lines=tuple(lines[row] for row in rows))
     places = {at: shares[row] for at, row in enumerate(rows) if row in shares}
-    return amounts.with_shares(typed, places, formula.grams or 100)
+    return with_shares(typed, places, formula.grams or 100)
 
 
 def _edited_line(line: Line, edit: CellEdit, stocked: float) -> Line:
     if edit.column == LOCK:
         return replace(line, locked=edit.text == TICKED)
     if edit.column == DILUTION:
-        return amounts.diluted(line, quantities.dilution(edit.text) or stocked, stocked)
+        return with_dilution(line, quantities.dilution(edit.text) or stocked, stocked)
     neat_share = stocked * line.dilution if edit.column == NEAT else 1
     return replace(line, grams=(quantities.grams(edit.text) or 0) / neat_share)
 
@@ -125,11 +125,11 @@ def cautions(goal: Goal | None) -> list[str]:
 
 def solvent_sentence(weighing: Weighing) -> str:
     """A formula of weak solutions looks cheaper and stronger than it is."""
-    share = amounts.solvent_share(weighing)
+    share = solvent_share(weighing)
     return f"{share:.0%} of it is the solvent of its dilutions." if share >= 0.25 else ""
 
 
-def solutions(bench: Bench, formula: Formula) -> str:
+def solutions(bench: BenchModel, formula: Formula) -> str:
     """The dilutions that have to be made up first, as a sentence."""
     made = []
     for line in formula.lines:

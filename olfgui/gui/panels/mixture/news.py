@@ -7,7 +7,7 @@ from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import shortened
-from olfgui.model.mixture.kept.materials import Outcome
+from olfgui.model.mixture.editing import EditResult
 from olfgui.report.table import Column, Table
 
 REMARKS_SHOWN = 2
@@ -32,14 +32,14 @@ class News(QWidget):
         self.bar.say("")
         self.hide()
 
-    @Slot(Outcome)
-    def tell(self, outcome: Outcome) -> None:
+    @Slot(EditResult)
+    def tell(self, outcome: EditResult) -> None:
         self._remarks = list(outcome.remarks)
         first = [shortened(remark, 160) for remark in self._remarks[:REMARKS_SHOWN]]
-        self.bar.say("\n".join([outcome.news, *first]), "warning" if first else "note")
+        self.bar.say("\n".join([outcome.message, *first]), "warning" if first else "note")
         self.all_button.setText(f"All {len(self._remarks):,} remarks…")
         self.all_button.setVisible(first != self._remarks)
-        self.setVisible(bool(outcome.news))
+        self.setVisible(bool(outcome.message))
 
     @Slot(str)
     def refuse(self, reason: str) -> None:

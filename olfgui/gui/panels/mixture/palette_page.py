@@ -16,8 +16,8 @@ from olfgui.gui.panels.mixture.sheet import Sheet
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import TICKED, CellEdit
 from olfgui.gui.widgets.text import with_tooltip
-from olfgui.model.mixture import Bench, Origin
-from olfgui.model.mixture.kept import materials, naming, store
+from olfgui.model.mixture import BenchModel, Origin, editing, storage
+from olfgui.model.mixture.identity import material_from_name
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress
 from olfgui.report import mixture as report
@@ -61,7 +61,7 @@ class PalettePage(Page):
         self.starter_button = main_button(
             "Use the starter palette",
             STARTER_TIP,
-            lambda: desk.changes.make("the starter palette", materials.adding_starter),
+            lambda: desk.changes.make("the starter palette", editing.adding_starter),
         )
         for offer in (self.first_import_button, self.starter_button):
             offer.setMinimumWidth(260)
@@ -89,7 +89,7 @@ class PalettePage(Page):
         self.table.edited.connect(self._edit)
         self.table.picked.connect(self._pick)
         self.table.filter.textChanged.connect(desk.updated)
-        self.detail = Detail(desk, store.PALETTE)
+        self.detail = Detail(desk, storage.PALETTE_KIND)
         self.set_body(self.table, self.detail, 69)
 
     def present(self) -> Said:
@@ -128,34 +128,36 @@ class PalettePage(Page):
     def _edit(self, edits: list[CellEdit]) -> None:
         named = [(self.table.name_at(edit.row), edit) for edit in edits]
         if ticks := {n: e.text == TICKED for n, e in named if n and e.column == cells.USE}:
-            self.desk.changes.make("the ticks", materials.ticking(ticks))
+            self.desk.changes.make("the ticks", editing.ticking(ticks))
             return
         if len(edits) == 1 and edits[0].column == cells.NAME:
             self._picked = edits[0].text
         revisions = [(n or e.row, partial(cells.typed, e.column, e.text)) for n, e in named]
-        change = materials.revising(revisions, store.PALETTE)
+        change = editing.revising(revisions, storage.PALETTE_KIND)
         self.desk.changes.make("the edit of the palette", change)
 
     @Slot()
     def _add(self) -> None:
         if name := self.adder.text().strip():
             self._picked, self._added = name, True
-            self.desk.changes.make(f"adding {name}", materials.adding(naming.named(name)))
+            self.desk.changes.make(f"adding {name}", editing.adding(material_from_name(name)))
             self.adder.clear()
             self.table.filter.clear()
 
     def _remove(self) -> None:
         if names := self.table.names_of(self.table.selected_rows()):
-            self.desk.changes.make("the removal", materials.removing(names, store.PALETTE))
+            self.desk.changes.make("the removal", editing.removing(names, storage.PALETTE_KIND))
         else:
             self.desk.refused.emit("Select the rows to remove first.")
 
     def _tick_shown(self, ticked: bool) -> None:
         ticks = dict.fromkeys(self.table.names_of(self.table.model.rows), ticked)
-        self.desk.changes.make("the ticks", materials.ticking(ticks))
+        self.desk.changes.make("the ticks", editing.ticking(ticks))
 
 
-def _listing(shelf: store.Shelf, bench: Bench | None, _progress: Progress) -> tuple[Table, Said]:
+def _listing(
+    shelf: storage.SavedPalette, bench: BenchModel | None, _progress: Progress
+) -> tuple[Table, Said]:
     table, count = cells.palette_table(shelf, bench), len(shelf.palette.materials)
     headline = f"The palette has {counted(count, 'material')}"
     headline += f", {count - len(shelf.unticked):,} of them ticked." if shelf.unticked else "."

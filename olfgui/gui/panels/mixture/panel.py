@@ -28,8 +28,8 @@ from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
-from olfgui.model.mixture.kept.example import with_example
-from olfgui.model.mixture.kept.settings import BENCH, LINEAR
+from olfgui.model.mixture.editing import with_example
+from olfgui.model.mixture.storage import BENCH, LINEAR
 from olfgui.report import mixture as report
 
 if TYPE_CHECKING:

@@ -10,23 +10,22 @@ from olfgui.gui.panels.mixture.desk import Desk
 from olfgui.gui.panels.mixture.fields import NameBox, titled
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
-from olfgui.model import mixture
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import quantities
-from olfgui.model.mixture.kept import settings as kinds
-from olfgui.model.mixture.kept.settings import Pick
+from olfgui.model.mixture import quantities, storage
+from olfgui.model.mixture.materials import starter_malodors
+from olfgui.model.mixture.storage import SmellChoice
 from olfgui.report.table import Column, Table
 
 TITLES = {
-    kinds.NEUTRAL: "Nothing in particular",
-    kinds.SAMPLE: "A sample of the profiles' data",
-    kinds.FORMULA: "A formula",
-    kinds.MATERIAL: "A material of the palette",
-    kinds.FOOD: "A food or GC-MS analysis",
-    kinds.MOLECULE: "A molecule, by name",
-    kinds.BY_HAND: "A profile typed by hand",
+    storage.NEUTRAL: "Nothing in particular",
+    storage.SAMPLE: "A sample of the profiles' data",
+    storage.FORMULA: "A formula",
+    storage.MATERIAL: "A material of the palette",
+    storage.FOOD: "A food or GC-MS analysis",
+    storage.MOLECULE: "A molecule, by name",
+    storage.BY_HAND: "A profile typed by hand",
 }
-NAMELESS = (kinds.NEUTRAL, kinds.BY_HAND)
+NAMELESS = (storage.NEUTRAL, storage.BY_HAND)
 
 
 class SmellPicker(QWidget):
@@ -37,7 +36,7 @@ class SmellPicker(QWidget):
         super().__init__()
         self._desk, self._adds = desk, adds
         self._kinds = [kind for kind in TITLES if kind == also or kind not in NAMELESS]
-        self._malodors = tuple(material.name for material in mixture.starter_malodors())
+        self._malodors = tuple(material.name for material in starter_malodors())
         self.kind = Choice("What kind of smell it is")
         self.name = NameBox(
             "Pick from the list, or type any part of a name. "
@@ -53,19 +52,19 @@ class SmellPicker(QWidget):
         column.addWidget(titled(title, self.kind))
         column.addWidget(self.name)
 
-    def show_pick(self, pick: Pick) -> None:
+    def show_pick(self, pick: SmellChoice) -> None:
         desk = self._desk
         options = {kind: TITLES[kind] for kind in self._kinds}
         if desk.bench:
-            options[kinds.SAMPLE] = f"A sample of {desk.bench.model.name.partition(' with ')[0]}"
+            options[storage.SAMPLE] = f"A sample of {desk.bench.model.name.partition(' with ')[0]}"
         for key, dataset in desk.workspace.project.datasets.items():
             if key != desk.settings.odor_data:
                 options[key] = f"A sample of {dataset.name}"
         self.kind.set_options(options)
-        kind = pick[0] if pick[0] in options else kinds.SAMPLE
+        kind = pick[0] if pick[0] in options else storage.SAMPLE
         self.kind.set_value(kind)
         self.name.setVisible(kind not in NAMELESS)
-        self.name.completes = kind != kinds.MOLECULE
+        self.name.completes = kind != storage.MOLECULE
         self.name.offer(self._names(kind))
         self.name.show_name(pick[1])
 
@@ -74,11 +73,11 @@ class SmellPicker(QWidget):
         if dataset := desk.workspace.project.datasets.get(kind):
             return dataset.ratings.samples.levels
         return {
-            kinds.SAMPLE: desk.bench.model.sample_names if desk.bench else (),
-            kinds.FORMULA: tuple(kept.formula.name for kept in desk.formulas.values()),
-            kinds.MATERIAL: desk.shelf.palette.names,
-            kinds.FOOD: desk.compositions.names,
-            kinds.MOLECULE: self._malodors,
+            storage.SAMPLE: desk.bench.model.sample_names if desk.bench else (),
+            storage.FORMULA: tuple(kept.formula.name for kept in desk.formulas.values()),
+            storage.MATERIAL: desk.shelf.palette.names,
+            storage.FOOD: desk.compositions.names,
+            storage.MOLECULE: self._malodors,
         }.get(kind, ())
 
     @Slot(object)

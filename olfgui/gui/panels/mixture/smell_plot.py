@@ -4,7 +4,7 @@ import numpy as np
 
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.profile_plot import ProfilePlot, Trace
-from olfgui.model.mixture import Bench, Proposal
+from olfgui.model.mixture import BenchModel, Proposal
 from olfgui.model.stats.arrays import Floats
 
 
@@ -13,7 +13,7 @@ class SmellPlot(ProfilePlot):
         super().__init__(title)
         self._subject: object = None
 
-    def show_traces(self, bench: Bench, traces: list[Trace], subject: object = None) -> None:
+    def show_traces(self, bench: BenchModel, traces: list[Trace], subject: object = None) -> None:
         """The rows hold still for as long as the `subject` is the same."""
         if all(np.isnan(trace.values).all() for trace in traces):
             self._subject = None
@@ -27,7 +27,7 @@ class SmellPlot(ProfilePlot):
         self.show_profiles(bench.descriptors, traces, scale, keep_order=same)
 
     def show_smell(
-        self, bench: Bench, profile: Floats, aim: Proposal | None, subject: object = None
+        self, bench: BenchModel, profile: Floats, aim: Proposal | None, subject: object = None
     ) -> None:
         """`profile` is the formula's own. With a malodor, "after" is that of the two together."""
         traces = [Trace("Predicted", colors.BLUE, profile, predicted=True)]

@@ -6,8 +6,8 @@ from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.mixture.desk import Desk, fetch_public_data, has_public_data
 from olfgui.gui.panels.mixture.fields import titled
 from olfgui.gui.widgets.controls import Choice, button
-from olfgui.model import mixture
 from olfgui.model.data.catalogue import catalogue
+from olfgui.model.mixture.profiles import DEFAULT_DATA
 from olfgui.model.predict.storage import STRUCTURE_MODEL
 
 
@@ -23,7 +23,7 @@ class Source(QWidget):
             "A model trained in the Odor prediction tab is used as it is."
         )
         self.choice.chosen.connect(lambda key: desk.set("the source of profiles", odor_data=key))
-        entries = [catalogue()[name] for name in mixture.DEFAULT_DATA]
+        entries = [catalogue()[name] for name in DEFAULT_DATA]
         self.download_button = button(
             "Download better odor data",
             "Ratings by people and measured strengths, from GitHub, once. Nothing of yours is sent."

@@ -17,7 +17,8 @@ from olfgui.gui.widgets.profile_plot import Trace
 from olfgui.gui.widgets.text import shortened
 from olfgui.model import mixture
 from olfgui.model.mixture import Formula
-from olfgui.model.mixture.kept.amounts import changed_count, weighable
+from olfgui.model.mixture.formula import changed_count
+from olfgui.model.mixture.weighing import try_rounding
 from olfgui.model.phrases import counted
 from olfgui.report import mixture as report
 from olfgui.report.document import Report
@@ -64,7 +65,7 @@ class VersionsPage(Page):
         if bench is None:
             return self.waiting()
         first, second = (
-            weighable(bench, self._versions[choice.value], desk.settings.step)[0].formula
+            try_rounding(bench, self._versions[choice.value], desk.settings.step)[0].formula
             for choice in (self.first, self.second)
         )
         found = mixture.compare(bench, first, second)

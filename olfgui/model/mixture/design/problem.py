@@ -1,9 +1,10 @@
-"""What the optimizer is given and what it returns. Everything is indexed by material.
+"""The optimizer's input, its objective and its result. Everything is indexed by material.
 
-An amount is a mass fraction of the formula, of the material as it stands on the shelf.
+An amount is a mass fraction of the formula, of the material as it is stocked.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,9 +14,15 @@ from olfgui.model.stats.arrays import Floats, Ints
 if TYPE_CHECKING:
     from scipy.sparse import sparray
 
+KEEP_SHARES, KEEP_AMOUNTS, KEEP_GRAMS, KEEP_STRENGTH = 0.15, 0.1, 0.1, 0.3
+"""How much a revision minds changing these, against a distance of one `spread` from its target.
+
+Without the last, the cheapest revision of any formula would be to dilute it.
+"""
+
 
 @dataclass(frozen=True, eq=False)
-class Materials:
+class MaterialArrays:
     """The amount x of a material has the strength potency · x^exponent. A solvent has none."""
 
     names: tuple[str, ...]
@@ -29,7 +36,7 @@ class Materials:
 
 
 @dataclass(frozen=True, eq=False)
-class Limits:
+class LimitArrays:
     """Use limits on substances, which several materials may contain."""
 
     names: tuple[str, ...]
@@ -40,7 +47,7 @@ class Limits:
 
 
 @dataclass(frozen=True, eq=False)
-class Constraints:
+class AmountConstraints:
     """What a formula must keep to. None, and NaN in `highest` or `stock`, mean no constraint."""
 
     most_materials: int | None = None
@@ -53,11 +60,11 @@ class Constraints:
     prices: Floats | None = None
     """Per kilogram. Under `most_cost`, a material whose price is NaN cannot be used."""
     most_cost: float | None = None
-    limits: Limits | None = None
+    limits: LimitArrays | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class OptimizedBlend:
     amounts: Floats
     """Of every material. They sum to 1."""
     shares: Floats
@@ -74,7 +81,7 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Pair:
+class SmellPair:
     """Two smells that together come close to a third."""
 
     first: int
@@ -82,3 +89,86 @@ class Pair:
     share: float
     """The first one's part of the smell: at least a half."""
     distance: float
+
+
+def relative_change(amounts: Floats, earlier: Floats) -> Floats:
+    """From −1 to 1. Relative, so that a trace or a solvent is kept too."""
+    return (np.sqrt(amounts) - np.sqrt(earlier)) / (np.sqrt(amounts) + np.sqrt(earlier))
+
+
+@dataclass(frozen=True, eq=False)
+class OriginalFormula:
+    """The formula that a revision stays close to. The arrays cover every material."""
+
+    amounts: Floats
+    shares: Floats
+    strength: float
+    rows: Ints
+
+    @cached_property
+    def line_weights(self) -> Floats:
+        """How much a relative change of each line counts. A large line's moves more grams."""
+        return KEEP_AMOUNTS + KEEP_GRAMS * self.amounts[self.rows]
+
+
+@dataclass(frozen=True, eq=False)
+class BlendSmell:
+    """A few materials at given amounts."""
+
+    shares: Floats
+    strength: float
+    profile: Floats
+    residuals: Floats
+    """The loss is half the sum of their squares. The first are those of the descriptors."""
+
+    @property
+    def loss(self) -> float:
+        return float(self.residuals @ self.residuals) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """What a formula is judged by: its distance from the target, and from any original."""
+
+    materials: MaterialArrays
+    target: Floats
+    spread: float
+    """A typical distance between a material and the target: the unit of the residuals."""
+    original: OriginalFormula | None = None
+
+    def smell(self, rows: Ints, amounts: Floats) -> BlendSmell:
+        strengths = self.materials.strengths(amounts, rows)
+        strength, weighted = float(strengths.sum()), strengths @ self.materials.profiles[rows]
+        odorless, strength = strength == 0, strength or 1e-100
+        shares, profile = strengths / strength, weighted / strength
+        # Solvent alone matches nothing, whatever the target.
+        residuals = (profile - self.target) / self.spread + (1e3 if odorless else 0.0)
+        if (original := self.original) is not None:
+            own = original.rows[:, None] == rows
+            residuals = np.concatenate(
+                [
+                    residuals,
+                    KEEP_SHARES * (own @ shares - original.shares[original.rows]),
+                    original.line_weights
+                    * relative_change(own @ amounts, original.amounts[original.rows]),
+                    [KEEP_STRENGTH * np.log(strength / original.strength)],
+                ]
+            )
+        return BlendSmell(shares, strength, profile, residuals)
+
+    def jacobian(self, rows: Ints, amounts: Floats, smell: BlendSmell) -> Floats:
+        """Residuals × materials: how the residuals change with the logarithm of each amount."""
+        growth = self.materials.exponent * smell.shares
+        jacobian = (self.materials.profiles[rows] - smell.profile).T * (growth / self.spread)
+        if self.original is None:
+            return jacobian
+        own = self.original.rows[:, None] == rows
+        change = relative_change(own @ amounts, self.original.amounts[self.original.rows])
+        return np.vstack(
+            [
+                jacobian,
+                KEEP_SHARES * (own - (own @ smell.shares)[:, None]) * growth,
+                own * (self.original.line_weights * (1 - change**2) / 4)[:, None],
+                KEEP_STRENGTH * growth,
+            ]
+        )

@@ -64,7 +64,7 @@ def read_profiles(
         raise InputError(f"{path.name}: row 1: a header that names the descriptors is needed.")
     naming = _name_column(table, {_key(name) for name in like.descriptors} if like else set())
     notes = [f"{path.name}: {note}" for note in table.notes]
-    kept = []
+    descriptor_columns = []
     for at, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
         if at == naming or (at == 0 and table.is_unnamed(0)) or column.empty.all():
             continue
@@ -79,8 +79,8 @@ def read_profiles(
             cause = f'"{text}" is not a usable number' if text else "the cell is empty"
             place = f"{path.name}: {table.place(int(bad[0]), at)}"
             raise InputError(f'{place}: {cause}. Every row needs a value for "{name}".')
-        kept.append(at)
-    if not kept:
+        descriptor_columns.append(at)
+    if not descriptor_columns:
         raise InputError(f"{path.name}: it has no column of numbers beside the names.")
     names = (
         (naming is not None and table.columns[naming].text(row)) or f"Row {row + 1}"
@@ -89,8 +89,8 @@ def read_profiles(
     return ProfileTable(
         path.name,
         tuple(names),
-        tuple(table.names[at] for at in kept),
-        np.column_stack([table.columns[at].numbers for at in kept]),
+        tuple(table.names[at] for at in descriptor_columns),
+        np.column_stack([table.columns[at].numbers for at in descriptor_columns]),
         tuple(notes),
     )
 

@@ -4,14 +4,14 @@ A bad row is reported and the rest go on. A file that is of no use raises InputE
 """
 
 from olfgui.model.mixture.reading.compositions import read_compositions
-from olfgui.model.mixture.reading.formulas import ReadFormulas, read_formulas
-from olfgui.model.mixture.reading.limits import read_limits
+from olfgui.model.mixture.reading.formulas import ImportedFormulas, read_formulas
 from olfgui.model.mixture.reading.palette import read_palette
-from olfgui.model.mixture.reading.sheet import Read
+from olfgui.model.mixture.reading.sheet import Imported
+from olfgui.model.mixture.reading.use_limits import read_limits
 
 __all__ = [
-    "Read",
-    "ReadFormulas",
+    "Imported",
+    "ImportedFormulas",
     "read_compositions",
     "read_formulas",
     "read_limits",

@@ -11,9 +11,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import Material, Part, name_key
 from olfgui.model.mixture.quantities import GRAMS, plain
-from olfgui.model.mixture.reading.headers import share_unit
-from olfgui.model.mixture.reading.opening import opened
-from olfgui.model.mixture.reading.sheet import Read, Sheet
+from olfgui.model.mixture.reading.sheet import Imported, MaterialSheet, open_sheet, share_unit
 from olfgui.model.progress import Progress, silent
 
 MEANINGS = ("compound", "whole", "cas", "smiles", "content", "unit", "reported")
@@ -40,9 +38,9 @@ class _Peak:
 
 def read_compositions(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
-) -> Read[tuple[Material, ...]]:
+) -> Imported[tuple[Material, ...]]:
     """With no column of amounts, the compounds are only known to be present."""
-    with opened(path, choices, MEANINGS, progress) as sheet:
+    with open_sheet(path, choices, MEANINGS, progress) as sheet:
         sheet.require(
             'compounds, headed "Compound", "CAS" or "SMILES"', "compound", "cas", "smiles"
         )
@@ -61,7 +59,7 @@ def read_compositions(
         return sheet.read(materials, "identified compounds", len(materials))
 
 
-def _peak(sheet: Sheet, row: int) -> _Peak:
+def _peak(sheet: MaterialSheet, row: int) -> _Peak:
     cas, smiles = sheet.cas(row), sheet.smiles(row)
     name = sheet.texts("compound")[row]
     if quantities.is_blank(name) or _UNIDENTIFIED.fullmatch(plain(name)):
@@ -99,7 +97,7 @@ def _mass_share(unit: str) -> float | None:
     return share_unit(unit)
 
 
-def _material(sheet: Sheet, name: str, peaks: Sequence[_Peak]) -> Material:
+def _material(sheet: MaterialSheet, name: str, peaks: Sequence[_Peak]) -> Material:
     kinds = [peak.of_mass for peak in peaks if peak.of_mass is not None and peak.amount]
     of_mass = 2 * sum(kinds) >= len(kinds)
     for peak in peaks:

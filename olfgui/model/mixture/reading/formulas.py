@@ -13,9 +13,13 @@ from olfgui.model.mixture import quantities
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.materials import Material, Palette, name_key
 from olfgui.model.mixture.quantities import GRAMS, SHARES, without_dilution
-from olfgui.model.mixture.reading.headers import find_columns, unit_in
-from olfgui.model.mixture.reading.opening import opened
-from olfgui.model.mixture.reading.sheet import Read, Sheet
+from olfgui.model.mixture.reading.sheet import (
+    Imported,
+    MaterialSheet,
+    find_columns,
+    open_sheet,
+    unit_in,
+)
 from olfgui.model.progress import Progress, silent
 
 MEANINGS = ("formula", "material", "cas", "smiles", "amount", "dilution", "unit", "locked")
@@ -23,7 +27,7 @@ _NO_PALETTE = Palette()
 
 
 @dataclass(frozen=True)
-class ReadFormulas(Read[tuple[Formula, ...]]):
+class ImportedFormulas(Imported[tuple[Formula, ...]]):
     new: tuple[Material, ...]
     """What the formulas name and the palette lacks."""
     incomplete: frozenset[str]
@@ -35,15 +39,15 @@ def read_formulas(
     choices: Choices = NO_CHOICES,
     progress: Progress = silent,
     palette: Palette = _NO_PALETTE,
-) -> ReadFormulas:
+) -> ImportedFormulas:
     """In the order of their first rows. Percentages and parts are taken as grams."""
-    with opened(path, choices, MEANINGS, progress) as sheet:
+    with open_sheet(path, choices, MEANINGS, progress) as sheet:
         sheet.require(
             'materials, headed "Material", "CAS" or "SMILES"', "material", "cas", "smiles"
         )
         amounts = {"amount": path.stem} if "amount" in sheet.columns else _side_by_side(sheet)
         sheet.require('amounts, headed "Amount", "Grams" or "%"', "amount", *amounts)
-        shelf, unit = _Shelf(palette), sheet.dilution_unit()
+        bottles, unit = _BottleFinder(palette), sheet.dilution_unit()
         lines: dict[str, list[Line]] = {}
         kinds: dict[str, str] = {}
         incomplete, above = set(), ""
@@ -59,12 +63,12 @@ def read_formulas(
                 lines.setdefault(name, [])
                 if column != "amount" and quantities.is_blank(sheet.texts(column)[row]):
                     continue
-                sound = False
+                valid = False
                 with sheet.reporting(row):
                     grams = _grams(sheet, row, column, units[column], name, kinds)
-                    line, sound = _line(sheet, row, grams, unit, shelf)
+                    line, valid = _line(sheet, row, grams, unit, bottles)
                     lines[name].append(line)
-                if not sound:
+                if not valid:
                     incomplete.add(name)
         formulas = tuple(Formula(name, tuple(own)) for name, own in lines.items())
         spellings = {name_key(name).rstrip("."): name for name in lines}
@@ -72,10 +76,10 @@ def read_formulas(
             if (other := spellings[name_key(name).rstrip(".")]) != name:
                 sheet.report(f'"{name}" and "{other}" were kept apart, as two formulas.')
         read = sheet.read(formulas, "formula", sum(map(len, lines.values())))
-        return ReadFormulas(formulas, read.problems, tuple(shelf.new), frozenset(incomplete))
+        return ImportedFormulas(formulas, read.problems, tuple(bottles.new), frozenset(incomplete))
 
 
-def _side_by_side(sheet: Sheet) -> dict[str, str]:
+def _side_by_side(sheet: MaterialSheet) -> dict[str, str]:
     table = sheet.table
     others = find_columns(table.names, ("price", "stock", "limit", "strength", "impact"))
     taken = {*sheet.columns.values(), *others.values()}
@@ -92,7 +96,7 @@ def _side_by_side(sheet: Sheet) -> dict[str, str]:
 
 
 def _has_amount(
-    sheet: Sheet, row: int, amounts: dict[str, str], lines: dict[str, list[Line]]
+    sheet: MaterialSheet, row: int, amounts: dict[str, str], lines: dict[str, list[Line]]
 ) -> bool:
     """For a row that names nothing. A sum under the column is no amount."""
     column = next(iter(amounts))
@@ -107,7 +111,7 @@ def _has_amount(
 
 
 def _grams(
-    sheet: Sheet, row: int, column: str, unit: float, formula: str, kinds: dict[str, str]
+    sheet: MaterialSheet, row: int, column: str, unit: float, formula: str, kinds: dict[str, str]
 ) -> float:
     def read(text: str, unit: float, decimal: str) -> float:
         if quantities.is_blank(text):
@@ -128,21 +132,23 @@ def _grams(
     return sheet.value(column, row, read, unit) or 0.0
 
 
-def _line(sheet: Sheet, row: int, grams: float, unit: float, shelf: _Shelf) -> tuple[Line, bool]:
+def _line(
+    sheet: MaterialSheet, row: int, grams: float, unit: float, bottles: _BottleFinder
+) -> tuple[Line, bool]:
     """The line, and whether its structure was sound."""
     cas, smiles = sheet.cas(row), sheet.smiles(row)
     name = sheet.texts("material")[row] or cas or smiles or sheet.texts("smiles")[row]
     if not name:
         raise InputError("there is no material.")
     dilution = (sheet.solution(row, unit) or (without_dilution(name)[1],))[0]
-    material = shelf.bottle(Material(name, cas, smiles), dilution)
+    material = bottles.bottle(Material(name, cas, smiles), dilution)
     locked = bool(TICKS.get(mark := sheet.texts("locked")[row].lower(), mark == "1"))
     made_up = 1.0 if dilution is None else min(round(dilution / material.dilution, 14), 1)
-    sound = bool(smiles) or quantities.is_blank(sheet.texts("smiles")[row])
-    return Line(material.name, grams, made_up, locked), sound
+    valid = bool(smiles) or quantities.is_blank(sheet.texts("smiles")[row])
+    return Line(material.name, grams, made_up, locked), valid
 
 
-class _Shelf:
+class _BottleFinder:
     """Finds the palette's bottle for a line, or makes a new material."""
 
     def __init__(self, palette: Palette) -> None:

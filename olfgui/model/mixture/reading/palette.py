@@ -11,12 +11,23 @@ from olfgui.model.data.molecules import cas_number
 from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
-from olfgui.model.mixture.materials import MAX_MATERIALS, Material, Palette, Part, name_key
+from olfgui.model.mixture.materials import (
+    MAX_MATERIALS,
+    Material,
+    Palette,
+    Part,
+    name_key,
+    starter_palette,
+)
 from olfgui.model.mixture.quantities import GRAMS, currency, priced_grams, without_dilution
-from olfgui.model.mixture.reading.headers import bare, share_unit, unit_in
-from olfgui.model.mixture.reading.opening import opened
-from olfgui.model.mixture.reading.sheet import Read, Sheet
-from olfgui.model.mixture.starter import starter_palette
+from olfgui.model.mixture.reading.sheet import (
+    Imported,
+    MaterialSheet,
+    bare_header,
+    open_sheet,
+    share_unit,
+    unit_in,
+)
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
 
@@ -33,17 +44,18 @@ _PART = re.compile(r"(.+?)(?: ?\{(.*)\})?(?:[ :=(]+([\d.,]+(?:e[+-]?\d+)? ?%?)\)
 
 def read_palette(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
-) -> Read[Palette]:
-    with opened(path, choices, MEANINGS, progress) as sheet:
+) -> Imported[Palette]:
+    """The materials in a table with a row for each bottle, and the problems found in it."""
+    with open_sheet(path, choices, MEANINGS, progress) as sheet:
         sheet.require('names, headed "Name" or "Material"', "material", "cas", "smiles")
         if len(sheet.table) > MAX_MATERIALS:
             raise InputError(f"it has more rows than the limit of {MAX_MATERIALS:,}.")
-        rows, materials = _Rows(sheet), {}
+        rows, materials = _MaterialRowReader(sheet), {}
         for row in sheet.rows("material", "cas", "smiles"):
             if not sheet.is_remark(row):
                 with sheet.reporting(row):
                     materials[row] = rows.material(row)
-        materials = _told_apart(sheet, materials)
+        materials = _with_unique_names(sheet, materials)
         named = {name_key(material.name): material for material in materials.values()}
         blends = {name_key(m.name) for row, m in materials.items() if sheet.texts("parts")[row]}
         for row, material in materials.items():
@@ -53,10 +65,10 @@ def read_palette(
         return sheet.read(palette, "materials", len(materials))
 
 
-class _Rows:
+class _MaterialRowReader:
     """What holds for whole columns: their units, and the currency."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: MaterialSheet) -> None:
         self._sheet, self._dilution = sheet, sheet.dilution_unit()
         self._limit = share_unit(sheet.header("limit")) or 0.01
         self._stock = unit_in(sheet.header("stock"), GRAMS) or 1.0
@@ -86,7 +98,7 @@ class _Rows:
             column
             for column in others
             if table.columns[column].is_numeric
-            and not _NO_DESCRIPTOR.fullmatch(bare(table.names[column]))
+            and not _NO_DESCRIPTOR.fullmatch(bare_header(table.names[column]))
         ]
         rated = rated if len(rated) >= 3 else []
         if unused := [f'"{table.names[c][:30]}"' for c in others if c not in rated]:
@@ -148,13 +160,13 @@ def _rating(text: str, unit: float, decimal: str) -> float | None:
     return None if quantities.is_blank(text) else quantities.split_unit(text, decimal)[0]
 
 
-def _told_apart(sheet: Sheet, materials: dict[int, Material]) -> dict[int, Material]:
+def _with_unique_names(sheet: MaterialSheet, materials: dict[int, Material]) -> dict[int, Material]:
     """Bottles of one name get their dilution in it, and then a number."""
     bottles = {(name_key(material.name), material.dilution) for material in materials.values()}
     dilutions = Counter(name for name, _ in bottles)
     taken: dict[str, Material] = {}
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
-    kept = {}
+    remaining = {}
     for row, material in materials.items():
         if dilutions[name_key(material.name)] > 1 and material.dilution < 1:
             material = replace(material, name=f"{material.name} {100 * material.dilution:g}%")
@@ -166,12 +178,16 @@ def _told_apart(sheet: Sheet, materials: dict[int, Material]) -> dict[int, Mater
             name = next(name for name in numbered if name_key(name) not in taken)
             sheet.report(f'"{material.name}" is there already. This one is named "{name}".', row)
             material = replace(material, name=name)
-        kept[row] = taken[name_key(material.name)] = material
-    return kept
+        remaining[row] = taken[name_key(material.name)] = material
+    return remaining
 
 
 def _with_parts(
-    sheet: Sheet, row: int, whole: Material, named: dict[str, Material], blends: Collection[str]
+    sheet: MaterialSheet,
+    row: int,
+    whole: Material,
+    named: dict[str, Material],
+    blends: Collection[str],
 ) -> Material:
     """With no CAS number and only the palette's materials in it, it is an accord."""
     text = sheet.texts("parts")[row]

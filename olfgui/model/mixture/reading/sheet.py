@@ -1,33 +1,61 @@
-"""A table whose columns go by their meanings, and the problems found in it."""
+"""From a file to a table whose columns go by the meaning of their headers."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
 
 from olfgui.model.data.molecules import cas_number, cas_of_date, is_valid_cas, parse_smiles
 from olfgui.model.data.problems import Problem
-from olfgui.model.data.reading import Table
-from olfgui.model.data.reading.grid import column_letters
+from olfgui.model.data.reading import Choices, Document, Table
+from olfgui.model.data.reading.document import naming
+from olfgui.model.data.reading.grid import Grid, column_letters
+from olfgui.model.data.reading.table import table_of
 from olfgui.model.errors import InputError
-from olfgui.model.mixture.quantities import is_blank, plain, solution
-from olfgui.model.mixture.reading.headers import find_columns, share_unit
+from olfgui.model.mixture.quantities import CURRENCY, GRAMS, SHARES, is_blank, plain, solution
 from olfgui.model.phrases import listed
-from olfgui.model.progress import Progress
+from olfgui.model.progress import Progress, part_of
 
 _TOTAL = re.compile(
     r"(grand |sub ?|sous.)?(totals?|totaux|sum|somme|summe|gesamt(summe)?)( identif\w+)?\W*"
 )
 _BARE_NUMBER = re.compile(r"[\d.,]+(e[+-]?\d+)?", re.IGNORECASE)
+MAX_ROWS = 500_000
+MAX_BYTES = 100_000_000
+_UNIT = re.compile(
+    rf"(({CURRENCY.pattern})|{'|'.join([*GRAMS, *SHARES])}|w/w|min|ml|units?|per|100|[ /-])*"
+)
+_THING = (
+    "(raw |aroma )?(material|chemical)s?|matieres?( premieres?)?|rohstoffe?|riechstoffe?|zutat(en)?"
+)
+_COMPOUND = (
+    "(compound|component|constituent|substance|molecule|compose|composant|constituant|analyte)s?"
+    "|verbindung|komponente|bestandteil|inhaltsstoff|substanz|stoff|odou?rant"
+)
+_NAME = "names?|nom|bezeichnung|designation|libelle"
+CATEGORY = re.compile(
+    r"(?:ifra )?(?:(?:cat(?:egory|egorie)?|kat(?:egorie)?|class|c) ?)?(1[0-2]|[1-9]) ?([a-d])?"
+    r"(?: limit| max)?"
+)
+_UNITS = re.compile(rf"(?:\b(?:in|en|per|pro|je|par|au) )?\b(?:{'|'.join(GRAMS)}|ml|pp[mb]|w w)\b")
+_BUILT_IN = {"9", "10"}
+_LITERAL = re.compile(r'"[^"]*"|\\.')
 
 
 @dataclass(frozen=True)
-class Read[Value]:
+class Imported[Value]:
+    """What a file held, and the problems of the rows and cells that could not be used."""
+
     value: Value
     problems: tuple[Problem, ...]
 
 
-class Sheet:
+class MaterialSheet:
     """Unlike ratings, these tables have words among their numbers, as "10% in DPG" or
     "prohibited", and columns that are mostly empty. So `read_table`'s tidying is left out."""
 
@@ -177,11 +205,11 @@ class Sheet:
             return solution(f"1:{time[1]}")
         return self.value("dilution", row, solution, unit)
 
-    def read[Value](self, value: Value, what: str, count: int) -> Read[Value]:
+    def read[Value](self, value: Value, what: str, count: int) -> Imported[Value]:
         if not count:
             first = next((p for p in self.problems if p.kind == "bad cell"), None)
             raise InputError(str(first) if first else f"it has no {what}.")
-        return Read(value, tuple(self.problems))
+        return Imported(value, tuple(self.problems))
 
 
 def _magnitude(text: str) -> float:
@@ -189,3 +217,202 @@ def _magnitude(text: str) -> float:
         return float(text.replace(",", "."))
     except ValueError:
         return 100.0
+
+
+@contextmanager
+def open_sheet(
+    path: Path, choices: Choices, meanings: Sequence[str], progress: Progress
+) -> Iterator[MaterialSheet]:
+    """Any InputError within gets the file's name."""
+    with naming(path.name):
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"it is larger than {MAX_BYTES / 1e6:.0f} MB. Split it.")
+    document = Document.open(path)
+    with naming(document.name):
+        grid = document.grid(choices, part_of(progress, 0, 0.1))
+        if grid.separator == " " and not choices.separator:
+            # Names such as "mix 1 of 3" can pass for columns. The header tells.
+            signs = (sign for sign in ",;" if _header_row(grid, meanings, sign))
+            choices = replace(choices, separator=next(signs, None))
+            grid = document.grid(choices)
+        if choices.header_row is None:
+            choices = replace(choices, header_row=_header_row(grid, meanings))
+        table = table_of(grid, choices, part_of(progress, 0.1, 0.3))
+        table = _with_units(table)
+        if len(table) > MAX_ROWS:
+            raise InputError(f"it has {len(table):,} rows, and the limit is {MAX_ROWS:,}.")
+        percents = frozenset[str]() if grid.encoding else percent_cells(path, grid.sheet or "")
+        yield MaterialSheet(table, meanings, percents, part_of(progress, 0.3, 1))
+
+
+def _with_units(table: Table) -> Table:
+    """A row of units under the header becomes part of it."""
+    units = [column.text(0).strip("()[]") for column in table.columns]
+    if (
+        len(table) < 2
+        or not any(units)
+        or not all(len(u) < 16 and _UNIT.fullmatch(plain(u)) for u in units)
+    ):
+        return table
+    names = (f"{name} ({u})" if u else name for name, u in zip(table.names, units, strict=True))
+    return replace(table.without(np.arange(len(table)) == 0), names=tuple(names))
+
+
+def _header_row(grid: Grid, meanings: Sequence[str], separator: str = "") -> int | None:
+    """The row with the most known headers, from 1. With a separator, rows are split anew."""
+    rows = [" ".join(row).split(separator) if separator else row for row in grid.head[:40]]
+    known = [_known_headers(row, meanings) for row in rows]
+    return known.index(max(known)) + 1 if max(known, default=0) > (1 if separator else 0) else None
+
+
+def _known_headers(row: Sequence[str], meanings: Sequence[str]) -> int:
+    cells = [cell for cell in row[:300] if cell]
+    known = len(find_columns([c for c in cells if not re.search(r"^\W*\d|:$", c)], meanings))
+    if known and "category" in meanings:
+        known += sum(bool(CATEGORY.fullmatch(bare_header(cell))) for cell in cells)
+    return known
+
+
+def _or_its_name(thing: str) -> str:
+    return rf"(({_NAME}) (of |de la |de l |du |der |des )?(the )?)?({thing})(s? ?({_NAME}))?"
+
+
+# For each meaning, the best spelling comes first.
+SPELLINGS = {
+    "formula": [
+        _or_its_name("formula|formule|formel|rezeptur|rezept|recipe|mixture|blend") + "( id)?"
+    ],
+    "material": [
+        _or_its_name(_THING),
+        f"((trade|common|chemical|product|ifra standard) |handels)?({_NAME})( commercial)?",
+        _or_its_name(f"{_COMPOUND}|ingredients?|(ifra )?standard"),
+        _or_its_name("product|produit|produkt|item|artikel|article|mp"),
+    ],
+    "compound": [
+        _or_its_name(_COMPOUND),
+        f"((peak|hit|chemical) )?({_NAME})|library id|identification|(best |top )?hit|assignment",
+        _or_its_name(f"{_THING}|ingredients?"),
+    ],
+    "whole": [
+        _or_its_name(
+            "ingredient|food|aliment|lebensmittel|natural|naturel|(essential )?oil|huile"
+            f"( essentielle)?|ol|accord|sample|echantillon|probe|product|produit|produkt|{_THING}"
+        )
+    ],
+    "cas": [r"((no?|nr|numeros?|number) ?)?cas( ?(registry )?(nos?|nr|rn|n|num\w*|id))?"],
+    "smiles": ["(canonical|isomeric)? ?smiles( string| code)?", "structure|struktur"],
+    "dilution": [
+        "dilution( .*)?|dil|diluted( to)?|verdunnung|verduennung|verd",
+        "conc|concentration|konz|konzentration|solution|losung",
+    ],
+    "solvent": ["solvent|solvant|diluent|diluant|losungsmittel|loesungsmittel|losemittel|carrier"],
+    "price": [r"(\w+ )?(price|prix|\w*preis)( .*)?", r"(unit )?(costs?|cout|kosten)( .*)?"],
+    "stock": [
+        r"(\w+ )?(in |en )?stock( .*)?|(lager)?bestand|vorrat|lager|inventory|on hand|available",
+        "amount|quantity|qty|quantite|menge",
+    ],
+    "limit": [
+        r"(\w+ )?(limite?s?|grenzwert|grenze)( .*)?|(ifra )?max\w*( .*)?|hochst\w+( .*)?",
+        "ifra( cat.*)?|restriction",
+    ],
+    "impact": ["(relative )?(odou?r )?impact"],
+    "strength": ["(own |relative )?(odou?r )?(strength|potency)|(geruchs)?starke|force|puissance"],
+    "words": [
+        "((odou?r|smell|scent) )?(words|descriptors?|descriptions?|profile)|descripteurs?"
+        "|(geruchs)?beschreibung|description olfactive|notes olfactives",
+        "odou?r|smell|scent|odeur|geruch|duft",
+    ],
+    "parts": ["composition|parts|constituents|components|made of|contains|zusammensetzung"],
+    "amount": [
+        "g|grams?|grammes?|gramm|weight|mass|poids|masse|gewicht|einwaage|wt|weigh",
+        "amount|quantity|qty|quantite|qte|menge|dose|dosage|dosierung",
+        "parts?( per .*)?|parties|teile|ppt|per thousand|pour mille|promille|‰",
+        "%|percent(age)?|pct|pourcent(age)?|prozent|anteil|share|proportion|w w",
+    ],
+    "content": [
+        "conc|concentration|konzentration|content|gehalt|teneur|amount|quantity|quantite|menge",
+        "%|percent(age)?|pct|pourcent(age)?|prozent|anteil|share|(of )?total"
+        "|.*(pct|percent|prozent)|(rel(ative)?|norm(ali[sz]ed)?) .*",
+        "(peak |corr )?(area|aire|surface|flachen?|peakflache)( sum| du pic)?|abundance|fid|tic",
+    ],
+    "unit": ["units?|unite|einheit"],
+    "reported": ["reported"],
+    "locked": ["lock(ed)?|fixed|verrouille|gesperrt"],
+    "category": ["(ifra |product )?(category|categorie|kategorie|cat)"],
+    "kind": ["(ifra )?(standard )?(type|typ|status)"],
+}  # fmt: skip
+
+
+def bare_header(header: str) -> str:
+    """Without units and punctuation, unless there is nothing else."""
+    text = plain(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header))
+    words = re.sub(r"[\W_]+", " ", CURRENCY.sub(" ", re.sub(r"[(\[].*?[)\]]", " ", text)))
+    words = re.sub(r" (in|en|\d+00)$", "", " ".join(_UNITS.sub(" ", words).split()))
+    if words and not (CURRENCY.search(text) and words.isdigit()):
+        return words
+    if CURRENCY.search(text):
+        return "price"
+    return "g" if (unit := text.strip("()[] ")) in GRAMS else unit
+
+
+def find_columns(headers: Iterable[str], meanings: Iterable[str]) -> dict[str, int]:
+    """A column has one meaning, so the earlier meanings choose first."""
+    headers = list(headers)
+    free = {
+        column: bare_header(header) for column, header in enumerate(headers) if len(header) < 100
+    }
+    found = {}
+    for meaning in meanings:
+        for spelling in SPELLINGS[meaning]:
+            if fitting := [column for column, text in free.items() if re.fullmatch(spelling, text)]:
+                # "Area %" goes before "Area", and "Weight (g)" before "Weight %".
+                in_percent = meaning == "content"
+                found[meaning] = min(fitting, key=lambda c: ("%" in headers[c]) != in_percent)
+                del free[found[meaning]]
+                break
+    return found
+
+
+def unit_in(header: str, units: dict[str, float]) -> float | None:
+    named = (units.get(token) for token in re.findall(r"[a-zµ]+|[%‰]", plain(header)))
+    return next(filter(None, named), None)
+
+
+def share_unit(header: str) -> float | None:
+    if re.search(r"fraction|0 ?(-|to) ?1\b", plain(header)):
+        return 1.0
+    return unit_in(header, SHARES | {"prozent": 0.01, "pourcentage": 0.01, "percentage": 0.01})
+
+
+def percent_cells(path: Path, sheet: str) -> frozenset[str] | None:
+    """References such as "B2". None for a kind of workbook whose formats are not read."""
+    try:
+        with zipfile.ZipFile(path) as book:
+            styles = ElementTree.fromstring(book.read("xl/styles.xml"))
+            formats = _BUILT_IN | {
+                each.attrib["numFmtId"]
+                for each in styles.iterfind("{*}numFmts/*")
+                if "%" in _LITERAL.sub("", each.attrib["formatCode"])
+            }
+            percent = {
+                str(number)
+                for number, style in enumerate(styles.iterfind("{*}cellXfs/*"))
+                if style.get("numFmtId") in formats
+            }
+            if not percent:
+                return frozenset()
+            cells = _parsed(book, _member(book, sheet)).iterfind("{*}sheetData/*/*")
+            return frozenset(cell.attrib["r"] for cell in cells if cell.get("s") in percent)
+    except zipfile.BadZipFile, KeyError, ElementTree.ParseError:
+        return None
+
+
+def _member(book: zipfile.ZipFile, sheet: str) -> str:
+    sheets = _parsed(book, "xl/workbook.xml").iterfind("{*}sheets/*")
+    links = {s.get("name"): v for s in sheets for key, v in s.items() if key.endswith("}id")}
+    targets = {r.get("Id"): r.attrib["Target"] for r in _parsed(book, "xl/_rels/workbook.xml.rels")}
+    return "xl/" + targets[links[sheet]].removeprefix("/xl/")
+
+
+def _parsed(book: zipfile.ZipFile, member: str) -> ElementTree.Element:
+    return ElementTree.fromstring(book.read(member))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 
-from olfgui.model.mixture.design import Constraints, Limits, Materials
+from olfgui.model.mixture.design.problem import AmountConstraints, LimitArrays, MaterialArrays
 
 
 def palette(count, descriptors=12, seed=0):
@@ -15,7 +15,7 @@ def palette(count, descriptors=12, seed=0):
     notes = random.gamma(0.4, 10, (max(6, descriptors // 4), descriptors))
     profiles = random.dirichlet(np.full(len(notes), 0.3), count) @ notes
     profiles += random.gamma(0.3, 2, profiles.shape)
-    return Materials(
+    return MaterialArrays(
         tuple(f"m{row}" for row in range(count)),
         profiles,
         10 ** random.uniform(-0.7, 0.7, count),
@@ -40,9 +40,9 @@ def rules(count, most=None, seed=0):
     highest[1] = 0.2
     prices = 10 ** random.uniform(1, 2.5, count)
     names = tuple(f"s{row}" for row in range(substances))
-    limits = Limits(names, content, random.uniform(0.01, 0.1, substances))
+    limits = LimitArrays(names, content, random.uniform(0.01, 0.1, substances))
     stock = random.uniform(0.4, 3, count)
-    return Constraints(most, lowest, highest, stock, prices, float(np.median(prices)), limits)
+    return AmountConstraints(most, lowest, highest, stock, prices, float(np.median(prices)), limits)
 
 
 def smell_of(materials, amounts):
@@ -50,7 +50,7 @@ def smell_of(materials, amounts):
     return strengths @ materials.profiles / strengths.sum()
 
 
-def assert_kept(amounts, constraints):
+def assert_constraints_hold(amounts, constraints):
     assert abs(amounts.sum() - 1) < 1e-11
     assert (amounts >= (0 if constraints.lowest is None else constraints.lowest)).all()
     assert np.count_nonzero(amounts) <= (constraints.most_materials or len(amounts))

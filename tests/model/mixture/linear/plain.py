@@ -16,12 +16,12 @@ def like_the_papers(count, descriptors, odors, seed=0):
 
 
 def plain_cancellation(*given):
-    from olfgui.model.mixture.linear.statement import cancellation
+    from olfgui.model.mixture.linear.convex import cancellation
 
     return cancellation(*given).solve(solver="CLARABEL")
 
 
 def plain_filter(*given):
-    from olfgui.model.mixture.linear.statement import filtering
+    from olfgui.model.mixture.linear.convex import filtering
 
     return filtering(*given).solve(solver="CLARABEL")

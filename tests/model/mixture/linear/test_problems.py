@@ -4,8 +4,15 @@ from scipy.optimize import nnls
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.linear import solver
-from olfgui.model.mixture.linear.in_time import adapt, between_key_frames, smell_track, update
-from olfgui.model.mixture.linear.problems import cancel, silencing_mu, steer
+from olfgui.model.mixture.linear.problems import (
+    adapt,
+    between_key_frames,
+    cancel,
+    silencing_mu,
+    smell_track,
+    steer,
+    update_weights,
+)
 from olfgui.model.progress import Cancelled
 from tests.model.mixture.linear.plain import like_the_papers, plain_cancellation, plain_filter
 
@@ -58,7 +65,7 @@ def test_the_start_the_order_and_the_unit_do_not_matter(large):
     )
 
 
-def test_the_cvxpy_statement_takes_over_if_newton_stalls(large, monkeypatch):
+def test_the_cvxpy_problem_takes_over_if_newton_stalls(large, monkeypatch):
     expected = cancel(*large)
     monkeypatch.setattr(solver, "MOST_ROUNDS", 1)
     assert cancel(*large).objective == pytest.approx(expected.objective, rel=1e-6)
@@ -107,8 +114,8 @@ def test_a_small_step_is_equation_9_as_printed_and_a_large_one_stays_positive():
     dictionary, weights, away = random.normal(size=(6, 9)), random.random(6), random.normal(size=9)
     slope = dictionary @ (away + dictionary.T @ weights) + 0.3
     printed = weights - 2 * 1e-3 * np.diag(weights) @ slope
-    assert np.allclose(update(dictionary, weights, away, 0.3, 1e-3), printed)
-    assert update(dictionary, weights, away, 0.3, 100).min() > 0
+    assert np.allclose(update_weights(dictionary, weights, away, 0.3, 1e-3), printed)
+    assert update_weights(dictionary, weights, away, 0.3, 100).min() > 0
 
 
 def test_the_adaptive_filter_settles_on_each_odor_in_turn():

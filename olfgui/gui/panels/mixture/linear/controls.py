@@ -12,13 +12,13 @@ from olfgui.gui.panels.mixture.fields import NameBox, Number
 from olfgui.gui.widgets.controls import Advanced, Choice, Slider, button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import with_tooltip
-from olfgui.model.mixture.linear.settings import (
+from olfgui.model.mixture.linear.study import (
     IN_TIME,
     MOST_ODORS,
     PROBLEMS,
     WITH_COSTS,
-    Odor,
-    Settings,
+    LinearModelSettings,
+    OdorChoice,
 )
 
 ODOR_TITLES = {
@@ -38,8 +38,8 @@ class Controls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._settings = Settings()
-        self._offered: Mapping[str, Odor] = {}
+        self._settings = LinearModelSettings()
+        self._offered: Mapping[str, OdorChoice] = {}
         self.problem = Choice("Which of the paper's problems to solve", PROBLEMS)
         self.dictionary = Choice(
             "What may be added. Any dataset of molecules that is open in the project will do."
@@ -104,13 +104,13 @@ class Controls(QWidget):
         }.items():
             signal.connect(partial(self._change, name))
 
-    def offer(self, odors: Mapping[str, Odor]) -> None:
+    def offer(self, odors: Mapping[str, OdorChoice]) -> None:
         """By the name to show."""
         self._offered, names = odors, tuple(odors)
         self.add.offer(names)
         self.target.offer(names)
 
-    def show_settings(self, settings: Settings, dictionaries: Mapping[str, str]) -> None:
+    def show_settings(self, settings: LinearModelSettings, dictionaries: Mapping[str, str]) -> None:
         self._settings, problem = settings, settings.problem
         self.problem.set_value(problem)
         self.dictionary.set_options(dictionaries)
@@ -141,7 +141,7 @@ class Controls(QWidget):
         self.refusal.say("")
         self.changed.emit(name, int(value) if name in ("moments", "updates") else value)
 
-    def _named(self, text: str) -> Odor | None:
+    def _named(self, text: str) -> OdorChoice | None:
         like = (odor for name, odor in self._offered.items() if name.casefold() == text.casefold())
         if (odor := self._offered.get(text) or next(like, None)) is None:
             self.refusal.say(f'No food, sample or material is named "{text}".', "warning")

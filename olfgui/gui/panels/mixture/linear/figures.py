@@ -16,7 +16,7 @@ from olfgui.gui.widgets.text import shortened
 from olfgui.report.mixture_linear import coefficient_table, residual_table
 
 if TYPE_CHECKING:
-    from olfgui.model.mixture.linear.study import Study
+    from olfgui.model.mixture.linear.study import LinearStudy
 
 MOST_LABELS = 15
 
@@ -34,9 +34,9 @@ class Figure(QSplitter):
             self.addWidget(table)
             self.setSizes([5400, 4600])
         self.plot = plots[0]
-        self.study: Study | None = None
+        self.study: LinearStudy | None = None
 
-    def show_study(self, study: Study) -> None:
+    def show_study(self, study: LinearStudy) -> None:
         if study is not self.study:
             earlier, self.study = self.study, study
             # While only the sparsity moves, the plots hold still.
@@ -45,7 +45,7 @@ class Figure(QSplitter):
             self.plot.demo = study.demo
             self._plots.setCurrentWidget(self.plot)
 
-    def _draw(self, study: Study, still: bool) -> Plot:
+    def _draw(self, study: LinearStudy, still: bool) -> Plot:
         raise NotImplementedError
 
 
@@ -55,7 +55,7 @@ class Coefficients(Figure):
         self.table = TableView()
         super().__init__(self.bars, self.grid, table=self.table)
 
-    def _draw(self, study: Study, still: bool) -> Plot:
+    def _draw(self, study: LinearStudy, still: bool) -> Plot:
         self.table.show_table(coefficient_table(study))
         used = study.solution.used
         names, weights = study.materials, study.solution.weights[used]
@@ -83,7 +83,7 @@ class Residuals(Figure):
         self.bars.tools.insertWidget(1, self.odor)
         super().__init__(self.bars, self.course, table=self.table)
 
-    def _draw(self, study: Study, still: bool) -> Plot:
+    def _draw(self, study: LinearStudy, still: bool) -> Plot:
         table, solution = residual_table(study), study.solution
         self.table.show_table(table)
         if study.in_time:
@@ -122,7 +122,7 @@ class Map(Figure):
         self.plane.box.setAspectLocked()
         super().__init__(self.plane)
 
-    def _draw(self, study: Study, still: bool) -> Plot:
+    def _draw(self, study: LinearStudy, still: bool) -> Plot:
         dictionary, odors, used = study.dictionary, study.odors, study.solution.used
         known = dict(zip(used.tolist(), study.materials, strict=True))
 

@@ -18,15 +18,20 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
-from olfgui.model.mixture.linear.settings import DICTIONARIES, PALETTE, SAMPLES, Settings
-from olfgui.model.mixture.linear.sources import Sources
+from olfgui.model.mixture.linear.study import (
+    DICTIONARIES,
+    PALETTE,
+    SAMPLES,
+    LinearModelInputs,
+    LinearModelSettings,
+)
 from olfgui.model.project.settings import stored_settings, with_settings
 from olfgui.report import mixture_linear
 from olfgui.report.table import DEMO_MARK
 
 if TYPE_CHECKING:
     from olfgui.gui.panels.mixture.panel import MixturePanel
-    from olfgui.model.mixture.linear.study import Study
+    from olfgui.model.mixture.linear.study import LinearStudy
 
 RECORD = "linear model", "settings"
 FIGURES = {
@@ -42,8 +47,8 @@ class LinearModelView(QWidget):
     def __init__(self, workspace: Workspace, panel: MixturePanel) -> None:
         super().__init__()
         self._workspace, self._desk = workspace, panel.desk
-        self._sources: Sources | None = None
-        self.study: Study | None = None
+        self._sources: LinearModelInputs | None = None
+        self.study: LinearStudy | None = None
         """The one shown. It stays while the next is worked out, so that a slider does not blink."""
         self._answer = Answer(self, "Solving the linear model", self._show)
         self.controls = Controls()
@@ -66,14 +71,14 @@ class LinearModelView(QWidget):
         self.pages.turned.connect(self._draw)
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> LinearModelSettings:
         project = self._workspace.project
-        settings = stored_settings(Settings, project, *RECORD)
+        settings = stored_settings(LinearModelSettings, project, *RECORD)
         present = settings.dictionary in (*DICTIONARIES, *project.datasets)
         return settings if present else replace(settings, dictionary=PALETTE)
 
     @property
-    def _in_effect(self) -> Settings:
+    def _in_effect(self) -> LinearModelSettings:
         """Until there is a palette, the samples stand in for it."""
         settings = self.settings
         lacking = settings.dictionary == PALETTE and not self._desk.shelf.palette.materials
@@ -111,8 +116,8 @@ class LinearModelView(QWidget):
             self._rest("Working…", "The first time, learning how materials smell takes a while.")
             return
         given = desk.bench, desk.compositions, desk.shelf.unticked
-        if self._sources is None or not self._sources.are(*given):
-            self._sources = Sources(*given)
+        if self._sources is None or not self._sources.is_for(*given):
+            self._sources = LinearModelInputs(*given)
             self.controls.offer(self._sources.odors)
         if not settings.odors:
             self._rest("Add an odor.", "On the left, add a food, a sample or a material.")
@@ -130,7 +135,7 @@ class LinearModelView(QWidget):
             headline, hint = "The materials' smells are not worked out.", self._desk.obstacle
         self._say(None, headline, hint)
 
-    def _show(self, study: Study | None) -> None:
+    def _show(self, study: LinearStudy | None) -> None:
         if study is not None:
             self._say(study, mixture_linear.headline(study), "")
         elif self._answer.obstacle:
@@ -138,7 +143,7 @@ class LinearModelView(QWidget):
         elif not (self.study and self.study.is_like(self._in_effect, self.study.dictionary)):
             self._say(None, "Working…", "")
 
-    def _say(self, study: Study | None, headline: str, hint: str) -> None:
+    def _say(self, study: LinearStudy | None, headline: str, hint: str) -> None:
         self.study = study
         self.details.setText(mixture_linear.details(study) if study else "")
         notes = [f"{DEMO_MARK}."] * study.demo + list(study.notes) if study else []

@@ -6,23 +6,23 @@ from pytest import approx
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import (
-    Bound,
     Cheapen,
-    Constraints,
+    DesignConstraints,
     Formula,
     Hide,
-    Limit,
     Line,
     Mask,
     Match,
     Material,
+    MaterialBound,
     Palette,
     Part,
-    Profile,
     Replace,
     Shift,
     Shorten,
     Split,
+    TargetProfile,
+    UseLimit,
     UseLimits,
     check_limits,
     design_formula,
@@ -32,7 +32,7 @@ from olfgui.model.mixture import (
 
 
 def designed(bench, goal, **constraints):
-    [proposal] = design_formula(bench, goal, Constraints(**constraints)).proposals
+    [proposal] = design_formula(bench, goal, DesignConstraints(**constraints)).proposals
     return proposal
 
 
@@ -55,16 +55,16 @@ def test_naturals_that_share_a_substance(palette, model, formula):
 
 
 def test_descriptors_that_a_target_leaves_out_are_free(bench):
-    found = designed(bench, Match(Profile("Wish", (("rose", 5.5), ("fish", 1.0)))))
+    found = designed(bench, Match(TargetProfile("Wish", (("rose", 5.5), ("fish", 1.0)))))
     assert found.after[[0, 3]] == approx([5.5, 1], abs=1e-3)
 
 
 def test_masks_share_one_set(bench, pure):
     smells = pure("Cod", "fish"), pure("Ash", "smoke")
-    design = design_formula(bench, Mask(smells, cover=5 / 6), Constraints(max_materials=6))
+    design = design_formula(bench, Mask(smells, cover=5 / 6), DesignConstraints(max_materials=6))
     for proposal in design.proposals:
         assert proposal.after == approx(bench.model.neutral, abs=1e-3)
-    design = design_formula(bench, Mask(smells), Constraints(max_materials=3))
+    design = design_formula(bench, Mask(smells), DesignConstraints(max_materials=3))
     assert len({line.material for p in design.proposals for line in p.formula.lines}) == 3
 
 
@@ -122,10 +122,12 @@ def test_splitting_leaves_out_the_smell_itself(palette, model, formula):
 
 
 def test_an_impossible_request_names_the_clash(palette, model, formula):
-    limits = UseLimits((Limit("Citral", ("5392-40-5",), (0.006,)),), ("4",), "4")
+    limits = UseLimits((UseLimit("Citral", ("5392-40-5",), (0.006,)),), ("4",), "4")
     bench, goal = work_out(palette, model, limits), Match(formula({"Rosy": 1}))
     with pytest.raises(InputError, match=r"at least 10% of Lemony.*Citral \(0.6% of the finished"):
-        designed(bench, goal, bounds=(Bound("Lemony", 0.1),), product_share=0.2, max_cost=500)
+        designed(
+            bench, goal, bounds=(MaterialBound("Lemony", 0.1),), product_share=0.2, max_cost=500
+        )
     with pytest.raises(InputError, match="cost of at most 2 "):
         designed(bench, goal, max_cost=2)
     with pytest.raises(InputError, match="known smell"):
@@ -137,12 +139,14 @@ def test_an_impossible_request_names_the_clash(palette, model, formula):
 def test_designs_keep_every_constraint(palette, model):
     rng = np.random.default_rng(0)
     oil = Material("Oil", price=25, parts=(Part("x", 0.3, "5392-40-5"), Part("Woody", 0.6)))
-    limits = UseLimits((Limit("Citral", ("5392-40-5",), (0.002,)),), ("4",), "4")
+    limits = UseLimits((UseLimit("Citral", ("5392-40-5",), (0.002,)),), ("4",), "4")
     for _ in range(12):
         stocked = [replace(m, stock=rng.uniform(30, 100)) for m in (*palette.materials, oil)]
         bench = work_out(Palette(tuple(stocked)), model, limits)
-        target = Profile("t", tuple(zip(bench.descriptors, rng.uniform(1, 5, 6), strict=True)))
-        bounds = (Bound("Sugary", 0.1, 0.1), Bound("Woody", most=0.3))
+        target = TargetProfile(
+            "t", tuple(zip(bench.descriptors, rng.uniform(1, 5, 6), strict=True))
+        )
+        bounds = (MaterialBound("Sugary", 0.1, 0.1), MaterialBound("Woody", most=0.3))
         given = {"max_materials": 5, "max_cost": 35, "bounds": bounds, "product_share": 0.2}
         found = designed(bench, Match(target), **given).formula
         weighing, shares = weigh(bench, found), found.fractions()
@@ -166,7 +170,7 @@ def test_a_shift_keeps_the_lines_near_their_shares(bench, formula):
     assert "% of the way" in found.sentence and "allow more" not in found.sentence
     full = designed(bench, goal, max_materials=3)
     assert len(full.formula.lines) == 3 and "allow more materials" in full.sentence
-    bounded = designed(bench, goal, bounds=(Bound("Woody", most=0.1),)).formula.fractions()
+    bounded = designed(bench, goal, bounds=(MaterialBound("Woody", most=0.1),)).formula.fractions()
     assert bounded["Woody"] <= 0.1 + 1e-12 and bounded["Sugary"] >= 0.125 - 1e-12
 
 

@@ -37,7 +37,7 @@ def filtering(
     return cp.Problem(cp.Minimize(cp.sum_squares(left) + mu * costs @ weights))
 
 
-def lingering(dictionary: Floats, wanted: Floats, kept: float, mu: float) -> cp.Problem:
+def lingering(dictionary: Floats, wanted: Floats, retention: float, mu: float) -> cp.Problem:
     """Equation 8 at every moment, where the air keeps a part of what it held a moment before.
 
     The weights are what to release: moments × materials.
@@ -48,11 +48,11 @@ def lingering(dictionary: Floats, wanted: Floats, kept: float, mu: float) -> cp.
     gram = cp.psd_wrap(dictionary @ dictionary.T)
     squares = cp.sum([cp.quad_form(air[moment], gram) for moment in range(len(wanted))])
     miss = squares - 2 * cp.sum(cp.multiply(wanted @ dictionary.T, air))
-    lingers = air == released + kept * np.eye(len(wanted), k=-1) @ air
+    lingers = air == released + retention * np.eye(len(wanted), k=-1) @ air
     return cp.Problem(cp.Minimize(miss + mu * cp.sum(released)), [lingers])
 
 
-def best_weights(problem: cp.Problem) -> Floats:
+def solve_weights(problem: cp.Problem) -> Floats:
     with suppress(cp.SolverError):
         problem.solve(solver=cp.CLARABEL, max_threads=1)
     if problem.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):

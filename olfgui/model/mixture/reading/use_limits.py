@@ -6,10 +6,16 @@ from pathlib import Path
 from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
-from olfgui.model.mixture.limits import Limit, UseLimits
-from olfgui.model.mixture.reading.headers import CATEGORY, SPELLINGS, bare, share_unit
-from olfgui.model.mixture.reading.opening import opened
-from olfgui.model.mixture.reading.sheet import Read, Sheet
+from olfgui.model.mixture.materials import UseLimit, UseLimits
+from olfgui.model.mixture.reading.sheet import (
+    CATEGORY,
+    SPELLINGS,
+    Imported,
+    MaterialSheet,
+    bare_header,
+    open_sheet,
+    share_unit,
+)
 from olfgui.model.progress import Progress, silent
 
 MEANINGS = ("material", "cas", "category", "kind", "unit", "limit")
@@ -18,9 +24,9 @@ _BANNED = re.compile(r"p|prohibit\w*|banned|interdit\w*|verbot\w*")
 
 def read_limits(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
-) -> Read[UseLimits]:
+) -> Imported[UseLimits]:
     """Bare numbers are percentages of the finished product, unless the header names a unit."""
-    with opened(path, choices, MEANINGS, progress) as sheet:
+    with open_sheet(path, choices, MEANINGS, progress) as sheet:
         sheet.require('substances, headed "Name" or "CAS"', "material", "cas")
         columns = _category_columns(sheet)
         sheet.require('limits, headed "Limit" or "Category 4"', *columns)
@@ -45,7 +51,7 @@ def read_limits(
                     )
         categories = tuple(dict.fromkeys(name for values in found.values() for name in values))
         limits = tuple(
-            Limit(name, cas, tuple(map(values.get, categories)))
+            UseLimit(name, cas, tuple(map(values.get, categories)))
             for (name, cas), values in found.items()
         )
         table = UseLimits(limits, categories, categories[0] if len(categories) == 1 else "")
@@ -54,11 +60,11 @@ def read_limits(
 
 
 def _category(text: str) -> str:
-    found = CATEGORY.fullmatch(bare(text))
+    found = CATEGORY.fullmatch(bare_header(text))
     return f"Category {found[1]}{(found[2] or '').upper()}" if found else ""
 
 
-def _category_columns(sheet: Sheet) -> dict[str, str]:
+def _category_columns(sheet: MaterialSheet) -> dict[str, str]:
     """Their meanings, and their titles. Failing IFRA's numbers, any column of limits is one."""
     table = sheet.table
     sheet.columns.pop("limit", None)
@@ -66,17 +72,17 @@ def _category_columns(sheet: Sheet) -> dict[str, str]:
     numbered = {
         column: _category(name) or name
         for column, name in free.items()
-        if _category(name) or re.search(r"\b[ck]at(egory|egorie)? ?\d", bare(name))
+        if _category(name) or re.search(r"\b[ck]at(egory|egorie)? ?\d", bare_header(name))
     }
     limiting = "|".join(SPELLINGS["limit"])
-    headed = {c: name for c, name in free.items() if re.fullmatch(limiting, bare(name))}
+    headed = {c: name for c, name in free.items() if re.fullmatch(limiting, bare_header(name))}
     in_percent = {column: name for column, name in free.items() if share_unit(name)}
     titles = numbered or (headed | in_percent)
     sheet.columns |= {f"limit {column}": column for column in titles}
     return {f"limit {column}": title for column, title in titles.items()}
 
 
-def _most(sheet: Sheet, row: int, meaning: str) -> float | None:
+def _most(sheet: MaterialSheet, row: int, meaning: str) -> float | None:
     unit = share_unit(sheet.texts("unit")[row]) or share_unit(sheet.header(meaning)) or 0.01
     most = sheet.optional(meaning, row, quantities.share, unit)
     if most is None and _BANNED.fullmatch(quantities.plain(sheet.texts("kind")[row])):

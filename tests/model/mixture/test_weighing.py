@@ -6,29 +6,27 @@ from pytest import approx
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import (
-    Bound,
-    Constraints,
+    DesignConstraints,
     Formula,
-    Limit,
     Line,
     Mask,
     Material,
+    MaterialBound,
     Palette,
     Part,
-    Profile,
     Shift,
+    TargetProfile,
+    UseLimit,
     UseLimits,
-    Versions,
     check_limits,
     compare,
-    goal_from_fields,
-    goal_to_fields,
-    line_statuses,
     round_formula,
-    unknown_compositions,
     weigh,
     work_out,
 )
+from olfgui.model.mixture.formula import FormulaVersions
+from olfgui.model.mixture.goals import goal_from_fields, goal_to_fields
+from olfgui.model.mixture.weighing import line_statuses, unknown_compositions
 from olfgui.model.project import Record
 from olfgui.report.mixture import warnings, weighing_sheet
 
@@ -36,9 +34,9 @@ GERANIAL = r"CC(C)=CCC/C(C)=C/C=O"
 OIL = Material("Oil", parts=(Part("geranial", 0.4, smiles=GERANIAL),))
 LIMITS = UseLimits(
     (
-        Limit("Citral", ("141-27-5", "5392-40-5"), (0.001, 0.006)),
-        Limit("Citronellol", ("106-22-9",), (1.0, None)),
-        Limit("Smoky", (), (0.0, 0.0)),
+        UseLimit("Citral", ("141-27-5", "5392-40-5"), (0.001, 0.006)),
+        UseLimit("Citronellol", ("106-22-9",), (1.0, None)),
+        UseLimit("Smoky", (), (0.0, 0.0)),
     ),
     ("1", "4"),
     "4",
@@ -91,7 +89,7 @@ def test_until_a_category_is_chosen_the_strictest_holds():
 def test_a_palette_limit_covers_other_bottles_and_a_solvent_counts(palette, model, formula):
     own = replace(palette.get("Lemony"), limit=0.1)
     solution = Material("Musk", dilution=0.5, solvent="BB")
-    limits = UseLimits((Limit("Benzyl benzoate", ("120-51-4",), (0.048,)),), ("4",), "4")
+    limits = UseLimits((UseLimit("Benzyl benzoate", ("120-51-4",), (0.048,)),), ("4",), "4")
     bench = work_out(palette.with_materials([own, OIL, solution]), model, limits)
     found = statuses(bench, formula({"Oil": 30, "Musk": 10, "DPG": 60}))
     assert found["Lemony (palette)"] == found["Benzyl benzoate"] == "over"
@@ -121,7 +119,7 @@ def test_rounding_keeps_the_batch_the_limits_and_the_stock(palette, model, formu
         grams = dict(zip(names[: rng.integers(4, 7)], 10 ** rng.uniform(-3, 1, 6), strict=False))
         exact = formula(grams | {"Sugary": 5}).scaled(20)
         shares = exact.fractions()
-        tight = Limit("Citral", ("5392-40-5",), (shares["Lemony"] + 0.4 * shares["Oil"],))
+        tight = UseLimit("Citral", ("5392-40-5",), (shares["Lemony"] + 0.4 * shares["Oil"],))
         stocked = replace(palette.get("Rosy"), stock=20 * shares["Rosy"])
         limits = UseLimits((tight,), ("4",), "4")
         bench = work_out(palette.with_materials([OIL, stocked]), model, limits)
@@ -159,18 +157,21 @@ def test_everything_survives_a_record(palette, formula):
     trial = Formula("A", (Line("Rosy", 2, 0.1, True),), 0.2, "note")
     for value in (
         palette.with_materials([OIL, trial.as_accord(), Material("W", words=("rose",))]),
-        Versions(trial).with_version("first"),
+        FormulaVersions(trial).with_version("first"),
         LIMITS,
-        Constraints(("Rosy",), None, (Bound("Rosy", 0.1),)),
+        DesignConstraints(("Rosy",), None, (MaterialBound("Rosy", 0.1),)),
     ):
         assert type(value).from_fields(Record(value.to_fields()).fields) == value
-    for goal in (Mask((OIL, trial), Profile("p", (("rose", 1),))), Shift(trial, (("fish", 0.5),))):
+    for goal in (
+        Mask((OIL, trial), TargetProfile("p", (("rose", 1),))),
+        Shift(trial, (("fish", 0.5),)),
+    ):
         assert goal_from_fields(Record(goal_to_fields(goal)).fields) == goal
 
 
 def test_a_limit_counts_a_substance_under_the_names_that_analyses_use(model, formula):
     parts = Part("Geranial", 0.4), Part("Neral", 0.2), Part("(E)-Citral", 0.1), Part("Nerol", 0.1)
-    limits = UseLimits((Limit("Citral", ("5392-40-5",), (0.5,)),), ("4",), "4")
+    limits = UseLimits((UseLimit("Citral", ("5392-40-5",), (0.5,)),), ("4",), "4")
     bench = work_out(Palette((Material("Lemongrass oil", parts=parts),)), model, limits)
     check = check_limits(bench, formula({"Lemongrass oil": 1}))[0]
     assert (check.name, check.share, check.status) == ("Citral", approx(0.7), "over")

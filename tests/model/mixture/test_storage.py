@@ -5,11 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from olfgui.model import mixture
-from olfgui.model.mixture import Formula, Line, Material, Palette, Part, Profile, Versions
-from olfgui.model.mixture.kept import formulas, store
-from olfgui.model.mixture.kept.formulas import Kept
-from olfgui.model.mixture.kept.settings import Settings
-from olfgui.model.mixture.limits import Limit, UseLimits
+from olfgui.model.mixture import Formula, Line, Material, Palette, Part, TargetProfile, storage
+from olfgui.model.mixture.formula import FormulaVersions
+from olfgui.model.mixture.materials import UseLimit, UseLimits
+from olfgui.model.mixture.storage import MixtureSettings, SavedFormula
 from olfgui.model.project import Project, ProjectFile, Record
 
 OIL = Material(
@@ -28,11 +27,11 @@ PALETTE = Palette(
     "€",
 )
 ONION = Material("Onion", parts=(Part("Propanethiol", 1.0, smiles="CCCS"),), presence_only=True)
-LIMITS = UseLimits((Limit("Eugenol", ("97-53-0",), (0.025, None)),), ("4", "10A"), "4")
+LIMITS = UseLimits((UseLimit("Eugenol", ("97-53-0",), (0.025, None)),), ("4", "10A"), "4")
 FIRST = Formula("Œillet", (Line("Clove oil", 12.5), Line("Base", 1, 0.1, True)), 0.2, "first")
 GOALS = (
     None,
-    mixture.Match(Profile("mine", (("rose", 3.0),))),
+    mixture.Match(TargetProfile("mine", (("rose", 3.0),))),
     mixture.Mask((Material("Skatole"), ONION), FIRST, 0.6),
     mixture.Hide(ONION, OIL, 0.2, 0.4),
     mixture.Shift(FIRST, (("rose", 0.3),), 1.2),
@@ -41,9 +40,9 @@ GOALS = (
     mixture.Shorten(FIRST, 1),
     mixture.Split(OIL),
 )
-VERSIONS = Versions(replace(FIRST.scaled(27), note=""), (FIRST,))
-FORMULAS = {str(key): Kept(VERSIONS, goal) for key, goal in enumerate(GOALS, 1)}
-SETTINGS = Settings(
+VERSIONS = FormulaVersions(replace(FIRST.scaled(27), note=""), (FIRST,))
+FORMULAS = {str(key): SavedFormula(VERSIONS, goal) for key, goal in enumerate(GOALS, 1)}
+SETTINGS = MixtureSettings(
     formula="3",
     step=0.001,
     goal="mask",
@@ -59,9 +58,9 @@ def test_the_first_format_reopens_whole(tmp_path):
     ProjectFile.create(tmp_path / "lab.olfgui", Project(records=records)).close()
     with ProjectFile.open(tmp_path / "lab.olfgui") as file:
         project = file.project
-    shelf = store.stored_shelf(project)
+    shelf = storage.load_palette(project)
     assert (shelf.palette, shelf.unticked) == (PALETTE, {"Base"})
-    assert store.stored_shelf(project, store.COMPOSITIONS).palette.materials == (ONION,)
-    assert store.stored_limits(project) == LIMITS
-    assert formulas.stored_formulas(project) == FORMULAS
-    assert Settings.of(project) == SETTINGS
+    assert storage.load_palette(project, storage.COMPOSITIONS_KIND).palette.materials == (ONION,)
+    assert storage.load_limits(project) == LIMITS
+    assert storage.load_formulas(project) == FORMULAS
+    assert MixtureSettings.of(project) == SETTINGS

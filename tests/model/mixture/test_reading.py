@@ -6,14 +6,9 @@ import xlsxwriter
 from pytest import approx
 
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Limit, Line, Material, Palette, Part, quantities, work_out
-from olfgui.model.mixture.reading import (
-    read_compositions,
-    read_formulas,
-    read_limits,
-    read_palette,
-)
-from olfgui.model.mixture.starter import starter_palette
+from olfgui.model.mixture import Line, Material, Palette, Part, UseLimit, quantities, work_out
+from olfgui.model.mixture.materials import starter_palette
+from olfgui.model.mixture.reading import read_compositions, read_formulas, read_limits, read_palette
 from olfgui.report.mixture import palette_table
 from olfgui.report.spreadsheet import write_table
 
@@ -214,9 +209,9 @@ def test_an_ifra_table(file):
     )
     assert read.value.categories == ("Category 1", "Category 5A", "Category 12")
     assert read.value.limits == (
-        Limit("Musk ambrette", ("83-66-9",), (0, 0, 0)),
-        Limit("Citral", ("5392-40-5", "141-27-5", "106-26-3"), (0, 0.0015, 1)),
-        Limit("Linalool", ("78-70-6",), (None, None, None)),
+        UseLimit("Musk ambrette", ("83-66-9",), (0, 0, 0)),
+        UseLimit("Citral", ("5392-40-5", "141-27-5", "106-26-3"), (0, 0.0015, 1)),
+        UseLimit("Linalool", ("78-70-6",), (None, None, None)),
     )
     assert bad_places(read) == ["row 6, column E"]
 

@@ -1,25 +1,50 @@
-"""The notes that each bottle holds: their profiles and strengths, and where these come from."""
+"""The notes that each material holds: their profiles and strengths, and where these come from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from olfgui.model.mixture.bench import EXPONENT, Notes, Origin
-from olfgui.model.mixture.contents import Row, add_to, sparse_rows
-from olfgui.model.mixture.identity import Identity, Index, identify
-from olfgui.model.mixture.materials import Material, Palette, Part
+from olfgui.model.mixture.contents import SparseRow, add_to, sparse_rows
+from olfgui.model.mixture.identity import LazyNameIndex, SubstanceIdentity, identify
+from olfgui.model.mixture.materials import Material, Origin, Palette, Part
 from olfgui.model.mixture.profiles import OdorModel
-from olfgui.model.mixture.strength import potency, tables_at_hand
-from olfgui.model.stats.arrays import Floats, stacked
+from olfgui.model.mixture.strength import EXPONENT, load_strength_tables, potency
+from olfgui.model.stats.arrays import Floats, Ints, stacked
 
-MOSTLY = 0.8
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+LEAST_KNOWN_SHARE = 0.8
 """With less of its mass of known smell, a blend counts as partly unknown."""
 _PREDICTED = (Origin.PREDICTED, Origin.WORDS, Origin.PARTS_PREDICTED)
 _ESTIMATED = (Origin.ESTIMATED, Origin.PARTS_ESTIMATED)
 
 
-def each_alone(notes: Notes) -> tuple[Floats, Floats]:
+@dataclass(frozen=True, eq=False)
+class OdorNotes:
+    """What is smelled: substances, and materials that are known only as a whole."""
+
+    profiles: Floats
+    families: Ints
+    """The notes of one substance, in any stereo form, add up before the dose-response."""
+    loads: csr_array
+    """Materials × notes: the grams of linalool that the note in a gram of the bottle is worth."""
+
+    def strengths(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
+        """For each note of each of these materials: its material's place, it, its strength."""
+        starts = self.loads.indptr[rows]
+        counts = self.loads.indptr[rows + 1] - starts
+        owners = np.repeat(np.arange(len(rows)), counts)
+        entries = np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners]
+        notes, loads = self.loads.indices[entries], self.loads.data[entries] * amounts[owners]
+        families = np.unique(self.families[notes], return_inverse=True)[1]
+        summed = np.bincount(families, loads)[families]
+        return owners, notes, loads * np.where(summed, summed, 1.0) ** (EXPONENT - 1)
+
+
+def single_material_smells(notes: OdorNotes) -> tuple[Floats, Floats]:
     """The profile and the strength of each material by itself."""
     each = notes.loads.copy()
     owners = np.repeat(np.arange(each.shape[0]), np.diff(each.indptr))
@@ -33,43 +58,49 @@ def each_alone(notes: Notes) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Scent:
-    loads: Row
+class MaterialOdor:
+    loads: SparseRow
     profile: Origin
     strength: Origin
 
 
-_NONE = Scent({}, Origin.SOLVENT, Origin.SOLVENT)
-_UNKNOWN = Scent({}, Origin.UNKNOWN, Origin.UNKNOWN)
+_ODORLESS = MaterialOdor({}, Origin.SOLVENT, Origin.SOLVENT)
+_UNKNOWN = MaterialOdor({}, Origin.UNKNOWN, Origin.UNKNOWN)
 
 
-def _scaled(loads: Row, factor: float) -> Row:
+def _scaled(loads: SparseRow, factor: float) -> SparseRow:
     return {note: load * factor for note, load in loads.items() if load}
 
 
-class Nose:
+class MaterialOdors:
     def __init__(
-        self, palette: Palette, identities: Sequence[Identity], model: OdorModel, index: Index
+        self,
+        palette: Palette,
+        identities: Sequence[SubstanceIdentity],
+        model: OdorModel,
+        index: LazyNameIndex,
     ) -> None:
         self._palette, self._identities = palette, identities
         self._model, self._index = model, index
-        self._tables = tables_at_hand()
+        self._tables = load_strength_tables()
         self._profiles: list[Floats] = []
         self._families: list[int] = []
         self._family_numbers: dict[str, int] = {}
-        self._bottles: dict[int, Scent] = {}
-        self._substances: dict[tuple[object, ...], Scent] = {}
+        self._bottles: dict[int, MaterialOdor] = {}
+        self._substances: dict[tuple[object, ...], MaterialOdor] = {}
         # What the user says of a substance also holds in its other bottles and in naturals.
-        self._said: dict[str, Material] = {}
+        self._descriptions: dict[str, Material] = {}
         for material, identity in zip(palette.materials, identities, strict=True):
             if material.described and not material.parts:
-                self._said.setdefault(identity.key, material)
+                self._descriptions.setdefault(identity.key, material)
 
-    def notes(self, loads: Sequence[Row]) -> Notes:
+    def notes(self, loads: Sequence[SparseRow]) -> OdorNotes:
         profiles = stacked(self._profiles, len(self._model.descriptors))
-        return Notes(profiles, np.array(self._families, np.intp), sparse_rows(loads, len(profiles)))
+        return OdorNotes(
+            profiles, np.array(self._families, np.intp), sparse_rows(loads, len(profiles))
+        )
 
-    def bottle(self, row: int) -> Scent:
+    def bottle(self, row: int) -> MaterialOdor:
         if row not in self._bottles:
             material, identity = self._palette.materials[row], self._identities[row]
             neat = self._blend(material, identity) if material.parts else None
@@ -77,12 +108,12 @@ class Nose:
             self._bottles[row] = replace(neat, loads=_scaled(neat.loads, material.dilution))
         return self._bottles[row]
 
-    def _substance(self, identity: Identity, own: Material | None = None) -> Scent:
-        said = [each for each in (own, self._said.get(identity.key)) if each]
-        strength = next((each.strength for each in said if each.strength is not None), None)
-        described = next((each for each in said if each.profile or each.words), None)
+    def _substance(self, identity: SubstanceIdentity, own: Material | None = None) -> MaterialOdor:
+        descriptions = [each for each in (own, self._descriptions.get(identity.key)) if each]
+        strength = next((each.strength for each in descriptions if each.strength is not None), None)
+        described = next((each for each in descriptions if each.profile or each.words), None)
         if strength == 0 or (identity.solvent and strength is None):
-            return _NONE
+            return _ODORLESS
         key = identity.key, strength, described and (described.profile, described.words)
         if key not in self._substances:
             found = self._model.of_structure(identity.smiles)
@@ -97,67 +128,73 @@ class Nose:
                 load, origin = potency(identity.smiles, self._tables)
             else:
                 load, origin = 1.0, Origin.ESTIMATED
-            self._substances[key] = Scent({self._note(identity, found[0]): load}, found[1], origin)
+            self._substances[key] = MaterialOdor(
+                {self._note(identity, found[0]): load}, found[1], origin
+            )
         return self._substances[key]
 
-    def _blend(self, material: Material, identity: Identity) -> Scent | None:
+    def _blend(self, material: Material, identity: SubstanceIdentity) -> MaterialOdor | None:
         """None if no part has a known smell."""
         shares = [(self._part(part), part.share) for part in material.parts if part.share]
-        smelled = [(scent, share) for scent, share in shares if scent.loads]
+        odorous = [(odor, share) for odor, share in shares if odor.loads]
         if material.strength == 0 or (
             shares and all(s.profile is Origin.SOLVENT for s, _ in shares)
         ):
-            return _NONE
-        if not smelled:
+            return _ODORLESS
+        if not odorous:
             return None
-        loads: Row = {}
-        for scent, share in smelled:
-            equal = len(smelled) ** (-1 / EXPONENT) / sum(scent.loads.values())
-            add_to(loads, scent.loads, equal if material.presence_only else share)
+        loads: SparseRow = {}
+        for odor, share in odorous:
+            equal = len(odorous) ** (-1 / EXPONENT) / sum(odor.loads.values())
+            add_to(loads, odor.loads, equal if material.presence_only else share)
         if not material.presence_only and not all(part.stocked for part in material.parts):
             # Each part's strength is compressed by itself, so their sum would grow with the number
             # of peaks that an analysis names. A natural is as strong as its parts' doses together.
-            loads = _scaled(loads, sum(loads.values()) / self._as_one(loads)[1])
+            loads = _scaled(loads, sum(loads.values()) / self._as_single_note(loads)[1])
         profile_origin = strength_origin = Origin.PARTS
-        if any(scent.profile in _PREDICTED for scent, _ in smelled):
+        if any(odor.profile in _PREDICTED for odor, _ in odorous):
             profile_origin = Origin.PARTS_PREDICTED
         lacking = (Origin.UNKNOWN, Origin.PARTS_UNKNOWN)
-        known = sum(share for scent, share in shares if scent.profile not in lacking)
-        if known < MOSTLY * sum(share for _, share in shares):
+        known = sum(share for odor, share in shares if odor.profile not in lacking)
+        if known < LEAST_KNOWN_SHARE * sum(share for _, share in shares):
             profile_origin = Origin.PARTS_UNKNOWN
-        if material.presence_only or any(scent.strength in _ESTIMATED for scent, _ in smelled):
+        if material.presence_only or any(odor.strength in _ESTIMATED for odor, _ in odorous):
             strength_origin = Origin.PARTS_ESTIMATED
-        scent = Scent(loads, profile_origin, strength_origin)
+        odor = MaterialOdor(loads, profile_origin, strength_origin)
         named = self._model.of_name(identity.name)
-        return self._overruled(scent, material, identity, named)
+        return self._with_whole_description(odor, material, identity, named)
 
-    def _overruled(
-        self, scent: Scent, material: Material, identity: Identity, rated: Floats | None
-    ) -> Scent:
+    def _with_whole_description(
+        self,
+        odor: MaterialOdor,
+        material: Material,
+        identity: SubstanceIdentity,
+        rated: Floats | None,
+    ) -> MaterialOdor:
         """What is known of a natural as a whole goes before what its parts suggest."""
         if rated is None and not material.described:
-            return scent
-        profile, load = self._as_one(scent.loads)
+            return odor
+        profile, load = self._as_single_note(odor.loads)
         if material.strength is not None:
-            loads = _scaled(scent.loads, material.strength / load)
-            scent, load = Scent(loads, scent.profile, Origin.OWN), material.strength
-        base = (profile, scent.profile) if rated is None else (rated, self._model.measured)
+            loads = _scaled(odor.loads, material.strength / load)
+            odor, load = MaterialOdor(loads, odor.profile, Origin.OWN), material.strength
+        base = (profile, odor.profile) if rated is None else (rated, self._model.measured)
         found = self._as_described(material, base) or base
         if found[0] is profile:
-            return scent
-        return replace(scent, loads={self._note(identity, found[0]): load}, profile=found[1])
+            return odor
+        return replace(odor, loads={self._note(identity, found[0]): load}, profile=found[1])
 
-    def _as_one(self, loads: Row) -> tuple[Floats, float]:
+    def _as_single_note(self, loads: SparseRow) -> tuple[Floats, float]:
         """The profile and the load of a single note that smells as these do together."""
-        whole = Notes(
+        whole = OdorNotes(
             np.array([self._profiles[note] for note in loads]),
             np.array([self._families[note] for note in loads]),
             sparse_rows([dict(enumerate(loads.values()))], len(loads)),
         )
-        [profile], [strength] = each_alone(whole)
+        [profile], [strength] = single_material_smells(whole)
         return profile, float(strength ** (1 / EXPONENT))
 
-    def _part(self, part: Part) -> Scent:
+    def _part(self, part: Part) -> MaterialOdor:
         if not part.stocked:
             return self._substance(identify(part.name, part.cas, part.smiles, self._index))
         row = self._palette.row(part.name)
@@ -168,14 +205,14 @@ class Nose:
     ) -> tuple[Floats, Origin] | None:
         """Own ratings go first. Own words count half beside a prediction."""
         model = self._model
-        if material.profile and (own := model.adopted(material.profile)) is not None:
+        if material.profile and (own := model.convert_profile(material.profile)) is not None:
             return np.where(np.isnan(own), found[0] if found else model.neutral, own), Origin.OWN
         ranked = ((word, 1 / (rank + 2)) for rank, word in enumerate(material.words))
         if (found and found[1] is Origin.MEASURED) or (worded := model.of_words(ranked)) is None:
             return found
         return (worded if found is None else (worded + found[0]) / 2), Origin.WORDS
 
-    def _note(self, identity: Identity, profile: Floats) -> int:
+    def _note(self, identity: SubstanceIdentity, profile: Floats) -> int:
         self._profiles.append(profile)
         numbers = self._family_numbers
         self._families.append(numbers.setdefault(identity.family, len(numbers)))

@@ -13,16 +13,14 @@ from olfgui.model.mixture import (
     Origin,
     Palette,
     Part,
-    Profile,
+    TargetProfile,
     default_model,
-    profile_of,
     profiles,
     weigh,
     work_out,
-    working_out,
 )
-from olfgui.model.mixture.strength import potency, tables_at_hand
-from olfgui.model.mixture.strength.estimate import WEIGHTS
+from olfgui.model.mixture.proposals import profile_of
+from olfgui.model.mixture.strength import WEIGHTS, load_strength_tables, potency
 from olfgui.model.progress import Cancelled
 
 CITRAL, VANILLIN, LINALOOL = "CC(C)=CCCC(C)=CC=O", "COc1cc(C=O)ccc1O", "CC(C)=CCCC(C)(O)C=C"
@@ -75,8 +73,8 @@ def test_a_natural_is_no_stronger_for_having_more_parts_named(model, pure, formu
 
 
 def test_names_are_not_indexed_for_a_palette_of_structures(model, monkeypatch):
-    monkeypatch.setattr(working_out, "name_index", None)
-    monkeypatch.setattr(working_out, "cache", lambda function: function)
+    monkeypatch.setattr("olfgui.model.mixture.bench.name_index", None)
+    monkeypatch.setattr("olfgui.model.mixture.bench.cache", lambda function: function)
     palette = Palette((Material("x", smiles=CITRAL, dilution=0.1, solvent="DPG"),))
     assert work_out(palette, model).smiles == (CITRAL,)
 
@@ -89,7 +87,7 @@ def test_what_was_predicted_before_a_stop_is_kept(monkeypatch):
     monkeypatch.setattr(profiles, "BATCH", 1)
     model = replace(default_model(), _profiles={})
     with pytest.raises(Cancelled):
-        model.learn_structures([CITRAL, VANILLIN, LINALOOL, "CCS"], stop_halfway)
+        model.predict_structures([CITRAL, VANILLIN, LINALOOL, "CCS"], stop_halfway)
     assert model.of_structure(CITRAL) and not model.of_structure("CCS")
 
 
@@ -106,7 +104,7 @@ def test_what_was_predicted_before_a_stop_is_kept(monkeypatch):
     ],
 )
 def test_geosmin_and_its_like_are_estimated_stronger_than_linalool(smiles, potent):
-    assert (potency(smiles, tables_at_hand())[0] > 1) == potent
+    assert (potency(smiles, load_strength_tables())[0] > 1) == potent
 
 
 def test_own_values_overrule_a_natural(palette, model, pure):
@@ -154,13 +152,13 @@ def test_accords_may_not_contain_themselves(formula):
 
 
 def test_profiles_from_elsewhere(bench):
-    scaled = Profile(
+    scaled = TargetProfile(
         "x", tuple((word.upper(), 1.0 if word == "fish" else 0.1) for word in bench.descriptors)
     )
     assert profile_of(bench, scaled) == approx([1, 1, 1, 10, 1, 1])
-    assert profile_of(bench, Profile("x", (("Lemony", 3), ("crisp", 1)))).argmax() == 1
+    assert profile_of(bench, TargetProfile("x", (("Lemony", 3), ("crisp", 1)))).argmax() == 1
     with pytest.raises(InputError, match="too few descriptors"):
-        profile_of(bench, Profile("x", (("crisp", 3), ("salty", 1))))
+        profile_of(bench, TargetProfile("x", (("crisp", 3), ("salty", 1))))
 
 
 def test_distance_is_the_angle_about_the_mean(model):
@@ -172,7 +170,7 @@ def test_distance_is_the_angle_about_the_mean(model):
 
 
 def test_without_tables_a_thiol_is_estimated_far_stronger_than_vanillin():
-    thiol, vanillin = (potency(smiles, tables_at_hand()) for smiles in ("CCS", VANILLIN))
+    thiol, vanillin = (potency(smiles, load_strength_tables()) for smiles in ("CCS", VANILLIN))
     assert thiol[1] is vanillin[1] is Origin.ESTIMATED and thiol[0] > 1000 * vanillin[0]
 
 
@@ -193,7 +191,7 @@ def test_without_data_the_demo_serves(formula):
 def test_the_tables_agree_with_known_odorants(real_data):
     from tests.benchmarks.mixture_strength import fitted, threshold_of, training_sets
 
-    tables = tables_at_hand()
+    tables = load_strength_tables()
     assert potency(LINALOOL, tables) == (approx(1, rel=0.15), Origin.DOSE_RESPONSE)
     damascenone = potency("CC=CC(=O)C1=C(C)C=CCC1(C)C", tables)
     assert damascenone == (approx(potency("COc1nccnc1CC(C)C", tables)[0], 0.15), "dose-response")

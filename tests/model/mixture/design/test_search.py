@@ -7,22 +7,14 @@ from scipy import sparse
 from scipy.optimize import minimize_scalar, nnls
 
 from olfgui.model.errors import InputError
-from olfgui.model.mixture.design import (
-    Constraints,
-    Limits,
-    Materials,
-    match,
-    match_each,
-    match_shares,
-    pairs,
-    revise,
-    split,
-    statement,
-    weakness,
-)
-from olfgui.model.mixture.design.quadratic import quadratic_step
+from olfgui.model.mixture.design import match_shares, search, shares
+from olfgui.model.mixture.design.feasibility import quadratic_step
+from olfgui.model.mixture.design.problem import AmountConstraints, LimitArrays, MaterialArrays
+from olfgui.model.mixture.design.search import match, match_each, revise
+from olfgui.model.mixture.design.shares import best_pairs
+from tests.model.mixture.design import cvxpy_problems
 from tests.model.mixture.design.cases import (
-    assert_kept,
+    assert_constraints_hold,
     brute_force,
     palette,
     rules,
@@ -56,10 +48,10 @@ def test_shares_are_those_of_the_best_set(seed):
 
 
 @pytest.mark.parametrize("count", [1, 8, 500])
-def test_shares_and_grams_agree_with_the_cvxpy_statement(count, monkeypatch):
-    monkeypatch.setattr(weakness, "WEAK", 0)
+def test_shares_and_grams_agree_with_the_cvxpy_problem(count, monkeypatch):
+    monkeypatch.setattr(search, "WEAK", 0)
     materials, target = palette(count, 20), target_for(palette(9, 20, seed=1))
-    best = statement.nearest_blend(materials.profiles, target).solve(solver="CLARABEL")
+    best = cvxpy_problems.nearest_blend(materials.profiles, target).solve(solver="CLARABEL")
     for smell in (
         match_shares(materials.profiles, target) @ materials.profiles,
         smell_of(materials, match(materials, target).amounts),
@@ -68,14 +60,14 @@ def test_shares_and_grams_agree_with_the_cvxpy_statement(count, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_step_and_its_prices_agree_with_the_cvxpy_statement(seed):
+def test_a_step_and_its_prices_agree_with_the_cvxpy_problem(seed):
     random = np.random.default_rng(seed)
     slopes, sides = random.normal(size=(2, 9, 6))
     given = slopes.T @ slopes, 9 * random.normal(size=6), sides, random.random(9), random.random(6)
-    found, problem = quadratic_step(*given, 0.01), statement.step(*given, 0.01)
+    found, problem = quadratic_step(*given, 0.01), cvxpy_problems.step(*given, 0.01)
     problem.solve(solver="CLARABEL")
     expected = problem.var_dict["move"].value, *(each.dual_value for each in problem.constraints)
-    assert np.r_[found.move, found.prices, found.balance] == pytest.approx(
+    assert np.r_[found.move, found.multipliers, found.mass_multiplier] == pytest.approx(
         np.hstack(expected), abs=1e-4
     )
 
@@ -89,7 +81,7 @@ def test_a_blend_is_found_again_among_thousands_with_repeats():
 
 
 def test_equal_parts_of_the_smell_are_not_equal_grams():
-    materials = Materials(("weak", "strong"), np.eye(2), np.array([1.0, 1000]), 1 / 3)
+    materials = MaterialArrays(("weak", "strong"), np.eye(2), np.array([1.0, 1000]), 1 / 3)
     design = match(materials, np.array([0.5, 0.5]))
     assert design.amounts[1] / design.amounts[0] == pytest.approx(1e-9)
     assert design.shares == pytest.approx([0.5, 0.5]) and design.distance < 1e-9
@@ -97,11 +89,11 @@ def test_equal_parts_of_the_smell_are_not_equal_grams():
 
 @pytest.mark.parametrize("seed", [1, 2, 4, 5, 6, 7])
 def test_constrained_formulas_are_as_good_as_trying_every_set(seed, monkeypatch):
-    monkeypatch.setattr(weakness, "WEAK", 0)
+    monkeypatch.setattr(search, "WEAK", 0)
     materials = palette(12, seed=seed)
     target, constraints = target_for(materials, seed), rules(12, 3, seed)
     design = match(materials, target, constraints)
-    assert_kept(design.amounts, constraints)
+    assert_constraints_hold(design.amounts, constraints)
     assert np.allclose(design.profile, smell_of(materials, design.amounts))
     assert design.distance <= 1.001 * brute_force(materials, target, constraints)
 
@@ -116,31 +108,33 @@ def test_every_constraint_holds_in_grams_when_amounts_span_ten_decades(seed):
         rules(count, [None, 4, 7, 10][seed // 2], seed), lowest=only(count, m1=0.01)
     )
     design = match(materials, target_for(materials, seed), constraints)
-    assert_kept(design.amounts, replace(constraints, lowest=np.nan_to_num(constraints.lowest)))
+    assert_constraints_hold(
+        design.amounts, replace(constraints, lowest=np.nan_to_num(constraints.lowest))
+    )
     assert np.allclose(design.profile, smell_of(materials, design.amounts))
 
 
 def test_a_very_weak_bottle_is_used_only_if_it_matters():
     names, potency = ("a", "b", "c", "weak"), np.array([1, 1, 1, 0.002])
-    materials = Materials(names, np.eye(4, 5), potency, 0.35)
+    materials = MaterialArrays(names, np.eye(4, 5), potency, 0.35)
     assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.3])).amounts[3] == 0
     assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.0])).distance < 1e-9
 
 
 def test_a_limit_counts_every_material_that_holds_the_substance():
-    materials = Materials(("citral", "lemon oil", "musk"), np.eye(3), np.ones(3), 0.5)
-    limits = Limits(("citral",), sparse.csr_array([[1, 0.1, 0]]), np.array([0.06]))
-    design = match(materials, np.array([0.5, 0.5, 0]), Constraints(limits=limits))
+    materials = MaterialArrays(("citral", "lemon oil", "musk"), np.eye(3), np.ones(3), 0.5)
+    limits = LimitArrays(("citral",), sparse.csr_array([[1, 0.1, 0]]), np.array([0.06]))
+    design = match(materials, np.array([0.5, 0.5, 0]), AmountConstraints(limits=limits))
     assert design.amounts.min() > 0.005
     assert 0.05999 < design.amounts @ [1, 0.1, 0] <= 0.06
 
 
 def test_locks_that_fill_the_formula_or_touch_a_limit_are_allowed():
     materials, locks = palette(8), only(8, m0=0.1, m1=0.2, m2=0.7)
-    limits = Limits(("s",), sparse.csr_array([[1.0, 1, 0, 0, 0, 0, 0, 0]]), np.array([0.3]))
+    limits = LimitArrays(("s",), sparse.csr_array([[1.0, 1, 0, 0, 0, 0, 0, 0]]), np.array([0.3]))
     for lowest in (locks, only(8, m0=0.1, m1=0.2)):
         design = match(
-            materials, target_for(materials), Constraints(4, lowest, lowest, limits=limits)
+            materials, target_for(materials), AmountConstraints(4, lowest, lowest, limits=limits)
         )
         assert design.amounts[:2].tolist() == [0.1, 0.2]
         assert design.amounts.sum() == pytest.approx(1)
@@ -160,12 +154,12 @@ def test_several_targets_share_the_best_set():
 
         return minimize_scalar(miss, bounds=(0, np.pi / 2)).fun
 
-    designs = match_each(materials, targets, Constraints(2))
+    designs = match_each(materials, targets, AmountConstraints(2))
     assert np.count_nonzero(sum(design.amounts for design in designs)) == 2
     sets = combinations(range(10), 2)
     assert loss(designs) <= 1.001 * min(sum(best_of(*s, t) for t in targets) for s in sets)
     own = materials.profiles[[4, 7]]
-    designs = match_each(materials, own, Constraints(2))
+    designs = match_each(materials, own, AmountConstraints(2))
     assert [design.used[0] for design in designs] == [4, 7] and loss(designs) < 1e-4
 
 
@@ -181,10 +175,10 @@ def bench():
 def test_a_revision_changes_only_what_it_must(bench):
     materials, amounts = bench
     assert revise(materials, amounts).amounts == pytest.approx(amounts)
-    replaced = revise(materials, amounts, Constraints(highest=only(22, m0=0)))
+    replaced = revise(materials, amounts, AmountConstraints(highest=only(22, m0=0)))
     assert set(replaced.used) >= {20, 1, 2, 3, 4, 21} and replaced.amounts[0] == 0
     assert replaced.amounts[[20, 1, 2]] == pytest.approx(amounts[:3], abs=0.05)
-    assert len(revise(materials, amounts, Constraints(3)).used) == 3
+    assert len(revise(materials, amounts, AmountConstraints(3)).used) == 3
 
 
 def test_a_replacement_leaves_the_other_lines_near_their_amounts():
@@ -192,7 +186,7 @@ def test_a_replacement_leaves_the_other_lines_near_their_amounts():
     materials.potency[:] **= 0.3
     changes = []
     for gone in range(4):
-        found = revise(materials, amounts, Constraints(highest=only(60, **{f"m{gone}": 0})))
+        found = revise(materials, amounts, AmountConstraints(highest=only(60, **{f"m{gone}": 0})))
         changes.append(np.delete(found.amounts[:9], gone) * 9)
     assert np.min(changes) > 0.5 and np.max(changes) < 1.7
 
@@ -200,9 +194,9 @@ def test_a_replacement_leaves_the_other_lines_near_their_amounts():
 def test_cheaper_is_not_done_by_diluting(bench):
     materials, amounts = bench
     prices = np.r_[500, np.full(20, 40.0), 1]
-    constraints = Constraints(prices=prices, most_cost=60)
+    constraints = AmountConstraints(prices=prices, most_cost=60)
     design = revise(materials, amounts, constraints)
-    assert_kept(design.amounts, constraints)
+    assert_constraints_hold(design.amounts, constraints)
     assert design.shares[20] > 0.5 * design.shares[0] and design.distance < 0.5
     assert materials.strengths(design.amounts).sum() > 0.95 * materials.strengths(amounts).sum()
 
@@ -217,34 +211,36 @@ def test_a_shift_moves_toward_its_target(bench):
 def limit_on(*rows, most):
     content = np.zeros((2, 40))
     content[0, list(rows)], content[1, 30] = 1, 1
-    return Limits(("citral", "eugenol"), sparse.csr_array(content), np.array([most, 0.01]))
+    return LimitArrays(("citral", "eugenol"), sparse.csr_array(content), np.array([most, 0.01]))
 
 
 @pytest.mark.parametrize(
     ("constraints", "sentence"),
     [
         (
-            Constraints(5, only(40, m1=0.1, m2=0.1, m3=0.1), limits=limit_on(1, 2, most=0.15)),
+            AmountConstraints(
+                5, only(40, m1=0.1, m2=0.1, m3=0.1), limits=limit_on(1, 2, most=0.15)
+            ),
             "clash: at least 10% of m1, at least 10% of m2 and the limit of 15% on citral. ",
         ),
         (
-            Constraints(9, only(40, m1=0.3), only(40, m1=0.3, m5=0.5), only(40, m1=0.2)),
+            AmountConstraints(9, only(40, m1=0.3), only(40, m1=0.3, m5=0.5), only(40, m1=0.2)),
             "clash: m1 locked at 30% and the stock of m1 (20% of the batch). ",
         ),
         (
-            Constraints(2, only(40, m1=0.1, m2=0.1, m3=0.1), prices=np.ones(40), most_cost=2),
+            AmountConstraints(2, only(40, m1=0.1, m2=0.1, m3=0.1), prices=np.ones(40), most_cost=2),
             "of m3 and at most 2 materials. ",
         ),
         (
-            Constraints(3, stock=np.full(40, 0.3), limits=limit_on(1, most=0.5)),
+            AmountConstraints(3, stock=np.full(40, 0.3), limits=limit_on(1, most=0.5)),
             "clash: at most 3 materials and the stock of the materials. ",
         ),
         (
-            Constraints(3, prices=np.full(40, 9.0), most_cost=5),
+            AmountConstraints(3, prices=np.full(40, 9.0), most_cost=5),
             "can keep to a cost of at most 5 per kilogram.",
         ),
         (
-            Constraints(
+            AmountConstraints(
                 2,
                 stock=only(40, m0=0.3, m1=0.3, m2=0.3),
                 prices=np.r_[1, 1, 1, [10] * 37],
@@ -268,7 +264,7 @@ def test_what_cannot_be_smelled_is_refused():
         match(materials, target * np.nan)
     materials.potency[1:] = 0
     with pytest.raises(InputError, match="no material with a smell"):
-        match(materials, target, Constraints(highest=only(8, m0=0)))
+        match(materials, target, AmountConstraints(highest=only(8, m0=0)))
 
 
 def test_the_best_pairs_are_found(monkeypatch):
@@ -277,8 +273,8 @@ def test_the_best_pairs_are_found(monkeypatch):
     blends = (s * offsets[:, None] + (1 - s) * offsets for s in np.linspace(0.5, 0.8, 31))
     distances = np.min([np.linalg.norm(blend, axis=2) for blend in blends], axis=0)
     best = np.sort(np.minimum(distances, distances.T)[np.triu_indices(300, 1)])[:5]
-    found = split(materials.profiles, target)
+    found = best_pairs(materials.profiles, target)
     assert [pair.distance for pair in found] == pytest.approx(best, rel=2e-3)
     assert all(0.5 <= pair.share <= 0.8 for pair in found)
-    monkeypatch.setattr(pairs, "EVERY_PAIR", 10)
-    assert split(materials.profiles, target) == found
+    monkeypatch.setattr(shares, "EVERY_PAIR", 10)
+    assert best_pairs(materials.profiles, target) == found

@@ -1,0 +1,291 @@
+"""Edits of a project's palettes and formulas, and imports from files. They can be slow."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from olfgui.model.data.problems import Problem
+from olfgui.model.errors import InputError
+from olfgui.model.mixture import storage
+from olfgui.model.mixture.formula import Formula, FormulaVersions, Line
+from olfgui.model.mixture.goals import Cheapen, Replace, Shift, Shorten
+from olfgui.model.mixture.materials import Material, Palette, name_key, starter_palette
+from olfgui.model.mixture.storage import MOLECULE, MixtureSettings, SavedPalette
+from olfgui.model.phrases import counted, listed
+from olfgui.model.progress import Progress
+from olfgui.model.project import Project
+
+MaterialEdit = Callable[[Material], Material]
+MOST_FORMULAS = 500
+_EXAMPLE_GRAMS = {
+    "Phenethyl alcohol": 38,
+    "Citronellol": 18,
+    "Geraniol": 14,
+    "Linalool": 6,
+    "Geranyl acetate": 4,
+    "alpha-Ionone": 3,
+    "Eugenol": 1,
+    "Damascenone": 3,
+    "Rose oxide": 2,
+    "Nonanal": 1,
+    "Dipropylene glycol": 10,
+}
+EXAMPLE_FORMULA = storage.SavedFormula(
+    FormulaVersions(
+        Formula("Example rose", tuple(Line(name, grams) for name, grams in _EXAMPLE_GRAMS.items()))
+    )
+)
+
+
+@dataclass(frozen=True)
+class EditResult:
+    project: Project
+    """Only its records may differ from those of the project given."""
+    message: str = ""
+    remarks: Sequence[str] = ()
+
+
+ProjectEdit = Callable[[Project, Progress], EditResult]
+
+
+def adding(material: Material) -> ProjectEdit:
+    def change(project: Project, _progress: Progress) -> EditResult:
+        stored = storage.load_palette(project)
+        if stored.palette.get(material.name):
+            raise InputError(f"The palette has {material.name} already.")
+        stored = replace(stored, palette=stored.palette.with_materials([material]))
+        return EditResult(
+            storage.with_palette(project, stored), f"Added {material.name} to the palette."
+        )
+
+    return change
+
+
+def adding_accord(formula: Formula) -> ProjectEdit:
+    return lambda project, progress: adding_natural(formula.as_accord())(project, progress)
+
+
+def adding_natural(blend: Material) -> ProjectEdit:
+    """If the palette has a bottle of that name, it gets the parts and keeps all else."""
+
+    def change(project: Project, progress: Progress) -> EditResult:
+        if (held := storage.load_palette(project).palette.get(blend.name)) is None:
+            return adding(blend)(project, progress)
+        # An accord's dilution is the solvent in its formula's solutions.
+        dilution = blend.dilution if any(part.stocked for part in blend.parts) else held.dilution
+        fill = partial(
+            replace, parts=blend.parts, presence_only=blend.presence_only, dilution=dilution
+        )
+        filled = revising([(held.name, fill)], storage.PALETTE_KIND)(project, progress)
+        return replace(filled, message=f"The palette's {blend.name} now has these parts.")
+
+    return change
+
+
+def adding_starter(project: Project, _progress: Progress) -> EditResult:
+    stored = storage.load_palette(project)
+    palette = starter_palette().with_materials(stored.palette.materials)
+    return EditResult(storage.with_palette(project, replace(stored, palette=palette)))
+
+
+def removing(names: Sequence[str], kind: str) -> ProjectEdit:
+    def change(project: Project, _progress: Progress) -> EditResult:
+        stored, gone = storage.load_palette(project, kind), set(map(name_key, names))
+        stored = replace(stored, palette=stored.palette.without(names))
+        message = f"Removed {listed(names, 3)}."
+        if kind == storage.PALETTE_KIND and (users := _users_of(project, stored.palette, gone)):
+            message += f" That leaves a line of unknown smell in {listed(users, 3)}."
+        return EditResult(storage.with_palette(project, stored, kind), message)
+
+    return change
+
+
+def ticking(ticks: Mapping[str, bool]) -> ProjectEdit:
+    def change(project: Project, _progress: Progress) -> EditResult:
+        stored = storage.load_palette(project)
+        unticked = {name for name in (*stored.unticked, *ticks) if not ticks.get(name)}
+        return EditResult(
+            storage.with_palette(project, SavedPalette(stored.palette, frozenset(unticked)))
+        )
+
+    return change
+
+
+def revising(revisions: Sequence[tuple[str | int, MaterialEdit]], kind: str) -> ProjectEdit:
+    """Each is for the material of a name, or for a new one, which goes by a number."""
+
+    def change(project: Project, progress: Progress) -> EditResult:
+        stored = storage.load_palette(project, kind)
+        revised: dict[str | int, Material] = {}
+        for done, (key, revise) in enumerate(revisions):
+            progress(done / len(revisions), "Editing the palette")
+            held = stored.palette.get(key) if isinstance(key, str) else Material("New material")
+            if material := revised.get(key, held):
+                try:
+                    revised[key] = revise(material)
+                except InputError as error:
+                    raise InputError(f"{material.name}: {error}") from None
+        renamed = {k: m.name for k, m in revised.items() if isinstance(k, str) and m.name != k}
+        materials = [revised.get(material.name, material) for material in stored.palette.materials]
+        materials += [material for key, material in revised.items() if isinstance(key, int)]
+        if renamed and kind == storage.PALETTE_KIND:
+            project, materials = _follow_renames(project, materials, renamed)
+        unticked = frozenset(renamed.get(name, name) for name in stored.unticked)
+        stored = SavedPalette(replace(stored.palette, materials=tuple(materials)), unticked)
+        return EditResult(storage.with_palette(project, stored, kind))
+
+    return change
+
+
+def _users_of(project: Project, palette: Palette, keys: set[str]) -> list[str]:
+    held = {m.name: [p.name for p in m.parts if p.stocked] for m in palette.materials if m.parts}
+    for saved_formula in storage.load_formulas(project).values():
+        held[saved_formula.formula.name] = [line.material for line in saved_formula.formula.lines]
+    return [user for user, names in held.items() if not keys.isdisjoint(map(name_key, names))]
+
+
+def _follow_renames(
+    project: Project, materials: list[Material], names: Mapping[str, str]
+) -> tuple[Project, list[Material]]:
+    """Accords, formulas, versions and bounds follow a material to its new name."""
+    by_key = {name_key(old): new for old, new in names.items()}
+
+    def now(name: str) -> str:
+        return by_key.get(name_key(name), name)
+
+    def in_formula(formula: Formula) -> Formula:
+        lines = tuple(replace(line, material=now(line.material)) for line in formula.lines)
+        return replace(formula, lines=lines)
+
+    def in_accord(accord: Material) -> Material:
+        parts = tuple(replace(p, name=now(p.name)) if p.stocked else p for p in accord.parts)
+        return replace(accord, parts=parts)
+
+    for key, saved_formula in storage.load_formulas(project).items():
+        followed = saved_formula.with_each(in_formula)
+        if isinstance(goal := saved_formula.goal, Shift | Replace | Cheapen | Shorten):
+            followed = replace(followed, goal=replace(goal, formula=in_formula(goal.formula)))
+        if followed != saved_formula:
+            project = storage.with_formula(project, key, followed)
+    settings = MixtureSettings.of(project)
+    bounds = tuple((now(name), least, most) for name, least, most in settings.bounds)
+    if bounds != settings.bounds:
+        project = replace(settings, bounds=bounds).stored_in(project)
+    return project, [in_accord(each) if each.parts else each for each in materials]
+
+
+def import_palette(path: Path, project: Project, progress: Progress) -> EditResult:
+    from olfgui.model.mixture import reading  # pandas is slow to import
+
+    read = reading.read_palette(path, progress=progress)
+    project = without_example(project)
+    stored, currency = storage.load_palette(project), read.value.currency
+    held = stored.palette.currency if stored.palette.materials else ""
+    if currency and held and currency != held:
+        raise InputError(f"{path.name}: its prices are in {currency}, and the palette's in {held}.")
+    palette = replace(stored.palette, currency=currency or held)
+    project = storage.with_palette(project, replace(stored, palette=palette))
+    return _with_imported(
+        project, storage.PALETTE_KIND, read.value.materials, "material", path, read.problems
+    )
+
+
+def import_foods(path: Path, project: Project, progress: Progress) -> EditResult:
+    from olfgui.model.mixture import reading  # pandas is slow to import
+
+    read = reading.read_compositions(path, progress=progress)
+    return _with_imported(
+        project, storage.COMPOSITIONS_KIND, read.value, "composition", path, read.problems
+    )
+
+
+def _with_imported(
+    project: Project,
+    kind: str,
+    materials: Sequence[Material],
+    noun: str,
+    path: Path,
+    problems: Sequence[Problem],
+) -> EditResult:
+    stored = storage.load_palette(project, kind)
+    message = f"Imported {counted(len(materials), noun)} from {path.name}."
+    if replaced := [each.name for each in materials if stored.palette.get(each.name)]:
+        message += f" The entries for {listed(replaced, 3)} were replaced: Undo restores them."
+    merged = replace(stored, palette=stored.palette.with_materials(materials))
+    return EditResult(
+        storage.with_palette(project, merged, kind), message, list(map(str, problems))
+    )
+
+
+def import_formulas(path: Path, project: Project, progress: Progress) -> EditResult:
+    from olfgui.model.mixture import reading  # pandas is slow to import
+
+    stored, share = storage.load_palette(project), MixtureSettings.of(project).product_share
+    read = reading.read_formulas(path, progress=progress, palette=stored.palette)
+    if len(read.value) > MOST_FORMULAS:
+        raise InputError(f"{path.name}: it has more formulas than the limit of {MOST_FORMULAS}.")
+    message = f"Imported {counted(len(read.value), 'formula')} from {path.name}."
+    if read.new:
+        names = [material.name for material in read.new]
+        # The user may not own them, so no design brings them in unasked.
+        stored = storage.SavedPalette(
+            stored.palette.with_materials(read.new), stored.unticked | set(names)
+        )
+        project = storage.with_palette(project, stored)
+        message += f" New in the palette, and not ticked: {listed(names, 4)}."
+    if read.incomplete:
+        message += f" Not all rows of {listed(sorted(read.incomplete), 3)} could be read."
+    new = [
+        storage.SavedFormula(FormulaVersions(replace(each, product_share=share)))
+        for each in read.value
+    ]
+    return EditResult(
+        storage.with_new_formulas(project, new), message, list(map(str, read.problems))
+    )
+
+
+def import_limits(path: Path, project: Project, progress: Progress) -> EditResult:
+    from olfgui.model.mixture import reading  # pandas is slow to import
+
+    read, before = reading.read_limits(path, progress=progress), storage.load_limits(project)
+    limits = read.value
+    if before.category in limits.categories:
+        limits = replace(limits, category=before.category)
+    message = f"Imported {counted(len(limits.limits), 'use limit')} from {path.name}"
+    message += ", in place of the table before." if before.limits else "."
+    return EditResult(storage.with_limits(project, limits), message, list(map(str, read.problems)))
+
+
+def with_example(project: Project) -> Project:
+    """For a project of demo data whose palette has never been touched. Others stay as they are."""
+    demo = project.datasets and all(each.source.demo for each in project.datasets.values())
+    if not demo or any(kind.startswith("mixture ") for kind, _ in project.records):
+        return project
+    settings = MixtureSettings(
+        goal="mask",
+        target=(MOLECULE, "Isoeugenol"),
+        malodors=((MOLECULE, "Skatole"),),
+    )
+    project = storage.with_palette(
+        settings.stored_in(project), storage.SavedPalette(starter_palette())
+    )
+    return storage.with_new_formulas(project, [EXAMPLE_FORMULA])
+
+
+def without_example(project: Project) -> Project:
+    """The starter materials make way for the user's own, but for those changed or in use."""
+    for key, saved_formula in storage.load_formulas(project).items():
+        if saved_formula == EXAMPLE_FORMULA:
+            project = project.without_record(storage.FORMULA_KIND, key)
+    stored = storage.load_palette(project)
+    used = [part.name for each in stored.palette.materials for part in each.parts if part.stocked]
+    for saved_formula in storage.load_formulas(project).values():
+        used += [
+            line.material
+            for one in (saved_formula.formula, *saved_formula.versions.saved)
+            for line in one.lines
+        ]
+    unused = starter_palette().without(used)
+    gone = [each.name for each in unused.materials if stored.palette.get(each.name) == each]
+    return storage.with_palette(project, replace(stored, palette=stored.palette.without(gone)))
