@@ -4,10 +4,21 @@ A `Document` gives a grid of cells, the grid a `Table` of named columns, and the
 column has a role, a dataset.
 """
 
-from olfgui.model.data.reading.choices import AmbiguousFile, Answer, Choices, Question, Role, Shape
+from olfgui.model.data.reading import limits
+from olfgui.model.data.reading.choices import (
+    NO_CHOICES,
+    AmbiguousFile,
+    Answer,
+    Choices,
+    Question,
+    Role,
+    Shape,
+)
 from olfgui.model.data.reading.column import Column
-from olfgui.model.data.reading.document import Document, read_text
+from olfgui.model.data.reading.document import Document, naming, read_text
+from olfgui.model.data.reading.grid import CellGrid, Grid, column_letters
 from olfgui.model.data.reading.memory import recall_choices, remember_choices
+from olfgui.model.data.reading.pyrfume import molecule_names
 from olfgui.model.data.reading.reader import (
     Preview,
     PreviewColumn,
@@ -16,14 +27,18 @@ from olfgui.model.data.reading.reader import (
     read_dataset,
     read_table,
 )
-from olfgui.model.data.reading.table import Table
+from olfgui.model.data.reading.table import Table, table_of
+from olfgui.model.data.reading.tidy import tidied
 
 __all__ = [
+    "NO_CHOICES",
     "AmbiguousFile",
     "Answer",
+    "CellGrid",
     "Choices",
     "Column",
     "Document",
+    "Grid",
     "Preview",
     "PreviewColumn",
     "Question",
@@ -31,10 +46,16 @@ __all__ = [
     "Shape",
     "Table",
     "build_dataset",
+    "column_letters",
+    "limits",
+    "molecule_names",
+    "naming",
     "preview",
     "read_dataset",
     "read_table",
     "read_text",
     "recall_choices",
     "remember_choices",
+    "table_of",
+    "tidied",
 ]
