@@ -13,8 +13,6 @@ from olfgui.model.files import write_file
 
 PICTURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
 PNG_SCALE = 2
-# At this resolution a point is a pixel, so every viewer gives the labels the size they had.
-SVG_DOTS_PER_INCH = 72
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +21,8 @@ class Drawing:
 
     size: QSize
     paint: Callable[[QPainter], object]
+    font_dots_per_inch: int = 72
+    """What its fonts were measured with. At 72, which suits fonts in pixels, a point is a pixel."""
 
     def drawing(self) -> Drawing:
         return self
@@ -44,7 +44,7 @@ def save_picture(path: Path, drawing: Drawing, title: str, description: str = ""
         svg.setDescription(description)
         svg.setSize(drawing.size)
         svg.setViewBox(QRect(QPoint(), drawing.size))
-        svg.setResolution(SVG_DOTS_PER_INCH)
+        svg.setResolution(drawing.font_dots_per_inch)
         with QPainter(svg) as painter:
             drawing.paint(painter)
     else:

@@ -1,16 +1,16 @@
 """What all plots share: the theme, labelled axes, a legend, hover values and export."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from html import escape
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QCursor, QPaintDevice, QPainter, QPicture, QTextDocument
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QCursor, QFontInfo, QPainter, QPicture, QTextDocument
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QLabel, QToolButton, QToolTip, QVBoxLayout, QWidget
 
 from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.widgets import colors, dialogs
@@ -20,6 +20,7 @@ from olfgui.report.table import DEMO_MARK
 
 GLYPHS = {"o": "●", "s": "■", "t1": "▲", "t": "▼", "d": "◆", "ring": "◯", "line": "━", "dash": "┅"}
 GLYPHS |= {"hatched": "▨", "range": "↔"}
+EXPORTED_FONT_PIXELS = 12
 
 
 @dataclass(frozen=True)
@@ -93,20 +94,15 @@ class Plot(QWidget):
     def export(self, path: Path) -> None:
         """Write the plot as it is shown, under its title and legend, as PNG or SVG."""
         with self.while_exporting():
-            drawing = self._recorded()
+            drawing = self._recorded(self.canvas.size())
         write = partial(save_picture, path, drawing, self._heading)
         Exporter(self, "Saving the picture").save(lambda _: write(), path)
 
     def drawing(self) -> Drawing:
         """The plot at the size of half a page."""
-        limits = self.canvas.minimumSize(), self.canvas.maximumSize()
         with colors.for_print(), self.while_exporting():
             self.changeEvent(QEvent(QEvent.Type.PaletteChange))
-            self.canvas.setFixedSize(self.printed_size)
-            self.canvas.grab(QRect(0, 0, 1, 1))  # A hidden plot is laid out when it is painted.
-            drawing = self._recorded()
-        self.canvas.setMinimumSize(limits[0])
-        self.canvas.setMaximumSize(limits[1])
+            drawing = self._recorded(self.printed_size)
         self.changeEvent(QEvent(QEvent.Type.PaletteChange))
         return drawing
 
@@ -114,41 +110,56 @@ class Plot(QWidget):
     def _heading(self) -> str:
         return f"{self.title} – {DEMO_MARK}" if self.demo else self.title
 
-    def _recorded(self) -> Drawing:
-        caption = QTextDocument()
+    def _recorded(self, size: QSize) -> Drawing:
+        """The plot at `size` under its caption, with text of one size whatever the screen's."""
+        zoom = QFontInfo(QApplication.font()).pixelSize() / EXPORTED_FONT_PIXELS
+        size, caption = size * zoom, QTextDocument()
         caption.setHtml(
             f'<div style="color:{colors.ink().name()}"><b>{escape(self._heading)}</b><br>'
             f"{self._legend_markup()}</div>"
         )
-        caption.setTextWidth(self.canvas.width())
-        size = self.canvas.size() + QSize(0, round(caption.size().height()))
-        recorded = QPicture()
-        self._paint(recorded, size, caption)
-        return Drawing(size, recorded.play)
+        caption.setDocumentMargin(4 * zoom)
+        caption.setTextWidth(size.width())
+        target = QRect(QPoint(0, round(caption.size().height())), size)
+        whole, picture = size + QSize(0, target.top()), QPicture()
+        with self._laid_out_at(size), QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(QRect(QPoint(), whole), colors.paper())
+            caption.drawContents(painter)
+            self._paint_canvas(painter, target, zoom)
+        return Drawing(whole / zoom, partial(_play, picture, zoom), picture.logicalDpiY())
+
+    @contextmanager
+    def _laid_out_at(self, size: QSize) -> Iterator[None]:
+        canvas = self.canvas
+        least, most, shown = canvas.minimumSize(), canvas.maximumSize(), canvas.size()
+        canvas.setFixedSize(size)
+        canvas.grab(QRect(0, 0, 1, 1))  # A hidden plot is laid out when it is painted.
+        try:
+            yield
+        finally:
+            canvas.setMinimumSize(least)
+            canvas.setMaximumSize(most)
+            canvas.resize(shown)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._follow_theme()
         super().changeEvent(event)
 
-    def _paint(self, device: QPaintDevice, size: QSize, caption: QTextDocument) -> None:
-        options = {"antialias": True, "background": colors.paper(), "resolutionScale": 1.0}
+    def _paint_canvas(self, painter: QPainter, target: QRect, zoom: float) -> None:
+        options = {"antialias": True, "background": colors.paper(), "resolutionScale": zoom}
         # In export mode pyqtgraph draws points as shapes, not as copies of a cached picture.
         drawn = [item for item in self.canvas.scene().items() if hasattr(item, "setExportMode")]
-        with QPainter(device) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(0, 0, size.width(), size.height(), colors.paper())
-            caption.drawContents(painter)
+        for item in drawn:
+            item.setExportMode(True, options)
+        try:
+            self.canvas.scene().prepareForPaint()
+            whole = self.canvas.mapToScene(self.canvas.viewport().rect()).boundingRect()
+            self.canvas.scene().render(painter, QRectF(target), whole)
+        finally:
             for item in drawn:
-                item.setExportMode(True, options)
-            try:
-                target = QRectF(QPointF(0, caption.size().height()), self.canvas.size().toSizeF())
-                self.canvas.scene().prepareForPaint()
-                whole = self.canvas.mapToScene(self.canvas.viewport().rect()).boundingRect()
-                self.canvas.scene().render(painter, target, whole)
-            finally:
-                for item in drawn:
-                    item.setExportMode(False)
+                item.setExportMode(False)
 
     def _ask_and_export(self) -> None:
         if path := dialogs.ask_save_path(self, "Save plot", self.title, PICTURE_KINDS):
@@ -184,3 +195,13 @@ class Plot(QWidget):
         index = self._index_under(event.scenePos())
         if index is not None:
             self.clicked.emit(index)
+
+
+def _play(picture: QPicture, zoom: float, painter: QPainter) -> None:
+    """Qt scales a picture by the device's dots per inch over the screen's, which is undone here."""
+    device = painter.device()
+    painter.scale(
+        picture.logicalDpiX() / device.logicalDpiX() / zoom,
+        picture.logicalDpiY() / device.logicalDpiY() / zoom,
+    )
+    picture.play(painter)
