@@ -8,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 from olfgui.model.errors import InputError
-from olfgui.model.files import check_output
+from olfgui.model.files import check_output, draft_folder
 from olfgui.model.folders import user_folder
 from olfgui.model.resources import RESOURCES
 
@@ -61,6 +61,8 @@ def check_outputs(options: Namespace) -> None:
         if output.is_file() and any(_is_same(output, each) for each in _files_read(inputs)):
             raise InputError(f"{output}: is also read by this command. Choose another output name.")
         check_output(output)
+        with draft_folder(output):
+            pass  # Only trying tells whether a folder can be written to.
     for first, second in combinations(outputs, 2):
         # Windows and macOS take names that differ only in case for one name.
         if _is_same(first, second) or _folded(first) == _folded(second):

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import batched, chain
 from math import isfinite, isnan
 from pathlib import Path
+from traceback import clear_frames
 from typing import Any
 
 from olfgui.model.errors import InputError
@@ -18,7 +19,7 @@ from olfgui.report.document import Report
 from olfgui.report.table import DEMO_MARK, Column, Table
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_575, 16_384
-ROWS_PER_STEP = 500
+ROWS_PER_STEP, CELLS_PER_STEP = 500, 50_000
 FORMULA_START = re.compile(r"\s*[=+\-@]")
 PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -70,7 +71,9 @@ def workbook_bytes(path: Path, tables: Sequence[Table], progress: Progress = sil
             _write_about_sheet(book, tables)
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from error
+            cause = error.args[0]
+            clear_frames(cause.__traceback__)  # Closes its zip file while `packed` is still open.
+            raise cause from None
         finally:
             for sheet in book.worksheets():  # Windows cannot remove a file that is open.
                 with suppress(OSError):
@@ -123,7 +126,7 @@ def _write_sheet(book: Any, table: Table, progress: Progress) -> None:
 def _delimited(
     table: Table, separator: str, progress: Progress, decimal_mark: str = "."
 ) -> Iterator[str]:
-    """The text in pieces of a few hundred lines."""
+    """The text in pieces of a few lines."""
     rows = (
         [
             inert(cell) if isinstance(cell, str) else f"{cell:.15g}".replace(".", decimal_mark)
@@ -131,7 +134,7 @@ def _delimited(
         ]
         for cells in chain([_headings(table)], _rows(table, progress))
     )
-    for batch in batched(rows, ROWS_PER_STEP, strict=False):
+    for batch in batched(rows, _rows_per_step(table), strict=False):
         text = io.StringIO()
         csv.writer(text, delimiter=separator, lineterminator="\n").writerows(batch)
         yield text.getvalue()
@@ -149,10 +152,15 @@ def _headings(table: Table) -> list[str]:
     return headings
 
 
+def _rows_per_step(table: Table) -> int:
+    return min(ROWS_PER_STEP, 1 + CELLS_PER_STEP // max(len(table.columns), 1))
+
+
 def _rows(table: Table, progress: Progress) -> Iterator[list[Any]]:
     arrays = [column.array() for column in table.columns]
-    for start in range(0, table.row_count, ROWS_PER_STEP):
+    count = _rows_per_step(table)
+    for start in range(0, table.row_count, count):
         progress(start / table.row_count, "Exporting")
-        step = [array[start : start + ROWS_PER_STEP].tolist() for array in arrays]
+        step = [array[start : start + count].tolist() for array in arrays]
         for cells in zip(*step, strict=True):
             yield ["" if isinstance(cell, float) and isnan(cell) else cell for cell in cells]

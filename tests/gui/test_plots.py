@@ -1,9 +1,15 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QImage, QPalette
+from pypdf import PdfReader
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QImage, QPalette, QTransform
 
 from olfgui.gui.framework.tasks import workers
 from olfgui.gui.widgets import colors
@@ -12,6 +18,7 @@ from olfgui.gui.widgets.heat_map import HeatMap, Scale
 from olfgui.gui.widgets.plot import Key
 from olfgui.report.table import DEMO_MARK
 
+ROOT = Path(__file__).parents[2]
 NAMES = ["conc <LOD", "<b>R&D</b>"]
 
 
@@ -71,3 +78,45 @@ def test_plots_follow_a_change_to_a_dark_theme(chart, qapp):
         assert chart.item.getAxis("left").textPen().color().lightness() > 180
     finally:
         qapp.setPalette(light)
+
+
+def exported_at(dots_per_inch, folder):
+    """For each text, where it stands in the PDF and its size; and the pictures, shrunk."""
+    folder.mkdir()
+    screen = {"name": "screen", "width": 1920, "height": 1080}
+    screen |= dict.fromkeys(["logicalDpi", "logicalBaseDpi"], dots_per_inch)
+    (folder / "screens.json").write_text(json.dumps({"screens": [screen]}))
+    # A relative name, as a drive's colon would end the platform's argument.
+    environment = {"QT_QPA_PLATFORM": "offscreen:configfile=screens.json", "PYTHONPATH": str(ROOT)}
+    command = [sys.executable, "-m", "tests.gui.export_plots", "."]
+    subprocess.run(command, cwd=folder, env=os.environ | environment, check=True)
+    texts = {}
+
+    def note(text, page_matrix, text_matrix, _font, size):
+        place = QTransform(*text_matrix) * QTransform(*page_matrix)
+        if "descriptor" in text:
+            scale = abs(place.determinant()) ** 0.5
+            texts[len(texts), text.strip()] = place.dx(), place.dy(), size * scale
+
+    PdfReader(folder / "report.pdf").pages[0].extract_text(visitor_text=note)
+    pictures = {path.name: QImage(str(path)) for path in folder.glob("*.??g")}
+    return texts, pictures
+
+
+def test_exported_plots_are_alike_on_screens_of_any_density(qapp, tmp_path):
+    def blurred(image):
+        small = image.scaled(8, 6, mode=Qt.TransformationMode.SmoothTransformation)
+        return np.array([small.pixelColor(*at).getRgb() for at in np.ndindex(8, 6)])
+
+    usual_texts, usual_pictures = exported_at(96, tmp_path / "96")
+    assert len(usual_texts) >= 16 and len(usual_pictures) == 6
+    for dots_per_inch in (72, 144):
+        texts, pictures = exported_at(dots_per_inch, tmp_path / str(dots_per_inch))
+        assert texts.keys() == usual_texts.keys()
+        for key, (*place, size) in usual_texts.items():
+            assert texts[key][:2] == pytest.approx(place, abs=20)  # Points, on a page of 595 × 842.
+            assert texts[key][2] == pytest.approx(size, rel=0.1)
+        for name, usual in usual_pictures.items():
+            assert pictures[name].width() == pytest.approx(usual.width(), abs=2)
+            assert pictures[name].height() == pytest.approx(usual.height(), rel=0.02)
+            assert np.abs(blurred(pictures[name]) - blurred(usual)).mean() < 10

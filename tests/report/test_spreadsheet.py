@@ -1,4 +1,6 @@
 import csv
+import tempfile
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.progress import Cancelled
 from olfgui.report.spreadsheet import clipboard_text, write_csv, write_table
 from olfgui.report.table import DEMO_MARK, Column, Table
+from tests.full_disk import full_disk
 
 NAMES = ["=1+1", "+A1", "-limonene", "@home", "007", 'a "b", c', "-5", "é\nü"]
 NUMBERS = np.array([0.1, -2, np.nan, 1e-20, 3, 4, 5, 1 / 3])
@@ -61,3 +64,36 @@ def test_a_failed_export_leaves_the_earlier_file_whole(tmp_path):
             write_table(tmp_path / "absent" / name, TABLE)
     with pytest.raises(InputError, match="too large for an Excel sheet"):
         write_table(tmp_path / "t.xlsx", replace(TABLE, columns=[Column("x", np.zeros(2**20))]))
+
+
+def numbers(rows, columns):
+    values = np.random.default_rng(0).random((columns, rows))
+    return Table("Numbers", [Column(f"c{at}", each) for at, each in enumerate(values)])
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+@pytest.mark.parametrize("rows", [30, 3000])
+def test_a_full_disk_leaves_the_earlier_table_and_no_draft(tmp_path, name, rows):
+    path = tmp_path / name
+    path.write_text("earlier")
+    with full_disk(), pytest.raises(InputError, match="cannot be written"):
+        write_table(path, numbers(rows, 3))
+    assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_workbook_needs_no_temporary_folder(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+        write_table(tmp_path / "t.xlsx", numbers(5, 2))
+    assert openpyxl.load_workbook(tmp_path / "t.xlsx").active.max_row == 6
+
+
+def test_a_long_table_is_never_in_memory_as_text(tmp_path):
+    table = numbers(20_000, 4)
+    tracemalloc.start()
+    try:
+        write_table(tmp_path / "t.csv", table)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < (tmp_path / "t.csv").stat().st_size

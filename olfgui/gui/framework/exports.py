@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal, Slot
 
 from olfgui.gui.framework.tasks import Task, Work, workers
+from olfgui.model.errors import InputError
 from olfgui.model.files import check_output
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Cancelled, Progress
@@ -67,8 +68,8 @@ class ExportQueue(QObject):
         super().__init__(window)
         self._exports: deque[_Export] = deque()
         self._lost: list[_Export] = []
-        self._outcome: list[Any] = []
-        """Holds the result of the work that ran last, or its error, unless that was stopped."""
+        self._outcome: object = None
+        """What the last work returned or raised. A task would drop that of cancelled work."""
         self._task = Task(self, "", lambda _: None)
         self._task.stopped.connect(self._cancel_all)
         self._task.ended.connect(self._advance)
@@ -97,16 +98,11 @@ class ExportQueue(QObject):
         self._start(check)
 
     def _start(self, work: Work) -> None:
-        # A task drops the result of cancelled work, but a file that was written is saved.
-        outcome = self._outcome = []
-
         def run(progress: Progress) -> None:
             try:
-                outcome.append(work(progress))
-            except Cancelled:
-                pass
+                self._outcome = work(progress)
             except Exception as error:
-                outcome.append(error)
+                self._outcome = error
 
         self._task.start(run)
 
@@ -117,34 +113,44 @@ class ExportQueue(QObject):
 
     @Slot()
     def _advance(self) -> None:
-        export, saved = self._exports[0], False
+        export = self._exports[0]
         try:
-            for result in self._outcome:
-                if isinstance(result, Exception):
-                    raise result
-                with windows_turn():
-                    work = export.steps.send(result)
-                if not export.cancelled:
-                    self._start(work)
-                    return
+            self._start(self._next_work(export))
         except StopIteration:
-            saved = True
             self.saved.emit(f"Saved {_file_names([export])} in {export.paths[0].parent}")
+            self._end(saved=True)
+        except Cancelled:
+            self._end(saved=False)
         except Exception as error:
             export.cancelled = False
             workers().failed.emit(error)
-        self._exports.popleft()
-        if not saved:
-            self._lost.append(export)
+            self._end(saved=False)
+
+    def _next_work(self, export: _Export) -> Work:
+        outcome, self._outcome = self._outcome, None
+        if isinstance(outcome, Exception):
+            raise outcome
+        with windows_turn():
+            work = export.steps.send(outcome)
+        if export.cancelled:
+            raise Cancelled
+        return work
+
+    def _end(self, *, saved: bool) -> None:
+        ended = self._exports.popleft()
+        cancelled = [ended] if ended.cancelled and not saved else []
         while self._exports and self._exports[0].cancelled:
-            self._lost.append(self._exports.popleft())
-        if stopped := [each for each in self._lost if each.cancelled]:
-            self.cancelled.emit(f"Cancelled, and not saved: {_file_names(stopped)}.")
+            cancelled.append(self._exports.popleft())
+        if cancelled:
+            self.cancelled.emit(f"Cancelled, and not saved: {_file_names(cancelled)}.")
+        self._lost += cancelled if saved or ended.cancelled else [ended, *cancelled]
         if self._exports:
             self._begin()
-        else:
-            lost, self._lost, self._outcome = self._lost, [], []
-            self.emptied.emit(not lost)
+            return
+        lost, self._lost = self._lost, []
+        if lost and saved and not cancelled:  # Other messages may have taken the place of theirs.
+            workers().failed.emit(InputError(f"Not saved: {_file_names(lost)}."))
+        self.emptied.emit(not lost)
 
 
 def _file_names(exports: Iterable[_Export]) -> str:

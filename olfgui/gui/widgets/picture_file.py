@@ -13,6 +13,8 @@ from olfgui.model.files import write_file
 
 PICTURE_KINDS = {".png": "PNG picture", ".svg": "SVG drawing"}
 PNG_SCALE = 2
+PIXELS_PER_INCH = 96
+INCHES_PER_METER = 39.37
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ def save_picture(path: Path, drawing: Drawing, title: str, description: str = ""
         svg.setOutputDevice(buffer)
         svg.setTitle(title)
         svg.setDescription(description)
-        svg.setSize(drawing.size)
+        svg.setSize(drawing.size * (drawing.font_dots_per_inch / PIXELS_PER_INCH))
         svg.setViewBox(QRect(QPoint(), drawing.size))
         svg.setResolution(drawing.font_dots_per_inch)
         with QPainter(svg) as painter:
@@ -52,6 +54,9 @@ def save_picture(path: Path, drawing: Drawing, title: str, description: str = ""
         image.setDevicePixelRatio(PNG_SCALE)
         with QPainter(image) as painter:
             drawing.paint(painter)
+        density = round(PNG_SCALE * PIXELS_PER_INCH * INCHES_PER_METER)
+        image.setDotsPerMeterX(density)
+        image.setDotsPerMeterY(density)
         image.setText("Title", title)
         if not QImageWriter(buffer, b"png").write(image):
             raise MemoryError
