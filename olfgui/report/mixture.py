@@ -23,6 +23,7 @@ from olfgui.model.mixture.quantities import percent
 from olfgui.model.mixture.strength import strength_data_at_hand
 from olfgui.model.mixture.weighing import unknown_compositions
 from olfgui.model.phrases import counted, listed
+from olfgui.model.project.codec import encode
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
@@ -239,7 +240,7 @@ def weighing_sheet(bench: BenchModel, rounded: RoundedFormula, step: float) -> R
     facts = (
         ("Balance step", f"{step:g} g"),
         ("Share of the finished product", percent(formula.product_share)),
-        ("SHA-256 of the formula", _sha256(json_text(formula.to_fields()).encode())),
+        ("SHA-256 of the formula", _sha256(json_text(encode(Formula, formula)).encode())),
         ("SHA-256 of the odor data", _sha256(bench.model.ratings.tobytes())),
         ("Seed", str(bench.model.predictor.seed) if bench.model.predictor else "none needed"),
     )

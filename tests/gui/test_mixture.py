@@ -150,7 +150,7 @@ def test_edits_made_while_others_are_worked_out_all_arrive(app, tab):
 def test_an_edit_of_a_large_palette_makes_one_new_record():
     many = tuple(Material(f"m{number}") for number in range(2500))
     before = storage.with_palette(Project(), storage.SavedPalette(Palette(many), frozenset({"m7"})))
-    edit = editing.revising([("m2100", lambda m: replace(m, stock=1.0))], storage.PALETTE_KIND)
+    edit = editing.revising([("m2100", lambda m: replace(m, stock=1.0))], storage.PALETTE)
     after = edit(before, lambda *_: None).project
     assert sum(after.records[key] is not record for key, record in before.records.items()) == 1
     shelf = storage.load_palette(after)

@@ -64,7 +64,7 @@ def test_every_problem_is_solved_drawn_reported_and_kept(app, tmp_path):
     tab, view = opened(app)
     shelf = storage.SavedPalette(Palette(FOODS))
     app.workspace.edit(
-        storage.with_palette(app.workspace.project, shelf, storage.COMPOSITIONS_KIND), "foods"
+        storage.with_palette(app.workspace.project, shelf, storage.COMPOSITIONS), "foods"
     )
     app.settle()
     enter(app, view.controls.add, "lemon")

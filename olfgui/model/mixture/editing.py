@@ -10,13 +10,16 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import storage
 from olfgui.model.mixture.formula import Formula, FormulaVersions, Line
 from olfgui.model.mixture.goals import Cheapen, Replace, Shift, Shorten
-from olfgui.model.mixture.materials import Material, Palette, name_key, starter_palette
+from olfgui.model.mixture.materials import Material, Palette, starter_palette
 from olfgui.model.mixture.storage import MOLECULE, MixtureSettings, SavedPalette
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
+from olfgui.model.text import (
+    name_key,
+)
 
-MaterialEdit = Callable[[Material], Material]
+type MaterialEdit = Callable[[Material], Material]
 MOST_FORMULAS = 500
 _EXAMPLE_GRAMS = {
     "Phenethyl alcohol": 38,
@@ -46,7 +49,7 @@ class EditResult:
     remarks: Sequence[str] = ()
 
 
-ProjectEdit = Callable[[Project, Progress], EditResult]
+type ProjectEdit = Callable[[Project, Progress], EditResult]
 
 
 def adding(material: Material) -> ProjectEdit:
@@ -77,7 +80,7 @@ def adding_natural(blend: Material) -> ProjectEdit:
         fill = partial(
             replace, parts=blend.parts, presence_only=blend.presence_only, dilution=dilution
         )
-        filled = revising([(held.name, fill)], storage.PALETTE_KIND)(project, progress)
+        filled = revising([(held.name, fill)], storage.PALETTE)(project, progress)
         return replace(filled, message=f"The palette's {blend.name} now has these parts.")
 
     return change
@@ -89,12 +92,12 @@ def adding_starter(project: Project, _progress: Progress) -> EditResult:
     return EditResult(storage.with_palette(project, replace(stored, palette=palette)))
 
 
-def removing(names: Sequence[str], kind: str) -> ProjectEdit:
+def removing(names: Sequence[str], kind: storage.PaletteKind) -> ProjectEdit:
     def change(project: Project, _progress: Progress) -> EditResult:
         stored, gone = storage.load_palette(project, kind), set(map(name_key, names))
         stored = replace(stored, palette=stored.palette.without(names))
         message = f"Removed {listed(names, 3)}."
-        if kind == storage.PALETTE_KIND and (users := _users_of(project, stored.palette, gone)):
+        if kind == storage.PALETTE and (users := _users_of(project, stored.palette, gone)):
             message += f" That leaves a line of unknown smell in {listed(users, 3)}."
         return EditResult(storage.with_palette(project, stored, kind), message)
 
@@ -112,7 +115,9 @@ def ticking(ticks: Mapping[str, bool]) -> ProjectEdit:
     return change
 
 
-def revising(revisions: Sequence[tuple[str | int, MaterialEdit]], kind: str) -> ProjectEdit:
+def revising(
+    revisions: Sequence[tuple[str | int, MaterialEdit]], kind: storage.PaletteKind
+) -> ProjectEdit:
     """Each is for the material of a name, or for a new one, which goes by a number."""
 
     def change(project: Project, progress: Progress) -> EditResult:
@@ -129,7 +134,7 @@ def revising(revisions: Sequence[tuple[str | int, MaterialEdit]], kind: str) -> 
         renamed = {k: m.name for k, m in revised.items() if isinstance(k, str) and m.name != k}
         materials = [revised.get(material.name, material) for material in stored.palette.materials]
         materials += [material for key, material in revised.items() if isinstance(key, int)]
-        if renamed and kind == storage.PALETTE_KIND:
+        if renamed and kind == storage.PALETTE:
             project, materials = _follow_renames(project, materials, renamed)
         unticked = frozenset(renamed.get(name, name) for name in stored.unticked)
         stored = SavedPalette(replace(stored.palette, materials=tuple(materials)), unticked)
@@ -140,8 +145,8 @@ def revising(revisions: Sequence[tuple[str | int, MaterialEdit]], kind: str) -> 
 
 def _users_of(project: Project, palette: Palette, keys: set[str]) -> list[str]:
     held = {m.name: [p.name for p in m.parts if p.stocked] for m in palette.materials if m.parts}
-    for saved_formula in storage.load_formulas(project).values():
-        held[saved_formula.formula.name] = [line.material for line in saved_formula.formula.lines]
+    for saved in storage.load_formulas(project).values():
+        held[saved.formula.name] = [line.material for line in saved.formula.lines]
     return [user for user, names in held.items() if not keys.isdisjoint(map(name_key, names))]
 
 
@@ -162,16 +167,16 @@ def _follow_renames(
         parts = tuple(replace(p, name=now(p.name)) if p.stocked else p for p in accord.parts)
         return replace(accord, parts=parts)
 
-    for key, saved_formula in storage.load_formulas(project).items():
-        followed = saved_formula.with_each(in_formula)
-        if isinstance(goal := saved_formula.goal, Shift | Replace | Cheapen | Shorten):
+    for key, saved in storage.load_formulas(project).items():
+        followed = saved.with_each(in_formula)
+        if isinstance(goal := saved.goal, Shift | Replace | Cheapen | Shorten):
             followed = replace(followed, goal=replace(goal, formula=in_formula(goal.formula)))
-        if followed != saved_formula:
+        if followed != saved:
             project = storage.with_formula(project, key, followed)
-    settings = MixtureSettings.of(project)
+    settings = storage.load_settings(project)
     bounds = tuple((now(name), least, most) for name, least, most in settings.bounds)
     if bounds != settings.bounds:
-        project = replace(settings, bounds=bounds).stored_in(project)
+        project = storage.with_settings(project, replace(settings, bounds=bounds))
     return project, [in_accord(each) if each.parts else each for each in materials]
 
 
@@ -187,7 +192,7 @@ def import_palette(path: Path, project: Project, progress: Progress) -> EditResu
     palette = replace(stored.palette, currency=currency or held)
     project = storage.with_palette(project, replace(stored, palette=palette))
     return _with_imported(
-        project, storage.PALETTE_KIND, read.value.materials, "material", path, read.problems
+        project, storage.PALETTE, read.value.materials, "material", path, read.problems
     )
 
 
@@ -196,13 +201,13 @@ def import_foods(path: Path, project: Project, progress: Progress) -> EditResult
 
     read = reading.read_compositions(path, progress=progress)
     return _with_imported(
-        project, storage.COMPOSITIONS_KIND, read.value, "composition", path, read.problems
+        project, storage.COMPOSITIONS, read.value, "composition", path, read.problems
     )
 
 
 def _with_imported(
     project: Project,
-    kind: str,
+    kind: storage.PaletteKind,
     materials: Sequence[Material],
     noun: str,
     path: Path,
@@ -221,7 +226,7 @@ def _with_imported(
 def import_formulas(path: Path, project: Project, progress: Progress) -> EditResult:
     from olfgui.model.mixture import reading  # pandas is slow to import
 
-    stored, share = storage.load_palette(project), MixtureSettings.of(project).product_share
+    stored, share = storage.load_palette(project), storage.load_settings(project).product_share
     read = reading.read_formulas(path, progress=progress, palette=stored.palette)
     if len(read.value) > MOST_FORMULAS:
         raise InputError(f"{path.name}: it has more formulas than the limit of {MOST_FORMULAS}.")
@@ -229,9 +234,7 @@ def import_formulas(path: Path, project: Project, progress: Progress) -> EditRes
     if read.new:
         names = [material.name for material in read.new]
         # The user may not own them, so no design brings them in unasked.
-        stored = storage.SavedPalette(
-            stored.palette.with_materials(read.new), stored.unticked | set(names)
-        )
+        stored = SavedPalette(stored.palette.with_materials(read.new), stored.unticked | set(names))
         project = storage.with_palette(project, stored)
         message += f" New in the palette, and not ticked: {listed(names, 4)}."
     if read.incomplete:
@@ -260,31 +263,28 @@ def import_limits(path: Path, project: Project, progress: Progress) -> EditResul
 def with_example(project: Project) -> Project:
     """For a project of demo data whose palette has never been touched. Others stay as they are."""
     demo = project.datasets and all(each.source.demo for each in project.datasets.values())
-    if not demo or any(kind.startswith("mixture ") for kind, _ in project.records):
+    if not demo or not storage.is_untouched(project):
         return project
     settings = MixtureSettings(
         goal="mask",
         target=(MOLECULE, "Isoeugenol"),
         malodors=((MOLECULE, "Skatole"),),
     )
-    project = storage.with_palette(
-        settings.stored_in(project), storage.SavedPalette(starter_palette())
-    )
+    project = storage.with_settings(project, settings)
+    project = storage.with_palette(project, SavedPalette(starter_palette()))
     return storage.with_new_formulas(project, [EXAMPLE_FORMULA])
 
 
 def without_example(project: Project) -> Project:
     """The starter materials make way for the user's own, but for those changed or in use."""
-    for key, saved_formula in storage.load_formulas(project).items():
-        if saved_formula == EXAMPLE_FORMULA:
-            project = project.without_record(storage.FORMULA_KIND, key)
+    for key, saved in storage.load_formulas(project).items():
+        if saved == EXAMPLE_FORMULA:
+            project = storage.without_formula(project, key)
     stored = storage.load_palette(project)
     used = [part.name for each in stored.palette.materials for part in each.parts if part.stocked]
-    for saved_formula in storage.load_formulas(project).values():
+    for saved in storage.load_formulas(project).values():
         used += [
-            line.material
-            for one in (saved_formula.formula, *saved_formula.versions.saved)
-            for line in one.lines
+            line.material for one in (saved.formula, *saved.versions.saved) for line in one.lines
         ]
     unused = starter_palette().without(used)
     gone = [each.name for each in unused.materials if stored.palette.get(each.name) == each]

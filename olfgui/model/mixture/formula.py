@@ -3,13 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from olfgui.model.errors import InputError
-from olfgui.model.mixture.materials import Material, Part, check_range, name_key
+from olfgui.model.mixture.materials import Material, Part, check_range
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.text import (
+    name_key,
+)
 
 
 @dataclass(frozen=True)
@@ -80,14 +82,6 @@ class Formula:
         )
         return Material(name or self.name, dilution=round(dilution, 12), parts=parts)
 
-    def to_fields(self) -> dict[str, Any]:
-        return {**vars(self), "lines": [vars(line).copy() for line in self.lines]}
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> Formula:
-        lines: dict[str, Any] = {"lines": tuple(Line(**line) for line in fields["lines"])}
-        return Formula(**{**fields, **lines})
-
 
 @dataclass(frozen=True)
 class FormulaVersions:
@@ -104,14 +98,6 @@ class FormulaVersions:
         """Save the current formula as the next version."""
         version = replace(self.current, note=note or self.current.note)
         return replace(self, saved=(*self.saved, version))
-
-    def to_fields(self) -> dict[str, Any]:
-        return {"current": self.current.to_fields(), "saved": [f.to_fields() for f in self.saved]}
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> FormulaVersions:
-        saved = tuple(map(Formula.from_fields, fields["saved"]))
-        return FormulaVersions(Formula.from_fields(fields["current"]), saved)
 
 
 def with_shares(formula: Formula, shares: Mapping[int, float], batch: float) -> Formula:

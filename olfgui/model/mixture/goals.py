@@ -1,18 +1,23 @@
 """What a perfumer asks of a design, and what comes back."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.materials import Material, check_range
 from olfgui.model.mixture.profiles import TargetProfile
+from olfgui.model.project.codec import Tagged
 from olfgui.model.stats.arrays import Floats
 
-Smell = TargetProfile | Formula | Material
+type Smell = Annotated[
+    TargetProfile | Formula | Material,
+    Tagged({"profile": TargetProfile, "formula": Formula, "material": Material}),
+]
 """A material need not be in the palette: it may be a food, or a GC-MS analysis."""
-_SMELLS: dict[str, Any] = {"profile": TargetProfile, "formula": Formula, "material": Material}
+
+
+type _StartingFormula = Annotated[Formula, Tagged({"formula": Formula})]
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Hide:
 class Shift:
     """The formula, with more or less of some descriptors."""
 
-    formula: Formula
+    formula: _StartingFormula
     changes: tuple[tuple[str, float], ...] = ()
     """Descriptors, each with a change from -1 (none left) to 1 (as much as the palette has)."""
     saturation: float = 1.0
@@ -60,7 +65,7 @@ class Shift:
 class Replace:
     """The formula without one material, smelling as nearly the same as it can."""
 
-    formula: Formula
+    formula: _StartingFormula
     material: str
 
 
@@ -68,7 +73,7 @@ class Replace:
 class Cheapen:
     """The formula at a lower cost, smelling as nearly the same as it can."""
 
-    formula: Formula
+    formula: _StartingFormula
     saving: float = 0.25
     """The share of the cost to save."""
 
@@ -77,7 +82,7 @@ class Cheapen:
 class Shorten:
     """The formula with no more than this many materials, solvents apart."""
 
-    formula: Formula
+    formula: _StartingFormula
     materials: int
 
 
@@ -88,7 +93,14 @@ class Split:
     target: Smell
 
 
-Goal = Match | Mask | Hide | Shift | Replace | Cheapen | Shorten | Split
+type Goal = Annotated[
+    Match | Mask | Hide | Shift | Replace | Cheapen | Shorten | Split,
+    Tagged(
+        {"match": Match, "mask": Mask, "hide": Hide, "shift": Shift}
+        | {"replace": Replace, "cheapen": Cheapen, "shorten": Shorten, "split": Split},
+        key="goal",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -128,17 +140,6 @@ class DesignConstraints:
         check_range("The batch", self.batch, zero=False)
         check_range("The share of the finished product", self.product_share, 1, zero=False)
 
-    def to_fields(self) -> dict[str, Any]:
-        return {**vars(self), "bounds": [vars(bound).copy() for bound in self.bounds]}
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> DesignConstraints:
-        nested: dict[str, Any] = {
-            "only": None if fields["only"] is None else tuple(fields["only"]),
-            "bounds": tuple(MaterialBound(**bound) for bound in fields["bounds"]),
-        }
-        return DesignConstraints(**{**fields, **nested})
-
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
@@ -169,40 +170,3 @@ class DesignResult:
     proposals: tuple[Proposal, ...]
     """One, or one for each malodor."""
     sentence: str
-
-
-_GOALS: dict[str, Any] = {
-    "match": Match,
-    "mask": Mask,
-    "hide": Hide,
-    "shift": Shift,
-    "replace": Replace,
-    "cheapen": Cheapen,
-    "shorten": Shorten,
-    "split": Split,
-}
-
-
-def goal_to_fields(goal: Goal) -> dict[str, Any]:
-    kind = next(name for name, own in _GOALS.items() if isinstance(goal, own))
-    return {"goal": kind, **{name: _stored(value) for name, value in vars(goal).items()}}
-
-
-def goal_from_fields(fields: Mapping[str, Any]) -> Goal:
-    values = {name: _restored(value) for name, value in fields.items() if name != "goal"}
-    goal: Goal = _GOALS[fields["goal"]](**values)
-    return goal
-
-
-def _stored(value: Any) -> Any:
-    for kind, smell in _SMELLS.items():
-        if isinstance(value, smell):
-            return {kind: value.to_fields()}
-    return [_stored(item) for item in value] if isinstance(value, tuple) else value
-
-
-def _restored(value: Any) -> Any:
-    if isinstance(value, dict):
-        [(kind, fields)] = value.items()
-        return _SMELLS[kind].from_fields(fields)
-    return tuple(map(_restored, value)) if isinstance(value, list) else value

@@ -12,7 +12,6 @@ from olfgui.model.data.molecules import (
     cas_number,
     inchikey,
     name_index,
-    name_key,
     parse_smiles,
 )
 from olfgui.model.data.molecules.structures import chem
@@ -20,6 +19,9 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import Material, Part
 from olfgui.model.mixture.quantities import without_dilution
+from olfgui.model.text import (
+    chemical_key,
+)
 
 NO_STEREO = "UHFFFAOY"
 _SOLVENTS = {
@@ -43,7 +45,7 @@ _SOLVENTS = {
     "solvant, Lösungsmittel, diluent, 73398-61-5",
 }
 _SOLVENT_NAMES = {
-    name_key(name): smiles for smiles, names in _SOLVENTS.items() for name in names.split(",")
+    chemical_key(name): smiles for smiles, names in _SOLVENTS.items() for name in names.split(",")
 }
 _NATURAL = re.compile(
     r"\b(oil|eo|he|abs|absolute|absolue|r[eé]sino[iï]de?|concr[eè]te|extra[ick]t|tincture|huile"
@@ -54,7 +56,7 @@ _MIXTURE_CAS = re.compile(r"[89]\d{3}-")
 _SHORT_NAMES = {"BB": "benzyl benzoate", "PEA": "2-phenylethanol"}
 # Analyses of essential oils and lists of allergens use names that the archives lack.
 _SYNONYMS = {
-    name_key(name): known
+    chemical_key(name): known
     for known, names in {
         "citral": ("geranial", "neral", "citral a", "citral b"),
         "cinnamaldehyde": ("cinnamal",),
@@ -83,7 +85,9 @@ class SubstanceIdentity:
 
     @cached_property
     def key(self) -> str:
-        return (self.smiles and inchikey(self.smiles)) or f"name:{name_key(self.name) or self.name}"
+        return (
+            self.smiles and inchikey(self.smiles)
+        ) or f"name:{chemical_key(self.name) or self.name}"
 
     @property
     def family(self) -> str:
@@ -92,7 +96,7 @@ class SubstanceIdentity:
 
     @cached_property
     def aliases(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.cas, name_key(self.name))))
+        return tuple(filter(None, (self.cas, chemical_key(self.name))))
 
 
 def identify(
@@ -114,7 +118,7 @@ def _as_written(written: str, cas: str, smiles: str) -> SubstanceIdentity | None
         return (
             SubstanceIdentity(name, cas, smiles, _is_solvent(smiles)) if inchikey(smiles) else None
         )
-    solvent = _SOLVENT_NAMES.get(name_key(cas), _SOLVENT_NAMES.get(name_key(name)))
+    solvent = _SOLVENT_NAMES.get(chemical_key(cas), _SOLVENT_NAMES.get(chemical_key(name)))
     if solvent is not None:
         return SubstanceIdentity(name, cas, solvent, True)
     if _NATURAL.search(name):
@@ -151,7 +155,7 @@ def _looked_up(written: str, cas: str, bad_smiles: str, index: NameIndex) -> Sub
 
 def _in_any_form(name: str, index: NameIndex) -> Molecule | None:
     """By another name or with no stereo prefix. That may lead to another form, so it has none."""
-    other = _SYNONYMS.get(name_key(name)) or _STEREO.sub("", name)
+    other = _SYNONYMS.get(chemical_key(name)) or _STEREO.sub("", name)
     found = index.resolve(other, suggest=False, smiles=False).molecule
     return found and replace(
         found, smiles=chem().MolToSmiles(parse_smiles(found.smiles), isomericSmiles=False)

@@ -1,14 +1,17 @@
 """Materials, the palette that holds them, and the user's table of use limits."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from olfgui.model.data.demo import starter_materials
 from olfgui.model.errors import InputError
+from olfgui.model.text import (
+    name_key,
+)
 
 if TYPE_CHECKING:
     pass
@@ -36,11 +39,6 @@ class Origin(StrEnum):
     PARTS_UNKNOWN = "from its parts, partly unknown"
     SOLVENT = "solvent"
     UNKNOWN = "unknown"
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in case and spacing are one name."""
-    return " ".join(name.casefold().split())
 
 
 def check_range(what: str, value: float | None, most: float = math.inf, zero: bool = True) -> None:
@@ -110,18 +108,6 @@ class Material:
         """Whether the user says something of its smell."""
         return bool(self.profile or self.words) or self.strength is not None
 
-    def to_fields(self) -> dict[str, Any]:
-        return {**vars(self), "parts": [vars(part).copy() for part in self.parts]}
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> Material:
-        nested: dict[str, Any] = {
-            "profile": tuple((name, value) for name, value in fields["profile"]),
-            "words": tuple(fields["words"]),
-            "parts": tuple(Part(**part) for part in fields["parts"]),
-        }
-        return Material(**{**fields, **nested})
-
 
 @dataclass(frozen=True)
 class Palette:
@@ -180,13 +166,6 @@ class Palette:
             raise InputError(f"Accords are nested more than {MAX_NESTING} deep.")
         return depths[material.name]
 
-    def to_fields(self) -> dict[str, Any]:
-        return {"materials": [m.to_fields() for m in self.materials], "currency": self.currency}
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> Palette:
-        return Palette(tuple(map(Material.from_fields, fields["materials"])), fields["currency"])
-
 
 @dataclass(frozen=True)
 class UseLimit:
@@ -212,14 +191,6 @@ class UseLimits:
             return limit.most[self.categories.index(self.category)]
         known = min((most for most in limit.most if most is not None), default=None)
         return None if known == UNRESTRICTED and None in limit.most else known
-
-    def to_fields(self) -> dict[str, Any]:
-        return {**vars(self), "limits": [vars(limit).copy() for limit in self.limits]}
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> UseLimits:
-        limits = (UseLimit(f["name"], tuple(f["cas"]), tuple(f["most"])) for f in fields["limits"])
-        return UseLimits(tuple(limits), tuple(fields["categories"]), fields["category"])
 
 
 NO_LIMITS = UseLimits()

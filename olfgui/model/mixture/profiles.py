@@ -1,16 +1,15 @@
 """Where profiles come from: a dataset's own ratings, a model learned from them, or odor words."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
 from olfgui.model.data.catalogue import Entry, catalogue, load_public
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
-from olfgui.model.data.molecules import inchikey, name_key, with_structures
+from olfgui.model.data.molecules import inchikey, with_structures
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.mixture.identity import NO_STEREO
 from olfgui.model.mixture.materials import Origin
@@ -18,6 +17,9 @@ from olfgui.model.predict import PredictionModel, cached_train, parse_wish
 from olfgui.model.predict.method import mean_filled
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.text import (
+    chemical_key,
+)
 
 DEFAULT_DATA = ("dravnieks", "gs-lf")
 TAG_SETS = ("gs-lf", "leffingwell", "goodscents", "ifra", "sigma", "aromadb", "flavornet")
@@ -32,15 +34,6 @@ class TargetProfile:
 
     name: str
     values: tuple[tuple[str, float], ...]
-
-    def to_fields(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @staticmethod
-    def from_fields(fields: Mapping[str, Any]) -> TargetProfile:
-        return TargetProfile(
-            fields["name"], tuple((name, value) for name, value in fields["values"])
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +79,7 @@ class OdorModel:
         return TargetProfile(self.sample_names[row], tuple(values))
 
     def of_name(self, name: str) -> Floats | None:
-        row = self._rows.get(name_key(name))
+        row = self._rows.get(chemical_key(name))
         return None if row is None else self.ratings[row]
 
     def predict_structures(self, smiles: Iterable[str], progress: Progress = silent) -> None:
@@ -134,7 +127,7 @@ class OdorModel:
         values = [(name, value) for name, value in values if np.isfinite(value)]
         profile = np.full(len(self.descriptors), np.nan)
         for name, value in values:
-            column = self._columns.get(name, self._columns.get(name_key(name)))
+            column = self._columns.get(name, self._columns.get(chemical_key(name)))
             if column is not None:
                 profile[column] = value
         if values and {name for name, _ in values} <= set(self.descriptors):
@@ -167,12 +160,14 @@ class OdorModel:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {key: row for row, name in enumerate(self.sample_names) if (key := name_key(name))}
+        return {
+            key: row for row, name in enumerate(self.sample_names) if (key := chemical_key(name))
+        }
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         exact = {name: column for column, name in enumerate(self.descriptors)}
-        return {name_key(name): column for name, column in exact.items()} | exact
+        return {chemical_key(name): column for name, column in exact.items()} | exact
 
 
 def odor_model(

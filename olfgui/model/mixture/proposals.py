@@ -21,7 +21,7 @@ from olfgui.model.mixture.goals import (
     Smell,
     Split,
 )
-from olfgui.model.mixture.materials import Material, check_range, name_key
+from olfgui.model.mixture.materials import Material, check_range
 from olfgui.model.mixture.profiles import TargetProfile
 from olfgui.model.mixture.strength import EXPONENT
 from olfgui.model.mixture.weighing import weigh
@@ -29,6 +29,9 @@ from olfgui.model.phrases import counted, listed
 from olfgui.model.predict import parse_wish
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.text import (
+    name_key,
+)
 
 DEFAULT_CONSTRAINTS = DesignConstraints()
 
@@ -44,9 +47,7 @@ def design_formula(
     An impossible request raises an InputError that names the constraints in conflict.
     """
     # SciPy is slow to import.
-    from olfgui.model.mixture.design.palette_problem import (
-        optimize_formulas,
-    )
+    from olfgui.model.mixture.design.palette_problem import optimize_formulas
 
     initial = initial_proposals(bench, goal, part_of(progress, 0, 0.1))
     formulas = optimize_formulas(bench, goal, constraints, initial, part_of(progress, 0.1, 1))
@@ -62,11 +63,11 @@ def design_formula(
     if len(proposals) == 1:
         return DesignResult(tuple(proposals), proposals[0].sentence)
     gains = [gap_closed(bench, proposal) for proposal in proposals]
-    return DesignResult(
-        tuple(proposals),
-        f"One set of {_material_count(bench, *formulas)} is predicted to take away {min(gains):.0%} to "
-        f"{max(gains):.0%} of the character of the {len(proposals)} smells.",
+    sentence = (
+        f"One set of {_material_count(bench, *formulas)} is predicted to take away "
+        f"{min(gains):.0%} to {max(gains):.0%} of the character of the {len(proposals)} smells."
     )
+    return DesignResult(tuple(proposals), sentence)
 
 
 def _distance(first: Floats, second: Floats) -> float:

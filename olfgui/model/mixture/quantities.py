@@ -1,24 +1,26 @@
 """Amounts as perfumers write them, in a file or in a cell of a table.
 
 Each function gives None for a blank and raises InputError for what it cannot read. `unit` is what
-a bare number is multiplied by, and `decimal` settles only forms such as 1,234.
+a bare number is multiplied by, and `decimal` is the file's decimal mark, or None for typed text.
+No amount is negative.
 """
 
-import math
 import re
-import unicodedata
 
 import numpy as np
 
 from olfgui.model.errors import InputError
-
-GRAMS = {"µg": 1e-6, "ug": 1e-6, "mg": 1e-3, "g": 1.0, "gr": 1.0, "kg": 1e3, "kilo": 1e3}
-GRAMS |= {"lb": 453.59237, "lbs": 453.59237, "oz": 28.349523125}
-GRAMS |= dict.fromkeys(("gram", "grams", "gramm", "gramme", "grammes"), 1.0)
-SHARES = {"%": 1e-2, "percent": 1e-2, "pct": 1e-2, "‰": 1e-3, "ppt": 1e-3, "ppm": 1e-6, "ppb": 1e-9}
-CURRENCY = re.compile(
-    r"[€$£¥₹]|(?<![a-z])(?:eur(?:os?)?|usd|gbp|chf|jpy|inr|cny|[ac][ua]d)(?![a-z])"
+from olfgui.model.text import (
+    CURRENCY,
+    GRAMS,
+    NUMBER_PATTERN,
+    SHARES,
+    fold_text,
+    is_unknown,
+    parse_number,
+    split_unit,
 )
+
 _SIGNS = {"eur": "€", "euro": "€", "euros": "€", "usd": "$", "gbp": "£", "inr": "₹"}
 _STRENGTHS = {
     **dict.fromkeys(("none", "odorless", "odourless", "inodore", "geruchlos"), 0.0),
@@ -28,16 +30,15 @@ _STRENGTHS = {
     **dict.fromkeys(("high", "strong", "fort", "forte", "stark"), 10.0),
     **dict.fromkeys(("very high", "very strong", "tres fort", "tres forte", "sehr stark"), 100.0),
 }
-_BLANK = re.compile(r"[-–—.?]*|n[./]?[ad]\.?|nan|null|k\.a\.|unknown|inconnu|unbekannt|tbd")
 _NEAT = re.compile(r"neat|pure?|rein|undiluted|unverdunnt|tel quel|tq|as is|none")
 _PROHIBITED = re.compile(r"p|(prohibit|banned|forbidden|not (permitted|allowed)|interdit|verbot).*")
 _UNRESTRICTED = re.compile(
     r"n\.?r\.?|(no|not|non|sans|pas de|aucune|keine?|nicht|ohne) ?-?(restri|limit|\w*schrank).*"
     r"|unrestricted|unlimited|illimite|unbeschrankt|unbegrenzt"
 )
-_FIGURE = r"[+-]?(?:\d[\d.,'’ ]*\d|\d|[.,]\d+)(?:e[+-]?\d+)?"
-_WITH_UNIT = re.compile(rf"({_FIGURE})\.? ?(.*)")
-_PER = re.compile(rf"(?:/|\b(?:per|pro|je|par|le|au|for|pour) ) ?({_FIGURE})? ?([a-zµ]+)\b\.?")
+_PER = re.compile(
+    rf"(?:/|\b(?:per|pro|je|par|le|au|for|pour) ) ?({NUMBER_PATTERN})? ?([a-zµ]+)\b\.?"
+)
 _IN_NAME = re.compile(
     r"(.*?\S)[ ,;(\[@-]+(?:à |at )?(\d+(?:[.,]\d+)? ?%)"
     r"(?: ?(?:in|dans(?: l[e'’])?|en|ds|/)? ?([^\W\d][^()\[\]%]*))?[)\]]?",
@@ -50,79 +51,57 @@ _SOLUTION = re.compile(
 )
 
 
-def plain(text: str) -> str:
-    """In lower case, without accents and stray spaces."""
-    if text.isascii():
-        return " ".join(text.lower().split())
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    remaining = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(remaining.replace("\u03bc", "µ").replace("−", "-").split())
+def number(text: str, decimal: str | None = None) -> float:
+    return _checked(parse_number(text, decimal), text)
 
 
-def is_blank(text: str) -> bool:
-    return bool(_BLANK.fullmatch(plain(text)))
+def number_and_unit(text: str, decimal: str | None = None) -> tuple[float, str]:
+    value, unit = split_unit(text, decimal)
+    return _checked(value, text), unit
 
 
-def number(text: str, decimal: str = ".") -> float:
-    """A number that is not negative, with a decimal point or comma and thousands marks."""
-    digits = text.strip()
-    for mark in (decimal, "," if decimal == "." else "."):
-        if re.fullmatch(rf"[1-9]\d{{0,2}}([^\d{mark}e]\d{{3}})+([{mark}]\d*)?", digits):
-            if mark == decimal or len(re.findall(r"\D", digits)) > 1:
-                digits = re.sub(rf"[^\d{mark}]", "", digits)
-            break
-    try:
-        value = float(digits.replace(",", "."))
-    except ValueError:
-        value = math.nan
+def _checked(value: float, text: str) -> float:
     if not 0 <= value < 1e15:
-        raise InputError(f'"{text[:40]}" is {"negative" if value < 0 else "not a number"}.')
+        raise InputError(f'"{text[:40]}" is {"negative" if value < 0 else "too large"}.')
     return value
 
 
-def split_unit(text: str, decimal: str = ".") -> tuple[float, str]:
-    found = _WITH_UNIT.fullmatch(plain(text))
-    if not found:
-        raise InputError(f'"{text[:40]}" is not a number.')
-    return number(found[1], decimal), found[2].removesuffix(".")
-
-
-def grams(text: str, unit: float = 1.0, decimal: str = ".") -> float | None:
-    if is_blank(text):
+def grams(text: str, unit: float = 1.0, decimal: str | None = None) -> float | None:
+    if is_unknown(text):
         return None
-    value, written = split_unit(text, decimal)
+    value, written = number_and_unit(text, decimal)
     if written and written not in GRAMS:
         raise InputError(f'"{text[:40]}" is not a mass. Give it in mg, g or kg.')
     return value * GRAMS.get(written, unit)
 
 
-def share(text: str, unit: float = 0.01, decimal: str = ".") -> float | None:
+def share(text: str, unit: float = 0.01, decimal: str | None = None) -> float | None:
     """A fraction from 0 to 1, such as a use limit: 0 is prohibited, and 1 is no restriction."""
-    if is_blank(text):
+    if is_unknown(text):
         return None
-    if _PROHIBITED.fullmatch(plain(text)):
+    if _PROHIBITED.fullmatch(fold_text(text)):
         return 0.0
-    if _UNRESTRICTED.fullmatch(plain(text)):
+    if _UNRESTRICTED.fullmatch(fold_text(text)):
         return 1.0
-    bare = re.sub(r"^(max\.?|[<≤]=?) ?| ?(\(.*\)|\*+|max\.?|w/w)$", "", plain(text))
-    value, written = split_unit(bare, decimal)
+    bare = re.sub(r"^(max\.?|[<≤]=?) ?| ?(\(.*\)|\*+|max\.?|w/w)$", "", fold_text(text))
+    value, written = number_and_unit(bare, decimal)
     if written and written not in SHARES:
         raise InputError(f'"{text[:40]}" is not a percentage.')
     return _at_most_all(value * SHARES.get(written, unit), text)
 
 
-def solution(text: str, unit: float = 0.01, decimal: str = ".") -> tuple[float, str] | None:
+def solution(text: str, unit: float = 0.01, decimal: str | None = None) -> tuple[float, str] | None:
     """The dilution and the solvent. 1:10 is one part in ten."""
-    if _NEAT.fullmatch(plain(text)):
+    if _NEAT.fullmatch(fold_text(text)):
         return 1.0, ""
-    if is_blank(text):
+    if is_unknown(text):
         return None
     found = _SOLUTION.fullmatch(" ".join(text.split()))
     if not found or (found[1] and not int(found[1])):
         raise InputError(f'"{text[:40]}" is not a dilution. Write it like 10% or 10% in DPG.')
     if found[1]:
         return 1 / int(found[1]), found[3] or ""
-    value, written = split_unit(found[2], decimal)
+    value, written = number_and_unit(found[2], decimal)
     if not value:
         raise InputError("a dilution of 0 holds nothing. Write 100% for a neat material.")
     solvent = found[3] or ""
@@ -150,13 +129,13 @@ def without_dilution(name: str) -> tuple[str, float | None, str]:
 
 
 def currency(text: str) -> str:
-    found = CURRENCY.search(plain(text))
+    found = CURRENCY.search(fold_text(text))
     return _SIGNS.get(found[0], found[0].upper()) if found else ""
 
 
-def priced_grams(text: str, decimal: str = ".") -> float | None:
+def priced_grams(text: str, decimal: str | None = None) -> float | None:
     """The grams that a price is for, from a text such as "€/100 g"."""
-    found = _PER.search(plain(text))
+    found = _PER.search(fold_text(text))
     if not found:
         return None
     count = number(found[1], decimal) if found[1] else 1
@@ -165,19 +144,19 @@ def priced_grams(text: str, decimal: str = ".") -> float | None:
     return count * GRAMS[found[2]]
 
 
-def price(text: str, per_grams: float = 1000.0, decimal: str = ".") -> float | None:
+def price(text: str, per_grams: float = 1000.0, decimal: str | None = None) -> float | None:
     """Per kilogram."""
-    figure = re.sub(r"[.,]-$", "", CURRENCY.sub("", _PER.sub("", plain(text))).strip())
-    if is_blank(figure):
+    figure = re.sub(r"[.,]-$", "", CURRENCY.sub("", _PER.sub("", fold_text(text))).strip())
+    if is_unknown(figure):
         return None
     return number(figure, decimal) * (1000 / (priced_grams(text, decimal) or per_grams))
 
 
-def strength(text: str, unit: float = 1.0, decimal: str = ".") -> float | None:
+def strength(text: str, unit: float = 1.0, decimal: str | None = None) -> float | None:
     """With linalool as 1. "Low", "medium" and "high" are 0.1, 1 and 10."""
-    if plain(text) in _STRENGTHS:
-        return _STRENGTHS[plain(text)]
-    return None if is_blank(text) else number(plain(text).strip("x× "), decimal) * unit
+    if fold_text(text) in _STRENGTHS:
+        return _STRENGTHS[fold_text(text)]
+    return None if is_unknown(text) else number(fold_text(text).strip("x× "), decimal) * unit
 
 
 def percent(fraction: float) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
-from itertools import count
+from functools import cached_property, lru_cache, partial
+from itertools import batched, count
 from math import isnan
-from weakref import WeakKeyDictionary
+from typing import Annotated
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel
@@ -23,30 +23,24 @@ from olfgui.model.mixture.goals import (
     Shorten,
     Smell,
     Split,
-    goal_from_fields,
-    goal_to_fields,
 )
-from olfgui.model.mixture.materials import NO_LIMITS, Material, Palette, UseLimits, name_key
+from olfgui.model.mixture.linear.study import DICTIONARIES, PALETTE_DICTIONARY, LinearModelSettings
+from olfgui.model.mixture.materials import NO_LIMITS, Material, Palette, UseLimits
 from olfgui.model.mixture.profiles import TargetProfile
 from olfgui.model.project import Project, Record
-from olfgui.model.project.settings import stored_settings, with_settings
+from olfgui.model.project.codec import INLINE, RecordKind, SettingsKind
+from olfgui.model.text import (
+    name_key,
+)
 
-SETTINGS_KIND = "mixture settings"
 BENCH, LINEAR = "bench", "linear"
 SAMPLE, FORMULA, MATERIAL, FOOD, MOLECULE, BY_HAND, NEUTRAL = (
     "sample", "formula", "material", "food", "molecule", "by hand", "neutral",
 )  # fmt: skip
 type SmellChoice = tuple[str, str]
 """A smell: one of the kinds above or the key of a dataset, and a name."""
-PALETTE_KIND, COMPOSITIONS_KIND, LIMITS_KIND = (
-    "mixture palette",
-    "mixture compositions",
-    "mixture limits",
-)
 MATERIALS_PER_RECORD = 200
 """An edit makes, saves and keeps for undo only the record that it touches."""
-_materials_by_record: WeakKeyDictionary[Record, tuple[Material, ...]] = WeakKeyDictionary()
-FORMULA_KIND = "mixture formula"
 GOAL_TITLES = {
     "match": "Match a smell",
     "mask": "Mask malodors",
@@ -63,7 +57,7 @@ REVISIONS = ("shift", "replace", "cheapen", "shorten")
 
 @dataclass(frozen=True)
 class MixtureSettings:
-    """Shares are from 0 to 1."""
+    """What the Mixture designer is set to. Shares are from 0 to 1."""
 
     mixture_model: str = BENCH
     odor_data: str = ""
@@ -98,89 +92,25 @@ class MixtureSettings:
     product_share: float = 1.0
     """With `batch`, for a new formula."""
 
-    @staticmethod
-    def of(project: Project) -> MixtureSettings:
-        return stored_settings(MixtureSettings, project, SETTINGS_KIND, "0")
-
-    def stored_in(self, project: Project) -> Project:
-        return with_settings(project, SETTINGS_KIND, self, "0")
-
 
 @dataclass(frozen=True, eq=False)
 class SavedPalette:
+    """The palette, or the compositions of foods and GC-MS analyses."""
+
     palette: Palette = field(default_factory=Palette)
     unticked: frozenset[str] = frozenset()
     """The names of the materials that a design may not bring in."""
-    demo: bool = field(init=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "demo", any(each.demo for each in self.palette.materials))
-
-
-def records_of(project: Project, kind: str) -> dict[str, Record]:
-    """Those of one kind, which are named by numbers, in that order."""
-    found = {name: record for (own, name), record in project.records.items() if own == kind}
-    return {name: found[name] for name in sorted(found, key=int)}
-
-
-def load_palette(project: Project, kind: str = PALETTE_KIND) -> SavedPalette:
-    """A large one takes a moment."""
-    return _decode_palette(tuple(records_of(project, kind).values()))
-
-
-def with_palette(project: Project, stored: SavedPalette, kind: str = PALETTE_KIND) -> Project:
-    records = {key: record for key, record in project.records.items() if key[0] != kind}
-    palette = stored.palette
-    for number, start in enumerate(range(0, len(palette.materials) or 1, MATERIALS_PER_RECORD)):
-        materials = palette.materials[start : start + MATERIALS_PER_RECORD]
-        unticked = [material.name for material in materials if material.name in stored.unticked]
-        record = project.records.get((kind, str(number)))
-        held = record and (
-            _decode_materials(record),
-            record.fields["unticked"],
-            record.fields["currency"],
-        )
-        if record is None or held != (materials, unticked, palette.currency):
-            fields = [material.to_fields() for material in materials]
-            record = Record(
-                {"materials": fields, "unticked": unticked, "currency": palette.currency}
-            )
-            _materials_by_record[record] = materials
-        records[kind, str(number)] = record
-    return replace(project, records=records)
-
-
-def load_limits(project: Project) -> UseLimits:
-    return _decode_limits(project.records.get((LIMITS_KIND, "0")))
-
-
-def with_limits(project: Project, limits: UseLimits) -> Project:
-    return project.with_record(LIMITS_KIND, "0", Record(limits.to_fields()))
-
-
-@lru_cache(maxsize=4)
-def _decode_palette(records: tuple[Record, ...]) -> SavedPalette:
-    materials = tuple(material for record in records for material in _decode_materials(record))
-    unticked = frozenset(name for record in records for name in record.fields["unticked"])
-    return SavedPalette(
-        Palette(materials, records[0].fields["currency"] if records else ""), unticked
-    )
-
-
-def _decode_materials(record: Record) -> tuple[Material, ...]:
-    if record not in _materials_by_record:
-        _materials_by_record[record] = tuple(map(Material.from_fields, record.fields["materials"]))
-    return _materials_by_record[record]
-
-
-@lru_cache(maxsize=2)
-def _decode_limits(record: Record | None) -> UseLimits:
-    return UseLimits.from_fields(record.fields) if record else NO_LIMITS
+    @cached_property
+    def demo(self) -> bool:
+        return any(material.demo for material in self.palette.materials)
 
 
 @dataclass(frozen=True)
 class SavedFormula:
-    versions: FormulaVersions
+    """A formula with its versions, and the goal that it was designed for."""
+
+    versions: Annotated[FormulaVersions, INLINE]
     goal: Goal | None = None
     proposal: int = 0
     """Which of the goal's proposals it began as: there is one for each malodor."""
@@ -209,34 +139,122 @@ class SavedFormula:
         return replace(self, versions=versions).edited(replace(formula, name=self.formula.name))
 
 
+@dataclass(frozen=True)
+class _PaletteChunk:
+    materials: tuple[Material, ...]
+    unticked: tuple[str, ...]
+    currency: str
+
+
+type PaletteKind = RecordKind[_PaletteChunk]
+PALETTE = RecordKind("mixture palette", _PaletteChunk, keeps_encoded_value=True)
+COMPOSITIONS = RecordKind("mixture compositions", _PaletteChunk, keeps_encoded_value=True)
+LIMITS = RecordKind("mixture limits", UseLimits)
+FORMULAS = RecordKind("mixture formula", SavedFormula)
+SETTINGS = SettingsKind("mixture settings", MixtureSettings, "0")
+LINEAR_SETTINGS = SettingsKind("linear model", LinearModelSettings, "settings")
+
+
+def load_settings(project: Project) -> MixtureSettings:
+    return SETTINGS.load(project)
+
+
+def with_settings(project: Project, settings: MixtureSettings) -> Project:
+    return SETTINGS.with_value(project, settings)
+
+
+def load_linear_settings(project: Project) -> LinearModelSettings:
+    """A dictionary whose dataset has been removed gives way to the palette."""
+    settings = LINEAR_SETTINGS.load(project)
+    if settings.dictionary in (*DICTIONARIES, *project.datasets):
+        return settings
+    return replace(settings, dictionary=PALETTE_DICTIONARY)
+
+
+def with_linear_settings(project: Project, settings: LinearModelSettings) -> Project:
+    return LINEAR_SETTINGS.with_value(project, settings)
+
+
+def is_untouched(project: Project) -> bool:
+    """Whether the project has no record of the bench model."""
+    kinds = PALETTE, COMPOSITIONS, LIMITS, FORMULAS, SETTINGS.records
+    return not any(kind.records(project) for kind in kinds)
+
+
+def palette_records(project: Project, kind: PaletteKind = PALETTE) -> tuple[Record, ...]:
+    """They stay the same objects for as long as the palette is unchanged."""
+    return tuple(_in_order(kind.records(project)).values())
+
+
+def load_palette(project: Project, kind: PaletteKind = PALETTE) -> SavedPalette:
+    """A large one takes a moment."""
+    return _join_chunks(kind, palette_records(project, kind))
+
+
+@lru_cache(maxsize=4)
+def _join_chunks(kind: PaletteKind, records: tuple[Record, ...]) -> SavedPalette:
+    chunks = [kind.decode(record) for record in records]
+    materials = tuple(material for chunk in chunks for material in chunk.materials)
+    unticked = frozenset(name for chunk in chunks for name in chunk.unticked)
+    return SavedPalette(Palette(materials, chunks[0].currency if chunks else ""), unticked)
+
+
+def with_palette(project: Project, saved: SavedPalette, kind: PaletteKind = PALETTE) -> Project:
+    palette, chunks = saved.palette, {}
+    # An empty palette still has a record, which holds its currency.
+    batches = list(batched(palette.materials, MATERIALS_PER_RECORD, strict=False)) or [()]
+    for number, materials in enumerate(batches):
+        unticked = tuple(each.name for each in materials if each.name in saved.unticked)
+        chunks[str(number)] = _PaletteChunk(materials, unticked, palette.currency)
+    before = kind.load_all(project)
+    changed = {name: chunk for name, chunk in chunks.items() if chunk != before.get(name)}
+    return kind.without(project, *(before.keys() - chunks)).with_records(kind.encode_all(changed))
+
+
+def load_limits(project: Project) -> UseLimits:
+    return LIMITS.load(project, "0") or NO_LIMITS
+
+
+def with_limits(project: Project, limits: UseLimits) -> Project:
+    return LIMITS.with_value(project, "0", limits)
+
+
 def load_formulas(project: Project) -> dict[str, SavedFormula]:
-    return {
-        key: _decode_formula(record) for key, record in records_of(project, FORMULA_KIND).items()
-    }
+    """By key, the oldest first."""
+    return _in_order(FORMULAS.load_all(project))
 
 
-def with_formula(project: Project, key: str, saved_formula: SavedFormula) -> Project:
-    goal = saved_formula.goal and goal_to_fields(saved_formula.goal)
-    fields = {
-        **saved_formula.versions.to_fields(),
-        "goal": goal,
-        "proposal": saved_formula.proposal,
-    }
-    return project.with_record(FORMULA_KIND, key, Record(fields))
+def _in_order[T](numbered: dict[str, T]) -> dict[str, T]:
+    return {name: numbered[name] for name in sorted(numbered, key=int)}
+
+
+def with_formula(project: Project, key: str, saved: SavedFormula) -> Project:
+    return FORMULAS.with_value(project, key, saved)
+
+
+def without_formula(project: Project, key: str) -> Project:
+    return FORMULAS.without(project, key)
+
+
+def with_product_share(project: Project, key: str, share: float) -> Project:
+    """For the formula of this key, if there is one, and for those to be designed."""
+    project = with_settings(project, replace(load_settings(project), product_share=share))
+    if saved := FORMULAS.load(project, key):
+        edited = saved.edited(replace(saved.formula, product_share=share))
+        return with_formula(project, key, edited)
+    return project
 
 
 def with_new_formulas(project: Project, new: Iterable[SavedFormula]) -> Project:
     """Each gets a name of its own, and the first is opened."""
     formulas = load_formulas(project)
-    taken = {saved_formula.formula.name for saved_formula in formulas.values()}
+    taken = {saved.formula.name for saved in formulas.values()}
     first = max(map(int, formulas), default=0) + 1
-    for number, saved_formula in enumerate(new, first):
-        name = free_name(saved_formula.formula.name, taken)
+    for number, saved in enumerate(new, first):
+        name = free_name(saved.formula.name, taken)
         taken.add(name)
-        project = with_formula(
-            project, str(number), saved_formula.with_each(partial(replace, name=name))
-        )
-    return replace(MixtureSettings.of(project), formula=str(first)).stored_in(project)
+        project = with_formula(project, str(number), saved.with_each(partial(replace, name=name)))
+    return with_settings(project, replace(load_settings(project), formula=str(first)))
 
 
 def free_name(name: str, taken: set[str]) -> str:
@@ -244,15 +262,8 @@ def free_name(name: str, taken: set[str]) -> str:
     return next(each for each in names if each not in taken)
 
 
-@lru_cache(maxsize=4096)
-def _decode_formula(record: Record) -> SavedFormula:
-    fields = record.fields
-    goal = fields["goal"] and goal_from_fields(fields["goal"])
-    return SavedFormula(FormulaVersions.from_fields(fields), goal, fields["proposal"])
-
-
 def load_goal(project: Project, bench: BenchModel, formula: Formula) -> Goal:
-    settings = MixtureSettings.of(project)
+    settings = load_settings(project)
 
     def smell(pick: SmellChoice) -> Smell:
         return load_smell(pick, project, bench)
@@ -284,7 +295,7 @@ def material_limit(settings: MixtureSettings, bench: BenchModel, start: Formula)
 
 
 def load_constraints(project: Project, bench: BenchModel, start: Formula) -> DesignConstraints:
-    settings, stored = MixtureSettings.of(project), load_palette(project)
+    settings, stored = load_settings(project), load_palette(project)
     ticked = tuple(name for name in stored.palette.names if name not in stored.unticked)
     return DesignConstraints(
         ticked if len(ticked) < len(stored.palette.names) else None,
@@ -301,15 +312,15 @@ def load_smell(pick: SmellChoice, project: Project, bench: BenchModel) -> Smell:
     kind, name = pick
     found: Smell | None = None
     if kind == BY_HAND:
-        return TargetProfile("your profile", MixtureSettings.of(project).by_hand)
+        return TargetProfile("your profile", load_settings(project).by_hand)
     if kind == MOLECULE:
         return Material(name)
     if kind == MATERIAL:
         found = bench.palette.get(name)
     elif kind == FOOD:
-        found = load_palette(project, COMPOSITIONS_KIND).palette.get(name)
+        found = load_palette(project, COMPOSITIONS).palette.get(name)
     elif kind == FORMULA:
-        own = [saved_formula.formula for saved_formula in load_formulas(project).values()]
+        own = [saved.formula for saved in load_formulas(project).values()]
         row = _index_of(name, tuple(formula.name for formula in own))
         found = None if row is None else own[row]
     elif kind == SAMPLE:

@@ -9,8 +9,11 @@ import numpy as np
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel
 from olfgui.model.mixture.formula import Formula, Line
-from olfgui.model.mixture.materials import Origin, check_range, name_key
+from olfgui.model.mixture.materials import Origin, check_range
 from olfgui.model.stats.arrays import Bools, Floats, Ints
+from olfgui.model.text import (
+    name_key,
+)
 
 SLACK = 1 + 1e-9
 """An amount that is at its limit is not put over it by floating-point error."""

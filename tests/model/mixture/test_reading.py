@@ -267,3 +267,9 @@ def test_only_unchanged_starter_materials_come_back_as_demo(model, tmp_path):
         False,
         False,
     ]
+
+
+def test_a_typed_amount_with_two_readings_is_refused():
+    assert (quantities.grams("1,25"), quantities.grams("1.250")) == (1.25, 1.25)
+    with pytest.raises(InputError, match=r"may be 1250 or 1\.25"):
+        quantities.grams("1,250")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from olfgui.model import mixture
+from olfgui.model.json_text import json_text
 from olfgui.model.mixture import Formula, Line, Material, Palette, Part, TargetProfile, storage
 from olfgui.model.mixture.formula import FormulaVersions
 from olfgui.model.mixture.materials import UseLimit, UseLimits
@@ -60,7 +61,35 @@ def test_the_first_format_reopens_whole(tmp_path):
         project = file.project
     shelf = storage.load_palette(project)
     assert (shelf.palette, shelf.unticked) == (PALETTE, {"Base"})
-    assert storage.load_palette(project, storage.COMPOSITIONS_KIND).palette.materials == (ONION,)
+    assert storage.load_palette(project, storage.COMPOSITIONS).palette.materials == (ONION,)
     assert storage.load_limits(project) == LIMITS
     assert storage.load_formulas(project) == FORMULAS
-    assert MixtureSettings.of(project) == SETTINGS
+    assert storage.load_settings(project) == SETTINGS
+
+
+def test_the_fields_of_the_first_format_are_still_written():
+    project = storage.with_settings(storage.with_limits(Project(), LIMITS), SETTINGS)
+    project = storage.with_palette(project, storage.SavedPalette(PALETTE, frozenset({"Base"})))
+    foods = storage.SavedPalette(Palette((ONION,)))
+    project = storage.with_palette(project, foods, storage.COMPOSITIONS)
+    for key, saved in FORMULAS.items():
+        project = storage.with_formula(project, key, saved)
+    written = json_text([[*key, dict(record.fields)] for key, record in project.records.items()])
+
+    def records(text):
+        # A formula's `max_cost` came later, and is optional.
+        def without_max_cost(fields):
+            return {name: value for name, value in fields.items() if name != "max_cost"}
+
+        rows = json.loads(text, object_hook=without_max_cost)
+        return {(kind, name): fields for kind, name, fields in rows}
+
+    released = Path(__file__).with_name("format_1.json").read_text("utf-8")
+    assert records(written) == records(released)
+
+
+def test_a_palette_that_shrinks_leaves_no_records_behind():
+    many = Palette(tuple(Material(f"m{number}") for number in range(450)), "€")
+    project = storage.with_palette(Project(), storage.SavedPalette(many))
+    project = storage.with_palette(project, storage.SavedPalette(Palette((), "€")))
+    assert len(project.records) == 1 and storage.load_palette(project).palette == Palette((), "€")

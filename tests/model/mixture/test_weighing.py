@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,9 +6,11 @@ import pytest
 from pytest import approx
 
 from olfgui.model.errors import InputError
+from olfgui.model.json_text import json_text
 from olfgui.model.mixture import (
     DesignConstraints,
     Formula,
+    Goal,
     Line,
     Mask,
     Material,
@@ -25,9 +28,8 @@ from olfgui.model.mixture import (
     work_out,
 )
 from olfgui.model.mixture.formula import FormulaVersions
-from olfgui.model.mixture.goals import goal_from_fields, goal_to_fields
 from olfgui.model.mixture.weighing import line_statuses, unknown_compositions
-from olfgui.model.project import Record
+from olfgui.model.project.codec import decode, encode
 from olfgui.report.mixture import warnings, weighing_sheet
 
 GERANIAL = r"CC(C)=CCC/C(C)=C/C=O"
@@ -153,6 +155,10 @@ def test_comparing_versions(bench, formula):
     assert found.distance > 20
 
 
+def stored_and_loaded(value_type, value):
+    return decode(value_type, json.loads(json_text(encode(value_type, value))), "It")
+
+
 def test_everything_survives_a_record(palette, formula):
     trial = Formula("A", (Line("Rosy", 2, 0.1, True),), 0.2, "note")
     for value in (
@@ -161,12 +167,12 @@ def test_everything_survives_a_record(palette, formula):
         LIMITS,
         DesignConstraints(("Rosy",), None, (MaterialBound("Rosy", 0.1),)),
     ):
-        assert type(value).from_fields(Record(value.to_fields()).fields) == value
+        assert stored_and_loaded(type(value), value) == value
     for goal in (
         Mask((OIL, trial), TargetProfile("p", (("rose", 1),))),
         Shift(trial, (("fish", 0.5),)),
     ):
-        assert goal_from_fields(Record(goal_to_fields(goal)).fields) == goal
+        assert stored_and_loaded(Goal, goal) == goal
 
 
 def test_a_limit_counts_a_substance_under_the_names_that_analyses_use(model, formula):

@@ -88,8 +88,8 @@ class DesignPage(Page):
             return self.empty(f"{storage.GOAL_TITLES[settings.goal]}.", needed)
         project = desk.workspace.project
         if desk.fresh:
-            kinds = (storage.PALETTE_KIND, storage.COMPOSITIONS_KIND, storage.FORMULA_KIND)
-            records = [record for (kind, _), record in project.records.items() if kind in kinds]
+            kinds = (storage.PALETTE, storage.COMPOSITIONS, storage.FORMULAS)
+            records = [record for kind in kinds for record in kind.records(project).values()]
             question = bench, replace(settings, step=0), *records, *project.datasets.values()
             self._design.ask(question, partial(_design, project, bench, start))
         else:

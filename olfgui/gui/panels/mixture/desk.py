@@ -50,7 +50,7 @@ class Desk(QObject):
 
     @property
     def settings(self) -> MixtureSettings:
-        return MixtureSettings.of(self.workspace.project)
+        return storage.load_settings(self.workspace.project)
 
     @property
     def formulas(self) -> dict[str, SavedFormula]:
@@ -79,16 +79,14 @@ class Desk(QObject):
         if self._history is not self.workspace.history:
             self.start_over()
         project = self.workspace.project
-        palette, compositions = (
-            tuple(storage.records_of(project, kind).values())
-            for kind in (storage.PALETTE_KIND, storage.COMPOSITIONS_KIND)
-        )
+        palette = storage.palette_records(project)
+        compositions = storage.palette_records(project, storage.COMPOSITIONS)
         self._shelves.ask((palette, compositions), partial(_shelves, project))
         key = self.settings.odor_data
         source = project.datasets.get(key), project.records.get((STRUCTURE_MODEL, key))
         self._model.ask(source, partial(_model, project, key))
         if model := self._model.result:
-            question = palette, model, project.records.get((storage.LIMITS_KIND, "0"))
+            question = palette, model, storage.LIMITS.record(project, "0")
             self._bench.ask(question, partial(_bench, project, model, self.bench))
         else:
             self._bench.forget()
@@ -97,7 +95,7 @@ class Desk(QObject):
         """Change settings. Unless told otherwise, changes in a row are undone as one."""
         settings = replace(self.settings, **changed)
         if settings != self.settings:
-            project = settings.stored_in(self.workspace.project)
+            project = storage.with_settings(self.workspace.project, settings)
             self.workspace.edit(project, label, ("mixture", label) if merges else None)
 
     def keep(self, kept: SavedFormula, label: str, *, merges: bool = False) -> None:
@@ -131,7 +129,7 @@ def fetch_public_data(progress: Progress) -> None:
 
 def _shelves(project: Project, _progress: Progress) -> tuple[storage.SavedPalette, Palette]:
     return storage.load_palette(project), storage.load_palette(
-        project, storage.COMPOSITIONS_KIND
+        project, storage.COMPOSITIONS
     ).palette
 
 

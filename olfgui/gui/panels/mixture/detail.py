@@ -18,7 +18,7 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.profile_plot import Trace
 from olfgui.gui.widgets.text import plain_label
 from olfgui.model.data.molecules import name_index
-from olfgui.model.mixture import BenchModel, Material, Origin, editing, quantities
+from olfgui.model.mixture import BenchModel, Material, Origin, editing, quantities, storage
 from olfgui.model.mixture.bench import bench_with
 from olfgui.model.mixture.identity import with_molecule
 from olfgui.model.progress import Progress
@@ -41,7 +41,7 @@ class _Facts:
 
 
 class Detail(QWidget):
-    def __init__(self, desk: Desk, kind: str) -> None:
+    def __init__(self, desk: Desk, kind: storage.PaletteKind) -> None:
         super().__init__()
         self._desk, self._kind = desk, kind
         self._facts: _Facts | None = None

@@ -46,7 +46,7 @@ class FoodsPage(Page):
         self.table = Sheet([cells.NAME])
         self.table.picked.connect(self._pick)
         self.table.edited.connect(self._rename)
-        self.detail = Detail(desk, storage.COMPOSITIONS_KIND)
+        self.detail = Detail(desk, storage.COMPOSITIONS)
         self.set_body(self.table, self.detail, 45)
 
     def present(self) -> Said:
@@ -85,9 +85,7 @@ class FoodsPage(Page):
         named = [(self.table.name_at(edit.row), edit.text) for edit in edits]
         revisions = [(old, partial(cells.typed, cells.NAME, new)) for old, new in named if old]
         self._picked = edits[0].text
-        self.desk.changes.make(
-            "the new name", editing.revising(revisions, storage.COMPOSITIONS_KIND)
-        )
+        self.desk.changes.make("the new name", editing.revising(revisions, storage.COMPOSITIONS))
 
     def _match(self) -> None:
         self.desk.set("the goal", merges=False, goal="match", target=(FOOD, self._material.name))
@@ -99,4 +97,4 @@ class FoodsPage(Page):
 
     def _remove(self) -> None:
         names = self.table.names_of(self.table.selected_rows()) or [self._material.name]
-        self.desk.changes.make("the removal", editing.removing(names, storage.COMPOSITIONS_KIND))
+        self.desk.changes.make("the removal", editing.removing(names, storage.COMPOSITIONS))

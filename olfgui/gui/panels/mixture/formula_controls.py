@@ -34,10 +34,7 @@ def new_formula(desk: Desk) -> SavedFormula:
 
 def set_product_share(desk: Desk, percent: float) -> None:
     """Of the open formula, and of those to be designed."""
-    project = replace(desk.settings, product_share=percent / 100).stored_in(desk.workspace.project)
-    if kept := desk.kept:
-        edited = kept.edited(replace(kept.formula, product_share=percent / 100))
-        project = storage.with_formula(project, desk.open_key, edited)
+    project = storage.with_product_share(desk.workspace.project, desk.open_key, percent / 100)
     desk.workspace.edit(project, "the product's share", ("mixture share", desk.open_key))
 
 
@@ -136,7 +133,7 @@ class FormulaControls(QWidget):
 
     def _delete(self) -> None:
         workspace = self._desk.workspace
-        project = workspace.project.without_record(storage.FORMULA_KIND, self._desk.open_key)
+        project = storage.without_formula(workspace.project, self._desk.open_key)
         workspace.edit(project, f"deleting {self._kept.formula.name}")
 
     def _make_accord(self) -> None:

@@ -89,7 +89,7 @@ class PalettePage(Page):
         self.table.edited.connect(self._edit)
         self.table.picked.connect(self._pick)
         self.table.filter.textChanged.connect(desk.updated)
-        self.detail = Detail(desk, storage.PALETTE_KIND)
+        self.detail = Detail(desk, storage.PALETTE)
         self.set_body(self.table, self.detail, 69)
 
     def present(self) -> Said:
@@ -133,7 +133,7 @@ class PalettePage(Page):
         if len(edits) == 1 and edits[0].column == cells.NAME:
             self._picked = edits[0].text
         revisions = [(n or e.row, partial(cells.typed, e.column, e.text)) for n, e in named]
-        change = editing.revising(revisions, storage.PALETTE_KIND)
+        change = editing.revising(revisions, storage.PALETTE)
         self.desk.changes.make("the edit of the palette", change)
 
     @Slot()
@@ -146,7 +146,7 @@ class PalettePage(Page):
 
     def _remove(self) -> None:
         if names := self.table.names_of(self.table.selected_rows()):
-            self.desk.changes.make("the removal", editing.removing(names, storage.PALETTE_KIND))
+            self.desk.changes.make("the removal", editing.removing(names, storage.PALETTE))
         else:
             self.desk.refused.emit("Select the rows to remove first.")
 

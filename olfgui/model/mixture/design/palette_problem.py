@@ -31,12 +31,15 @@ from olfgui.model.mixture.goals import (
     Smell,
     Split,
 )
-from olfgui.model.mixture.materials import Material, Origin, check_range, name_key
+from olfgui.model.mixture.materials import Material, Origin, check_range
 from olfgui.model.mixture.quantities import percent
 from olfgui.model.mixture.strength import EXPONENT
 from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Bools, Floats, Ints
+from olfgui.model.text import (
+    name_key,
+)
 
 CORRECTION_ROUNDS = 4
 PAIRS_TRIED = 20

@@ -7,11 +7,13 @@ import numpy as np
 
 from olfgui.model.data.reading import Choices, Table, read_table
 from olfgui.model.data.reading.choices import NO_CHOICES
-from olfgui.model.data.reading.words import folded
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.text import (
+    fold_text,
+)
 
 NOT_DESCRIPTORS = frozenset(
     ["smiles", "inchikey", "cas", "cid", "id", "price", "cost", "stock", "limit", "dilution"]
@@ -31,7 +33,7 @@ class ProfileTable:
         """The values in the other's order of descriptors. Both must have the same ones."""
         exact = set(self.descriptors) == set(other.descriptors)
         own, wanted = (
-            {name if exact else _key(name): name for name in table.descriptors}
+            {name if exact else fold_text(name): name for name in table.descriptors}
             for table in (self, other)
         )
         for lacking, having, names in (
@@ -62,16 +64,18 @@ def read_profiles(
     table = read_table(path, choices, progress)
     if table.header is None:
         raise InputError(f"{path.name}: row 1: a header that names the descriptors is needed.")
-    naming = _name_column(table, {_key(name) for name in like.descriptors} if like else set())
+    naming = _name_column(table, {fold_text(name) for name in like.descriptors} if like else set())
     notes = [f"{path.name}: {note}" for note in table.notes]
     descriptor_columns = []
     for at, (name, column) in enumerate(zip(table.names, table.columns, strict=True)):
         if at == naming or (at == 0 and table.is_unnamed(0)) or column.empty.all():
             continue
-        wanted = like is not None and _key(name) in map(_key, like.descriptors)
+        wanted = like is not None and fold_text(name) in map(fold_text, like.descriptors)
         # Words such as "checked" in every row are remarks, though they would pass for ticks.
         remarks = column.has_ticks and (column.numbers == 1).all()
-        if _key(name) in NOT_DESCRIPTORS or not (wanted or (column.is_numeric and not remarks)):
+        if fold_text(name) in NOT_DESCRIPTORS or not (
+            wanted or (column.is_numeric and not remarks)
+        ):
             notes.append(f'{path.name}: the column "{name}" is not a descriptor.')
             continue
         if (bad := np.flatnonzero(~(np.abs(column.numbers) < LARGEST))).size:
@@ -102,16 +106,17 @@ def _name_column(table: Table, descriptors: set[str]) -> int | None:
         at
         for at, (name, column) in enumerate(zip(table.names, table.columns, strict=True))
         if np.isnan(column.numbers).mean() > 0.5 or column.has_ticks
-        if not column.empty.all() and _key(name) not in descriptors
+        if not column.empty.all() and fold_text(name) not in descriptors
     ]
-    named = [at for at in texts if _key(table.names[at]) not in NOT_DESCRIPTORS]
-    is_descriptor = _key(table.names[0]) in descriptors
+    named = [at for at in texts if fold_text(table.names[at]) not in NOT_DESCRIPTORS]
+    is_descriptor = fold_text(table.names[0]) in descriptors
     if 0 in texts or not (is_descriptor or named or (first.is_numeric and not first.is_whole)):
         return 0
-    if named and not is_descriptor and first.is_whole and _key(table.names[0]) in ("name", "code"):
+    if (
+        named
+        and not is_descriptor
+        and first.is_whole
+        and fold_text(table.names[0]) in ("name", "code")
+    ):
         return 0
     return next(iter(named or texts), None)
-
-
-def _key(name: str) -> str:
-    return " ".join(folded(name).split())

@@ -44,8 +44,12 @@ PROBLEMS = {
 }
 WITH_COSTS = ("compounds", "ingredients", "filter")
 IN_TIME = ("adapt", "track")
-PALETTE, FOODS, SAMPLES = ":palette", ":foods", ":samples"
-DICTIONARIES = {PALETTE: "The palette", FOODS: "The foods", SAMPLES: "The profiles' own samples"}
+PALETTE_DICTIONARY, FOOD_DICTIONARY, SAMPLE_DICTIONARY = ":palette", ":foods", ":samples"
+DICTIONARIES = {
+    PALETTE_DICTIONARY: "The palette",
+    FOOD_DICTIONARY: "The foods",
+    SAMPLE_DICTIONARY: "The profiles' own samples",
+}
 """Any other dictionary is a dataset's key."""
 MOST_ODORS = 12
 type OdorChoice = tuple[str, str]
@@ -62,7 +66,7 @@ class LinearModelSettings:
     """What the user asks of the linear model."""
 
     problem: str = "cancel"
-    dictionary: str = PALETTE
+    dictionary: str = PALETTE_DICTIONARY
     odors: tuple[OdorChoice, ...] = (BROCCOLI,)
     target: OdorChoice | None = None
     sparsity: float = 60
@@ -79,7 +83,7 @@ class LinearModelSettings:
 
     @property
     def source(self) -> str:
-        return FOODS if self.problem == "ingredients" else self.dictionary
+        return FOOD_DICTIONARY if self.problem == "ingredients" else self.dictionary
 
     @property
     def uses_costs(self) -> bool:
@@ -147,9 +151,9 @@ class LinearModelInputs:
         if self._last_dictionary is None or self._last_dictionary[0] != source:
             if dataset:
                 found = _dataset_profiles(dataset, model, looking_up)
-            elif source == FOODS:
+            elif source == FOOD_DICTIONARY:
                 found = _food_profiles(self.foods.materials, model, looking_up)
-            elif source == SAMPLES:
+            elif source == SAMPLE_DICTIONARY:
                 found = _sample_profiles(model)
             else:
                 found = _palette_profiles(self.bench, self.unticked)

@@ -9,10 +9,16 @@ from pathlib import Path
 from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
-from olfgui.model.mixture.materials import Material, Part, name_key
-from olfgui.model.mixture.quantities import GRAMS, plain
-from olfgui.model.mixture.reading.sheet import Imported, MaterialSheet, open_sheet, share_unit
+from olfgui.model.mixture.materials import Material, Part
+from olfgui.model.mixture.reading.sheet import Imported, MaterialSheet, open_sheet
 from olfgui.model.progress import Progress, silent
+from olfgui.model.text import (
+    GRAMS,
+    fold_text,
+    is_unknown,
+    name_key,
+    share_unit,
+)
 
 MEANINGS = ("compound", "whole", "cas", "smiles", "content", "unit", "reported")
 TRACE = 1e-4
@@ -62,12 +68,12 @@ def read_compositions(
 def _peak(sheet: MaterialSheet, row: int) -> _Peak:
     cas, smiles = sheet.cas(row), sheet.smiles(row)
     name = sheet.texts("compound")[row]
-    if quantities.is_blank(name) or _UNIDENTIFIED.fullmatch(plain(name)):
+    if is_unknown(name) or _UNIDENTIFIED.fullmatch(fold_text(name)):
         name = cas or smiles
     if "content" not in sheet.columns:
         return _Peak(row, name, cas, smiles, 1, False)
     text = sheet.texts("content")[row] or sheet.texts("reported")[row]
-    if _TRACE.fullmatch(plain(text)):
+    if _TRACE.fullmatch(fold_text(text)):
         return _Peak(row, name, cas, smiles, TRACE, None)
     if not text:
         raise InputError(f"{name or 'the peak'} has no amount.")
@@ -80,17 +86,17 @@ def _peak(sheet: MaterialSheet, row: int) -> _Peak:
 
 def _amount(text: str, unit: float, decimal: str) -> tuple[float, str] | None:
     """A range counts as its middle, and "<0.1" as 0.1."""
-    if quantities.is_blank(text):
+    if is_unknown(text):
         return None
     if ends := re.fullmatch(r"([\d.,]+) ?%? ?[-–] ?([\d.,]+.*)", text):
-        high, written = quantities.split_unit(ends[2], decimal)
+        high, written = quantities.number_and_unit(ends[2], decimal)
         return (quantities.number(ends[1], decimal) + high) / 2, written
-    return quantities.split_unit(re.sub(r"^[<≤~] ?| ?± ?[\d.,]+", "", text), decimal)
+    return quantities.number_and_unit(re.sub(r"^[<≤~] ?| ?± ?[\d.,]+", "", text), decimal)
 
 
 def _mass_share(unit: str) -> float | None:
     """What a number in this unit is as a share of the mass. A liter counts as a kilogram."""
-    ratio = _RATIO.search(plain(unit))
+    ratio = _RATIO.search(fold_text(unit))
     masses = _MASSES | {"l": 1e3, "ml": 1.0}
     if ratio and ratio[1] in _MASSES and ratio[3] in masses:
         return _MASSES[ratio[1]] / ((int(ratio[2] or 1) or 1) * masses[ratio[3]])

@@ -6,21 +6,24 @@ from math import isclose
 from pathlib import Path
 
 from olfgui.model.data.molecules import inchikey
-from olfgui.model.data.reading.cells import TICKS
 from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.formula import Formula, Line
-from olfgui.model.mixture.materials import Material, Palette, name_key
-from olfgui.model.mixture.quantities import GRAMS, SHARES, without_dilution
-from olfgui.model.mixture.reading.sheet import (
-    Imported,
-    MaterialSheet,
-    find_columns,
-    open_sheet,
-    unit_in,
-)
+from olfgui.model.mixture.materials import Material, Palette
+from olfgui.model.mixture.quantities import without_dilution
+from olfgui.model.mixture.reading.sheet import Imported, MaterialSheet, open_sheet
 from olfgui.model.progress import Progress, silent
+from olfgui.model.text import (
+    GRAMS,
+    SHARES,
+    TICKS,
+    find_columns,
+    fold_text,
+    heading_unit,
+    is_unknown,
+    name_key,
+)
 
 MEANINGS = ("formula", "material", "cas", "smiles", "amount", "dilution", "unit", "locked")
 _NO_PALETTE = Palette()
@@ -51,7 +54,7 @@ def read_formulas(
         lines: dict[str, list[Line]] = {}
         kinds: dict[str, str] = {}
         incomplete, above = set(), ""
-        units = {column: unit_in(sheet.header(column), GRAMS) or 1.0 for column in amounts}
+        units = {column: heading_unit(sheet.header(column), GRAMS) or 1.0 for column in amounts}
         for row in sheet.rows("material", "cas", "smiles"):
             named = any(sheet.texts(meaning)[row] for meaning in ("material", "cas", "smiles"))
             if sheet.is_remark(row) or not (named or _has_amount(sheet, row, amounts, lines)):
@@ -61,7 +64,7 @@ def read_formulas(
             for column, title in amounts.items():
                 name = above or title
                 lines.setdefault(name, [])
-                if column != "amount" and quantities.is_blank(sheet.texts(column)[row]):
+                if column != "amount" and is_unknown(sheet.texts(column)[row]):
                     continue
                 valid = False
                 with sheet.reporting(row):
@@ -103,7 +106,7 @@ def _has_amount(
     if not sheet.texts(column)[row]:
         return False
     try:
-        total = quantities.split_unit(sheet.texts(column)[row], sheet.decimal)[0]
+        total = quantities.number_and_unit(sheet.texts(column)[row], sheet.decimal)[0]
     except InputError:
         return True
     sums = [sum(line.grams for line in own) for own in lines.values()]
@@ -114,17 +117,17 @@ def _grams(
     sheet: MaterialSheet, row: int, column: str, unit: float, formula: str, kinds: dict[str, str]
 ) -> float:
     def read(text: str, unit: float, decimal: str) -> float:
-        if quantities.is_blank(text):
+        if is_unknown(text):
             raise InputError("there is no amount.")
-        value, written = quantities.split_unit(text, decimal)
-        written = written or quantities.plain(sheet.texts("unit")[row])
+        value, written = quantities.number_and_unit(text, decimal)
+        written = written or fold_text(sheet.texts("unit")[row])
         if written and written not in GRAMS | SHARES and not written.startswith(("part", "teil")):
             raise InputError(f'"{text}" is not a mass or a share. Give it in g, mg or %.')
         kind = "shares" if written in SHARES else "masses" if written in GRAMS else ""
         if kind and kinds.setdefault(formula, kind) != kind:
             raise InputError(f'"{text}" cannot be compared with the {kinds[formula]} above it.')
         if written in SHARES:
-            return value * SHARES[written] / (unit_in(sheet.header(column), SHARES) or 0.01)
+            return value * SHARES[written] / (heading_unit(sheet.header(column), SHARES) or 0.01)
         return value * GRAMS.get(written, unit)
 
     if not sheet.texts(column)[row]:
@@ -144,7 +147,7 @@ def _line(
     material = bottles.bottle(Material(name, cas, smiles), dilution)
     locked = bool(TICKS.get(mark := sheet.texts("locked")[row].lower(), mark == "1"))
     made_up = 1.0 if dilution is None else min(round(dilution / material.dilution, 14), 1)
-    valid = bool(smiles) or quantities.is_blank(sheet.texts("smiles")[row])
+    valid = bool(smiles) or is_unknown(sheet.texts("smiles")[row])
     return Line(material.name, grams, made_up, locked), valid
 
 

@@ -11,29 +11,24 @@ from olfgui.model.data.molecules import cas_number
 from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
-from olfgui.model.mixture.materials import (
-    MAX_MATERIALS,
-    Material,
-    Palette,
-    Part,
-    name_key,
-    starter_palette,
-)
-from olfgui.model.mixture.quantities import GRAMS, currency, priced_grams, without_dilution
-from olfgui.model.mixture.reading.sheet import (
-    Imported,
-    MaterialSheet,
-    bare_header,
-    open_sheet,
-    share_unit,
-    unit_in,
-)
+from olfgui.model.mixture.materials import MAX_MATERIALS, Material, Palette, Part, starter_palette
+from olfgui.model.mixture.quantities import currency, priced_grams, without_dilution
+from olfgui.model.mixture.reading.sheet import Imported, MaterialSheet, open_sheet
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
+from olfgui.model.text import (
+    GRAMS,
+    bare_heading,
+    fold_text,
+    heading_unit,
+    is_unknown,
+    name_key,
+    share_unit,
+)
 
 MEANINGS = (
     "material", "cas", "smiles", "dilution", "solvent", "price", "stock", "limit", "impact",
-    "strength", "words", "parts", "unit",
+    "strength", "odor words", "parts", "unit",
 )  # fmt: skip
 _NO_DESCRIPTOR = re.compile(
     r".*\b(id|no|nr|n|code|ref|lot|batch|fema|cid|mw|weight|mass|densi\w+|point|bp|log ?p|year"
@@ -71,15 +66,15 @@ class _MaterialRowReader:
     def __init__(self, sheet: MaterialSheet) -> None:
         self._sheet, self._dilution = sheet, sheet.dilution_unit()
         self._limit = share_unit(sheet.header("limit")) or 0.01
-        self._stock = unit_in(sheet.header("stock"), GRAMS) or 1.0
-        if unit_in(sheet.header("stock"), dict.fromkeys(("ml", "l", "cl"), 1.0)):
+        self._stock = heading_unit(sheet.header("stock"), GRAMS) or 1.0
+        if heading_unit(sheet.header("stock"), dict.fromkeys(("ml", "l", "cl"), 1.0)):
             sheet.report("The stock is a volume, not a mass, so it was not used.", None, "stock")
             del sheet.columns["stock"]
         header, prices = sheet.header("price"), list(filter(None, sheet.texts("price")))
         signs = Counter(filter(None, map(currency, prices))).most_common(1)
         self.currency = currency(header) or (signs[0][0] if signs else "")
         try:
-            priced = priced_grams(header, sheet.decimal) or unit_in(header, GRAMS)
+            priced = priced_grams(header, sheet.decimal) or heading_unit(header, GRAMS)
         except InputError as error:
             sheet.report(f"{error} The prices were not used.", None, "price")
             del sheet.columns["price"]
@@ -98,7 +93,7 @@ class _MaterialRowReader:
             column
             for column in others
             if table.columns[column].is_numeric
-            and not _NO_DESCRIPTOR.fullmatch(bare_header(table.names[column]))
+            and not _NO_DESCRIPTOR.fullmatch(bare_heading(table.names[column]))
         ]
         rated = rated if len(rated) >= 3 else []
         if unused := [f'"{table.names[c][:30]}"' for c in others if c not in rated]:
@@ -118,7 +113,7 @@ class _MaterialRowReader:
         _, in_name, named_solvent = without_dilution(name)
         if in_name and dilution not in (1, in_name):
             raise InputError(f'"{name}" and its dilution of {100 * dilution:g}% disagree.')
-        if not quantities.is_blank(stated := sheet.texts("solvent")[row]):
+        if not is_unknown(stated := sheet.texts("solvent")[row]):
             solvent = stated
         strength = sheet.optional("strength", row, quantities.strength, 1.0)
         if strength is None:
@@ -127,8 +122,8 @@ class _MaterialRowReader:
             (descriptor, sheet.optional(f"rated {descriptor}", row, _rating, 1.0))
             for descriptor in self._descriptors
         )
-        words = (word.strip() for word in re.split(r"[,;/|]", sheet.texts("words")[row]))
-        stock_unit = GRAMS.get(quantities.plain(unit := sheet.texts("unit")[row]))
+        words = (word.strip() for word in re.split(r"[,;/|]", sheet.texts("odor words")[row]))
+        stock_unit = GRAMS.get(fold_text(unit := sheet.texts("unit")[row]))
         material = Material(
             name,
             cas,
@@ -142,7 +137,7 @@ class _MaterialRowReader:
             sheet.optional("limit", row, quantities.share, self._limit),
             strength,
             tuple((descriptor, value) for descriptor, value in rated if value is not None),
-            tuple(word for word in words if not quantities.is_blank(word)),
+            tuple(word for word in words if not is_unknown(word)),
         )
         # An export is marked as a whole, but only a starter material's price is illustrative.
         starter = self._starters and self._starters.get(name)
@@ -157,7 +152,7 @@ class _MaterialRowReader:
 
 
 def _rating(text: str, unit: float, decimal: str) -> float | None:
-    return None if quantities.is_blank(text) else quantities.split_unit(text, decimal)[0]
+    return None if is_unknown(text) else quantities.number_and_unit(text, decimal)[0]
 
 
 def _with_unique_names(sheet: MaterialSheet, materials: dict[int, Material]) -> dict[int, Material]:
@@ -191,7 +186,7 @@ def _with_parts(
 ) -> Material:
     """With no CAS number and only the palette's materials in it, it is an accord."""
     text = sheet.texts("parts")[row]
-    if quantities.is_blank(text):
+    if is_unknown(text):
         return whole
     marks = r"[;|]" if re.search(r"[;|{]", text) else r"(?<=[\w%)]), "
     items = (

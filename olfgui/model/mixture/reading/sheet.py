@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,9 +17,20 @@ from olfgui.model.data.reading.document import naming
 from olfgui.model.data.reading.grid import Grid, column_letters
 from olfgui.model.data.reading.table import table_of
 from olfgui.model.errors import InputError
-from olfgui.model.mixture.quantities import CURRENCY, GRAMS, SHARES, is_blank, plain, solution
+from olfgui.model.mixture.quantities import solution
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, part_of
+from olfgui.model.text import (
+    CURRENCY,
+    GRAMS,
+    SHARES,
+    bare_heading,
+    find_columns,
+    fold_text,
+    is_unknown,
+    number_or_nan,
+    share_unit,
+)
 
 _TOTAL = re.compile(
     r"(grand |sub ?|sous.)?(totals?|totaux|sum|somme|summe|gesamt(summe)?)( identif\w+)?\W*"
@@ -30,19 +41,10 @@ MAX_BYTES = 100_000_000
 _UNIT = re.compile(
     rf"(({CURRENCY.pattern})|{'|'.join([*GRAMS, *SHARES])}|w/w|min|ml|units?|per|100|[ /-])*"
 )
-_THING = (
-    "(raw |aroma )?(material|chemical)s?|matieres?( premieres?)?|rohstoffe?|riechstoffe?|zutat(en)?"
-)
-_COMPOUND = (
-    "(compound|component|constituent|substance|molecule|compose|composant|constituant|analyte)s?"
-    "|verbindung|komponente|bestandteil|inhaltsstoff|substanz|stoff|odou?rant"
-)
-_NAME = "names?|nom|bezeichnung|designation|libelle"
 CATEGORY = re.compile(
     r"(?:ifra )?(?:(?:cat(?:egory|egorie)?|kat(?:egorie)?|class|c) ?)?(1[0-2]|[1-9]) ?([a-d])?"
     r"(?: limit| max)?"
 )
-_UNITS = re.compile(rf"(?:\b(?:in|en|per|pro|je|par|au) )?\b(?:{'|'.join(GRAMS)}|ml|pp[mb]|w w)\b")
 _BUILT_IN = {"9", "10"}
 _LITERAL = re.compile(r'"[^"]*"|\\.')
 
@@ -108,7 +110,7 @@ class MaterialSheet:
                 self._progress(row / len(self.table), "Reading the rows")
             given = [(texts[row], header) for texts, header in names if texts[row]]
             given = given or [(self.table.columns[0].text(row), self.table.names[0])]
-            is_data = any(text != h and not _TOTAL.fullmatch(plain(text)) for text, h in given)
+            is_data = any(text != h and not _TOTAL.fullmatch(fold_text(text)) for text, h in given)
             if is_data and any(texts[row] for texts in used):
                 yield row
 
@@ -154,7 +156,7 @@ class MaterialSheet:
 
     def cas_numbers(self, row: int) -> tuple[str, ...]:
         text = self.texts("cas")[row]
-        if not text or is_blank(text):
+        if not text or is_unknown(text):
             return ()
         if is_valid_cas(number := cas_number(text)) or (number := cas_of_date(text)):
             return (number,)
@@ -171,7 +173,7 @@ class MaterialSheet:
         text = self.texts("smiles")[row]
         if text not in self._structures:
             try:
-                self._structures[text] = "" if is_blank(text) else parse_smiles(text) and text
+                self._structures[text] = "" if is_unknown(text) else parse_smiles(text) and text
             except InputError as error:
                 self.report(str(error), row, "smiles")
                 return ""
@@ -183,11 +185,12 @@ class MaterialSheet:
             return 0.01
         texts = [self.texts("dilution")[row] for row in self.rows()]
         bare_ones = [text for text in texts if _BARE_NUMBER.fullmatch(text)]
-        numbers = [_magnitude(text) for text in bare_ones]
+        # A dilution has no thousands. What is no number cannot be a fraction.
+        numbers = [number_or_nan(text, "," if "," in text else ".") for text in bare_ones]
         stated = share_unit(self.header("dilution"))
         if stated and (stated != 0.01 or self.percents is not None):
             return stated
-        if not numbers or max(numbers) > 1:
+        if not numbers or not all(number <= 1 for number in numbers):
             return 0.01
         if len(numbers) == len(texts) and 1 in numbers:
             self.report("No dilution is above 1, so 1 was read as neat.", None, "dilution")
@@ -210,13 +213,6 @@ class MaterialSheet:
             first = next((p for p in self.problems if p.kind == "bad cell"), None)
             raise InputError(str(first) if first else f"it has no {what}.")
         return Imported(value, tuple(self.problems))
-
-
-def _magnitude(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return 100.0
 
 
 @contextmanager
@@ -251,7 +247,7 @@ def _with_units(table: Table) -> Table:
     if (
         len(table) < 2
         or not any(units)
-        or not all(len(u) < 16 and _UNIT.fullmatch(plain(u)) for u in units)
+        or not all(len(u) < 16 and _UNIT.fullmatch(fold_text(u)) for u in units)
     ):
         return table
     names = (f"{name} ({u})" if u else name for name, u in zip(table.names, units, strict=True))
@@ -269,119 +265,8 @@ def _known_headers(row: Sequence[str], meanings: Sequence[str]) -> int:
     cells = [cell for cell in row[:300] if cell]
     known = len(find_columns([c for c in cells if not re.search(r"^\W*\d|:$", c)], meanings))
     if known and "category" in meanings:
-        known += sum(bool(CATEGORY.fullmatch(bare_header(cell))) for cell in cells)
+        known += sum(bool(CATEGORY.fullmatch(bare_heading(cell))) for cell in cells)
     return known
-
-
-def _or_its_name(thing: str) -> str:
-    return rf"(({_NAME}) (of |de la |de l |du |der |des )?(the )?)?({thing})(s? ?({_NAME}))?"
-
-
-# For each meaning, the best spelling comes first.
-SPELLINGS = {
-    "formula": [
-        _or_its_name("formula|formule|formel|rezeptur|rezept|recipe|mixture|blend") + "( id)?"
-    ],
-    "material": [
-        _or_its_name(_THING),
-        f"((trade|common|chemical|product|ifra standard) |handels)?({_NAME})( commercial)?",
-        _or_its_name(f"{_COMPOUND}|ingredients?|(ifra )?standard"),
-        _or_its_name("product|produit|produkt|item|artikel|article|mp"),
-    ],
-    "compound": [
-        _or_its_name(_COMPOUND),
-        f"((peak|hit|chemical) )?({_NAME})|library id|identification|(best |top )?hit|assignment",
-        _or_its_name(f"{_THING}|ingredients?"),
-    ],
-    "whole": [
-        _or_its_name(
-            "ingredient|food|aliment|lebensmittel|natural|naturel|(essential )?oil|huile"
-            f"( essentielle)?|ol|accord|sample|echantillon|probe|product|produit|produkt|{_THING}"
-        )
-    ],
-    "cas": [r"((no?|nr|numeros?|number) ?)?cas( ?(registry )?(nos?|nr|rn|n|num\w*|id))?"],
-    "smiles": ["(canonical|isomeric)? ?smiles( string| code)?", "structure|struktur"],
-    "dilution": [
-        "dilution( .*)?|dil|diluted( to)?|verdunnung|verduennung|verd",
-        "conc|concentration|konz|konzentration|solution|losung",
-    ],
-    "solvent": ["solvent|solvant|diluent|diluant|losungsmittel|loesungsmittel|losemittel|carrier"],
-    "price": [r"(\w+ )?(price|prix|\w*preis)( .*)?", r"(unit )?(costs?|cout|kosten)( .*)?"],
-    "stock": [
-        r"(\w+ )?(in |en )?stock( .*)?|(lager)?bestand|vorrat|lager|inventory|on hand|available",
-        "amount|quantity|qty|quantite|menge",
-    ],
-    "limit": [
-        r"(\w+ )?(limite?s?|grenzwert|grenze)( .*)?|(ifra )?max\w*( .*)?|hochst\w+( .*)?",
-        "ifra( cat.*)?|restriction",
-    ],
-    "impact": ["(relative )?(odou?r )?impact"],
-    "strength": ["(own |relative )?(odou?r )?(strength|potency)|(geruchs)?starke|force|puissance"],
-    "words": [
-        "((odou?r|smell|scent) )?(words|descriptors?|descriptions?|profile)|descripteurs?"
-        "|(geruchs)?beschreibung|description olfactive|notes olfactives",
-        "odou?r|smell|scent|odeur|geruch|duft",
-    ],
-    "parts": ["composition|parts|constituents|components|made of|contains|zusammensetzung"],
-    "amount": [
-        "g|grams?|grammes?|gramm|weight|mass|poids|masse|gewicht|einwaage|wt|weigh",
-        "amount|quantity|qty|quantite|qte|menge|dose|dosage|dosierung",
-        "parts?( per .*)?|parties|teile|ppt|per thousand|pour mille|promille|‰",
-        "%|percent(age)?|pct|pourcent(age)?|prozent|anteil|share|proportion|w w",
-    ],
-    "content": [
-        "conc|concentration|konzentration|content|gehalt|teneur|amount|quantity|quantite|menge",
-        "%|percent(age)?|pct|pourcent(age)?|prozent|anteil|share|(of )?total"
-        "|.*(pct|percent|prozent)|(rel(ative)?|norm(ali[sz]ed)?) .*",
-        "(peak |corr )?(area|aire|surface|flachen?|peakflache)( sum| du pic)?|abundance|fid|tic",
-    ],
-    "unit": ["units?|unite|einheit"],
-    "reported": ["reported"],
-    "locked": ["lock(ed)?|fixed|verrouille|gesperrt"],
-    "category": ["(ifra |product )?(category|categorie|kategorie|cat)"],
-    "kind": ["(ifra )?(standard )?(type|typ|status)"],
-}  # fmt: skip
-
-
-def bare_header(header: str) -> str:
-    """Without units and punctuation, unless there is nothing else."""
-    text = plain(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header))
-    words = re.sub(r"[\W_]+", " ", CURRENCY.sub(" ", re.sub(r"[(\[].*?[)\]]", " ", text)))
-    words = re.sub(r" (in|en|\d+00)$", "", " ".join(_UNITS.sub(" ", words).split()))
-    if words and not (CURRENCY.search(text) and words.isdigit()):
-        return words
-    if CURRENCY.search(text):
-        return "price"
-    return "g" if (unit := text.strip("()[] ")) in GRAMS else unit
-
-
-def find_columns(headers: Iterable[str], meanings: Iterable[str]) -> dict[str, int]:
-    """A column has one meaning, so the earlier meanings choose first."""
-    headers = list(headers)
-    free = {
-        column: bare_header(header) for column, header in enumerate(headers) if len(header) < 100
-    }
-    found = {}
-    for meaning in meanings:
-        for spelling in SPELLINGS[meaning]:
-            if fitting := [column for column, text in free.items() if re.fullmatch(spelling, text)]:
-                # "Area %" goes before "Area", and "Weight (g)" before "Weight %".
-                in_percent = meaning == "content"
-                found[meaning] = min(fitting, key=lambda c: ("%" in headers[c]) != in_percent)
-                del free[found[meaning]]
-                break
-    return found
-
-
-def unit_in(header: str, units: dict[str, float]) -> float | None:
-    named = (units.get(token) for token in re.findall(r"[a-zµ]+|[%‰]", plain(header)))
-    return next(filter(None, named), None)
-
-
-def share_unit(header: str) -> float | None:
-    if re.search(r"fraction|0 ?(-|to) ?1\b", plain(header)):
-        return 1.0
-    return unit_in(header, SHARES | {"prozent": 0.01, "pourcentage": 0.01, "percentage": 0.01})
 
 
 def percent_cells(path: Path, sheet: str) -> frozenset[str] | None:

@@ -7,16 +7,14 @@ from olfgui.model.data.reading.choices import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import UseLimit, UseLimits
-from olfgui.model.mixture.reading.sheet import (
-    CATEGORY,
-    SPELLINGS,
-    Imported,
-    MaterialSheet,
-    bare_header,
-    open_sheet,
+from olfgui.model.mixture.reading.sheet import CATEGORY, Imported, MaterialSheet, open_sheet
+from olfgui.model.progress import Progress, silent
+from olfgui.model.text import (
+    bare_heading,
+    fold_text,
+    heading_means,
     share_unit,
 )
-from olfgui.model.progress import Progress, silent
 
 MEANINGS = ("material", "cas", "category", "kind", "unit", "limit")
 _BANNED = re.compile(r"p|prohibit\w*|banned|interdit\w*|verbot\w*")
@@ -60,7 +58,7 @@ def read_limits(
 
 
 def _category(text: str) -> str:
-    found = CATEGORY.fullmatch(bare_header(text))
+    found = CATEGORY.fullmatch(bare_heading(text))
     return f"Category {found[1]}{(found[2] or '').upper()}" if found else ""
 
 
@@ -72,10 +70,10 @@ def _category_columns(sheet: MaterialSheet) -> dict[str, str]:
     numbered = {
         column: _category(name) or name
         for column, name in free.items()
-        if _category(name) or re.search(r"\b[ck]at(egory|egorie)? ?\d", bare_header(name))
+        if _category(name) or re.search(r"\b[ck]at(egory|egorie)? ?\d", bare_heading(name))
     }
-    limiting = "|".join(SPELLINGS["limit"])
-    headed = {c: name for c, name in free.items() if re.fullmatch(limiting, bare_header(name))}
+
+    headed = {c: name for c, name in free.items() if heading_means(name, "limit")}
     in_percent = {column: name for column, name in free.items() if share_unit(name)}
     titles = numbered or (headed | in_percent)
     sheet.columns |= {f"limit {column}": column for column in titles}
@@ -85,6 +83,6 @@ def _category_columns(sheet: MaterialSheet) -> dict[str, str]:
 def _most(sheet: MaterialSheet, row: int, meaning: str) -> float | None:
     unit = share_unit(sheet.texts("unit")[row]) or share_unit(sheet.header(meaning)) or 0.01
     most = sheet.optional(meaning, row, quantities.share, unit)
-    if most is None and _BANNED.fullmatch(quantities.plain(sheet.texts("kind")[row])):
+    if most is None and _BANNED.fullmatch(fold_text(sheet.texts("kind")[row])):
         return 0.0
     return most

@@ -18,14 +18,14 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
+from olfgui.model.mixture import storage
 from olfgui.model.mixture.linear.study import (
     DICTIONARIES,
-    PALETTE,
-    SAMPLES,
+    PALETTE_DICTIONARY,
+    SAMPLE_DICTIONARY,
     LinearModelInputs,
     LinearModelSettings,
 )
-from olfgui.model.project.settings import stored_settings, with_settings
 from olfgui.report import mixture_linear
 from olfgui.report.table import DEMO_MARK
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from olfgui.gui.panels.mixture.panel import MixturePanel
     from olfgui.model.mixture.linear.study import LinearStudy
 
-RECORD = "linear model", "settings"
+
 FIGURES = {
     "Coefficients": ("How much of each material is added", Coefficients),
     "Residuals": ("What is left of the odor", Residuals),
@@ -72,17 +72,16 @@ class LinearModelView(QWidget):
 
     @property
     def settings(self) -> LinearModelSettings:
-        project = self._workspace.project
-        settings = stored_settings(LinearModelSettings, project, *RECORD)
-        present = settings.dictionary in (*DICTIONARIES, *project.datasets)
-        return settings if present else replace(settings, dictionary=PALETTE)
+        return storage.load_linear_settings(self._workspace.project)
 
     @property
     def _in_effect(self) -> LinearModelSettings:
         """Until there is a palette, the samples stand in for it."""
         settings = self.settings
-        lacking = settings.dictionary == PALETTE and not self._desk.shelf.palette.materials
-        return replace(settings, dictionary=SAMPLES) if lacking else settings
+        lacking = (
+            settings.dictionary == PALETTE_DICTIONARY and not self._desk.shelf.palette.materials
+        )
+        return replace(settings, dictionary=SAMPLE_DICTIONARY) if lacking else settings
 
     def report(self) -> Content | None:
         if (study := self._answer.result) is None:
@@ -164,9 +163,8 @@ class LinearModelView(QWidget):
     @Slot(str, object)
     def _change(self, name: str, value: Any) -> None:
         settings = replace(self.settings, **{name: value})
-        kind, record = RECORD
-        project = with_settings(self._workspace.project, kind, settings, record)
+        project = storage.with_linear_settings(self._workspace.project, settings)
         dragged = name in ("sparsity", "lingering")
         self._workspace.edit(
-            project, "the linear model's setting", (kind, name) if dragged else None
+            project, "the linear model's setting", ("linear model", name) if dragged else None
         )
