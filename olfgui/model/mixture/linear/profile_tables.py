@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from olfgui.model.data.reading import Choices, Table, read_table
-from olfgui.model.data.reading.choices import NO_CHOICES
+from olfgui.model.data.reading import NO_CHOICES, Choices, Table, read_table
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent

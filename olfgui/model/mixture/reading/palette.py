@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from olfgui.model.data.molecules import cas_number
-from olfgui.model.data.reading.choices import NO_CHOICES, Choices
+from olfgui.model.data.reading import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import MAX_MATERIALS, Material, Palette, Part, starter_palette

@@ -12,10 +12,15 @@ import numpy as np
 
 from olfgui.model.data.molecules import cas_number, cas_of_date, is_valid_cas, parse_smiles
 from olfgui.model.data.problems import Problem
-from olfgui.model.data.reading import Choices, Document, Table
-from olfgui.model.data.reading.document import naming
-from olfgui.model.data.reading.grid import Grid, column_letters
-from olfgui.model.data.reading.table import table_of
+from olfgui.model.data.reading import (
+    Choices,
+    Document,
+    Grid,
+    Table,
+    column_letters,
+    naming,
+    table_of,
+)
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.quantities import solution
 from olfgui.model.phrases import listed

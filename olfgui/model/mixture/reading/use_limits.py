@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from olfgui.model.data.reading.choices import NO_CHOICES, Choices
+from olfgui.model.data.reading import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import UseLimit, UseLimits
