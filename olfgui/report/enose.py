@@ -10,10 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from olfgui.model.enose.health import RunSummary
-from olfgui.model.enose.importing import Imported
-from olfgui.model.enose.plan import done_counts, stored_queue
-from olfgui.model.enose.runs import PEN3_SENSORS, Method, Run, RunInfo
-from olfgui.model.enose.storage import load_run, stored_runs, stored_verdict
+from olfgui.model.enose.importing import ImportedRuns
+from olfgui.model.enose.runs import PEN3_SENSORS, MeasurementMethod, Run, RunInfo
+from olfgui.model.enose.storage import (
+    finished_counts,
+    load_queue,
+    load_run,
+    load_verdicts,
+    stored_runs,
+)
 from olfgui.model.files import write_text
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, silent
@@ -28,7 +33,7 @@ from olfgui.report.spreadsheet import (
 )
 from olfgui.report.table import Column, Table
 
-Warnings = Mapping[str, Sequence[str]]
+type Warnings = Mapping[str, Sequence[str]]
 _READING_COLUMNS = ("run", "sample", "replicate", "kind", "state", "simulated", "started")
 
 
@@ -60,7 +65,7 @@ def _readings_csv(
         start = _csv_line(list(map(str, _run_cells(run)))).replace("%", "%%")
         line = ",".join([start, "%.4f", "%d", *cells]) + "\n"
         order = [run.sensors.index(name) for name in sensors if name in run.sensors]
-        rows = np.column_stack([run.times, after_gaps(run), run.ratios[:, order]])
+        rows = np.column_stack([run.times, run.after_gap, run.ratios[:, order]])
         for at in range(0, len(rows), ROWS_PER_STEP):
             progress((done + at / len(rows)) / count, "Exporting readings")
             yield "".join(line % tuple(row) for row in rows[at : at + ROWS_PER_STEP].tolist())
@@ -73,7 +78,7 @@ def _readings_table(runs: Sequence[Run], sensors: Sequence[str]) -> Table:
         for title, cell in zip(_READING_COLUMNS, _run_cells(run), strict=True):
             columns[title] += [cell] * len(run.times)
         columns["seconds"] += run.times.round(4).tolist()
-        columns["after_gap"] += after_gaps(run).astype(int).tolist()
+        columns["after_gap"] += run.after_gap.astype(int).tolist()
         ratios = dict(zip(run.sensors, run.ratios.T.tolist(), strict=True))
         for name in sensors:
             columns[name] += ratios.get(name, [np.nan] * len(run.times))
@@ -85,52 +90,47 @@ def _run_cells(run: Run) -> tuple[str | int, ...]:
     return run.name, run.sample, run.replicate, run.kind, run.state, simulated, _started(run)
 
 
-def after_gaps(run: Run) -> np.ndarray:
-    """For each reading, whether a gap comes before it."""
-    marks = np.zeros(len(run.times) + 1, dtype=bool)
-    marks[run.times.searchsorted([(start + end) / 2 for start, end in run.gaps])] = True
-    return marks[:-1]
-
-
 def run_title(run: RunInfo) -> str:
-    marks = ["simulated"] * run.simulated + [run.kind] * (run.kind != "sample")
+    marks = ["simulated"] if run.simulated else []
+    if run.kind != "sample":
+        marks.append(run.kind)
     return f"{run.sample} #{run.replicate}" + (f" ({', '.join(marks)})" if marks else "")
 
 
-def phases_text(method: Method) -> str:
+def phases_text(method: MeasurementMethod) -> str:
     return (
         f"flush {method.flush:g} s, zero {method.zero:g} s, presampling {method.presampling:g} s, "
         f"measurement {method.measurement:g} s"
     )
 
 
-def method_text(method: Method) -> str:
+def method_text(method: MeasurementMethod) -> str:
     return f"{method.name}: {phases_text(method)}" if method.name else phases_text(method)
 
 
 def verdict_text(project: Project, run: RunInfo) -> str:
-    said = stored_verdict(project, run.id)
-    return ", ".join(f"{text} ({remark})" if remark else text for text, remark in said)
+    verdicts = load_verdicts(project, run.id)
+    return ", ".join(f"{text} ({remark})" if remark else text for text, remark in verdicts)
 
 
-def import_sentence(imported: Imported) -> str:
+def import_sentence(imported: ImportedRuns) -> str:
     parts = [f"Imported {counted(imported.new, 'run')}."]
     if imported.known:
         parts.append(f"Left out {counted(imported.known, 'run')} that the project has already.")
-    if imported.refusals:
-        parts += [f"{counted(len(imported.refusals), 'file')} could not be read."]
-    return "\n".join([*parts, *imported.refusals[:4]])
+    if imported.errors:
+        parts += [f"{counted(len(imported.errors), 'file')} could not be read."]
+    return "\n".join([*parts, *imported.errors[:4]])
 
 
 def queue_table(project: Project) -> Table:
     """With an empty last row, to type a new sample in."""
-    entries, runs = stored_queue(project), stored_runs(project)
-    done, verdicts = done_counts(runs), defaultdict(list)
+    entries, runs = load_queue(project), stored_runs(project)
+    done, verdicts = finished_counts(project), defaultdict(list)
     for run in runs:
         if run.queued_as and run.state == "finished" and (text := verdict_text(project, run)):
             verdicts[run.queued_as].append(f"#{run.replicate}: {text}")
     simulated = {run.queued_as for run in runs if run.simulated} & {each.id for each in entries}
-    counts = [f"{done[each.id]}" + ", simulated" * (each.id in simulated) for each in entries]
+    counts = [f"{done[e.id]}, simulated" if e.id in simulated else str(done[e.id]) for e in entries]
     columns: dict[str, tuple[list[str], str]] = {
         "Sample": ([entry.sample for entry in entries], "Type a name in the last row"),
         "Kind": (
@@ -183,15 +183,21 @@ def runs_sentence(runs: Sequence[RunSummary], warnings: Warnings) -> str:
     return f"{counted(len(runs), 'run')} of {samples}: {listed(remarks or ['no warnings'])}."
 
 
-def same_day(runs: Sequence[RunSummary], one: RunInfo) -> list[RunSummary]:
-    return [run for run in runs if _started(run)[:10] == _started(one)[:10]]
+def runs_of_day(project: Project, run_id: str) -> list[RunSummary]:
+    """Those of that run's day, or else of the latest day."""
+    if not (runs := stored_runs(project)):
+        return []
+    day = _day(next((run for run in runs if run.id == run_id), runs[-1]))
+    return [run for run in runs if _day(run) == day]
 
 
 def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings) -> Report:
     """`runs` are those of one day."""
-    whole, day = runs_table(project, runs, warnings), _started(runs[0])[:10]
+    all_columns, day = runs_table(project, runs, warnings), _day(runs[0])
     shown = ("Sample", "No.", "Kind", "Started", "State", "Verdict", "Notes")
-    table = Table("Runs", [each for each in whole.columns if each.title in shown], demo=whole.demo)
+    table = Table(
+        "Runs", [each for each in all_columns.columns if each.title in shown], demo=all_columns.demo
+    )
     sensors = dict.fromkeys(name for run in runs for name in run.sensors)
     peaks = [dict(zip(run.sensors, run.peaks, strict=True)) for run in runs]
     peak_columns = [Column(name, [row.get(name, np.nan) for row in peaks]) for name in sensors]
@@ -207,7 +213,7 @@ def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings)
         f"E-nose measurements of {day}" if day else "E-nose measurements without a date",
         runs_sentence(runs, warnings),
         [f"{run_title(run)}: {' '.join(warnings[run.id])}" for run in runs if warnings[run.id]],
-        [table, Table("Peak G/G0", [titles, *peak_columns], demo=whole.demo)],
+        [table, Table("Peak G/G0", [titles, *peak_columns], demo=all_columns.demo)],
         tuple((name, fact) for name, fact in facts.items() if fact),
         tables_first=True,
     )
@@ -215,6 +221,10 @@ def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings)
 
 def _started(run: RunInfo) -> str:
     return run.started.isoformat(" ", "seconds") if run.started else ""
+
+
+def _day(run: RunInfo) -> str:
+    return str(run.started.date()) if run.started else ""
 
 
 def _csv_line(cells: Sequence[str]) -> str:

@@ -1,42 +1,58 @@
-"""What the validation of an e-nose model means, in sentences."""
+"""The e-nose's features, labels, models and verdicts as sentences, tables and a report."""
+
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from olfgui.model.enose.models.sensors import SensorSearch
-from olfgui.model.enose.models.study import Study
-from olfgui.model.enose.models.validation import Evaluation, Score
+from olfgui import __version__
+from olfgui.model.enose.models.features import peaks_and_finals
+from olfgui.model.enose.models.paper import PaperRow, paper_features
+from olfgui.model.enose.models.study import EnoseStudy, Labels
+from olfgui.model.enose.models.training import Verdict
+from olfgui.model.enose.models.validation import (
+    EnoseEvaluation,
+    EnoseScore,
+    SensorSearch,
+    confusion,
+)
+from olfgui.model.enose.runs import Run, RunInfo
+from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted, listed
+from olfgui.model.stats.arrays import Floats
+from olfgui.report.document import Report
+from olfgui.report.table import Column, Table
 
 SIMULATED = "These runs are simulated. Their scores say nothing about real samples."
 FEW_SAMPLES = 20
 
 
-def figure(study: Study, value: float) -> str:
+def score_text(study: EnoseStudy, value: float) -> str:
     if not study.target.classes:
         return f"{value:,.0f}" if value >= 100 else f"{value:#.2g}" if value < 1 else f"{value:.1f}"
     return f"{value:.1%}" if 0.99 < value < 1 else f"{value:.0%}"
 
 
-def _quoted(study: Study) -> str:
+def _quoted(study: EnoseStudy) -> str:
     return f'"{study.target.name}"'
 
 
-def _performance(study: Study, score: Score) -> str:
-    value = figure(study, score.value)
+def _performance(study: EnoseStudy, score: EnoseScore) -> str:
+    value = score_text(study, score.value)
     return (
         f"right for {value} of the runs" if study.target.classes else f"off by {value} on average"
     )
 
 
-def headline(evaluation: Evaluation) -> str:
+def model_headline(evaluation: EnoseEvaluation) -> str:
     study, score = evaluation.study, evaluation.expected
     name = _quoted(study)
     if score is None:
         return f"{name} goes with the day of measuring, so no model for it can be tested."
     result = _performance(study, score)
-    if evaluation.goes_with_day:
+    if evaluation.confounded_with_day:
         return f"{name} goes with the day of measuring: on a new day, the model is {result}."
-    if evaluation.before_exposure:
+    if evaluation.clean_air_score:
         return (
             f"{name} goes with the session of measuring: the model is {result} here, "
             "but may not be on another day."
@@ -47,18 +63,18 @@ def headline(evaluation: Evaluation) -> str:
     return f"{where}, the model for {name} is {result}."
 
 
-def details(evaluation: Evaluation) -> str:
+def model_details(evaluation: EnoseEvaluation) -> str:
     study, score = evaluation.study, evaluation.expected
     sentences = []
     if score:
         guess = "the commonest class" if study.target.classes else "the average"
         outcome = "right for" if study.target.classes else "off by"
         if not study.target.classes or score.baseline < 1:
-            baseline = figure(study, score.baseline)
+            baseline = score_text(study, score.baseline)
             sentences.append(f"Always answering {guess} is {outcome} {baseline}.")
     if evaluation.across_days and score is not evaluation.across_days.score:
         sentences.append(f"On a new day it is {_performance(study, evaluation.across_days.score)}.")
-    days = len({*study.days.tolist()} - {-1})
+    days = study.day_count
     sentences.append(
         f"{counted(len(study.y), 'run')} of {counted(study.sample_count, 'sample')}"
         + (f" on {counted(days, 'day')}." if days else ".")
@@ -66,55 +82,54 @@ def details(evaluation: Evaluation) -> str:
     if score and len(score.rows) < len(study.y):
         sentences.append(f"{len(score.rows):,} of the runs could be tested.")
         if 0 < len(tested := np.unique(study.y[score.rows])) < len(study.target.classes):
-            names = listed([study.target.worded(each) for each in tested], 4)
+            names = listed([study.target.class_text(each) for each in tested], 4)
             sentences.append(f"They are all of {names}.")
-    if poor := poor_sensors(study):
+    if poor := study.dropped_sensors:
         sentences.append(f"Dropped for a poor signal: {listed(poor)}.")
     return " ".join(sentences)
 
 
-def poor_sensors(study: Study) -> list[str]:
-    good = study.good_sensors(np.arange(len(study.y)))
-    return [sensor for place, sensor in enumerate(study.sensors) if place not in good]
-
-
-def warnings(evaluation: Evaluation) -> list[str]:
+def model_warnings(evaluation: EnoseEvaluation) -> list[str]:
     """The weightiest first."""
     study, expected = evaluation.study, evaluation.expected
-    name, mixed = _quoted(study), figure(study, evaluation.across_samples.score.value)
+    name, same_days = _quoted(study), score_text(study, evaluation.across_samples.score.value)
     found = []
-    if evaluation.goes_with_day:
+    if evaluation.confounded_with_day:
         found.append(
             f"{name} goes with the day of measuring, so the model can learn the sensors' drift "
-            f"from day to day instead of the smell. Do not expect the {mixed} that it scores when "
-            "tested on the days that it learned from. Measure samples of every kind on each day."
+            f"from day to day instead of the smell. Do not expect the {same_days} that it scores "
+            "when tested on the days that it learned from. "
+            "Measure samples of every kind on each day."
         )
-    elif before := evaluation.before_exposure:
+    elif clean_air := evaluation.clean_air_score:
         found.append(
             f"{name} goes with the day or session of measuring: the readings in clean air alone "
-            f"are {_performance(study, before)}. The {mixed} may not hold on another day. "
+            f"are {_performance(study, clean_air)}. The {same_days} may not hold on another day. "
             "Measure samples of every kind in mixed order, on several days."
         )
     elif evaluation.worse_across_days:
         found.append(
-            f"The model does worse on a new day than the {mixed} on the days that it learned from. "
+            f"The model does worse on a new day than the {same_days} on the days "
+            "that it learned from. "
             + ("" if study.drift else "Measure a reference sample each day, to correct drift.")
         )
     elif evaluation.across_days is None:
         cause = "are of one day" if (study.days >= 0).any() else "have no dates"
-        if len({*study.days.tolist()} - {-1}) > 1:
+        if study.day_count > 1:
             cause = "have too few samples on each day"
         found.append(f"The runs {cause}, so the score on another day is unknown.")
-    if expected and not expected.beats_baseline and not evaluation.goes_with_day:
+    if expected and not expected.beats_baseline and not evaluation.confounded_with_day:
         found.append("The score is not clearly better than the baseline. Do not act on this model.")
     if study.sample_count < FEW_SAMPLES:
         found.append(f"With {study.sample_count} samples the score is a rough one.")
-    return [text.strip() for text in [*found, *[SIMULATED] * study.simulated, *study.notes]]
+    if study.simulated:
+        found.append(SIMULATED)
+    return [text.strip() for text in [*found, *study.notes]]
 
 
-def smallest_set_sentence(evaluation: Evaluation, search: SensorSearch) -> str:
+def smallest_set_sentence(evaluation: EnoseEvaluation, search: SensorSearch) -> str:
     study, smallest, full = evaluation.study, search.smallest, search.sets[-1]
-    if evaluation.goes_with_day:
+    if evaluation.confounded_with_day:
         return "These scores flatter: the sensors may tell the days apart, and not the smells."
     if not full.score.beats_baseline:
         return "No set of sensors is clearly better than guessing."
@@ -124,5 +139,223 @@ def smallest_set_sentence(evaluation: Evaluation, search: SensorSearch) -> str:
     return (
         f"{names} {'does' if len(smallest.sensors) == 1 else 'do'} about as well as all "
         f"{len(full.sensors)} sensors: {_performance(study, smallest.score)}, against "
-        f"{figure(study, full.score.value)}."
+        f"{score_text(study, full.score.value)}."
+    )
+
+
+RUN, SAMPLE, MEASURED, DATA, FOLDER = "Run", "Sample name", "Measured", "Origin", "Folder"
+FLATTERING = "same days (flattering)"
+RUN_COLUMNS = (RUN, SAMPLE, MEASURED, DATA, FOLDER)
+
+
+def features_table(runs: Sequence[Run]) -> Table:
+    for run in runs:
+        if run.sensors != runs[0].sensors:
+            raise InputError(
+                f"{run.name}: its sensors are {listed(run.sensors, 12)}, but those of "
+                f"{runs[0].name} are {listed(runs[0].sensors, 12)}. Make a table of each kind."
+            )
+    rows = [peaks_and_finals(run) for run in runs]
+    columns = [Column(name, [row[name] for row in rows]) for name in rows[0]]
+    names = [run.name for run in runs]
+    if len({*names}) < len(names):
+        names = [f"{Path(run.origin).parent.name}/{run.name}" for run in runs]
+    if any(run.state != "finished" for run in runs):
+        columns.append(Column("state", [run.state for run in runs]))
+    return Table(
+        "Features", [Column("file", names), *columns], demo=any(run.simulated for run in runs)
+    )
+
+
+def _run_columns(runs: Sequence[RunInfo]) -> list[Column]:
+    columns = [
+        Column(RUN, [run.name for run in runs]),
+        Column(
+            SAMPLE, [run.sample for run in runs], about="Runs of one sample are tested together"
+        ),
+        Column(
+            MEASURED, [run.started.isoformat(" ", "minutes") if run.started else "" for run in runs]
+        ),
+    ]
+    if any(run.simulated for run in runs):
+        columns.append(Column(DATA, ["simulated" if run.simulated else "real" for run in runs]))
+    return columns
+
+
+def label_title(name: str) -> str:
+    return f"{name} (label)" if name in RUN_COLUMNS else name
+
+
+def labels_table(runs: Sequence[RunInfo], labels: Labels) -> Table:
+    columns = [
+        Column(label_title(name), [texts.get(run.id, "") for run in runs])
+        for name, texts in labels.items()
+    ]
+    folders = [Path(run.origin).parent.name if "." in run.name else "" for run in runs]
+    if len({*folders} - {""}) > 1:
+        columns.append(Column(FOLDER, folders))
+    return Table("Labels", [*_run_columns(runs), *columns], demo=any(r.simulated for r in runs))
+
+
+def verdicts_table(runs: Sequence[RunInfo], verdicts: Sequence[Sequence[Verdict]]) -> Table:
+    columns = [
+        Column(column[0].target, [each.text for each in column], predicted=True)
+        for column in zip(*verdicts, strict=True)
+    ]
+    remarks = [
+        "; ".join(dict.fromkeys(filter(None, (each.reason or each.caution for each in row))))
+        for row in verdicts
+    ]
+    name, _, *rest = _run_columns(runs)
+    columns = [name, *rest, *columns, Column("Remarks", remarks)]
+    return Table("Verdicts", columns, demo=any(run.simulated for run in runs))
+
+
+def _model_table(evaluation: EnoseEvaluation, title: str, columns: Sequence[Column]) -> Table:
+    study, settings = evaluation.study, evaluation.study.settings
+    facts = {
+        "Label": study.target.name,
+        "Runs": f"{len(study.y)}, of {study.sample_count} samples",
+        "Replicates share": settings.group or "the sample's name",
+        "More curve features": "where they help" if settings.curve_features else "no",
+        "Drift correction": f"by {study.drift.reference}, where it helps" if study.drift else "no",
+        "Seed": str(settings.seed),
+        "Warnings": " ".join(model_warnings(evaluation)),
+        "Program": f"olfgui {__version__}",
+    }
+    return Table(title, columns, tuple(fact for fact in facts.items() if fact[1]), study.simulated)
+
+
+def _score_columns(study: EnoseStudy, scores: Sequence[EnoseScore]) -> list[Column]:
+    title, style = ("Accuracy", ".1%") if study.target.classes else ("Mean error", ".3g")
+    guess = "the commonest class" if study.target.classes else "the training runs' average"
+    return [
+        Column(title, [score.value for score in scores], style),
+        Column("Baseline", [s.baseline for s in scores], style, about=f"Always answering {guess}"),
+    ]
+
+
+def scores_by_test(evaluation: EnoseEvaluation) -> dict[str, EnoseScore]:
+    """By name, the one to go by first."""
+    doubtful = evaluation.confounded_with_day or evaluation.worse_across_days
+    name = f"New samples, {FLATTERING}" if doubtful else "New samples"
+    tests = {name: evaluation.across_samples.score}
+    if evaluation.across_days:
+        days = {"New samples on a new day": evaluation.across_days.score}
+        tests = days | tests if doubtful else tests | days
+    return tests
+
+
+def scores_table(evaluation: EnoseEvaluation) -> Table:
+    tests = scores_by_test(evaluation)
+    if evaluation.clean_air_score:
+        tests["Clean air alone, before the sample"] = evaluation.clean_air_score
+    scores = list(tests.values())
+    return _model_table(evaluation, "Scores", [
+        Column("Test", list(tests)),
+        *_score_columns(evaluation.study, scores),
+        Column("Runs tested", [len(score.rows) for score in scores], "d"),
+        Column("Clearly better", ["yes" if score.beats_baseline else "no" for score in scores]),
+    ])  # fmt: skip
+
+
+def confusion_table(evaluation: EnoseEvaluation, test: str) -> Table:
+    study = evaluation.study
+    counts = confusion(study, scores_by_test(evaluation)[test])
+    columns = [
+        Column(name, column, "d", about=f"Runs for which the model answered {name}")
+        for name, column in zip(study.target.classes, counts.T, strict=True)
+    ]
+    return _model_table(
+        evaluation,
+        f"Confusion: {test}",
+        [Column("Label ↓  Predicted →", study.target.classes), *columns],
+    )
+
+
+def held_out_table(evaluation: EnoseEvaluation, test: str) -> Table:
+    study, score = evaluation.study, scores_by_test(evaluation)[test]
+    order = np.argsort(score.rows)
+    rows, classes = score.rows[order], np.array(study.target.classes, dtype=object)
+    labelled, predicted = (
+        classes[values.astype(int)] if len(classes) else values
+        for values in (study.y[rows], score.predictions[order])
+    )
+    return _model_table(evaluation, f"Held-out answers: {test}", [
+        Column(RUN, [study.runs[row].name for row in rows]),
+        Column(study.target.name, labelled, ".3g"),
+        Column(study.target.name, predicted, ".3g", predicted=True),
+    ])  # fmt: skip
+
+
+def weights_table(
+    evaluation: EnoseEvaluation, model: str, names: list[str], weights: Floats
+) -> Table:
+    columns = [Column(f"Fold {fold}", row, ".3g") for fold, row in enumerate(weights, 1)]
+    return _model_table(evaluation, f"Coefficients: {model}", [Column("Feature", names), *columns])
+
+
+def sensors_table(evaluation: EnoseEvaluation, search: SensorSearch) -> Table:
+    study, sets = evaluation.study, search.sets
+    return _model_table(evaluation, "Fewer sensors", [
+        Column("Count", [len(each.sensors) for each in sets], "d"),
+        *_score_columns(study, [each.score for each in sets]),
+        Column("Folds that agree", [each.agreement for each in sets], ".0%"),
+        Column("Sensors", [", ".join(study.sensors[s] for s in each.sensors) for each in sets]),
+    ])  # fmt: skip
+
+
+def paper_table(evaluation: EnoseEvaluation, rows: Sequence[PaperRow]) -> Table:
+    def column(title: str, field: str, style: str) -> Column:
+        return Column(title, [getattr(row, field) for row in rows], style)
+
+    if evaluation.study.target.classes:
+        title = "The paper's Table 3"
+        figures = [
+            column("Training accuracy", "training", ".1%"),
+            column("Test accuracy", "testing", ".1%"),
+        ]
+    else:
+        title = "The paper's Table 2"
+        figures = [
+            column("Mean error, training", "training", ".3g"),
+            column("Mean error, test", "testing", ".3g"),
+            column("Max error, training", "largest_training", ".3g"),
+            column("Max error, test", "largest_testing", ".3g"),
+        ]
+    if evaluation.confounded_with_day:
+        title += f", {FLATTERING}"
+    features = paper_features(evaluation.study).feature_names
+    chosen = [_chosen_features(row, features) if "sensors" in row.name else "" for row in rows]
+    names = Column("Model", [row.name for row in rows])
+    about = "The features that were chosen, each with the number of folds that chose it"
+    return _model_table(
+        evaluation, title, [names, *figures, Column("Features", chosen, about=about)]
+    )
+
+
+def _chosen_features(row: PaperRow, features: list[str]) -> str:
+    counts = np.isfinite(row.weights).sum(axis=0)
+    order = np.argsort(-counts, kind="stable")
+    return ", ".join(f"{features[at]} ({counts[at]})" for at in order if counts[at])
+
+
+def model_report(
+    evaluation: EnoseEvaluation, search: SensorSearch | None, paper: Sequence[PaperRow] | None
+) -> Report:
+    study, test = evaluation.study, next(iter(scores_by_test(evaluation)))
+    paragraphs, found = (
+        [*model_warnings(evaluation), model_details(evaluation)],
+        [scores_table(evaluation)],
+    )
+    if study.target.classes:
+        found.append(confusion_table(evaluation, test))
+    if search:
+        paragraphs.append(smallest_set_sentence(evaluation, search))
+        found.append(sensors_table(evaluation, search))
+    if paper:
+        found.append(paper_table(evaluation, paper))
+    found.append(held_out_table(evaluation, test))
+    return Report(
+        f"E-nose model for {study.target.name}", model_headline(evaluation), paragraphs, found
     )

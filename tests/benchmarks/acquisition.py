@@ -42,12 +42,18 @@ def main():
 
     from olfgui.gui.app import new_application
     from olfgui.gui.framework.tasks import workers
-    from olfgui.gui.panels.pen3.setup import Setup, with_setup
     from olfgui.gui.window import MainWindow
-    from olfgui.model.enose.plan import Entry, with_queue
-    from olfgui.model.enose.run_log import RunLog
-    from olfgui.model.enose.runs import Method
-    from olfgui.model.enose.storage import load_run, stored_runs, with_method
+    from olfgui.model.enose.runs import MeasurementMethod
+    from olfgui.model.enose.storage import (
+        MEASURE_SETTINGS,
+        MeasureSettings,
+        QueueEntry,
+        RunLog,
+        load_run,
+        stored_runs,
+        with_method,
+        with_queue,
+    )
     from olfgui.model.project import Record
     from tests.noses import line_numbers
 
@@ -61,9 +67,14 @@ def main():
     page, session, frames, written = tab.pages.current, tab.session, [], []
 
     def start(seconds, runs, **setup):
-        project = with_method(workspace.project, Method("Fast", 0, 0, 0, seconds, 1 / RATE))
-        project = with_queue(project, [Entry(f"Oil {seconds}", replicates=runs)])
-        workspace.edit(with_setup(project, Setup(method="Fast", **setup)), "setting up")
+        project = with_method(
+            workspace.project, MeasurementMethod("Fast", 0, 0, 0, seconds, 1 / RATE)
+        )
+        project = with_queue(project, [QueueEntry(f"Oil {seconds}", replicates=runs)])
+        workspace.edit(
+            MEASURE_SETTINGS.with_value(project, MeasureSettings(method="Fast", **setup)),
+            "setting up",
+        )
         page.start_button.click()
         run_until(lambda: session.recorder)
 

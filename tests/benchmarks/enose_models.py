@@ -18,8 +18,7 @@ from sklearn.preprocessing import StandardScaler
 
 from olfgui.model.enose.importing import read_runs
 from olfgui.model.enose.models import Settings, evaluate, features_of, study_of, train, verdict
-from olfgui.model.enose.models.folds import sample_folds
-from olfgui.model.enose.models.linear import LDA_SHRINKAGES
+from olfgui.model.enose.models.fitting import LDA_SHRINKAGES, sample_folds
 from olfgui.model.enose.models.paper import paper_pipeline
 from tests.model.enose.models.oils import evaluation, labelled, model, season
 from tests.model.enose.models.peer import peer_scores
@@ -126,8 +125,8 @@ def public_sets(folder):
         print(f"  {score.value:.1%}, plain LDA {plain:.1%}, baseline {score.baseline:.1%}")
         if result.across_days:
             print(f"  across days {result.across_days.score.value:.1%}")
-        if result.before_exposure:
-            print(f"  clean air alone {result.before_exposure.value:.1%}")
+        if result.clean_air_score:
+            print(f"  clean air alone {result.clean_air_score.value:.1%}")
         taught, untaught = unknown_shares(measured, study, label, folds)
         print(f"  unknown: {taught:.0%} of taught classes, {untaught:.0%} of an untaught one")
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from olfgui.cli.enose import record
+from olfgui.cli import enose
 from olfgui.model.enose.runs import PEN3_SENSORS
 from olfgui.model.enose.storage import with_runs
 from olfgui.model.project import Project, ProjectFile
@@ -51,7 +51,7 @@ def test_a_long_recording_is_split_without_losing_a_line(command, project, expor
                 connection.sendall(lines(number, 1))
                 threading.Event().wait(0.008)
 
-    monkeypatch.setattr(record, "LONGEST_PHASE", 0.2)
+    monkeypatch.setattr(enose, "MAX_PHASE_SECONDS", 0.2)
     with Device() as device:
         threading.Thread(target=send).start()
         said = command("enose", "record", "--source", device.address, "--project", project,

@@ -5,12 +5,17 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from olfgui.gui.framework.tasks import workers
-from olfgui.gui.panels.pen3.method_dialog import MethodDialog
-from olfgui.gui.panels.pen3.setup import Setup, chosen_method, with_setup
-from olfgui.model.enose.plan import stored_queue
-from olfgui.model.enose.run_log import recovered
-from olfgui.model.enose.runs import Method
-from olfgui.model.enose.storage import stored_runs, with_method
+from olfgui.gui.panels.pen3.controls import MethodDialog
+from olfgui.model.enose.runs import MeasurementMethod
+from olfgui.model.enose.storage import (
+    MEASURE_SETTINGS,
+    MeasureSettings,
+    chosen_method,
+    load_queue,
+    recover_runs,
+    stored_runs,
+    with_method,
+)
 from olfgui.model.project import Project, ProjectFile, database
 from tests.gui.driver import choose, shown_column
 from tests.noses import Device, lines, oil, write_nos
@@ -38,9 +43,11 @@ def agree(monkeypatch):
 def connection(app, tab, agree):
     """Of a device, in the middle of a run that has ten readings."""
     with Device() as device:
-        method = Method("Long", 0, 0, 0, 3600)
-        setup = Setup("lines", method.name, address=device.address)
-        app.workspace.edit(with_setup(with_method(Project(), method), setup), "setting up")
+        method = MeasurementMethod("Long", 0, 0, 0, 3600)
+        setup = MeasureSettings("lines", method.name, address=device.address)
+        app.workspace.edit(
+            MEASURE_SETTINGS.with_value(with_method(Project(), method), setup), "setting up"
+        )
         app.settle()
         app.click(tab.pages.current.start_button)
         app.until(lambda: tab.session.recorder)
@@ -57,7 +64,7 @@ def send(app, tab, connection, first, count):
 
 def on_disk(path):
     with ProjectFile.open(path) as file:
-        return [(run.count, run.state) for run in stored_runs(recovered(file))]
+        return [(run.count, run.state) for run in stored_runs(recover_runs(file))]
 
 
 def paste(table, text, row=0):
@@ -82,7 +89,7 @@ def test_a_queue_runs_to_its_end_and_undo_keeps_the_runs(app, tab):
     assert "Others" in page.curves.traces.legend.text() and page.curves.traces.demo
     while app.workspace.history.undo_label:
         app.workspace.undo()
-    assert not stored_queue(app.workspace.project)
+    assert not load_queue(app.workspace.project)
     assert [(run.kind, run.notes, run.operator) for run in stored_runs(app.workspace.project)] == [
         ("blank", "", "Kim"),
         *[("sample", "cloudy", "Kim")] * 2,
@@ -96,7 +103,7 @@ def test_a_bad_cell_or_a_missing_folder_is_explained(app, tab):
     choose(page.setup.choices["source"], "WinMuster's folder")
     app.click(page.start_button)
     assert "First choose the folder" in app.take_error()
-    assert not stored_queue(app.workspace.project)
+    assert not load_queue(app.workspace.project)
 
 
 def test_the_tab_key_follows_the_layout(tab):
@@ -113,7 +120,7 @@ def test_a_method_is_saved_under_its_name(app, tab, monkeypatch):
 
     monkeypatch.setattr(MethodDialog, "exec", fill)
     app.click(tab.pages.current.setup.edit_method)
-    assert chosen_method(app.workspace.project) == Method("Quick", flush=40)
+    assert chosen_method(app.workspace.project) == MeasurementMethod("Quick", flush=40)
 
 
 def test_other_tabs_cancel_and_a_long_save_hold_no_reading_up(app, tab, connection, monkeypatch):

@@ -7,27 +7,29 @@ from functools import partial
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from olfgui.gui.panels.pen3 import setup
-from olfgui.gui.panels.pen3.learning import LEARNED, Judge, provisional_targets
-from olfgui.gui.panels.pen3.setup import Setup, was_following, with_following, with_setup
-from olfgui.model.enose.models import with_demo_oils, with_labels
-from olfgui.model.enose.models.keeping import MODEL, stored_labels
-from olfgui.model.enose.plan import Entry, stored_queue, with_queue
+from olfgui.model.enose import sources
 from olfgui.model.enose.simulation import oil_named
-from olfgui.model.enose.sources.folder import Folder
-from olfgui.model.enose.storage import stored_runs, stored_verdict, with_records, with_runs
-from olfgui.model.progress import silent
-from olfgui.model.project import Project, ProjectFile, Record
+from olfgui.model.enose.sources import FolderSource
+from olfgui.model.enose.storage import (
+    MEASURE_SETTINGS,
+    MeasureSettings,
+    QueueEntry,
+    load_labels,
+    load_queue,
+    stored_runs,
+    was_following,
+    with_demo_oils,
+    with_queue,
+    with_runs,
+)
+from olfgui.model.project import Project, ProjectFile
 from tests.gui.driver import choose
-from tests.model.enose.models.oils import season
 from tests.noses import nos_text, oil, write_nos
-
-RUNS, _, LABELS = season(oils=15, days=3)
 
 
 @pytest.fixture(autouse=True)
 def brisk_and_agreeable(monkeypatch, open_window):
-    monkeypatch.setattr(setup, "Folder", partial(Folder, pause=0.02, settle=0.05))
+    monkeypatch.setattr(sources, "FolderSource", partial(FolderSource, pause=0.02, settle=0.05))
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes)
 
 
@@ -36,8 +38,10 @@ def samples(app):
 
 
 def follow(app, folder, names):
-    project = with_setup(app.workspace.project, Setup("folder", folder=str(folder)))
-    app.workspace.edit(with_queue(project, map(Entry, names)), "setting up")
+    project = MEASURE_SETTINGS.with_value(
+        app.workspace.project, MeasureSettings("folder", folder=str(folder))
+    )
+    app.workspace.edit(with_queue(project, map(QueueEntry, names)), "setting up")
     page = app.tab("PEN3").pages.current
     assert page.headline.text() == "The folder is not being followed."
     app.click(page.start_button)
@@ -60,7 +64,7 @@ def test_the_demo_gives_a_verdict_at_once_and_makes_way_for_real_runs(app, tmp_p
     app.window.open_path(write_nos(tmp_path / "ours.nos", oil(1)))
     app.settle()
     assert samples(app) == ["ours"]
-    assert not stored_labels(app.workspace.project) and not stored_queue(app.workspace.project)
+    assert not load_labels(app.workspace.project) and not load_queue(app.workspace.project)
     app.menu("Undo")
     assert {"Oil 01", "Sample 1", "ours"} <= set(samples(app))
 
@@ -94,13 +98,6 @@ def test_a_followed_folder_is_resumed_and_the_queue_stays_in_step(open_window, t
     assert not was_following(again.workspace.project)
 
 
-def test_another_computer_does_not_resume(monkeypatch):
-    project = with_following(with_setup(Project(), Setup("folder", folder="nose")), "nose")
-    assert was_following(project)
-    monkeypatch.setattr(setup.platform, "node", lambda: "a colleague's")
-    assert not was_following(project)
-
-
 def test_a_run_that_was_cut_short_shows_on_reopening(app, tmp_path):
     project = with_runs(Project(), [replace(oil(1), state="interrupted")])
     ProjectFile.create(tmp_path / "day.olfgui", project).close()
@@ -108,18 +105,3 @@ def test_a_run_that_was_cut_short_shows_on_reopening(app, tmp_path):
     app.settle()
     card = app.tab("PEN3").pages.current.card
     assert card.isVisible() and "kept with 120 readings" in card.advice.text()
-
-
-def test_which_labels_give_verdicts_unasked():
-    project = with_labels(Project(), {"day": {}, "fruity": {}, "defect": {}})
-    assert provisional_targets(project) == ["fruity", "defect"]
-    assert provisional_targets(with_labels(project, {"green": {}, "bitter": {}})) == ["fruity"]
-    assert provisional_targets(project.with_record(MODEL, "defect", Record())) == []
-
-
-def test_a_verdict_on_a_labelled_run_says_so_and_simulated_labels_judge_no_real_run():
-    real, known = replace(oil(99), simulated=False), next(iter(LABELS["fruity"]))
-    project = with_labels(with_runs(Project(), [*RUNS, real]), {"fruity": LABELS["fruity"]})
-    project = with_records(project, Judge().verdicts(project, [known, real.id], silent))
-    assert LEARNED in stored_verdict(project, known)[0][1]
-    assert stored_verdict(project, real.id) == []

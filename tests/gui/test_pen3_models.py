@@ -5,9 +5,7 @@ from PySide6.QtCore import Qt
 
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.reading import read_dataset
-from olfgui.model.enose.models import with_labels
-from olfgui.model.enose.models.keeping import stored_labels, stored_models
-from olfgui.model.enose.storage import with_runs
+from olfgui.model.enose.storage import load_labels, load_models, with_labels, with_runs
 from olfgui.model.project import Project
 from tests.gui.driver import choose, shown_column
 from tests.model.enose.models.oils import season
@@ -62,7 +60,7 @@ def test_from_a_table_to_verdicts_and_a_report(app, page, tmp_path, answer_file_
     assert len(texts) == 30 and all("±" in text for text in texts)
     app.menu("Undo")
     settle(app, page)
-    assert stored_models(app.workspace.project) == []
+    assert load_models(app.workspace.project) == []
 
 
 def test_typed_labels_are_undone(app, page, qtbot):
@@ -85,7 +83,7 @@ def test_typed_labels_are_undone(app, page, qtbot):
     assert shown_column(table, "Sample name") == ["Tank 3", "Oil 03"]
     for _ in range(3):
         app.menu("Undo")
-    assert stored_labels(app.workspace.project) == {"Run": {}}
+    assert load_labels(app.workspace.project) == {"Run": {}}
 
 
 def test_labels_from_a_panel(app, page, tmp_path):

@@ -12,8 +12,8 @@ from olfgui.model.enose.runs import Run, RunInfo, log_ratios
 from olfgui.model.phrases import counted, listed
 from olfgui.model.stats.arrays import Floats
 
-Fault = Literal["flat", "noisy", "saturated"]
-FEWEST_READINGS = 25
+type SensorFault = Literal["flat", "noisy", "saturated"]
+MIN_CHECKED_READINGS = 25
 # All on the scale of natural logarithms, where 0.1 is about 10%.
 FLAT_RANGE, CLEAR_RESPONSE = 0.003, 0.1
 NOISE, NOISE_IN_RANGE = 0.025, 0.02
@@ -31,23 +31,25 @@ class RunSummary(RunInfo):
     """What lists and warnings need of a run's readings."""
 
     count: int
+    """Of readings."""
     firsts: tuple[float, ...]
+    """The first reading."""
     peaks: tuple[float, ...]
-    faults: Mapping[str, Fault]
+    faults: Mapping[str, SensorFault]
 
     @cached_property
     def own_warnings(self) -> tuple[str, ...]:
         """Those that need no other run."""
-        sound = {
+        healthy = {
             s: first
             for s, first in zip(self.sensors, self.firsts, strict=True)
             if s not in self.faults
         }
-        baseline = baseline_warnings(list(sound), list(sound.values()))
-        return *self.warnings, *fault_warnings(self.faults), *_losses(self), *baseline
+        baseline = baseline_warnings(list(healthy), list(healthy.values()))
+        return *self.warnings, *fault_warnings(self.faults), *_loss_warnings(self), *baseline
 
 
-def summary(run: Run) -> RunSummary:
+def run_summary(run: Run) -> RunSummary:
     known = {name: value for name, value in vars(run).items() if name not in ("times", "ratios")}
     return RunSummary(
         **known,
@@ -58,23 +60,23 @@ def summary(run: Run) -> RunSummary:
     )
 
 
-def sensor_faults(run: Run) -> dict[str, Fault]:
+def sensor_faults(run: Run) -> dict[str, SensorFault]:
     """By the name of each sensor that has one."""
-    if len(run.ratios) < FEWEST_READINGS:
+    if len(run.ratios) < MIN_CHECKED_READINGS:
         return {}
     logs = log_ratios(run.ratios)
     ranges = np.ptp(logs, axis=0)
     after_rise = logs[len(logs) // 2 :]
     noise = np.median(np.abs(np.diff(after_rise, 2, axis=0)), axis=0)
     others_respond = np.median(ranges) > CLEAR_RESPONSE
-    faults: dict[str, Fault] = {}
-    for place, (sensor, peak) in enumerate(zip(run.sensors, run.peaks, strict=True)):
-        curve = run.ratios[:, place]
-        if ranges[place] == 0 or (others_respond and ranges[place] < FLAT_RANGE):
+    faults: dict[str, SensorFault] = {}
+    for index, (sensor, peak) in enumerate(zip(run.sensors, run.peaks, strict=True)):
+        curve = run.ratios[:, index]
+        if ranges[index] == 0 or (others_respond and ranges[index] < FLAT_RANGE):
             faults[sensor] = "flat"
         elif (level := _stuck_at(curve)) is not None:
             faults[sensor] = "saturated" if level == peak > 0 else "flat"
-        elif noise[place] > max(NOISE, NOISE_IN_RANGE * ranges[place]):
+        elif noise[index] > max(NOISE, NOISE_IN_RANGE * ranges[index]):
             faults[sensor] = "noisy"
     return faults
 
@@ -92,7 +94,7 @@ def _stuck_at(curve: Floats) -> float | None:
     return float(curve[start]) if np.median(before) > 4.5 * last_digit else None
 
 
-def fault_warnings(faults: Mapping[str, Fault]) -> list[str]:
+def fault_warnings(faults: Mapping[str, SensorFault]) -> list[str]:
     found = {kind: [sensor for sensor in faults if faults[sensor] == kind] for kind in _ADVICE}
     return [
         f"{listed(sensors)} {'is' if len(sensors) == 1 else 'are'} {_ADVICE[kind]}"
@@ -102,27 +104,31 @@ def fault_warnings(faults: Mapping[str, Fault]) -> list[str]:
 
 
 def baseline_warnings(sensors: Sequence[str], firsts: Sequence[float]) -> list[str]:
-    off = _beyond(sensors, firsts, [1.0] * len(firsts), OFF_BASELINE)
+    off = _deviating(sensors, firsts, [1.0] * len(firsts), OFF_BASELINE)
     return [f"The baseline had not recovered on {listed(off)}: flush for longer."] if off else []
 
 
 def run_warnings(runs: Sequence[RunSummary]) -> dict[str, list[str]]:
-    """By id, for runs in the order of measuring. Each is compared with its instrument's others."""
+    """Sentences about faults, gaps, baselines and drift, by the id of each run.
+
+    `runs` are in the order of measuring, as `stored_runs` gives them. Each is compared with the
+    others of its instrument.
+    """
     previous: dict[object, RunSummary] = {}
     first_blanks: dict[object, RunSummary] = {}
     warnings = {}
     for run in runs:
         instrument = run.sensors, run.simulated
-        found = [*run.own_warnings, *_jump(previous.get(instrument), run)]
+        found = [*run.own_warnings, *_baseline_jump_warnings(previous.get(instrument), run)]
         previous[instrument] = run
         if run.kind == "blank" and run.state == "finished" and not run.faults:
             first = first_blanks.setdefault((instrument, run.method.measurement), run)
-            found += _drift(first, run)
+            found += _drift_warnings(first, run)
         warnings[run.id] = found
     return warnings
 
 
-def _losses(run: RunInfo) -> list[str]:
+def _loss_warnings(run: RunInfo) -> list[str]:
     found = []
     if run.gaps:
         lost = sum(end - start for start, end in run.gaps)
@@ -132,28 +138,28 @@ def _losses(run: RunInfo) -> list[str]:
     return found
 
 
-def _jump(before: RunSummary | None, run: RunSummary) -> list[str]:
+def _baseline_jump_warnings(before: RunSummary | None, run: RunSummary) -> list[str]:
     """Zeroing hides an unrecovered baseline from the ratios, but not from the resistances."""
     if not (before and before.started and run.started and before.baselines and run.baselines):
         return []
     soon_after = 0 < (run.started - before.started).total_seconds() < 3 * run.method.cycle
-    moved = _beyond(run.sensors, run.baselines, before.baselines, BASELINE_JUMP)
+    moved = _deviating(run.sensors, run.baselines, before.baselines, BASELINE_JUMP)
     if soon_after and len(moved) > len(run.sensors) / 3:
         return [f"The baseline of {listed(moved)} is far from the last run's: flush for longer."]
     return []
 
 
-def _drift(first: RunSummary, blank: RunSummary) -> list[str]:
-    moved = _beyond(blank.sensors, blank.peaks, first.peaks, DRIFT)
+def _drift_warnings(first: RunSummary, blank: RunSummary) -> list[str]:
+    moved = _deviating(blank.sensors, blank.peaks, first.peaks, DRIFT)
     if first.baselines and blank.baselines:
-        moved += _beyond(blank.sensors, blank.baselines, first.baselines, BASELINE_JUMP)
+        moved += _deviating(blank.sensors, blank.baselines, first.baselines, BASELINE_JUMP)
     if not moved:
         return []
     day = f" of {first.started:%Y-%m-%d}" if first.started else ""
     return [f"Drift: {listed(list(dict.fromkeys(moved)))} moved from the first blank{day}."]
 
 
-def _beyond(
+def _deviating(
     sensors: Sequence[str], values: Sequence[float], usual: Sequence[float], limit: float
 ) -> list[str]:
     factor = exp(limit)

@@ -9,12 +9,14 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from olfgui.model.enose.runs import PEN3_SENSORS, Kind, Method, Run, content_hash
+from olfgui.model.enose.runs import PEN3_SENSORS, MeasurementMethod, Run, RunKind, content_hash
 from olfgui.model.stats.arrays import Floats
 
-Fault = Literal["flat", "noisy", "saturated", "not recovered"]
-FAULTS: tuple[Fault, ...] = get_args(Fault)
-METHOD = Method()
+type SimulatedFault = Literal["flat", "noisy", "saturated", "not recovered"]
+SIMULATED_FAULTS: tuple[SimulatedFault, ...] = get_args(SimulatedFault.__value__)
+DEFAULT_METHOD = MeasurementMethod()
+DEMO_ORIGIN = "simulator"
+"""The origin of the demo's runs. Those of the Measure page's simulator name their seed too."""
 SEASON_START = datetime(2024, 11, 4, 9)
 FRUITY_SENSOR, DEFECT_SENSOR, POOR_SENSOR, FAULTY_SENSOR = "W5S", "W3S", "W6S", "W1S"
 PANEL_ERROR = 0.25
@@ -35,45 +37,45 @@ _FADING_SECONDS, _RECOVERY_SECONDS = 90.0, 18.0
 
 
 @dataclass(frozen=True)
-class Oil:
+class SimulatedOil:
     fruity: float
     defect: float
 
 
 @dataclass(frozen=True, eq=False)
-class Season:
+class SimulatedSeason:
     runs: list[Run]
     labels: dict[str, dict[str, str]]
     """What the simulated panel said: "fruity" and "defect", each by the id of the run."""
 
 
-def oil_named(sample: str, seed: int = 0) -> Oil:
+def oil_named(sample: str, seed: int = 0) -> SimulatedOil:
     """The known answer. Half of all oils have a defect, and those are less fruity."""
-    rng = _random(seed, "oil", sample)
+    rng = _seeded_rng(seed, "oil", sample)
     if rng.random() < 0.5:
-        return Oil(float(np.clip(rng.normal(4.1, 0.8), 2.2, 6)), 0.0)
-    return Oil(float(np.clip(rng.normal(2.5, 0.6), 1, 4)), float(rng.uniform(2, 3.4)))
+        return SimulatedOil(float(np.clip(rng.normal(4.1, 0.8), 2.2, 6)), 0.0)
+    return SimulatedOil(float(np.clip(rng.normal(2.5, 0.6), 1, 4)), float(rng.uniform(2, 3.4)))
 
 
 def simulated_run(
     sample: str,
-    kind: Kind = "sample",
-    method: Method = METHOD,
+    kind: RunKind = "sample",
+    method: MeasurementMethod = DEFAULT_METHOD,
     seed: int = 0,
     *,
     started: datetime = SEASON_START,
     replicate: int = 1,
-    fault: Fault | None = None,
+    fault: SimulatedFault | None = None,
     drift: float = 0.06,
     recovery: float = 0.0,
 ) -> Run:
-    """One run. The sample's name decides the oil, and the day of `started` the sensors' drift.
+    """A made-up run in G/G0. The sample's name decides the oil, and the day the sensors' drift.
 
     `drift` is the relative change of sensitivity between days. `recovery` adds so many seconds of
     the flush that follows, which a stored run does not have.
     """
-    rng = _random(seed, sample, replicate, started.isoformat())
-    today = _random(seed, started.date()).normal(size=(2, len(PEN3_SENSORS)))
+    rng = _seeded_rng(seed, sample, replicate, started.isoformat())
+    today = _seeded_rng(seed, started.date()).normal(size=(2, len(PEN3_SENSORS)))
     response = _response(sample, kind, seed) * np.exp(drift * today[0])
     response *= np.exp(rng.normal(0, 0.02) + rng.normal(0, 0.01, len(response)))
     readings = max(round((method.measurement + recovery) / method.interval), 1)
@@ -94,7 +96,7 @@ def simulated_run(
         method=method,
         baselines=tuple((_BASELINES * np.exp(drift * today[1] / 3)).round().tolist()),
         simulated=True,
-        origin="simulator",
+        origin=DEMO_ORIGIN,
         content_hash=content_hash(ratios),
         times=times,
         ratios=ratios,
@@ -103,43 +105,52 @@ def simulated_run(
 
 def olive_oil_season(
     seed: int = 0, oils: int = 42, replicates: int = 2, days: int = 7, drift: float = 0.06
-) -> Season:
-    """Oils in the order of their arrival, a week between days. A day opens with its reference."""
+) -> SimulatedSeason:
+    """Made-up `runs`, and a panel's `labels` for them: fruity and defect intensities from 0 to 10.
+
+    The oils are measured in order, with a week between days. Each day opens with its reference.
+    """
     runs: list[Run] = []
     labels: dict[str, dict[str, str]] = {"fruity": {}, "defect": {}}
     for day, numbers in enumerate(np.array_split(np.arange(1, oils + 1), days)):
-        queue: list[tuple[str, Kind, int]] = [("Reference oil", "reference", r) for r in (1, 2)]
+        queue: list[tuple[str, RunKind, int]] = [("Reference oil", "reference", r) for r in (1, 2)]
         queue += [(f"Oil {n:02}", "sample", r + 1) for n in numbers for r in range(replicates)]
         for place, (sample, kind, replicate) in enumerate(queue):
-            started = SEASON_START + timedelta(weeks=day, seconds=place * METHOD.cycle)
+            started = SEASON_START + timedelta(weeks=day, seconds=place * DEFAULT_METHOD.cycle)
             run = simulated_run(
-                sample, kind, METHOD, seed, started=started, replicate=replicate, drift=drift
+                sample,
+                kind,
+                DEFAULT_METHOD,
+                seed,
+                started=started,
+                replicate=replicate,
+                drift=drift,
             )
             runs.append(run)
             if kind == "sample":
                 oil = oil_named(sample, seed)
-                rated = oil.fruity + _random(seed, "panel", sample).normal(0, PANEL_ERROR)
+                rated = oil.fruity + _seeded_rng(seed, "panel", sample).normal(0, PANEL_ERROR)
                 labels["fruity"][run.id] = f"{rated:.1f}"
                 labels["defect"][run.id] = f"{oil.defect:.1f}"
-    return Season(runs, labels)
+    return SimulatedSeason(runs, labels)
 
 
-def _random(seed: int, *about: object) -> np.random.Generator:
-    return np.random.default_rng([seed, *(zlib.crc32(str(each).encode()) for each in about)])
+def _seeded_rng(seed: int, *keys: object) -> np.random.Generator:
+    return np.random.default_rng([seed, *(zlib.crc32(str(each).encode()) for each in keys)])
 
 
-def _response(sample: str, kind: Kind, seed: int) -> Floats:
+def _response(sample: str, kind: RunKind, seed: int) -> Floats:
     """Each sensor's change of conductance, or of resistance for those that fall, at its height."""
     if kind == "blank":
         return _TYPICAL * 0.005
     oil = oil_named(sample, seed)
-    own = _random(seed, "aroma", sample).normal(size=len(_TYPICAL) + 1)
+    own = _seeded_rng(seed, "aroma", sample).normal(size=len(_TYPICAL) + 1)
     unrelated = 0.05 * own[0] + 0.06 * own[1:]
     return _TYPICAL * np.exp(_PER_FRUITY * (oil.fruity - 3) + _PER_DEFECT * oil.defect + unrelated)
 
 
 def _with_fault(
-    ratios: Floats, times: Floats, fault: Fault | None, rng: np.random.Generator
+    ratios: Floats, times: Floats, fault: SimulatedFault | None, rng: np.random.Generator
 ) -> Floats:
     curve = ratios[:, PEN3_SENSORS.index(FAULTY_SENSOR)]
     if fault == "flat":

@@ -5,9 +5,8 @@ import sys
 
 from PySide6.QtWidgets import QMessageBox
 
-from olfgui.model.enose.run_log import recovered
 from olfgui.model.enose.simulation import oil_named
-from olfgui.model.enose.storage import stored_runs
+from olfgui.model.enose.storage import recover_runs, stored_runs
 from olfgui.model.project import ProjectFile
 from tests.gui.driver import choose, shown_column
 from tests.noses import Device, lines, oil, until, write_nos
@@ -16,17 +15,17 @@ RECORD_UNTIL_KILLED = """
 import sys
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
-from olfgui.gui.panels.pen3.setup import Setup, with_setup
 from olfgui.gui.framework.tasks import workers
 from olfgui.gui.window import MainWindow
-from olfgui.model.enose.runs import Method
-from olfgui.model.enose.storage import with_method
+from olfgui.model.enose.runs import MeasurementMethod
+from olfgui.model.enose.storage import MEASURE_SETTINGS, MeasureSettings, with_method
 app, window = QApplication(), MainWindow()
 window.open_path(Path(sys.argv[1]))
 while not workers().idle:
     app.processEvents()
-project = with_method(window.workspace.project, Method("Long", 0, 0, 0, 3600))
-window.workspace.edit(with_setup(project, Setup("lines", "Long", address=sys.argv[2])), "")
+project = with_method(window.workspace.project, MeasurementMethod("Long", 0, 0, 0, 3600))
+settings = MeasureSettings("lines", "Long", address=sys.argv[2])
+window.workspace.edit(MEASURE_SETTINGS.with_value(project, settings), "")
 window.tabs.turn_to("PEN3").pages.current.start_button.click()
 app.exec()
 """
@@ -34,7 +33,7 @@ app.exec()
 
 def stored_count(path):
     with ProjectFile.open(path) as file:
-        return sum(run.count for run in stored_runs(recovered(file)))
+        return sum(run.count for run in stored_runs(recover_runs(file)))
 
 
 def test_a_day_with_the_nose(monkeypatch, open_window, answer_file_dialog, tmp_path):

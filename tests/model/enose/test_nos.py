@@ -6,10 +6,10 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from olfgui.model.enose.health import run_warnings, sensor_faults, summary
+from olfgui.model.enose.health import run_summary, run_warnings, sensor_faults
 from olfgui.model.enose.importing import import_runs, read_runs
-from olfgui.model.enose.nos import sample_of
-from olfgui.model.enose.runs import PEN3_SENSORS, Method
+from olfgui.model.enose.nos import sample_and_replicate
+from olfgui.model.enose.runs import PEN3_SENSORS, MeasurementMethod
 from olfgui.model.errors import InputError
 from olfgui.model.project import Project
 from tests.noses import nos_text, oil, write_nos
@@ -33,11 +33,11 @@ def test_all_real_files_import_whole_and_raise_no_warning(real_data):
         assert str(run.started) == starts[run.origin]
         for count in range(25, 120, 6):  # As it would have been checked while it ran.
             assert not sensor_faults(replace(run, ratios=run.ratios[:count]))
-    assert not any(run_warnings([summary(run) for run in runs]).values())
+    assert not any(run_warnings([run_summary(run) for run in runs]).values())
 
 
 def test_a_file_cut_anywhere_is_never_finished_nor_misread(tmp_path):
-    made, path = oil(1, method=Method(measurement=14)), tmp_path / "cut.nos"
+    made, path = oil(1, method=MeasurementMethod(measurement=14)), tmp_path / "cut.nos"
     whole = nos_text(made).encode()
     for length in [*range(0, len(whole) - 130, 11), *range(len(whole) - 130, len(whole) - 2)]:
         for padding in (b"", bytes(len(whole) - length)):
@@ -134,8 +134,8 @@ def test_a_garbled_row_is_counted_and_leaves_a_gap(tmp_path):
 
 
 def test_repeats_share_a_sample_but_times_of_day_are_no_repeats():
-    assert sample_of("oil 70002") == ("oil 7", 2)
-    assert sample_of("20160921_190058") == ("20160921_190058", 1)
+    assert sample_and_replicate("oil 70002") == ("oil 7", 2)
+    assert sample_and_replicate("20160921_190058") == ("20160921_190058", 1)
 
 
 def test_an_import_goes_on_past_bad_files_and_copies(tmp_path):
@@ -144,7 +144,7 @@ def test_an_import_goes_on_past_bad_files_and_copies(tmp_path):
     (tmp_path / "bad.nos").write_text("hello")
     imported = import_runs(Project(), [tmp_path, tmp_path / "gone.nos"])
     assert (imported.new, imported.known) == (1, 1)
-    assert [text.split(":")[0] for text in imported.refusals] == ["bad.nos", "gone.nos"]
+    assert [text.split(":")[0] for text in imported.errors] == ["bad.nos", "gone.nos"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import numpy as np
 
-from olfgui.model.enose.health import run_warnings, sensor_faults, summary
+from olfgui.model.enose.health import run_summary, run_warnings, sensor_faults
 from olfgui.model.enose.simulation import FAULTY_SENSOR, olive_oil_season, simulated_run
 
 
@@ -16,11 +16,11 @@ def test_a_season_follows_from_its_seed_and_is_healthy_and_marked():
     hashes = [[run.content_hash for run in each.runs] for each in (first, again, other)]
     assert hashes[0] == hashes[1] != hashes[2] and first.labels == again.labels
     assert len({run.id for run in first.runs}) == 16 and all(run.simulated for run in first.runs)
-    assert not any(run_warnings([summary(run) for run in first.runs]).values())
+    assert not any(run_warnings([run_summary(run) for run in first.runs]).values())
 
 
 def test_each_fault_is_what_the_health_check_calls_it():
     for fault in ("flat", "noisy", "saturated"):
         assert sensor_faults(simulated_run("Oil", fault=fault)) == {FAULTY_SENSOR: fault}
-    run = summary(simulated_run("Oil", fault="not recovered"))
+    run = run_summary(simulated_run("Oil", fault="not recovered"))
     assert "not recovered" in run_warnings([run])[run.id][0]

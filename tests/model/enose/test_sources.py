@@ -7,20 +7,23 @@ from threading import Event
 import numpy as np
 import pytest
 
-from olfgui.model.enose.plan import Entry, Plan
-from olfgui.model.enose.recorder import Recorder
-from olfgui.model.enose.run_log import recovered
-from olfgui.model.enose.runs import Method
-from olfgui.model.enose.sources.folder import Folder
-from olfgui.model.enose.sources.lines import LineReader, parse_columns
-from olfgui.model.enose.sources.playback import Replay, Simulator
-from olfgui.model.enose.sources.stream import Stream
-from olfgui.model.enose.storage import load_run, stored_runs, with_records, with_runs, without_runs
+from olfgui.model.enose.recording import Recorder, RecordingPlan
+from olfgui.model.enose.runs import MeasurementMethod
+from olfgui.model.enose.sources import FolderSource, ReplaySource, SimulatorSource
+from olfgui.model.enose.storage import (
+    QueueEntry,
+    load_run,
+    recover_runs,
+    stored_runs,
+    with_runs,
+    without_runs,
+)
+from olfgui.model.enose.stream import LineReader, StreamSource, parse_columns
 from olfgui.model.errors import InputError
 from olfgui.model.project import Project, ProjectFile
 from tests.noses import Device, line_numbers, lines, nos_text, oil, until, write_nos
 
-ENDLESS = Method(flush=0, zero=0, presampling=0, measurement=3600, interval=0.01)
+ENDLESS = MeasurementMethod(flush=0, zero=0, presampling=0, measurement=3600, interval=0.01)
 
 
 @pytest.fixture
@@ -34,7 +37,7 @@ def record(file):
     recorders = []
 
     def start(source, method=ENDLESS, entries=None):
-        plan = Plan(file.project, method, "Kim", entries or [Entry("Oil")])
+        plan = RecordingPlan(file.project, method, "Kim", entries or [QueueEntry("Oil")])
         recorders.append(Recorder(source, plan, file.logbook))
         return recorders[-1]
 
@@ -54,7 +57,7 @@ def outcome(recorder, stop=True):
     recorder.wait()
     project = Project()
     for ended in recorder.ended:
-        project = with_records(project, ended.records)
+        project = project.with_records(ended.records)
     return [load_run(project, run.id) for run in stored_runs(project)]
 
 
@@ -101,7 +104,7 @@ def test_a_pseudo_terminal_is_read_and_never_written_to(record):
     device, port = os.openpty()
     tty.setraw(port)
     os.write(device, lines(0, 5))  # Before anyone listens.
-    recorder = record(Stream(os.ttyname(port)))
+    recorder = record(StreamSource(os.ttyname(port)))
     until(lambda: count_of(recorder) == 5)
     os.write(device, b"oops\r\n" + lines(5, 20))
     until(lambda: count_of(recorder) == 25)
@@ -116,9 +119,33 @@ def test_a_pseudo_terminal_is_read_and_never_written_to(record):
     os.close(port)
 
 
+def test_a_pseudo_terminal_that_is_in_use_is_refused(record):
+    tty = pytest.importorskip("tty")
+    device, port = os.openpty()
+    tty.setraw(port)
+    os.write(device, lines(0, 5))
+    first = record(StreamSource(os.ttyname(port)))
+    until(lambda: count_of(first) == 5)
+    second = record(StreamSource(os.ttyname(port)))
+    assert outcome(second, stop=False) == []
+    assert "another program is using it" in str(second.failure)
+    os.close(device)
+    until(lambda: "The connection is lost" in " ".join(first.warnings))
+    assert len(outcome(first)[0].times) == 5
+    os.close(port)
+
+
+def test_a_port_number_does_not_wrap_around(record):
+    with Device() as device:
+        host, _, number = device.address.rpartition(":")
+        recorder = record(StreamSource(f"{host}:{int(number) + 65_536}"))
+        assert outcome(recorder, stop=False) == []
+    assert "over 65535" in str(recorder.failure)
+
+
 def test_a_break_is_bridged_and_marked_and_texts_are_sent(record):
     with Device() as device:
-        recorder = record(Stream(device.address, start=r"GO\r\n", stop="END"))
+        recorder = record(StreamSource(device.address, start=r"GO\r\n", stop="END"))
         with device.accept() as connection:
             assert connection.recv(9) == b"GO\r\n"
             connection.sendall(lines(0, 10) + b"1.00")
@@ -134,8 +161,10 @@ def test_a_break_is_bridged_and_marked_and_texts_are_sent(record):
 
 def test_silence_is_reported_and_interrupts_the_queue(record):
     with Device() as device:
-        source = Stream(device.address, silence=0.1)
-        recorder = record(source, replace(ENDLESS, measurement=1.5), [Entry("Oil", replicates=3)])
+        source = StreamSource(device.address, silence=0.1)
+        recorder = record(
+            source, replace(ENDLESS, measurement=1.5), [QueueEntry("Oil", replicates=3)]
+        )
         with device.accept() as connection:
             connection.sendall(lines(0, 10))
             (run,) = outcome(recorder, stop=False)
@@ -145,7 +174,7 @@ def test_silence_is_reported_and_interrupts_the_queue(record):
 
 def test_raw_resistances_become_ratios_to_the_zero_phase(record):
     with Device() as device:
-        source = Stream(device.address, columns="1-2", values="resistance")
+        source = StreamSource(device.address, columns="1-2", values="resistance")
         recorder = record(source, replace(ENDLESS, zero=1.0))
         with device.accept() as connection:
             connection.sendall(b"1000 50\n" * 3)
@@ -162,21 +191,24 @@ def test_a_full_disk_ends_the_run_with_everything_that_came(record, file, monkey
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with Device() as device:
-        recorder = record(Stream(device.address))
+        recorder = record(StreamSource(device.address))
         with device.accept() as connection:
             connection.sendall(lines(0, 10))
-            until(lambda: stored_runs(recovered(ProjectFile.open(file.path))))
+            until(lambda: stored_runs(recover_runs(ProjectFile.open(file.path))))
             monkeypatch.setattr(os, "fsync", full)
             connection.sendall(lines(10, 5))
             (run,) = outcome(recorder, stop=False)
     assert (run.state, len(run.times)) == ("interrupted", 15)
     assert "No space left" in str(recorder.failure)
-    assert [run.state for run in stored_runs(recovered(file))] == ["interrupted"]
+    assert [run.state for run in stored_runs(recover_runs(file))] == ["interrupted"]
 
 
 def test_the_simulator_works_through_a_queue_and_repeats_itself(record):
-    entries = [Entry("Air", "blank"), Entry("Oil", replicates=2, notes="cloudy")]
-    runs, again = (outcome(record(Simulator(3, 1e5), Method(), entries), False) for _ in range(2))
+    entries = [QueueEntry("Air", "blank"), QueueEntry("Oil", replicates=2, notes="cloudy")]
+    runs, again = (
+        outcome(record(SimulatorSource(3, 1e5), MeasurementMethod(), entries), False)
+        for _ in range(2)
+    )
     assert [run.name for run in runs] == ["Air #1", "Oil #1", "Oil #2"]
     assert all(run.simulated and run.state == "finished" for run in runs)
     assert [run.content_hash for run in runs] == [run.content_hash for run in again]
@@ -185,7 +217,7 @@ def test_the_simulator_works_through_a_queue_and_repeats_itself(record):
 
 def test_a_replay_adds_each_run_once(record, tmp_path):
     path = write_nos(tmp_path / "a.nos", oil(1))
-    (run,) = outcome(record(Replay([path, path], 1e4)), stop=False)
+    (run,) = outcome(record(ReplaySource([path, path], 1e4)), stop=False)
     assert np.array_equal(run.ratios, oil(1).ratios) and run.started == oil(1).started
 
 
@@ -193,8 +225,8 @@ class Following:
     """Works the source by hand, a look at a time."""
 
     def __init__(self, folder, project=None, entries=(), method=ENDLESS, patience=1e-9, **more):
-        self.plan = Plan(project or Project(), method, entries=entries)
-        source = Folder(folder, pause=0, settle=0, patience=patience, **more)
+        self.plan = RecordingPlan(project or Project(), method, entries=entries)
+        source = FolderSource(folder, pause=0, settle=0, patience=patience, **more)
         self._updates = source(self.plan, Event())
 
     def look(self):
@@ -206,9 +238,13 @@ class Following:
 
 def test_a_growing_file_is_shown_but_taken_only_when_whole(tmp_path):
     write_nos(tmp_path / "old.nos", oil(0))
-    following = Following(tmp_path, entries=[Entry("A"), Entry("B")], patience=600)
+    following = Following(tmp_path, entries=[QueueEntry("A"), QueueEntry("B")], patience=600)
     assert following.look() == [("old", 120)]
-    whole = nos_text(oil(1, method=Method(measurement=121))).replace("= 121", "= 120").encode()
+    whole = (
+        nos_text(oil(1, method=MeasurementMethod(measurement=121)))
+        .replace("= 121", "= 120")
+        .encode()
+    )
     (tmp_path / "x.nos").write_bytes(whole[:5000])
     assert len(following.look()) == 1
     assert 30 < len(following.update.run.times) < 60
@@ -230,7 +266,7 @@ def test_a_preallocated_copy_is_noticed_to_fill_without_changing_size_or_date(tm
 
 
 def test_nothing_comes_twice_after_renaming_copying_restarting_or_deleting(tmp_path):
-    following = Following(tmp_path, entries=[Entry("A", replicates=5)])
+    following = Following(tmp_path, entries=[QueueEntry("A", replicates=5)])
     following.look()
     path = write_nos(tmp_path / "a.nos", oil(1))
     assert following.look() == [("A", 120)]
@@ -260,7 +296,11 @@ def test_a_share_that_vanishes_a_late_file_and_a_stuck_one_are_reported(tmp_path
 
 
 def test_a_file_that_ends_within_its_extra_row_is_not_taken(tmp_path):
-    whole = nos_text(oil(1, method=Method(measurement=121))).replace("= 121", "= 120").encode()
+    whole = (
+        nos_text(oil(1, method=MeasurementMethod(measurement=121)))
+        .replace("= 121", "= 120")
+        .encode()
+    )
     following = Following(tmp_path)
     for missing in (100, 60, 4, 3, 0):
         assert following.look() == []
@@ -270,17 +310,17 @@ def test_a_file_that_ends_within_its_extra_row_is_not_taken(tmp_path):
 
 def test_a_half_written_file_is_named_when_the_following_ends(record, tmp_path):
     (tmp_path / "half.nos").write_text(nos_text(oil(1))[:5000])
-    assert outcome(recorder := record(Folder(tmp_path))) == []
+    assert outcome(recorder := record(FolderSource(tmp_path))) == []
     assert recorder.update.notices == ("Incomplete, so not taken: half.nos.",)
 
 
 def test_files_that_came_during_a_crash_take_their_names_from_the_queue(tmp_path):
     write_nos(tmp_path / "a.nos", oil(1))
-    assert Following(tmp_path, entries=[Entry("A")], resumed=True).look() == [("A", 120)]
+    assert Following(tmp_path, entries=[QueueEntry("A")], resumed=True).look() == [("A", 120)]
 
 
 def test_simulated_runs_are_not_counted_among_real_replicates():
-    plan = Plan(with_runs(Project(), [oil(1)]), ENDLESS, entries=[Entry("Oil 1")])
+    plan = RecordingPlan(with_runs(Project(), [oil(1)]), ENDLESS, entries=[QueueEntry("Oil 1")])
     assert (plan.next().replicate, plan.next(simulated=True).replicate) == (1, 2)
 
 

@@ -9,13 +9,12 @@ from pathlib import Path
 import pytest
 
 from olfgui.model.enose import storage
-from olfgui.model.enose.models.keeping import stored_labels, verdicts
-from olfgui.model.enose.plan import Entry, stored_queue
-from olfgui.model.enose.run_log import recovered
-from olfgui.model.enose.runs import Method
+from olfgui.model.enose.runs import MeasurementMethod
+from olfgui.model.enose.storage import QueueEntry, load_labels, load_queue, recover_runs
+from olfgui.model.enose.verdicts import run_verdicts
 from olfgui.model.project import ProjectFile
 
-METHOD = Method("Short", 40, 10, 0, 6, 1, 400)
+METHOD = MeasurementMethod("Short", 40, 10, 0, 6, 1, 400)
 
 
 @pytest.fixture
@@ -26,7 +25,7 @@ def project(tmp_path):
     log = bytes.fromhex((here / "format_1_log.hex").read_text())
     (tmp_path / "old.olfgui-run-live").write_bytes(log)
     with ProjectFile.open(path) as file:
-        return recovered(file)
+        return recover_runs(file)
 
 
 def test_runs_the_queue_and_a_crashed_run_still_open(project):
@@ -40,15 +39,15 @@ def test_runs_the_queue_and_a_crashed_run_still_open(project):
     )
     finals = [storage.load_run(project, run.id).ratios[5, 1] for run in (oil, live)]
     assert finals == [7.1825, 5.5637] and live.state == "interrupted" and live.simulated
-    assert stored_queue(project) == [Entry("Thé", "blank", 2, "cloudy", "q1")]
-    assert storage.stored_methods(project) == {"Short": METHOD}
-    assert len(storage.removed_hashes(project)) == 1
+    assert load_queue(project) == [QueueEntry("Thé", "blank", 2, "cloudy", "q1")]
+    assert storage.METHODS.load_all(project) == {"Short": METHOD}
+    assert len(storage.load_removed_hashes(project)) == 1
 
 
 def test_stored_models_give_the_verdicts_that_they_gave(project):
     run = storage.load_run(project, storage.stored_runs(project)[0].id)
-    assert stored_labels(project) == {"fruity": {run.id: "4.0"}, "defect": {run.id: "no"}}
+    assert load_labels(project) == {"fruity": {run.id: "4.0"}, "defect": {run.id: "no"}}
     two = replace(run, sensors=("W5S", "W3S"), ratios=run.ratios[:, [1, 9]])
-    said = [(each.text, each.caution) for each in verdicts(project, two)]
-    assert said == storage.stored_verdict(project, run.id)
+    said = [(each.text, each.caution) for each in run_verdicts(project, two)]
+    assert said == storage.load_verdicts(project, run.id)
     assert [text for text, _ in said] == ["fruity 4.0 ± 0.4", "no defect (92%)"]

@@ -6,18 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
 
 from olfgui.gui.framework.tasks import Task
-from olfgui.gui.panels.pen3.method_dialog import MethodDialog
-from olfgui.gui.panels.pen3.setup import chosen_method, methods, stored_setup, with_setup
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.text import plain_label, tooltip, with_tooltip
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.simulation import FAULTS
-from olfgui.model.enose.sources.port import serial_ports
-from olfgui.model.enose.storage import with_method
+from olfgui.model.enose.runs import MAX_PHASE_SECONDS, MeasurementMethod
+from olfgui.model.enose.simulation import SIMULATED_FAULTS
+from olfgui.model.enose.storage import MEASURE_SETTINGS, chosen_method, load_methods, with_method
+from olfgui.model.enose.stream import serial_ports
 from olfgui.model.phrases import listed
 from olfgui.report.enose import phases_text
 
@@ -65,7 +74,7 @@ class SetupControls(QWidget):
         self._add("", button("Choose files…", "The runs to play again", self._ask_files), "replay")
         self._add("", self.files, "replay")
         self._choice("speed", "Spee&d", "How fast the clock goes", SPEEDS, "replay", "simulator")
-        faults = {None: "None"} | {fault: fault.capitalize() for fault in FAULTS}
+        faults = {None: "None"} | {fault: fault.capitalize() for fault in SIMULATED_FAULTS}
         self._choice("fault", "Fau&lt", "Simulate a fault, to see its warning", faults, "simulator")
         self.seed = with_tooltip(QSpinBox(), "The same seed and sample names give the same oils")
         self.seed.setRange(0, 999_999)
@@ -107,8 +116,8 @@ class SetupControls(QWidget):
 
     def refresh(self, *, recording: bool) -> None:
         project = self._workspace.project
-        setup = stored_setup(project)
-        self.choices["method"].set_options({name: name for name in methods(project)})
+        setup = MEASURE_SETTINGS.load(project)
+        self.choices["method"].set_options({name: name for name in load_methods(project)})
         for field, choice in self.choices.items():
             choice.set_value(getattr(setup, field))
         for field, text in self.texts.items():
@@ -162,9 +171,9 @@ class SetupControls(QWidget):
 
     def _change(self, field: str, value: Any) -> None:
         project = self._workspace.project
-        setup = stored_setup(project)
+        setup = MEASURE_SETTINGS.load(project)
         if getattr(setup, field) != value:
-            changed = with_setup(project, replace(setup, **{field: value}))
+            changed = MEASURE_SETTINGS.with_value(project, replace(setup, **{field: value}))
             self._workspace.edit(changed, "the change of the e-nose's setup", (self, field))
 
     def _ask_folder(self) -> None:
@@ -179,7 +188,9 @@ class SetupControls(QWidget):
         dialog = MethodDialog(self, chosen_method(self._workspace.project))
         if dialog.exec():
             project, method = self._workspace.project, dialog.method
-            project = with_setup(project, replace(stored_setup(project), method=method.name))
+            project = MEASURE_SETTINGS.with_value(
+                project, replace(MEASURE_SETTINGS.load(project), method=method.name)
+            )
             self._workspace.edit(with_method(project, method), f"saving the method {method.name}")
         dialog.deleteLater()
 
@@ -197,3 +208,50 @@ class SetupControls(QWidget):
         text.setText(typed)
         text.setModified(modified)
         text.setPlaceholderText("Choose or type" if ports else "None found: type one")
+
+
+_TIMES = {
+    "flush": ("&Flush", "Clean air after the last sample. Connect the next one meanwhile.", 0),
+    "zero": ("&Zero", "The baseline is taken from these seconds", 0),
+    "presampling": ("&Presampling", "The sample's air is on its way to the sensors", 0),
+    "measurement": ("&Measurement", "The phase that is stored", 1),
+    "interval": ("&Reading every", "How often the source gives a reading", 0.01),
+}
+
+
+class MethodDialog(QDialog):
+    def __init__(self, parent: QWidget, method: MeasurementMethod) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Method")
+        form = QFormLayout(self)
+        form.addRow(plain_label("olfgui only keeps the time. Set the same on the instrument."))
+        self.name = with_tooltip(QLineEdit(method.name), "Another name saves another method")
+        form.addRow("&Name", self.name)
+        self.boxes: dict[str, QDoubleSpinBox] = {}
+        for field, (label, tip, least) in _TIMES.items():
+            box = self.boxes[field] = with_tooltip(QDoubleSpinBox(), tip)
+            box.setDecimals(2 if field == "interval" else 0)
+            box.setRange(least, MAX_PHASE_SECONDS)
+            box.setSuffix(" s")
+            box.setValue(getattr(method, field))
+            form.addRow(label, box)
+        self.flow = with_tooltip(QDoubleSpinBox(), "Kept with each run, so that models can compare")
+        self.flow.setDecimals(0)
+        self.flow.setRange(0, 10_000)
+        self.flow.setSuffix(" ml/min")
+        self.flow.setSpecialValueText("Not known")
+        self.flow.setValue(method.flow or 0)
+        form.addRow("&Air flow", self.flow)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Save | kinds.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form.addRow(buttons)
+
+    @property
+    def method(self) -> MeasurementMethod:
+        times = {field: box.value() for field, box in self.boxes.items()}
+        times["interval"] = min(times["interval"], times["measurement"])
+        return MeasurementMethod(
+            self.name.text().strip() or "Unnamed", **times, flow=self.flow.value() or None
+        )

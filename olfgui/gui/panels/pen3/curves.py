@@ -17,11 +17,10 @@ from olfgui.gui.widgets.spider import Spider
 from olfgui.gui.widgets.text import shortened, with_tooltip
 from olfgui.model.data.ratings import Profiles
 from olfgui.model.enose.health import RunSummary, run_warnings
-from olfgui.model.enose.runs import Run, log_ratios
+from olfgui.model.enose.runs import Run, downsampled, log_ratios
 from olfgui.model.enose.storage import load_run, stored_runs
-from olfgui.model.enose.thinning import extent, thinned
 from olfgui.model.project import Project
-from olfgui.report.enose import day_report, run_title, same_day
+from olfgui.report.enose import day_report, run_title, runs_of_day
 
 MOST_RUNS, MOST_PRINTED = 7, 30
 _COLORS = colors.SERIES[:7]
@@ -32,7 +31,7 @@ _PALE = "55"
 
 def loaded(project: Project, run_ids: Sequence[str]) -> list[Run]:
     """Ready to draw. For a worker."""
-    return [thinned(load_run(project, run_id)) for run_id in run_ids[:MOST_RUNS]]
+    return [downsampled(load_run(project, run_id)) for run_id in run_ids[:MOST_RUNS]]
 
 
 class _RatioAxis(pg.AxisItem):
@@ -73,13 +72,21 @@ class Traces(Chart):
         self.show_series(series, "Seconds of measurement", unit, refit=False)
         # Axes that stand still are easier to read than ones that follow each reading, and cheaper.
         seconds = [max(run.method.measurement, run.times[-1]) for run in runs]
-        wanted = (0, max(seconds, default=120)), extent([each.y for each in series], log)
+        wanted = (0, max(seconds, default=120)), _axis_range([each.y for each in series], log)
         if not self._zoomed and wanted != self._range:
             self._range = wanted
             self.box.setRange(xRange=wanted[0], yRange=wanted[1], padding=0.01)
 
     def unzoom(self) -> None:
         self._zoomed, self._range = False, None
+
+
+def _axis_range(curves: Sequence[np.ndarray], log: bool) -> tuple[float, float]:
+    """In steps of a quarter or so, so that it seldom changes while the curves grow."""
+    values = np.concatenate([[1.0], *curves])
+    logs = 10 * np.log10(values[values > 0])
+    low, high = (np.round(logs.min()) - 0.55) / 10, (np.round(logs.max()) + 0.55) / 10
+    return (low, high) if log else (min(10**low, np.nanmin(values)), 10**high)
 
 
 def _of_all_sensors(runs: Sequence[Run]) -> list[Series]:
@@ -186,12 +193,12 @@ class Curves(QWidget):
 
 def day_of(project: Project, run_id: str) -> Content | None:
     """The report of that run's day, or else of the latest day."""
-    runs = stored_runs(project)
-    if not runs:
+    if not (day := runs_of_day(project, run_id)):
         return None
-    day = same_day(runs, next((run for run in runs if run.id == run_id), runs[-1]))
     title = f"E-nose measurements {day[0].started.date() if day[0].started else ''}"
-    report = DeferredReport(title, lambda: day_report(project, day, run_warnings(runs)))
+    report = DeferredReport(
+        title, lambda: day_report(project, day, run_warnings(stored_runs(project)))
+    )
     return report, _printed(project, day)
 
 

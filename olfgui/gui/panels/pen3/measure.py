@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from olfgui.gui.answer import Answer
 from olfgui.gui.panel import Panel
@@ -14,20 +14,25 @@ from olfgui.gui.panels.pen3.controls import SetupControls
 from olfgui.gui.panels.pen3.curves import Curves, day_of, loaded
 from olfgui.gui.panels.pen3.queue import QueueTable
 from olfgui.gui.panels.pen3.session import Session
-from olfgui.gui.panels.pen3.setup import stored_setup
-from olfgui.gui.panels.pen3.verdict_card import VerdictCard
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.messages import MessageBar
-from olfgui.gui.widgets.text import shortened, with_tooltip
+from olfgui.gui.widgets.text import plain_label, shortened, with_tooltip
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.health import RunSummary
-from olfgui.model.enose.plan import Entry, stored_queue, waiting
-from olfgui.model.enose.runs import Run, RunInfo
-from olfgui.model.enose.sources.folder import WAITING
-from olfgui.model.enose.storage import stored_runs
-from olfgui.model.enose.thinning import thinned
-from olfgui.model.phrases import counted
+from olfgui.model.enose.health import RunSummary, run_warnings
+from olfgui.model.enose.runs import Run, RunInfo, downsampled
+from olfgui.model.enose.sources import WAITING
+from olfgui.model.enose.storage import (
+    MEASURE_SETTINGS,
+    QueueEntry,
+    load_queue,
+    load_verdicts,
+    pending_entries,
+    stored_runs,
+)
+from olfgui.model.enose.verdicts import provisional_targets
+from olfgui.model.phrases import capitalized, counted
+from olfgui.model.project import Project
 from olfgui.report.enose import run_title
 
 OVERLAYS = {
@@ -51,10 +56,10 @@ class MeasurePage(Panel):
         super().__init__(workspace, with_datasets=False)
         self.session = session
         self._runs: list[RunSummary] = []
-        self._waiting: list[Entry] = []
+        self._waiting: list[QueueEntry] = []
         self._drawn: object = None
         self._frames = self._radar_due = 0
-        self._setup = stored_setup(workspace.project)
+        self._setup = MEASURE_SETTINGS.load(workspace.project)
         self._raw_shown: tuple[str, ...] = ()
         self._stored = Answer(self, "", lambda _: self._draw())
 
@@ -101,8 +106,8 @@ class MeasurePage(Panel):
 
     def refresh(self) -> None:
         project, recording = self.workspace.project, self.session.recorder is not None
-        self._setup, self._runs = stored_setup(project), stored_runs(project)
-        self._waiting = waiting(stored_queue(project), self._runs)
+        self._setup, self._runs = MEASURE_SETTINGS.load(project), stored_runs(project)
+        self._waiting = pending_entries(project)
         self.setup.refresh(recording=recording)
         self.news.say(self.session.news)
         self.start_button.setText("&Stop" if recording else "&Start")
@@ -142,7 +147,7 @@ class MeasurePage(Panel):
             elif self._waiting:
                 headline = f"Ready to measure: {left} in the queue."
             else:
-                queued = stored_queue(self.workspace.project)
+                queued = load_queue(self.workspace.project)
                 headline = "The queue is done." if queued else "Ready to measure."
             return headline, READY.get(self._setup.source, ""), ""
         update, headline = recorder.update, recorder.update.phase
@@ -152,7 +157,8 @@ class MeasurePage(Panel):
         if update.run is not None and not following:
             headline += f" – {shortened(run_title(update.run), 60)}"
         elif self._waiting and self._setup.source != "replay":
-            headline += " – " + "next: " * (not update.run) + shortened(self._waiting[0].sample, 60)
+            headline += " – " if update.run else " – next: "
+            headline += shortened(self._waiting[0].sample, 60)
         details = [f"{left} to go." if self._waiting else "Nothing is queued."]
         if update.garbled:
             details.append(f"{counted(update.garbled, 'garbled line')} left out.")
@@ -178,7 +184,7 @@ class MeasurePage(Panel):
         self._drawn = state
         if slow:
             self._radar_due = self._frames + FRAMES_PER_RADAR
-        self.curves.show_runs([thinned(live), *stored] if live else stored, with_radar=slow)
+        self.curves.show_runs([downsampled(live), *stored] if live else stored, with_radar=slow)
 
     def _earlier(self, front: RunInfo) -> list[RunSummary]:
         wanted = self.overlay.value
@@ -196,3 +202,50 @@ class MeasurePage(Panel):
             self.monitor.setPlainText("\n".join(self._raw_shown))
             bar = self.monitor.verticalScrollBar()
             bar.setValue(bar.maximum())
+
+
+def _advice(project: Project, run: RunSummary, judged: bool) -> str:
+    if run.state == "interrupted":
+        again = " Start measures it again." if run.queued_as else ""
+        return f"It was cut short, and is kept with {counted(run.count, 'reading')}.{again}"
+    if not judged:
+        return (
+            "For verdicts, give enough runs a label under Models." if run.kind == "sample" else ""
+        )
+    if provisional_targets(project):
+        return "Learned from the runs that have labels. Models shows how far to trust it."
+    return ""
+
+
+class VerdictCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.verdict, self.remarks = plain_label(), MessageBar()
+        font = self.verdict.font()
+        font.setPointSizeF(font.pointSizeF() * 2.1)
+        font.setBold(True)
+        self.verdict.setFont(font)
+        self.advice = plain_label()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 3, 8, 3)
+        column.setSpacing(2)
+        for part in (self.verdict, self.advice, self.remarks):
+            column.addWidget(part)
+
+    def show_run(
+        self, project: Project, runs: Sequence[RunSummary], run_id: str, judging: bool
+    ) -> None:
+        run = next((run for run in runs if run.id == run_id), None)
+        self.setVisible(run is not None)
+        if run is None:
+            return
+        verdicts = load_verdicts(project, run_id)
+        outcome = ", ".join(text for text, _ in verdicts) or ("…" if judging else run.state)
+        self.verdict.setText(f"{shortened(run_title(run), 50)}: {outcome}")
+        self.advice.setText("" if judging else _advice(project, run, bool(verdicts)))
+        self.advice.setVisible(bool(self.advice.text()))
+        remarks = [f"{capitalized(text).rstrip('.')}." for _, text in verdicts if text]
+        self.remarks.say(
+            " ".join([*dict.fromkeys(remarks), *run_warnings(runs)[run_id]]), "warning"
+        )

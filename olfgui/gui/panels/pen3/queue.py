@@ -1,7 +1,7 @@
 """The samples that are waiting, as a table to type in. Its last row is always empty."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 from PySide6.QtCore import Slot
 
@@ -9,29 +9,27 @@ from olfgui.gui.framework.tasks import workers
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.plan import (
-    Entry,
-    done_counts,
-    new_name,
-    stored_queue,
-    waiting,
+from olfgui.model.enose.runs import RUN_KINDS
+from olfgui.model.enose.storage import (
+    QueueEntry,
+    finished_counts,
+    load_queue,
+    pending_entries,
+    unused_sample_name,
     with_new_sample,
     with_queue,
 )
-from olfgui.model.enose.runs import Kind
-from olfgui.model.enose.storage import stored_runs
 from olfgui.model.errors import InputError
 from olfgui.report.enose import queue_table
 
-KINDS = get_args(Kind)
-FIELDS = {"Sample": "sample", "Kind": "kind", "Runs": "replicates", "Notes": "notes"}
+QUEUE_FIELDS = {"Sample": "sample", "Kind": "kind", "Runs": "replicates", "Notes": "notes"}
 MOST_REPLICATES, MOST_ENTRIES = 999, 2000
 
 
 def typed_value(edit: CellEdit) -> Any:
     """For the columns that the queue and the table of runs share. Raises InputError."""
     if edit.column == "Kind":
-        if (kind := edit.text.lower() or "sample") not in KINDS:
+        if (kind := edit.text.lower() or "sample") not in RUN_KINDS:
             raise InputError(f'Kind: "{edit.text}" is not sample, blank or reference.')
         return kind
     if edit.column in ("Runs", "No."):
@@ -44,7 +42,7 @@ def typed_value(edit: CellEdit) -> Any:
 
 class QueueTable(EditableTable):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(FIELDS, choices={"Kind": KINDS})
+        super().__init__(QUEUE_FIELDS, choices={"Kind": RUN_KINDS})
         self._workspace, self._next = workspace, ""
         self.view.horizontalHeader().setStretchLastSection(True)
         self.edited.connect(self._on_edited)
@@ -59,8 +57,8 @@ class QueueTable(EditableTable):
             self.tools.insertWidget(place, each)
 
     @property
-    def _entries(self) -> list[Entry]:
-        return stored_queue(self._workspace.project)
+    def _entries(self) -> list[QueueEntry]:
+        return load_queue(self._workspace.project)
 
     def refresh(self) -> None:
         first, entries = not self.model.table.columns, self._entries
@@ -68,7 +66,7 @@ class QueueTable(EditableTable):
         if first:
             for place, width in {0: 170, 1: 90, 4: 170}.items():
                 self.view.setColumnWidth(place, width)
-        left = waiting(entries, stored_runs(self._workspace.project))
+        left = pending_entries(self._workspace.project)
         if left and left[0].id != self._next:
             self._next = left[0].id
             if self.view.state() != self.view.State.EditingState:
@@ -79,7 +77,7 @@ class QueueTable(EditableTable):
 
     def add_blank(self) -> None:
         entries, selected = self._entries, self.selected_rows().tolist()
-        entries.insert(max(selected, default=len(entries)) + 1, Entry("Blank", "blank"))
+        entries.insert(max(selected, default=len(entries)) + 1, QueueEntry("Blank", "blank"))
         self._store(entries, "adding a blank")
 
     def _remove(self) -> None:
@@ -88,7 +86,7 @@ class QueueTable(EditableTable):
         self._store(kept, "removing from the queue")
 
     def _clear(self) -> None:
-        done = done_counts(stored_runs(self._workspace.project))
+        done = finished_counts(self._workspace.project)
         kept = [entry for entry in self._entries if done[entry.id] < entry.replicates]
         self._store(kept, "clearing the queue")
 
@@ -100,18 +98,22 @@ class QueueTable(EditableTable):
                 raise InputError(f"The queue holds at most {MOST_ENTRIES:,} rows.")
             for edit in edits:
                 if edit.row not in rows and edit.text:
-                    name = "" if edit.column == "Sample" else new_name(project, rows.values())
-                    rows[edit.row] = Entry(
+                    name = (
+                        ""
+                        if edit.column == "Sample"
+                        else unused_sample_name(project, rows.values())
+                    )
+                    rows[edit.row] = QueueEntry(
                         name, "blank" if edit.text.lower() == "blank" else "sample"
                     )
                 if edit.row in rows:
-                    change = {FIELDS[edit.column]: typed_value(edit)}
+                    change = {QUEUE_FIELDS[edit.column]: typed_value(edit)}
                     rows[edit.row] = replace(rows[edit.row], **change)
         except InputError as error:
             workers().failed.emit(error)
             return
         self._store([rows[row] for row in sorted(rows) if rows[row].sample], "editing the queue")
 
-    def _store(self, entries: list[Entry], label: str) -> None:
+    def _store(self, entries: list[QueueEntry], label: str) -> None:
         if entries != self._entries:
             self._workspace.edit(with_queue(self._workspace.project, entries), label)

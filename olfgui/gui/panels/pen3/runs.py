@@ -12,7 +12,7 @@ from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.panel import Panel
 from olfgui.gui.panels.pen3.controls import ask_run_files
 from olfgui.gui.panels.pen3.curves import MOST_RUNS, Curves, day_of, loaded
-from olfgui.gui.panels.pen3.queue import KINDS, typed_value
+from olfgui.gui.panels.pen3.queue import typed_value
 from olfgui.gui.panels.pen3.session import LEFT_DEMO, Session
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import dialogs
@@ -22,8 +22,9 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
-from olfgui.model.enose.importing import Imported, import_runs
-from olfgui.model.enose.storage import RUN, stored_runs, with_details, without_runs
+from olfgui.model.enose.importing import ImportedRuns, import_runs
+from olfgui.model.enose.runs import RUN_KINDS
+from olfgui.model.enose.storage import run_ids_in, stored_runs, with_details, without_runs
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
 from olfgui.report.enose import (
@@ -79,7 +80,7 @@ class RunsPage(Panel):
             self.controls.addWidget(widget)
         self.controls.addStretch()
 
-        self.table, self.curves = EditableTable(FIELDS, choices={"Kind": KINDS}), Curves()
+        self.table, self.curves = EditableTable(FIELDS, choices={"Kind": RUN_KINDS}), Curves()
         # Sharing the rows' selection, the header would ask about every selected cell as it paints.
         self.table.view.horizontalHeader().setSelectionModel(
             QItemSelectionModel(self.table.model, self)
@@ -143,13 +144,13 @@ class RunsPage(Panel):
         if folder := dialogs.ask_folder(self, "Import the runs in a folder"):
             self.open_file(folder)
 
-    def _on_imported(self, imported: Imported) -> None:
+    def _on_imported(self, imported: ImportedRuns) -> None:
         self._to_import.clear()
         left = bool(imported.records) and self.session.leave_demo()
         self.session.keep(imported.records)
-        self.session.judge(name for kind, name in imported.records if kind == RUN)
-        said = import_sentence(imported) + f"\n{LEFT_DEMO}" * left
-        self.imported.say(said, "warning" if imported.refusals else "note")
+        self.session.judge(run_ids_in(imported.records))
+        said = import_sentence(imported) + (f"\n{LEFT_DEMO}" if left else "")
+        self.imported.say(said, "warning" if imported.errors else "note")
 
     @Slot()
     def _follow_project(self) -> None:

@@ -7,17 +7,23 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from PySide6.QtWidgets import QApplication, QWidget
 
 from olfgui.gui.framework.tasks import Task, workers
-from olfgui.gui.panels.pen3.demo import without_demo
-from olfgui.gui.panels.pen3.learning import Judge
-from olfgui.gui.panels.pen3.setup import chosen_method, stored_setup, was_following, with_following
 from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.plan import Plan, stored_queue, waiting, with_new_sample
-from olfgui.model.enose.recorder import Recorder
-from olfgui.model.enose.sources import Source
-from olfgui.model.enose.sources.folder import WAITING
-from olfgui.model.enose.storage import Records, stored_runs, with_records
+from olfgui.model.enose.recording import ReadingSource, Recorder, RecordingPlan
+from olfgui.model.enose.sources import WAITING, source_for
+from olfgui.model.enose.storage import (
+    MEASURE_SETTINGS,
+    Records,
+    chosen_method,
+    pending_entries,
+    stored_runs,
+    was_following,
+    with_following,
+    with_new_sample,
+    without_demo_oils,
+)
+from olfgui.model.enose.verdicts import RunAssessor
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
 from olfgui.model.project import Project
@@ -49,7 +55,7 @@ class Session(QObject):
         self._folder: str | None = None
         """To be remembered as followed."""
         self._unjudged: list[str] = []
-        self._judge = Judge()
+        self._judge = RunAssessor()
         self._judging = Task(self, "", self._on_judged, self._on_not_judged)
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._collect)
@@ -64,7 +70,7 @@ class Session(QObject):
     def start(self) -> None:
         project = self._workspace.project
         try:
-            source = stored_setup(project).as_source(resumed=was_following(project))
+            source = source_for(MEASURE_SETTINGS.load(project), resumed=was_following(project))
             self._project_saver.with_logbook(partial(self._record, source))
         except InputError as error:
             workers().failed.emit(error)
@@ -77,7 +83,7 @@ class Session(QObject):
     def leave_demo(self) -> bool:
         """Whether there was a demo to leave."""
         before = self._workspace.project
-        project = without_demo(before)
+        project = without_demo_oils(before)
         if self._project_saver.file is None and self._workspace.untouched:
             self._workspace.reset(Project())
         else:
@@ -88,23 +94,23 @@ class Session(QObject):
         """In every step of the history, since undo must never take a measurement away."""
         if records:
             self._workspace.untouched = False
-            self._workspace.keep_result(lambda project: with_records(project, records))
+            self._workspace.keep_result(lambda project: project.with_records(records))
 
     def judge(self, run_ids: Iterable[str], *, asked: bool = False) -> None:
         """If the user `asked`, having no verdict to give is worth a message."""
         self._unjudged += run_ids
         self._asked = asked
         self._judging.start(
-            partial(self._judge.verdicts, self._workspace.project, list(self._unjudged))
+            partial(self._judge.verdict_records, self._workspace.project, list(self._unjudged))
         )
 
-    def _record(self, source: Source, logbook: Logbook) -> None:
+    def _record(self, source: ReadingSource, logbook: Logbook) -> None:
         if self.recorder:
             return
-        setup = stored_setup(self._workspace.project)
+        setup = MEASURE_SETTINGS.load(self._workspace.project)
         self.news = LEFT_DEMO if setup.source != "simulator" and self.leave_demo() else ""
         project = self._workspace.project
-        if setup.needs_queue and not waiting(stored_queue(project), stored_runs(project)):
+        if setup.needs_queue and not pending_entries(project):
             self._workspace.edit(project := with_new_sample(project), "adding a sample")
         self._folder, self._unqueued = setup.folder if setup.source == "folder" else None, 0
         if was_following(project):
@@ -113,7 +119,7 @@ class Session(QObject):
                 "names: check them under Runs."
             )
         self.recorder = Recorder(
-            source, Plan(project, chosen_method(project), setup.operator), logbook
+            source, RecordingPlan(project, chosen_method(project), setup.operator), logbook
         )
         self.last_run = ""
         self._timer.start()
@@ -154,7 +160,7 @@ class Session(QObject):
     def _count_unqueued(self, run_ids: set[str]) -> None:
         project = self._workspace.project
         runs = stored_runs(project)
-        if stored_setup(project).source == "folder" and waiting(stored_queue(project), runs):
+        if MEASURE_SETTINGS.load(project).source == "folder" and pending_entries(project):
             self._unqueued += sum(run.id in run_ids and not run.queued_as for run in runs)
             if self._unqueued:
                 self.news = (
@@ -191,7 +197,7 @@ class Session(QObject):
         project = self._workspace.project
         if self.recorder:
             self.recorder.plan.project = project
-            self.recorder.plan.operator = stored_setup(project).operator
+            self.recorder.plan.operator = MEASURE_SETTINGS.load(project).operator
         if self._workspace.history is not self._history:
             self._history, self.news, self._unjudged = self._workspace.history, "", []
             self._judging.cancel()

@@ -2,40 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from olfgui.model.enose.health import RunSummary, summary
-from olfgui.model.enose.runs import Method, Run, log_ratios
-from olfgui.model.enose.storage import load_run
-from olfgui.model.project import Project, Record
-from olfgui.model.project.project import READINGS
+from olfgui.model.enose.health import RunSummary, run_summary
+from olfgui.model.enose.runs import MeasurementMethod, Run, log_ratios
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.text import name_key
 
-KINDS = {"M": "peak", "F": "final value", "E": "early value", "A": "average"}
-PLAIN = 2
-"""The first kinds, which every model uses."""
-EARLY = 0.05
+FEATURE_KINDS = {"M": "peak", "F": "final value", "E": "early value", "A": "average"}
+BASIC_KINDS = 2
+"""Every model uses so many of the kinds: the peak and the final value."""
+EARLY_FRACTION = 0.05
 """The early value is the mean over this part of the run, from when the sensors begin to respond."""
-LONGEST_GAPS = 0.1
+MAX_GAP_FRACTION = 0.1
 # Keeps the noise of a sensor that hardly responds to the reference from becoming a large gain.
 RESPONSE_FLOOR = 0.02
-_measured: WeakKeyDictionary[Record, tuple[Floats, Floats]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class RunFeatures:
+    """What a model is given of one run."""
+
     run: RunSummary
     levels: Floats
     """Kinds × sensors, as logarithms of G/G0."""
-    clarity: Floats
+    signal_to_noise: Floats
     """Each sensor's range over its noise."""
 
     def of_sensors(self, sensors: Sequence[str]) -> tuple[Floats, Floats]:
-        """`levels` and `clarity` with the sensors in this order."""
+        """`levels` and `signal_to_noise` with the sensors in this order."""
         order = [self.run.sensors.index(sensor) for sensor in sensors]
-        return self.levels[:, order], self.clarity[order]
+        return self.levels[:, order], self.signal_to_noise[order]
 
 
 def peaks_and_finals(run: Run) -> dict[str, float]:
@@ -47,34 +45,28 @@ def peaks_and_finals(run: Run) -> dict[str, float]:
 
 
 def feature_name(sensor: int, kind: int) -> str:
-    return f"S{sensor + 1}{list(KINDS)[kind]}"
+    return f"S{sensor + 1}{list(FEATURE_KINDS)[kind]}"
 
 
-def features_of(run: Run) -> Features:
-    return Features(summary(run), *_measure(run))
+def features_of(run: Run) -> RunFeatures:
+    """A run's peak, final, early and average G/G0 for each sensor, as natural logarithms."""
+    return RunFeatures(run_summary(run), *levels_and_signal_to_noise(run))
 
 
-def stored_features(project: Project, run: RunSummary) -> Features:
-    """The readings are read from disk once."""
-    readings = project.records[READINGS, run.id]
-    if readings not in _measured:
-        _measured[readings] = _measure(load_run(project, run.id))
-    return Features(run, *_measured[readings])
-
-
-def _measure(run: Run) -> tuple[Floats, Floats]:
+def levels_and_signal_to_noise(run: Run) -> tuple[Floats, Floats]:
+    """`levels` and `signal_to_noise`."""
     logs, times = log_ratios(run.ratios), run.times
     overall = np.median(np.abs(logs - logs[0]), axis=1)
     onset = times[np.argmax(overall >= 0.1 * overall.max())]
-    early = (times >= onset) & (times <= onset + EARLY * (times[-1] - times[0]))
+    early = (times >= onset) & (times <= onset + EARLY_FRACTION * (times[-1] - times[0]))
     levels = np.stack(
         [log_ratios(run.peaks), logs[-1], logs[early].mean(axis=0), logs.mean(axis=0)]
     )
     if len(logs) < 3:
         return levels, np.zeros(len(run.sensors))
     # White noise of size 1 has second differences of 1.95 on average. The steep rise is left out.
-    bends = np.sort(np.abs(np.diff(logs, 2, axis=0)), axis=0)
-    noise = bends[: max(round(0.9 * len(bends)), 1)].mean(axis=0) / 1.61
+    second_differences = np.sort(np.abs(np.diff(logs, 2, axis=0)), axis=0)
+    noise = second_differences[: max(round(0.9 * len(second_differences)), 1)].mean(axis=0) / 1.61
     return levels, np.ptp(logs, axis=0) / np.maximum(noise, 1e-6)
 
 
@@ -83,10 +75,10 @@ def incompleteness(run: RunSummary) -> str:
     if run.state != "finished":
         return "the run was interrupted"
     lost = sum(end - start for start, end in run.gaps)
-    return "the run has long gaps" if lost > LONGEST_GAPS * run.method.measurement else ""
+    return "the run has long gaps" if lost > MAX_GAP_FRACTION * run.method.measurement else ""
 
 
-def method_difference(method: Method, other: Method) -> str:
+def method_difference(method: MeasurementMethod, other: MeasurementMethod) -> str:
     """The first setting in which `method` differs enough to change the curves, or nothing."""
     for name in ("measurement", "flush", "zero", "presampling", "flow"):
         own, others = getattr(method, name), getattr(other, name)
@@ -100,7 +92,7 @@ def is_reference_for(reference: RunSummary, run: RunSummary, name: str) -> bool:
     """Whether it is a sound run of the reference sample, made on the run's day and in its way."""
     return (
         reference.kind == "reference"
-        and reference.sample.casefold() == name.casefold()
+        and name_key(reference.sample) == name_key(name)
         and bool(
             reference.started and run.started and reference.started.date() == run.started.date()
         )
@@ -111,7 +103,7 @@ def is_reference_for(reference: RunSummary, run: RunSummary, name: str) -> bool:
     )
 
 
-def corrected(levels: Floats, today: Floats, usual: Floats) -> Floats:
+def correct_drift(levels: Floats, today: Floats, usual: Floats) -> Floats:
     """Scale each response by what brings today's reference back to its usual one.
 
     Drift changes a sensor's sensitivity, and so multiplies the change from the baseline: G/G0 − 1,

@@ -11,12 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from olfgui.model.enose.models.features import PLAIN
-from olfgui.model.enose.models.folds import sample_folds
-from olfgui.model.enose.models.linear import spread
-from olfgui.model.enose.models.replicates import FEWEST_FOR_A_NUMBER
-from olfgui.model.enose.models.study import Labels, Study
-from olfgui.model.enose.models.tuning import Recipe
+from olfgui.model.enose.models.features import BASIC_KINDS
+from olfgui.model.enose.models.fitting import EnoseHyperparameters, column_scales, sample_folds
+from olfgui.model.enose.models.study import MIN_SAMPLES_FOR_A_NUMBER, EnoseStudy, Labels
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
@@ -24,16 +21,17 @@ from olfgui.model.stats.pca import principal_components
 from olfgui.model.stats.penalized import tuned_elastic_net, tuned_ridge
 from olfgui.model.stats.scores import column_correlations
 from olfgui.model.stats.splits import Split
+from olfgui.model.text import cell_number
 
-OUTER, INNER, COMPONENTS = 5, 4, 4
+OUTER_FOLDS, INNER_FOLDS, COMPONENTS = 5, 4, 4
 ALPHAS = tuple(np.geomspace(1, 1e-3, 13).tolist())
 """For a target of unit spread."""
 L1_RATIOS = (0.1, 0.5, 0.9)
 COSTS = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
-FEWEST_IN_A_CLASS = 4
+MIN_SAMPLES_PER_CLASS = 4
 LAMPANTE_DEFECT = 3.5
 
-Fit = Callable[[Floats, Floats, list[Split]], tuple[Floats, float]]
+type Fit = Callable[[Floats, Floats, list[Split]], tuple[Floats, float]]
 """From standardized features, labels and inner folds to weights and an intercept."""
 
 
@@ -52,14 +50,16 @@ class PaperRow:
     """Folds × all features, per standard deviation. NaN where a fold did not use the feature."""
 
 
-def paper_pipeline(study: Study, labels: Labels, progress: Progress = silent) -> list[PaperRow]:
+def paper_pipeline(
+    study: EnoseStudy, labels: Labels, progress: Progress = silent
+) -> list[PaperRow]:
     """The rows of its Table 2 for a number, or of its Table 3 for two classes, and a baseline."""
-    _check(study)
-    everything = np.arange(len(study.y))
-    plan: list[tuple[str, Fit, Ints]]
+    _check_applicable(study)
+    everything = study.all_rows
+    models: list[tuple[str, Fit, Ints]]
     if study.target.classes:
-        sparse = _remembered(partial(_classifier, "sparse logistic"))
-        plan = [
+        sparse = _cached(partial(_classifier, "sparse logistic"))
+        models = [
             ("SVM on PCA", partial(_classifier, "svm"), everything),
             ("Logistic regression on PCA", partial(_classifier, "logistic"), everything),
             ("L1 logistic regression", sparse, everything),
@@ -74,26 +74,31 @@ def paper_pipeline(study: Study, labels: Labels, progress: Progress = silent) ->
     else:
         lasso = partial(_regression, (1.0,))
         two = partial(_reduced, lasso, lasso, 2)
-        plan = [
+        models = [
             ("Ridge", partial(_regression, ()), everything),
             ("Elastic net", partial(_regression, L1_RATIOS), everything),
             ("Lasso", lasso, everything),
             ("Lasso, 2 sensors", two, everything),
         ]
         edible = np.flatnonzero(~_lampante(study, labels))
-        if len(edible) < len(study.y) and len({*study.samples[edible]}) >= FEWEST_FOR_A_NUMBER:
-            plan.append(("Lasso, 2 sensors, without lampante oils", two, edible))
+        if len(edible) < len(study.y) and len({*study.samples[edible]}) >= MIN_SAMPLES_FOR_A_NUMBER:
+            models.append(("Lasso, 2 sensors, without lampante oils", two, edible))
     rows = []
-    for done, (name, fit, runs) in enumerate(plan):
-        rows.append(_row(study, name, fit, runs, partial(progress, done / len(plan), name)))
-    return [*rows, _row(study, "Baseline", partial(_trivial, study), everything, lambda: None)]
+    for done, (name, fit, runs) in enumerate(models):
+        rows.append(
+            _cross_validate(study, name, fit, runs, partial(progress, done / len(models), name))
+        )
+    return [
+        *rows,
+        _cross_validate(study, "Baseline", partial(_baseline, study), everything, lambda: None),
+    ]
 
 
-def paper_features(study: Study) -> Recipe:
-    return Recipe(tuple(range(len(study.sensors))))
+def paper_features(study: EnoseStudy) -> EnoseHyperparameters:
+    return EnoseHyperparameters(tuple(range(len(study.sensors))))
 
 
-def _check(study: Study) -> None:
+def _check_applicable(study: EnoseStudy) -> None:
     classes, name = study.target.classes, study.target.name
     if len(classes) > 2:
         raise InputError(
@@ -102,43 +107,41 @@ def _check(study: Study) -> None:
     fewest = min(
         (len({*study.samples[study.y == at]}) for at in range(len(classes))), default=len(study.y)
     )
-    if study.sample_count < 2 * FEWEST_IN_A_CLASS or fewest < FEWEST_IN_A_CLASS:
+    if study.sample_count < 2 * MIN_SAMPLES_PER_CLASS or fewest < MIN_SAMPLES_PER_CLASS:
         raise NotEnoughData(
-            f"Not enough data for the paper's folds: they take {2 * FEWEST_IN_A_CLASS} samples"
-            + (f", and {FEWEST_IN_A_CLASS} in each class." if classes else ".")
+            f"Not enough data for the paper's folds: they take {2 * MIN_SAMPLES_PER_CLASS} samples"
+            + (f", and {MIN_SAMPLES_PER_CLASS} in each class." if classes else ".")
         )
 
 
-def _lampante(study: Study, labels: Labels) -> Bools:
+def _lampante(study: EnoseStudy, labels: Labels) -> Bools:
     """By the EU's rule: no fruitiness, or a defect above 3.5."""
-    from olfgui.model.data.reading.cells import as_number
-
     defects = next((labels[name] for name in labels if "defe" in name.casefold()), None)
     if defects is None or "frui" not in study.target.name.casefold():
         return np.zeros(len(study.y), dtype=bool)
-    intensities = np.array([as_number(defects.get(run.id, "")) for run in study.runs])
+    intensities = np.array([cell_number(defects.get(run.id, "")) for run in study.runs])
     return (study.y == 0) | (intensities > LAMPANTE_DEFECT)
 
 
-def _row(
-    study: Study, name: str, fit: Fit, runs: Ints, checkpoint: Callable[[], object]
+def _cross_validate(
+    study: EnoseStudy, name: str, fit: Fit, runs: Ints, checkpoint: Callable[[], object]
 ) -> PaperRow:
     ratios = np.exp(paper_features(study).features(study.levels))
     y, seed = study.y, study.settings.seed
-    figures, all_weights = [], []
-    for fold in sample_folds(study.samples[runs], y[runs], seed, OUTER):
+    scores, all_weights = [], []
+    for fold in sample_folds(study.samples[runs], y[runs], seed, OUTER_FOLDS):
         checkpoint()
         train, test = runs[fold.train], runs[fold.test]
-        used = (PLAIN * study.good_sensors(train)[:, None] + np.arange(PLAIN)).ravel()
+        used = (BASIC_KINDS * study.good_sensors(train)[:, None] + np.arange(BASIC_KINDS)).ravel()
         x = _standardized(ratios[:, used], train)
-        inner = sample_folds(study.samples[train], y[train], seed, INNER)
+        inner = sample_folds(study.samples[train], y[train], seed, INNER_FOLDS)
         weights, intercept = fit(x[train], y[train], inner)
-        given = x @ np.nan_to_num(weights) + intercept
-        errors = np.abs((given > 0 if study.target.classes else given) - y)
-        figures.append([f(errors[part]) for f in (np.mean, np.max) for part in (train, test)])
+        predicted = x @ np.nan_to_num(weights) + intercept
+        errors = np.abs((predicted > 0 if study.target.classes else predicted) - y)
+        scores.append([f(errors[part]) for f in (np.mean, np.max) for part in (train, test)])
         all_weights.append(np.full(ratios.shape[1], np.nan))
         all_weights[-1][used] = weights
-    training, testing, *largest = np.mean(figures, axis=0).tolist()
+    training, testing, *largest = np.mean(scores, axis=0).tolist()
     if study.target.classes:
         training, testing = 1 - training, 1 - testing
     return PaperRow(name, training, testing, largest[0], largest[1], np.array(all_weights))
@@ -146,22 +149,22 @@ def _row(
 
 def _standardized(x: Floats, rows: Ints) -> Floats:
     centered = x - x[rows].mean(axis=0)
-    return centered / spread(centered[rows])
+    return centered / column_scales(centered[rows])
 
 
-def _remembered(fit: Fit) -> Fit:
+def _cached(fit: Fit) -> Fit:
     """The reduced models start from the full one's fit in the same fold."""
     fits: dict[bytes, tuple[Floats, float]] = {}
 
-    def once(x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:
+    def cached_fit(x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:
         if (key := x.tobytes()) not in fits:
             fits[key] = fit(x, y, folds)
         return fits[key]
 
-    return once
+    return cached_fit
 
 
-def _trivial(study: Study, x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:
+def _baseline(study: EnoseStudy, x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:
     commonest = 1.0 if study.y.mean() > 0.5 else -1.0
     return np.full(x.shape[1], np.nan), commonest if study.target.classes else float(y.mean())
 
@@ -178,14 +181,16 @@ def _regression(
 
 
 def _reduced(
-    chooser: Fit, fit: Fit, sensors: int, x: Floats, y: Floats, folds: list[Split]
+    selector: Fit, fit: Fit, sensors: int, x: Floats, y: Floats, folds: list[Split]
 ) -> tuple[Floats, float]:
     """Fit again with one feature from each of the sensors that weigh most in a sparse model."""
     # Among weights of zero, the correlation with the label decides.
-    merits = np.abs(chooser(x, y, folds)[0]) + 1e-9 * np.abs(column_correlations(x, y[:, None]))
-    merits = merits.reshape(-1, PLAIN)
-    best = np.sort(np.argsort(-merits.sum(axis=1), kind="stable")[:sensors])
-    chosen = PLAIN * best + merits[best].argmax(axis=1)
+    importances = np.abs(selector(x, y, folds)[0]) + 1e-9 * np.abs(
+        column_correlations(x, y[:, None])
+    )
+    importances = importances.reshape(-1, BASIC_KINDS)
+    best = np.sort(np.argsort(-importances.sum(axis=1), kind="stable")[:sensors])
+    chosen = BASIC_KINDS * best + importances[best].argmax(axis=1)
     weights = np.full(x.shape[1], np.nan)
     weights[chosen], intercept = fit(x[:, chosen], y, folds)
     return weights, intercept
@@ -212,7 +217,7 @@ def _classifier(kind: str, x: Floats, y: Floats, folds: list[Split]) -> tuple[Fl
 
     def path(rows: Ints, costs: tuple[float, ...]) -> tuple[Floats, Floats]:
         center = x[rows].mean(axis=0)
-        basis = np.diag(1 / spread(x[rows] - center))
+        basis = np.diag(1 / column_scales(x[rows] - center))
         if not kind.startswith("sparse"):
             basis = basis @ principal_components((x[rows] - center) @ basis, COMPONENTS).loadings
         fits = [estimator(kind, cost).fit((x[rows] - center) @ basis, y[rows]) for cost in costs]

@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from olfgui.model.enose.models import paper
-from olfgui.model.enose.models.folds import sample_folds
+from olfgui.model.enose.models.fitting import sample_folds
 
 KINDS = {"SVM on PCA": "svm", "Logistic regression on PCA": "logistic", "L1 SVM": "sparse svm"}
 
@@ -24,7 +24,8 @@ def searched(name, x, y, inner):
     elif name == "Elastic net":
         last, grid = ElasticNet(max_iter=20_000), {"alpha": alphas, "l1_ratio": paper.L1_RATIOS}
     else:
-        steps += [("pca", PCA(paper.COMPONENTS))] * name.endswith("PCA")
+        if name.endswith("PCA"):
+            steps.append(("pca", PCA(paper.COMPONENTS)))
         last = paper.estimator(KINDS.get(name, "sparse logistic"), 1.0)
         grid = {"C": paper.COSTS} if "SVM" in name else {"alpha": 1 / np.array(paper.COSTS)}
         scoring = "accuracy"
@@ -40,10 +41,10 @@ def peer_scores(study, names):
     A reduced model takes its features from the last full one before it.
     """
     y, errors = study.y, {name: [] for name in names}
-    for fold in sample_folds(study.samples, y, 0, paper.OUTER):
+    for fold in sample_folds(study.samples, y, 0, paper.OUTER_FOLDS):
         x = np.exp(study.levels[:, :2, study.good_sensors(fold.train)])
         x = x.transpose(0, 2, 1).reshape(len(y), -1)
-        inner = sample_folds(study.samples[fold.train], y[fold.train], 0, paper.INNER)
+        inner = sample_folds(study.samples[fold.train], y[fold.train], 0, paper.INNER_FOLDS)
         full = None
         for name in names:
             model, _, size = name.partition(", ")

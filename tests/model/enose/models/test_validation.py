@@ -9,16 +9,19 @@ from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from olfgui.model.enose.models import Settings, evaluate, features_of, linear, study_of
-from olfgui.model.enose.models.folds import day_folds, sample_folds
-from olfgui.model.enose.models.targets import read_target
-from olfgui.model.enose.models.tuning import tuned
-from olfgui.model.enose.models.validation import rising_scores
-from olfgui.model.enose.models.views import lda_map
+from olfgui.model.enose.models import Settings, evaluate, features_of, fitting, study_of
+from olfgui.model.enose.models.fitting import day_folds, sample_folds, tune_hyperparameters
+from olfgui.model.enose.models.study import read_target
+from olfgui.model.enose.models.validation import accuracy_or_r2, lda_map
 from olfgui.model.enose.simulation import POOR_SENSOR, SEASON_START, simulated_run
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.report import enose_models as sentences
-from olfgui.report.enose_model_tables import labels_table
+from olfgui.report.enose_models import (
+    SIMULATED,
+    labels_table,
+    model_details,
+    model_headline,
+    model_warnings,
+)
 from tests.model.enose.models.oils import evaluation, labelled, season
 
 
@@ -28,12 +31,12 @@ def test_ridge_and_discriminant_analysis_agree_with_scikit_learn():
     x = (rng.normal(size=(90, 5)) + classes[:, None] * [1, 0, -1, 0, 0.5]) * [1, 10, 0.1, 1, 3] + 7
     y = x @ rng.normal(size=5) + rng.normal(size=90)
     for scores, penalty in zip(
-        linear.fit_path(x, y, 0).scores(x), linear.RIDGE_PENALTIES, strict=True
+        fitting.fit_path(x, y, 0).scores(x), fitting.RIDGE_PENALTIES, strict=True
     ):
         oracle = make_pipeline(StandardScaler(), Ridge(90 * penalty)).fit(x, y)
         np.testing.assert_allclose(scores[:, 0], oracle.predict(x))
     oracle = LinearDiscriminantAnalysis(solver="lsqr").fit(x, classes)
-    ours = linear.probabilities(linear.fit_path(x, classes, 3).at(-1).scores(x))
+    ours = fitting.probabilities(fitting.fit_path(x, classes, 3).at(-1).scores(x))
     np.testing.assert_allclose(ours, oracle.predict_proba(x), atol=1e-3)
 
 
@@ -52,15 +55,15 @@ def test_the_simulated_oils_are_learned_without_the_poor_sensor():
     fruity, defect = evaluation("fruity"), evaluation("defect")
     assert fruity.expected.value < 0.45 < 0.8 < fruity.expected.baseline
     assert defect.expected.value > 0.85 and defect.study.target.classes == ("no", "yes")
-    assert sentences.poor_sensors(fruity.study) == [POOR_SENSOR]
-    assert not fruity.goes_with_day and fruity.across_days.score.beats_baseline
-    assert sentences.warnings(fruity) == [sentences.SIMULATED]
+    assert fruity.study.dropped_sensors == [POOR_SENSOR]
+    assert not fruity.confounded_with_day and fruity.across_days.score.beats_baseline
+    assert model_warnings(fruity) == [SIMULATED]
 
 
 def test_the_poor_sensor_is_found_wherever_it_is():
     runs, _, labels = season()
     turned = [features_of(replace(run, ratios=np.roll(run.ratios, 3, axis=1))) for run in runs]
-    assert sentences.poor_sensors(study_of(turned, labels, Settings("fruity"))) == ["W1W"]
+    assert study_of(turned, labels, Settings("fruity")).dropped_sensors == ["W1W"]
 
 
 def test_a_label_that_only_replicates_share_cannot_be_told():
@@ -74,7 +77,7 @@ def test_a_label_that_only_replicates_share_cannot_be_told():
     )
     result = evaluate(labelled(measured, lambda run: random.get(run.sample, "")))
     assert result.study.sample_count == 24 and not result.expected.beats_baseline
-    assert "no better than guessing" in sentences.headline(result)
+    assert "no better than guessing" in model_headline(result)
 
 
 def test_a_test_runs_label_has_no_part_in_its_answer():
@@ -83,7 +86,7 @@ def test_a_test_runs_label_has_no_part_in_its_answer():
     y, levels = study.y.copy(), study.levels.copy()
     y[fold.test], levels[fold.test] = 1000, 5
     spoiled = replace(study, y=y, levels=levels)
-    again = tuned(spoiled, fold.train).fitted(spoiled, fold.train)
+    again = tune_hyperparameters(spoiled, fold.train).fitted(spoiled, fold.train)
     np.testing.assert_array_equal(again.weights, result.across_samples.models[0].weights)
 
 
@@ -102,17 +105,17 @@ def test_a_label_that_goes_with_the_day_is_said_first(label):
         measured, lambda run: label((run.started - SEASON_START).days // 7), drift_correction=False
     )
     result = evaluate(study)
-    assert result.goes_with_day and result.expected is result.across_days.score
+    assert result.confounded_with_day and result.expected is result.across_days.score
     assert result.across_samples.score.beats_baseline and not result.expected.beats_baseline
-    for text in (sentences.headline(result), sentences.warnings(result)[0]):
+    for text in (model_headline(result), model_warnings(result)[0]):
         assert text.startswith('"y" goes with the day')
 
 
 def test_with_one_day_per_class_there_is_no_score():
     _, measured, _ = season(oils=12, days=2)
     result = evaluate(labelled(measured, lambda run: run.started.strftime("%d %b")))
-    assert result.goes_with_day and result.expected is None
-    assert "%" not in sentences.headline(result) + sentences.details(result)
+    assert result.confounded_with_day and result.expected is None
+    assert "%" not in model_headline(result) + model_details(result)
 
 
 def test_references_correct_a_strong_drift():
@@ -123,13 +126,13 @@ def test_references_correct_a_strong_drift():
 
 
 def test_more_curve_features_are_used_only_where_they_help():
-    assert np.mean([r.kinds > 2 for r in evaluation("fruity").across_samples.recipes]) < 0.5
+    assert np.mean([r.kinds > 2 for r in evaluation("fruity").across_samples.fold_params]) < 0.5
     runs = [simulated_run(f"S{n}") for n in range(30)]
     slow = {run.id for run in runs[::2]}
     for run in runs[::2]:
         run.ratios[:12] **= 0.5
     result = evaluate(labelled(list(map(features_of, runs)), lambda run: run.id in slow))
-    assert all(recipe.kinds > 2 for recipe in result.across_samples.recipes)
+    assert all(params.kinds > 2 for params in result.across_samples.fold_params)
     assert result.expected.value > 0.9
     parted = lda_map(evaluation("defect").study).points[:, 0]
     assert abs(np.corrcoef(parted, evaluation("defect").study.y)[0, 1]) > 0.8
@@ -216,7 +219,9 @@ def test_different_samples_are_not_taken_for_replicates(drift):
 def test_a_number_is_scored_as_scikit_learn_does():
     result = evaluation("fruity")
     truth, score = result.study.y[result.expected.rows], result.expected
-    assert rising_scores(result.study, score)[0] == pytest.approx(r2_score(truth, score.answers))
+    assert accuracy_or_r2(result.study, score)[0] == pytest.approx(
+        r2_score(truth, score.predictions)
+    )
 
 
 def test_a_day_test_of_one_class_names_it_and_gives_no_baseline():
@@ -224,7 +229,7 @@ def test_a_day_test_of_one_class_names_it_and_gives_no_baseline():
     result = evaluate(
         labelled(measured, lambda run: "AABC"[(run.started - SEASON_START).days // 7])
     )
-    said = sentences.details(result)
+    said = model_details(result)
     assert "They are all of y A." in said and "100%" not in said
 
 

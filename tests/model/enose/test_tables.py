@@ -3,7 +3,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from olfgui.model.enose.curve_tables import read_curves
+from olfgui.model.enose.tables import read_curves
 from olfgui.model.errors import InputError
 
 TIMES = np.arange(60) / 2

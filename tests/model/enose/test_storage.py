@@ -1,3 +1,4 @@
+import platform
 import shutil
 import tracemalloc
 from dataclasses import fields, replace
@@ -5,11 +6,21 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from olfgui.model.enose.health import run_warnings, sensor_faults, summary
-from olfgui.model.enose.run_log import RunLog, recovered
-from olfgui.model.enose.runs import Method, RunInfo
-from olfgui.model.enose.storage import load_run, stored_runs, with_details, with_runs, without_runs
-from olfgui.model.enose.thinning import MOST_READINGS, thinned
+from olfgui.model.enose.health import run_summary, run_warnings, sensor_faults
+from olfgui.model.enose.runs import MAX_DRAWN_READINGS, MeasurementMethod, RunInfo, downsampled
+from olfgui.model.enose.storage import (
+    MEASURE_SETTINGS,
+    MeasureSettings,
+    RunLog,
+    load_run,
+    recover_runs,
+    stored_runs,
+    was_following,
+    with_details,
+    with_following,
+    with_runs,
+    without_runs,
+)
 from olfgui.model.project import Project, ProjectFile
 from tests.noses import oil
 
@@ -32,7 +43,7 @@ def test_a_run_reopens_as_it_was(tmp_path):
 
 
 def test_readings_stay_out_of_memory_and_outlive_their_deletion_from_the_file(tmp_path):
-    fast = Method(interval=0.01)
+    fast = MeasurementMethod(interval=0.01)
     project = with_runs(Project(), (oil(n, method=fast) for n in range(8)))
     ProjectFile.create(tmp_path / "p.olfgui", project).close()
     tracemalloc.start()
@@ -65,7 +76,7 @@ def test_a_log_torn_anywhere_gives_only_true_readings(tmp_path):
         content, seen = path.read_bytes(), set()
         for length in [*range(0, len(content), 173), len(content)]:
             path.write_bytes(content[:length] + bytes(30))
-            for found in stored_runs(project := recovered(file)):
+            for found in stored_runs(project := recover_runs(file)):
                 assert np.array_equal(load_run(project, run.id).ratios, run.ratios[: found.count])
                 seen.add((found.count, found.state))
         assert seen == {*((count, "interrupted") for count in (40, 80, 120)), (120, "finished")}
@@ -79,14 +90,14 @@ def test_the_log_follows_save_as_but_not_that_of_a_reader(tmp_path):
     log = RunLog(old.logbook)
     log.write(first(run, 10))
     reader = ProjectFile.open(old.path)
-    reader.save_as(tmp_path / "copy.olfgui", recovered(reader)).close()
+    reader.save_as(tmp_path / "copy.olfgui", recover_runs(reader)).close()
     new = old.save_as(tmp_path / "new.olfgui", Project())
     old.discard()
     log.write(first(run, 20))
     new.close()
     for name, count in {"copy": 10, "new": 20}.items():
         with ProjectFile.open(tmp_path / f"{name}.olfgui") as file:
-            assert [run.count for run in stored_runs(recovered(file))] == [count]
+            assert [run.count for run in stored_runs(recover_runs(file))] == [count]
 
 
 @pytest.mark.parametrize("fault", ["flat", "noisy", "saturated"])
@@ -107,7 +118,7 @@ def test_baselines_and_drift_are_judged_against_other_runs():
     dirty.ratios[30:, 1] *= 1.3
     unflushed = replace(oil(4), baselines=tuple(value / 3 for value in oil(4).baselines))
     runs = [oil(0, kind="blank"), oil(1, fault="not recovered"), oil(2, kind="blank")]
-    said = run_warnings([summary(run) for run in (*runs, dirty, unflushed)])
+    said = run_warnings([run_summary(run) for run in (*runs, dirty, unflushed)])
     clean, unrecovered, second, drifted, jumped = map(" ".join, said.values())
     assert clean == second == ""
     assert "had not recovered" in unrecovered and "far from the last run's" in jumped
@@ -115,10 +126,10 @@ def test_baselines_and_drift_are_judged_against_other_runs():
 
 
 def test_thinning_keeps_spikes_and_breaks_the_line_at_gaps():
-    run = replace(oil(1, method=Method(interval=0.01)), gaps=((50.0, 50.01),))
+    run = replace(oil(1, method=MeasurementMethod(interval=0.01)), gaps=((50.0, 50.01),))
     run.ratios[7777, 3] = 9
-    drawn = thinned(run)
-    assert len(drawn.times) <= MOST_READINGS + 1 and np.all(np.diff(drawn.times) >= 0)
+    drawn = downsampled(run)
+    assert len(drawn.times) <= MAX_DRAWN_READINGS + 1 and np.all(np.diff(drawn.times) >= 0)
     assert np.array_equal(drawn.peaks, run.peaks) and np.isnan(drawn.ratios).sum() == 10
 
 
@@ -135,7 +146,7 @@ def crashed(tmp_path):
 
 def counts_on_opening(path):
     with ProjectFile.open(path) as file:
-        file.save(recovered(file))
+        file.save(recover_runs(file))
         return [run.count for run in stored_runs(file.project)]
 
 
@@ -163,3 +174,12 @@ def test_scatter_is_no_fault_in_a_sensor_that_responds_a_hundred_times_as_much()
     run.ratios[:, 1] = run.ratios[:, 1] ** 2.5 * scatter
     run.ratios[:, 9] *= scatter
     assert sensor_faults(run) == {"W3S": "noisy"}
+
+
+def test_another_computer_does_not_resume(monkeypatch):
+    project = with_following(
+        MEASURE_SETTINGS.with_value(Project(), MeasureSettings("folder", folder="nose")), "nose"
+    )
+    assert was_following(project)
+    monkeypatch.setattr(platform, "node", lambda: "a colleague's")
+    assert not was_following(project)

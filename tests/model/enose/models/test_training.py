@@ -5,18 +5,11 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from olfgui.model.enose.models import (
-    evaluate,
-    features_of,
-    train,
-    verdict,
-    verdicts,
-    with_demo_oils,
-    with_model,
-)
-from olfgui.model.enose.models.keeping import stored_labels
-from olfgui.model.enose.runs import Method
+from olfgui.model.enose.models import evaluate, features_of, train, verdict
+from olfgui.model.enose.runs import MeasurementMethod
 from olfgui.model.enose.simulation import SEASON_START, oil_named, simulated_run
+from olfgui.model.enose.storage import load_labels, with_demo_oils, with_model
+from olfgui.model.enose.verdicts import run_verdicts
 from olfgui.model.project import Project, ProjectFile
 from tests.model.enose.models.oils import labelled, model, season
 
@@ -45,7 +38,7 @@ def test_intervals_and_probabilities_hold_for_new_oils_on_new_days():
 def test_saved_models_give_the_same_verdicts_after_reopening(tmp_path):
     project = with_model(with_model(with_demo_oils(Project()), model("defect")), model("fruity"))
     run = simulated_run("Oil 77", started=LATER)
-    before = verdicts(project, run)
+    before = run_verdicts(project, run)
     assert re.fullmatch(
         r"fruity \d\.\d ± 0\.\d, (no )?defect \(\d\d%\)", ", ".join(map(str, before))
     )
@@ -53,9 +46,9 @@ def test_saved_models_give_the_same_verdicts_after_reopening(tmp_path):
     with ProjectFile.create(tmp_path / "oils.olfgui", project):
         pass
     with ProjectFile.open(tmp_path / "oils.olfgui") as file:
-        assert verdicts(file.project, run) == before
-        assert stored_labels(file.project) == season()[2]
-    assert verdicts(project, simulated_run("Air", "blank")) == []
+        assert run_verdicts(file.project, run) == before
+        assert load_labels(file.project) == season()[2]
+    assert run_verdicts(project, simulated_run("Air", "blank")) == []
 
 
 def other_smell():
@@ -69,8 +62,14 @@ def other_smell():
         (simulated_run("Oil 77", fault="flat"), "W1S is flat"),
         (simulated_run("Oil 77", fault="noisy"), "W1S is noisy"),
         (simulated_run("Oil 77", fault="saturated"), "W1S is saturated"),
-        (simulated_run("Oil 77", method=Method(measurement=60)), "measurement time of 60 s"),
-        (simulated_run("Oil 77", method=Method(flush=40)), "flush time of 40 s instead of 120 s"),
+        (
+            simulated_run("Oil 77", method=MeasurementMethod(measurement=60)),
+            "measurement time of 60 s",
+        ),
+        (
+            simulated_run("Oil 77", method=MeasurementMethod(flush=40)),
+            "flush time of 40 s instead of 120 s",
+        ),
         (replace(simulated_run("Oil 77"), state="interrupted"), "interrupted"),
         (replace(simulated_run("Oil 77"), gaps=((5.0, 60.0),)), "gaps"),
         (replace(simulated_run("Oil 77"), simulated=False), "simulated runs, and this one is real"),
