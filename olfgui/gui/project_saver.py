@@ -11,7 +11,7 @@ from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.text import tooltip
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.run_log import recovered
+from olfgui.model.enose.storage import recover_runs
 from olfgui.model.errors import InputError
 from olfgui.model.project import SUFFIX, Project, ProjectFile, create_unnamed, is_unnamed
 from olfgui.model.project.logbook import Logbook
@@ -220,4 +220,4 @@ class ProjectSaver(QObject):
 
 def _open(path: Path) -> tuple[ProjectFile, Project]:
     file = ProjectFile.open(path)
-    return file, recovered(file)
+    return file, recover_runs(file)

@@ -185,6 +185,6 @@ class MainWindow(QMainWindow):
 
 def _demo_oils(_progress: Progress) -> Project:
     time.sleep(FIRST_PICTURE_SECONDS)
-    from olfgui.model.enose.models import with_demo_oils
+    from olfgui.model.enose.storage import with_demo_oils
 
     return with_demo_oils(Project())
