@@ -15,15 +15,11 @@ from olfgui.cli.text import aligned
 from olfgui.model.enose.health import fault_warnings, run_warnings, sensor_faults
 from olfgui.model.enose.importing import read_runs
 from olfgui.model.enose.models import Settings, evaluate, features_of, study_of
+from olfgui.model.enose.models.diagnostics import search_sensors
 from olfgui.model.enose.models.features import RunFeatures
 from olfgui.model.enose.models.paper import paper_pipeline
 from olfgui.model.enose.models.study import EnoseStudy, Labels
-from olfgui.model.enose.models.validation import (
-    EnoseEvaluation,
-    EnoseScore,
-    accuracy_or_r2,
-    search_sensors,
-)
+from olfgui.model.enose.models.validation import EnoseEvaluation, EnoseScore, accuracy_or_r2
 from olfgui.model.enose.recording import ReadingSource, Recorder, RecordingPlan
 from olfgui.model.enose.runs import MAX_PHASE_SECONDS, MeasurementMethod, Run
 from olfgui.model.enose.sources import FolderSource, SimulatorSource

@@ -44,9 +44,7 @@ class RecordingPlan:
     def latest(self) -> Project:
         """With the runs that are still on their way to the project."""
         project = self.project
-        self._unsaved = {
-            key: record for key, record in self._unsaved.items() if key not in project.records
-        }
+        self._unsaved = {k: new for k, new in self._unsaved.items() if k not in project.records}
         return project.with_records(self._unsaved)
 
     @property
@@ -186,9 +184,8 @@ class Recorder:
             self._end_run(unfinished)
 
     def _write_log(self, run: Run, *, at_once: bool) -> None:
-        if self.failure or not (
-            at_once or self._updated_at - self._written_at > SECONDS_BETWEEN_WRITES
-        ):
+        due = at_once or self._updated_at - self._written_at > SECONDS_BETWEEN_WRITES
+        if self.failure or not due:
             return
         self._written_at = self._updated_at
         try:

@@ -183,9 +183,8 @@ class _FolderPoller:
         self._first_poll = False
         now, ready = time.monotonic(), list[tuple[NosBlock, bool]]()
         for path, file in list(self._pending.items()):
-            if file.complete and (
-                last or file.preexisting or now - file.changed_at >= self._folder.settle
-            ):
+            settled = now - file.changed_at >= self._folder.settle
+            if file.complete and (last or file.preexisting or settled):
                 self._imported[path] = self._pending.pop(path).signature
                 ready += [(block, file.preexisting) for block in file.blocks]
         if ready:

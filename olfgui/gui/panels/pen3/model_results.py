@@ -15,10 +15,7 @@ from olfgui.gui.widgets.heat_map import HeatMap, Scale
 from olfgui.gui.widgets.plot import Key, Plot
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label
-from olfgui.model.enose.models.paper import paper_features, paper_pipeline
-from olfgui.model.enose.models.study import EnoseStudy
-from olfgui.model.enose.models.validation import (
-    EnoseScore,
+from olfgui.model.enose.models.diagnostics import (
     RunMap,
     SensorSearch,
     fold_weights,
@@ -27,6 +24,9 @@ from olfgui.model.enose.models.validation import (
     pca_map,
     search_sensors,
 )
+from olfgui.model.enose.models.paper import paper_features, paper_pipeline
+from olfgui.model.enose.models.study import EnoseStudy
+from olfgui.model.enose.models.validation import EnoseScore
 from olfgui.model.enose.verdicts import TrainingResult
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.enose_models import (

@@ -151,10 +151,9 @@ def clearly_lower(
     gains = np.bincount(codes, others - losses) / np.bincount(codes)
     if len(gains) < 2:
         return False
-    standard_errors += (standard_errors**3 + standard_errors) / (
-        4 * (len(gains) - 1)
-    )  # Nearly Student's t.
-    return bool(gains.mean() > standard_errors * gains.std(ddof=1) / np.sqrt(len(gains)))
+    # Nearly Student's t.
+    critical = standard_errors + (standard_errors**3 + standard_errors) / (4 * (len(gains) - 1))
+    return bool(gains.mean() > critical * gains.std(ddof=1) / np.sqrt(len(gains)))
 
 
 @dataclass(frozen=True)

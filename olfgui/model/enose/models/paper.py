@@ -4,7 +4,7 @@ Unlike there, the features of the reduced models are chosen inside each fold, an
 of a sample stay together.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -196,38 +196,47 @@ def _reduced(
     return weights, intercept
 
 
-def estimator(kind: str, cost: float) -> Any:
+def estimator(kind: str) -> Any:
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import SVC, LinearSVC
 
     if kind == "svm":
-        return SVC(C=cost, kernel="linear")
-    if kind == "logistic":
-        return LogisticRegression(alpha=1 / cost, solver="newton-cholesky")
+        return SVC(kernel="linear")
     if kind == "sparse svm":
         # This solver penalizes the intercept too, but hardly so when it is scaled up.
-        return LinearSVC(
-            penalty="l1", C=cost, intercept_scaling=10.0, random_state=0, max_iter=10_000
-        )
-    return LogisticRegression(alpha=1 / cost, l1_ratio=1.0, solver="newton-cd-gram")
+        return LinearSVC(penalty="l1", intercept_scaling=10.0, random_state=0, max_iter=10_000)
+    if kind == "logistic":
+        return LogisticRegression(solver="newton-cholesky", warm_start=True)
+    return LogisticRegression(l1_ratio=1.0, solver="newton-cd-gram", warm_start=True)
 
 
 def _classifier(kind: str, x: Floats, y: Floats, folds: list[Split]) -> tuple[Floats, float]:
+    """At the lowest cost that has the best accuracy in the inner folds."""
     from sklearn import config_context
 
-    def path(rows: Ints, costs: tuple[float, ...]) -> tuple[Floats, Floats]:
-        center = x[rows].mean(axis=0)
-        basis = np.diag(1 / column_scales(x[rows] - center))
-        if not kind.startswith("sparse"):
-            basis = basis @ principal_components((x[rows] - center) @ basis, COMPONENTS).loadings
-        fits = [estimator(kind, cost).fit((x[rows] - center) @ basis, y[rows]) for cost in costs]
-        weights = basis @ np.array([fit.coef_[0] for fit in fits]).T
-        return weights, np.array([fit.intercept_[0] for fit in fits]) - center @ weights
-
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        right = np.zeros(len(COSTS))
-        for fold in folds:
-            weights, intercepts = path(fold.train, COSTS)
-            right += ((x[fold.test] @ weights + intercepts > 0) == y[fold.test, None]).mean(axis=0)
-        weights, intercepts = path(np.arange(len(y)), (COSTS[right.round(9).argmax()],))
-    return weights[:, 0], float(intercepts[0])
+        paths = [_classifier_path(kind, x[fold.train], y[fold.train], COSTS) for fold in folds]
+        accuracies = []
+        for fits in zip(*paths, strict=True):
+            right = [
+                np.mean((x[fold.test] @ weights + intercept > 0) == y[fold.test])
+                for fold, (weights, intercept) in zip(folds, fits, strict=True)
+            ]
+            accuracies.append(round(np.mean(right), 9))
+            if accuracies[-1] == 1:  # No higher cost can win.
+                break
+        return next(_classifier_path(kind, x, y, [COSTS[np.argmax(accuracies)]]))
+
+
+def _classifier_path(
+    kind: str, x: Floats, y: Floats, costs: Sequence[float]
+) -> Iterator[tuple[Floats, float]]:
+    """For each cost, the weights and the intercept for `x` as it is."""
+    center, model = x.mean(axis=0), estimator(kind)
+    basis = np.diag(1 / column_scales(x - center))
+    if not kind.startswith("sparse"):
+        basis = basis @ principal_components((x - center) @ basis, COMPONENTS).loadings
+    for cost in costs:
+        model.set_params(**{"C": cost} if kind.endswith("svm") else {"alpha": 1 / cost})
+        weights = basis @ model.fit((x - center) @ basis, y).coef_[0]
+        yield weights, float(model.intercept_[0] - center @ weights)

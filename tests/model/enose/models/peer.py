@@ -26,7 +26,7 @@ def searched(name, x, y, inner):
     else:
         if name.endswith("PCA"):
             steps.append(("pca", PCA(paper.COMPONENTS)))
-        last = paper.estimator(KINDS.get(name, "sparse logistic"), 1.0)
+        last = paper.estimator(KINDS.get(name, "sparse logistic"))
         grid = {"C": paper.COSTS} if "SVM" in name else {"alpha": 1 / np.array(paper.COSTS)}
         scoring = "accuracy"
     grid = {f"model__{key}": values for key, values in grid.items()}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from olfgui.model.enose.models import Settings, study_of
+from olfgui.model.enose.models.diagnostics import search_sensors
 from olfgui.model.enose.models.paper import paper_features, paper_pipeline
-from olfgui.model.enose.models.validation import search_sensors
 from olfgui.model.enose.simulation import DEFECT_SENSOR, FRUITY_SENSOR
 from olfgui.model.errors import InputError
 from tests.model.enose.models.oils import evaluation, labelled, season

@@ -10,9 +10,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from olfgui.model.enose.models import Settings, evaluate, features_of, fitting, study_of
+from olfgui.model.enose.models.diagnostics import lda_map
 from olfgui.model.enose.models.fitting import day_folds, sample_folds, tune_hyperparameters
 from olfgui.model.enose.models.study import read_target
-from olfgui.model.enose.models.validation import accuracy_or_r2, lda_map
+from olfgui.model.enose.models.validation import accuracy_or_r2
 from olfgui.model.enose.simulation import POOR_SENSOR, SEASON_START, simulated_run
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.report.enose_models import (
