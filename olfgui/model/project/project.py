@@ -59,8 +59,9 @@ class Project:
     def __post_init__(self) -> None:
         if self.current is not None and self.current not in self.datasets:
             raise KeyError(self.current)
-        object.__setattr__(self, "datasets", MappingProxyType(dict(self.datasets)))
-        object.__setattr__(self, "records", MappingProxyType(dict(self.records)))
+        for name in ("datasets", "records"):
+            if not isinstance(mapping := getattr(self, name), MappingProxyType):
+                object.__setattr__(self, name, MappingProxyType(dict(mapping)))
 
     def with_dataset(self, dataset: Dataset, key: str | None = None) -> Project:
         """Add `dataset` and make it current, or put it in the place of the one under `key`."""
@@ -87,7 +88,10 @@ class Project:
         return self.with_records({(kind, name): record})
 
     def with_records(self, records: Mapping[RecordKey, Record]) -> Project:
-        return replace(self, records={**self.records, **records}) if records else self
+        if not records:
+            return self
+        # `|` copies a dict in one piece, where `**` would look up each key of its proxy.
+        return replace(self, records=MappingProxyType(self.records | dict(records)))  # type: ignore[operator]
 
     def without_record(self, kind: str, name: str) -> Project:
         return self.without_records([(kind, name)])
@@ -98,9 +102,21 @@ class Project:
         return self if len(records) == len(self.records) else replace(self, records=records)
 
     def without_records_of(self, dataset_keys: Collection[str]) -> Project:
-        records = {
-            (kind, name): record
-            for (kind, name), record in self.records.items()
-            if name.partition("/")[0] not in dataset_keys
-        }
-        return self if len(records) == len(self.records) else replace(self, records=records)
+        if not dataset_keys:
+            return self
+        return self.without_records(key for key in self.records if dataset_key(key) in dataset_keys)
+
+
+def dataset_key(record_key: RecordKey) -> str:
+    """The key of the dataset that a record belongs to, if there is such a dataset."""
+    return record_key[1].partition("/")[0]
+
+
+def differences[Key, Value](
+    old: Mapping[Key, Value], new: Mapping[Key, Value]
+) -> dict[Key, Value | None]:
+    """What `new` holds wherever that is not the very object that `old` holds. None is nothing."""
+    if old is new:
+        return {}
+    changed = {key: value for key, value in new.items() if old.get(key) is not value}
+    return dict.fromkeys(old.keys() - new.keys()) | changed

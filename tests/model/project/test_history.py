@@ -1,8 +1,14 @@
+import random
+import tracemalloc
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from olfgui.model.data.dataset import Dataset, Source
+from olfgui.model.data.edits import Edits
+from olfgui.model.data.ratings import Factor, Ratings
 from olfgui.model.project import History, Project, Record
 from tests.model.project.samples import small_dataset, small_project
 
@@ -47,7 +53,7 @@ def slider(project):
     return project.records.get(("setting", "slider"), Record()).fields.get("value")
 
 
-def test_undo_and_redo_walk_the_steps():
+def test_undo_and_redo_retrace_the_steps():
     history = History()
     assert (history.undo_label, history.redo_label, slider(history.undo())) == (None, None, None)
     for value in (1, 2, 3):
@@ -87,3 +93,103 @@ def test_an_amendment_skips_snapshots_without_its_dataset():
     assert ("result", key) in history.redo().records
     with pytest.raises(KeyError):
         history.amend(lambda project: project.with_current("never there"))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_history_agrees_with_a_plain_list_of_every_state(seed):
+    rng, dataset = random.Random(seed), small_dataset()
+    history, states, at, last_drag, keys = History(), [Project()], 0, None, []
+
+    def content(project):
+        numbers = {key: record.fields["n"] for key, record in project.records.items()}
+        return list(project.datasets), project.current, numbers
+
+    for number in range(120):
+        project, record = history.project, Record({"n": number})
+        own = rng.choice(["a", "b", *project.datasets])
+        action = rng.choice(["edit", "edit", "undo", "redo", "result"])
+        if action == "edit":
+            edited = rng.choice(
+                [
+                    project.with_dataset(dataset),
+                    project.without_dataset(project.current),
+                    project.with_record("r", own, record),
+                    project.without_record("r", own),
+                ]
+            )
+            drag = rng.choice([None, "drag"])
+            history.apply(edited, "edit", drag)
+            if edited is not project:
+                at += drag is None or drag != last_drag
+                # A copy, so that the history cannot lean on a state that this test keeps alive.
+                states[at:], last_drag = [replace(edited)], drag
+                keys += [key for key in edited.datasets if key not in keys]
+        elif action == "result":
+            name = rng.choice(["a", *keys])
+            change = rng.choice(
+                [
+                    lambda p, name=name, record=record: p.with_record("r", name, record),
+                    lambda p, name=name: p.without_record("r", name),
+                    lambda p, name=name: p.with_record("r", name, Record({"n": len(p.records)})),
+                ]
+            )
+            history.amend(change)
+            states = [change(s).without_records_of(set(keys) - set(s.datasets)) for s in states]
+        else:
+            getattr(history, action)()
+            at, last_drag = min(max(at + (1 if action == "redo" else -1), 0), len(states) - 1), None
+        assert content(history.project) == content(states[at])
+
+
+def test_undo_puts_a_removed_record_back_in_its_place():
+    history = History(Project(records={("label", name): Record() for name in "abc"}))
+    history.apply(history.project.without_record("label", "a"), "Remove")
+    history.amend(lambda project: project.with_record("label", "d", Record()))
+    assert [name for _, name in history.undo().records] == list("abcd")
+
+
+def test_a_result_is_stored_once_and_frees_the_one_it_replaces():
+    history, results = History(), []
+
+    def store(project):
+        results.append(weakref.ref(record := Record()))
+        return project.with_record("result", "x", record)
+
+    for value in range(20):
+        slide(history, value)
+        history.amend(store)
+    assert [result() is not None for result in results] == [False] * 19 + [True]
+
+
+def memory_kept_by(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+
+
+def test_undo_keeps_no_copy_of_the_table_for_each_edit():
+    values = np.ones((500, 200))
+    samples = Factor(tuple(map(str, range(500))), np.arange(500))
+    ratings = Ratings("ratings", samples, tuple(map(str, range(200))), values)
+    history = History(Project({"k": Dataset("Large", Source("a.csv"), ratings)}, "k"))
+
+    def edit():
+        for value in range(30):
+            edited = replace(history.project.datasets["k"], edits=Edits(((0, 0, value),)))
+            history.apply(history.project.with_dataset(edited, "k"), "Edit")
+            assert edited.profiles is edited.profiles
+
+    assert memory_kept_by(edit) < 8 * values.nbytes
+    assert [history.undo().datasets["k"].ratings.values[0, 0] for _ in range(29)][-1] == 0
+    table = weakref.ref(ratings)
+    history = ratings = None
+    assert table() is None
+
+
+def test_undo_keeps_no_list_of_the_records_for_each_edit():
+    history = History(Project(records={("run", str(n)): Record() for n in range(2000)}))
+    one_edit = memory_kept_by(lambda: slide(history, 0))
+    assert memory_kept_by(lambda: [slide(history, value) for value in range(40)]) < 3 * one_edit
