@@ -55,6 +55,7 @@ class Tabs(Pages[Panel]):
             lambda: _package("pen3").Pen3Panel(workspace, project_saver),
         )
         self.turn_to("Datasets")
+        workspace.word_requested.connect(self._explore_word)
         project_saver.opened.connect(self._resume_following)
 
     def open_file(self, path: Path) -> bool:
@@ -70,11 +71,15 @@ class Tabs(Pages[Panel]):
 
     def _prediction_tab(self) -> Panel:
         tab = _package("prediction").PredictionPanel(self._workspace, self._importer)
-        tab.word_wanted.connect(self._explore_word)
+        if hasattr(tab, "word_wanted"):
+            tab.word_wanted.connect(self._explore_word)
         return tab
 
     def _explore_word(self, word: str) -> None:
         network: Any = self.turn_to(NETWORK)
+        if hasattr(network, "show_word"):
+            network.show_word(word)
+            return
         network.pages.turn_to("Network")
         network.viewer.search.setText(word)
 

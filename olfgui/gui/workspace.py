@@ -8,20 +8,24 @@ from PySide6.QtCore import QObject, Signal
 from olfgui.model.data import corrections
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
+from olfgui.model.panel.storage import load_accepted_problems
 from olfgui.model.phrases import counted
 from olfgui.model.project import History, Project, Record
 
 VOCABULARY, EXPLORER_ANSWER = "vocabulary", "popd answer"
 """Kinds of record that more than one tab reads. Both have `primary` and `redundant` names."""
-ACCEPTED_PROBLEMS = "accepted problems"
-"""Its `numbers` are a dataset's problems that the user found to be right as they are."""
 
 
 class Workspace(QObject):
     changed = Signal()
+    edited = Signal()
+    """The change was the user's own, and not a result arriving."""
+    word_requested = Signal(str)
+    """A tab sends the user to the Odor network, to look at this word of the current dataset."""
 
     def __init__(self, owner: QObject) -> None:
         super().__init__(owner)
+        self.edited.connect(self.changed)
         self.history = History()
         self.untouched = True
         """True until the first edit after `reset`."""
@@ -50,9 +54,7 @@ class Workspace(QObject):
 
     def accepted_problems(self, key: str | None = None) -> frozenset[int]:
         """Of the dataset under `key`, or else of the current one."""
-        name = key or self.project.current or ""
-        record = self.project.records.get((ACCEPTED_PROBLEMS, name), Record())
-        return frozenset(record.fields.get("numbers", ()))
+        return load_accepted_problems(self.project, key or self.project.current or "")
 
     def problem_warning(self, key: str | None = None) -> str:
         """For every tab to show beside its answer. Empty if no problem is open."""
@@ -64,14 +66,14 @@ class Workspace(QObject):
 
     def reset(self, project: Project) -> None:
         self.history, self.untouched = History(project), True
-        self.changed.emit()
+        self.edited.emit()
 
     def edit(self, project: Project, label: str, merge_key: Hashable = None) -> None:
         """`label` completes "Undo …". Consecutive edits with one `merge_key` are undone as one."""
         if project is not self.project:
             self.history.apply(project, label, merge_key)
             self.untouched = False
-            self.changed.emit()
+            self.edited.emit()
 
     def add_dataset(self, dataset: Dataset) -> None:
         self.edit(self.project.with_dataset(dataset), f"opening {dataset.name}")
@@ -89,8 +91,8 @@ class Workspace(QObject):
 
     def undo(self) -> None:
         self.history.undo()
-        self.changed.emit()
+        self.edited.emit()
 
     def redo(self) -> None:
         self.history.redo()
-        self.changed.emit()
+        self.edited.emit()

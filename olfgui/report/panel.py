@@ -1,14 +1,26 @@
-"""The panel check as tables. `labels` says what to call each assessor: see `privacy`."""
+"""The panel check as tables and as a report. `labels` says what to call each assessor."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from olfgui.model.panel import PanelCheck, ProductMap, ProfilePlot, Tucker1, training_advice
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.panel import (
+    PanelCheck,
+    ProductMap,
+    ProfilePlot,
+    Tucker1,
+    caveats,
+    headline,
+    map_headline,
+    training_advice,
+)
 from olfgui.model.panel.anova import Effect
-from olfgui.model.panel.product_map import COVERAGE, RESAMPLES
+from olfgui.model.panel.maps import COVERAGE, RESAMPLES
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.pca import component_titles
+from olfgui.report import datasets
+from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
 
 _P = ".2g"
@@ -133,6 +145,11 @@ def loadings_table(result: ProductMap) -> Table:
     )
 
 
+def mean_title(dataset: Dataset) -> str:
+    ticked = dataset.ratings.kind in ("cata", "tags")
+    return "Share that checked the word" if ticked else "Mean rating"
+
+
 def _pairs(
     assessors: Sequence[str], descriptors: Sequence[str], labels: Mapping[str, str]
 ) -> list[Column]:
@@ -145,3 +162,28 @@ def _pairs(
 def _axes(points: Floats, explained: Floats) -> list[Column]:
     titles = component_titles(explained)
     return [Column(title, points[:, axis], ".3f") for axis, title in enumerate(titles)]
+
+
+def panel_report(
+    dataset: Dataset,
+    check: PanelCheck | None,
+    products: ProductMap | None,
+    labels: Mapping[str, str],
+    warning: str = "",
+) -> Report:
+    """Without a `check`, as for a table of means, it has the profiles and the map."""
+    summary = datasets.summary(dataset)
+    title, answer, paragraphs = "Profiles", summary, [warning]
+    tables, appendix = [datasets.profiles_table(dataset)], []
+    if check:
+        title, answer = "Panel check", headline(check, labels)
+        paragraphs += [*training_advice(check, labels).values(), *caveats(check, labels), summary]
+        tables.insert(0, anova_table(check))
+        appendix.append(performance_table(check, labels))
+    if products:
+        paragraphs += [map_headline(products), *products.notes]
+        appendix += [map_table(products), loadings_table(products)]
+    tables, appendix = ([table.of(dataset) for table in each] for each in (tables, appendix))
+    about = (("Seed", str(products.seed)),) if products else ()
+    title = f"{title} of {dataset.name}"
+    return Report(title, answer, paragraphs, tables, about, appendix=appendix)

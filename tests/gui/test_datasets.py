@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QInputDialog, QLineEdit, QPushButton
 
-from olfgui.gui.panels.datasets.page import Answer
-from olfgui.gui.panels.datasets.panel import NOTHING_LEFT, WORKING
+from olfgui.gui.framework.query import WORKING
+from olfgui.gui.panels.datasets.state import NOTHING_LEFT
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.ratings import Factor, Ratings
 from olfgui.model.data.reading import Document, build_dataset
@@ -136,15 +136,15 @@ def test_excluding_everything_gives_a_message(app, panel, axis):
     names.axes.setCurrentIndex(axis)
     press(app, names.none_button)
     for title in ("Ratings", "Panel check", "Sparsity", "Correlations", "Profiles"):
-        assert not turn(app, title).isVisible() and panel.headline.text() == NOTHING_LEFT
+        assert not turn(app, title).has_answer and panel.headline.text() == NOTHING_LEFT
     press(app, names.all_button)
-    assert panel.pages.current.isVisible() and panel.headline.text().startswith("3 samples")
+    assert panel.pages.current.has_answer and panel.headline.text().startswith("3 samples")
 
 
 def test_the_filter_picks_among_5000_names_and_means_have_no_panel_check(app, panel):
     turn(app, "Panel check")
     app.add(means_table(5000))
-    assert panel.pages.title == "Profiles" and panel.pages.current.isVisible()
+    assert panel.pages.title == "Profiles" and panel.pages.current.has_answer
     names = panel.side.exclusions
     app.qtbot.keyClicks(names.filter, "oil 499")
     press(app, names.none_button)
@@ -152,33 +152,33 @@ def test_the_filter_picks_among_5000_names_and_means_have_no_panel_check(app, pa
     assert app.workspace.history.undo_label == "excluding 11 samples"
 
 
-def test_a_page_can_exclude_and_restate_its_answer_while_it_is_in_view(app, panel):
-    page = panel.pages.current
-    page.exclusion_requested.emit("descriptor", "Sour")
+def test_a_page_can_exclude_and_has_the_headline_only_while_it_is_in_view(app, panel):
+    page = turn(app, "Panel check")
+    page.focus.exclusion_requested.emit("Oskar")
     app.settle()
-    assert app.workspace.dataset.ratings.descriptors == ("Sweet", "Honey")
-    page.answer_changed.emit(Answer("Look here"))
-    assert panel.headline.text() == "Look here"
+    assert app.workspace.dataset.ratings.assessors.levels == ("Marit",)
+    assert "at least 2 products, 2 assessors" in panel.headline.text()
     turn(app, "Ratings")
-    page.answer_changed.emit(Answer("Too late"))
+    page.refresh_soon()
+    app.settle()
     assert panel.headline.text().startswith("3 samples")
 
 
 def test_the_old_picture_outlasts_an_edit_only_briefly(app, panel, monkeypatch):
     page, release = panel.pages.current, threading.Event()
-    compute = page.compute
-    monkeypatch.setattr(page, "compute", lambda *given: release.wait(60) and compute(*given))
+    compute = page.query.compute
+    monkeypatch.setattr(page.query, "compute", lambda *given: release.wait(60) and compute(*given))
     toggle(app, "Oskar")
     panel.refresh()
-    assert page.isVisible()
-    app.until(lambda: not page.isVisible())
+    assert page.has_answer
+    app.until(lambda: not page.has_answer)
     assert panel.headline.text() == WORKING
     release.set()
     app.settle()
-    assert page.isVisible() and shown_column(page.table, "Sweet") == ["1", "5", "3"]
+    assert page.has_answer and shown_column(page.table, "Sweet") == ["1", "5", "3"]
     app.workspace.add_dataset(means_table(4))
     panel.refresh()
-    assert not page.isVisible()
+    assert not page.has_answer
 
 
 def test_a_million_ratings_are_all_there(app):

@@ -15,13 +15,11 @@ from PySide6.QtWidgets import (
     QPushButton,
 )
 
-from olfgui.gui.panels.datasets.check.measures import GOOD, POOR
-from olfgui.gui.panels.datasets.check.pages import ProductMapPage
+from olfgui.gui.panels.datasets.panel_check.assessors import GOOD, POOR
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.ratings import Factor
 from olfgui.model.data.reading import read_dataset
-from olfgui.model.progress import silent
 from olfgui.report.table import DEMO_MARK
 from tests.gui.driver import choose, shown_column
 from tests.model.panel.panels import as_ticks, incomplete, simulate
@@ -47,7 +45,7 @@ def open_page(app, dataset, title="Panel check"):
     app.add(dataset)
     page = app.tab("Datasets").pages.turn_to(title)
     app.settle()
-    return page.views
+    return page.pages
 
 
 def turn(app, views, title):
@@ -103,7 +101,7 @@ def test_the_demo_s_bad_assessor_is_named_shown_and_excluded_until_undo(app, sav
     app.click(assessors.advice.show_buttons["P8"])
     app.settle()
     profiles = views.current
-    assert (profiles.descriptor.value, profiles.assessor.value) == ("green", "P8")
+    assert (profiles.choices.descriptor.value, profiles.choices.assessor.value) == ("green", "P8")
     assert "rises from left to right" in app.window.tabs.current.details.text()
     panel, own = profiles.lines.panel.yData, profiles.lines.stressed.yData
     assert (np.diff(panel) >= 0).all() and np.corrcoef(panel, own)[0, 1] < -0.5
@@ -114,7 +112,7 @@ def test_the_demo_s_bad_assessor_is_named_shown_and_excluded_until_undo(app, sav
     assert "P8" not in app.workspace.dataset.ratings.assessors.levels
     assert "no assessor clearly falls behind" in headline(app)
     assert assessors.map.matrix.shape[0] == 7 and not assessors.advice.exclude_buttons
-    assert turn(app, views, "Profile plot").assessor.value is None
+    assert turn(app, views, "Profile plot").choices.assessor.value is None
     app.menu("Undo")
     app.settle()
     assert "P8 needs training" in headline(app)
@@ -153,7 +151,10 @@ def test_clicks_lead_to_the_ratings_behind_a_cell_or_a_bar(app):
     app.click_plot(views.current.map, 6, 4)
     app.settle()
     profiles = views.current
-    assert (profiles.descriptor.value, profiles.assessor.currentIndex()) == ("d6", 5)
+    assert (profiles.choices.descriptor.value, profiles.choices.assessor.currentIndex()) == (
+        "d6",
+        5,
+    )
     lowest = dataset.profiles.values[:, 6].argmin()
     given = ratings.values[(ratings.assessors.codes == 4) & (ratings.samples.codes == lowest), 6]
     assert profiles.lines.stressed.yData[0] == pytest.approx(given.mean())
@@ -163,13 +164,16 @@ def test_clicks_lead_to_the_ratings_behind_a_cell_or_a_bar(app):
     f = [float(text) for text in shown_column(differences.table, "F (product)")]
     app.click_plot(differences.bars, 1, 0)
     app.settle()
-    assert (profiles.descriptor.value, profiles.assessor.value) == (f"d{np.argmax(f)}", None)
+    assert (profiles.choices.descriptor.value, profiles.choices.assessor.value) == (
+        f"d{np.argmax(f)}",
+        None,
+    )
 
-    choose(profiles.descriptor, "d3")
+    choose(profiles.choices.descriptor, "d3")
     tucker = turn(app, views, "Tucker-1")
-    points = tucker.scene.results.tucker.correlations[:, 3]
+    points = tucker.query.result.correlations[:, 3]
     app.click_plot(tucker.plane, *points[2])
-    assert tucker.assessor.value == REVERSED
+    assert tucker.choices.assessor.value == REVERSED
     radii = [np.nanmax(np.hypot(*curve.getData())) for curve in tucker.plane.outlines]
     assert np.square(radii) == pytest.approx([1, 0.5])
     turn(app, views, "Profile plot")
@@ -238,51 +242,54 @@ def test_two_products_and_an_unrated_descriptor_get_reasons_in_place_of_plots(ap
     assert "d0 cannot be tested. Nobody rated it." in sentences(views.current)
     for title in ("Descriptors", "Profile plot", "Tucker-1"):
         turn(app, views, title).grab()
-    assert views.current.reason.isVisible() and "3 products" in views.current.reason.text()
+    assert views.current.hint.isVisible() and "3 products" in views.current.hint.text()
 
 
 def test_the_map_has_equal_axes_and_its_chosen_products_reach_the_spider_plot(app, saved_text):
     dataset = dataset_of(simulate(0, products=9)[0])
-    views = open_page(app, dataset, "Product map")
+    pages = open_page(app, dataset, "Product map")
+    page, products = pages.current, app.window.tabs.current.pages.current.products
     assert headline(app).startswith("The map shows")
-    for plane in (views.scores, views.loadings):
+    for plane in (page.scores, page.loadings):
         plane.grab()
         assert np.divide(*plane.box.viewPixelSize()) == pytest.approx(1, rel=0.01)
 
     def ellipses():
-        return sum(np.isnan(curve.xData).sum() for curve in views.scores.outlines)
+        return sum(np.isnan(curve.xData).sum() for curve in page.scores.outlines)
 
     assert ellipses() == 9
-    app.click(views.all_ellipses)
-    assert ellipses() == len(views.products.keys) == 2
-    row = next(row for row in range(9) if f"P{row}" not in views.products.keys)
-    x, y = (float(shown_column(views.score_table, axis)[row]) for axis in (1, 2))
-    app.click_plot(views.scores, x, y)
-    assert ellipses() == 3 and f"P{row}" in views.products.keys
+    app.click(page.all_ellipses)
+    app.settle()
+    assert ellipses() == len(products.keys) == 2
+    row = next(row for row in range(9) if f"P{row}" not in products.keys)
+    x, y = (float(shown_column(page.score_table, axis)[row]) for axis in (1, 2))
+    app.click_plot(page.scores, x, y)
+    app.settle()
+    assert ellipses() == 3 and f"P{row}" in products.keys
 
-    turn(app, views.pages, "Spider plot")
-    assert f"P{row}" in saved_text(views.spider.save_button, ".svg")
-    rim = float(views.spider.item.getAxis("bottom").labelText.split()[-4])
+    spider = turn(app, pages, "Spider plot").spider
+    assert f"P{row}" in saved_text(spider.save_button, ".svg")
+    rim = float(spider.item.getAxis("bottom").labelText.split()[-4])
     mean = dataset.profiles.values[row, 0]
-    assert hover(views.spider, 0, mean / rim) == f"P{row}\nd0: {mean:.3g}"
+    assert hover(spider, 0, mean / rim) == f"P{row}\nd0: {mean:.3g}"
 
-    for name in list(views.products.keys):
-        views.products.toggle(name)
-    assert views.spider.legend.text() == ""
+    for name in list(products.keys):
+        products.toggle(name)
+    app.settle()
+    assert spider.legend.text() == ""
     for at in range(7):
-        views.products.list.item(at).setCheckState(Qt.CheckState.Checked)
-    assert list(views.products.keys) == [f"P{at}" for at in range(1, 7)]
-    assert len({key.color for key in views.products.keys.values()}) == 6
-    assert views.products.list.item(0).checkState() == Qt.CheckState.Unchecked
+        products.list.item(at).setCheckState(Qt.CheckState.Checked)
+    assert list(products.keys) == [f"P{at}" for at in range(1, 7)]
+    assert len({key.color for key in products.keys.values()}) == 6
+    assert products.list.item(0).checkState() == Qt.CheckState.Unchecked
 
 
-def test_a_table_of_means_has_a_map_without_ellipses(qtbot):
+def test_a_table_of_means_has_a_map_without_ellipses(app):
     dataset = dataset_of(replace(simulate(0)[0], kind="profiles", assessors=None))
-    page = ProductMapPage()
-    qtbot.addWidget(page)
-    assert "Ellipses need" in page.present(dataset, page.compute(dataset, silent)).notes
-    assert len(shown_column(page.views.score_table, 0)) == 8
-    assert not page.views.scores.outlines and not page.views.all_ellipses.isEnabled()
+    page = open_page(app, dataset, "Product map").current
+    assert "Ellipses need" in app.window.tabs.current.notes.text
+    assert len(shown_column(page.score_table, 0)) == 8
+    assert not page.scores.outlines and not page.all_ellipses.isEnabled()
 
 
 def test_other_data_opens_on_its_finding_with_room_for_its_names(app):
@@ -318,5 +325,5 @@ def test_large_real_panels_fit_the_window_with_few_items(app, real_data, name, a
 
 
 def test_the_pages_load_no_scipy_before_they_are_used():
-    check = "import sys, olfgui.gui.panels.datasets.check; print('scipy' in sys.modules)"
+    check = "import sys, olfgui.gui.panels.datasets.panel_check; print('scipy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "False"

@@ -13,6 +13,9 @@ from olfgui.gui.widgets.plot import Key, Plot
 from olfgui.model.stats.arrays import Floats, Ints
 
 REACH_PIXELS = 12
+LOG_TICKS = [
+    (np.log10(tick), f"{tick:g}") for tick in np.outer(10.0 ** np.arange(-5, 6), (1, 2, 5)).ravel()
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +83,12 @@ class Chart(Plot):
         if refit:
             self.box.enableAutoRange()
 
-    def set_log_axes(self, *, x: bool = False, y: bool = False) -> None:
-        """For the series shown from now on, which give their values as they are."""
+    def set_log_axes(self, *, x: bool = False, y: bool = False, plain: bool = False) -> None:
+        """The series give their values as they are. `plain` ticks read 1, 2, 5, 10 and so on."""
         self._log = (x, y)
-        self.item.getAxis("bottom").setLogMode(x)
-        self.item.getAxis("left").setLogMode(y)
+        for side, logarithmic in (("bottom", x), ("left", y)):
+            self.item.getAxis(side).setLogMode(logarithmic)
+            self.item.getAxis(side).setTicks([LOG_TICKS] if logarithmic and plain else None)
 
     def _places(self, series: Series) -> Floats:
         places = np.column_stack([series.x, series.y]).astype(float)

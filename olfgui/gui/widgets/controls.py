@@ -70,13 +70,10 @@ class Slider(QWidget):
     def __init__(self, label: str, tip: str, low: float, high: float, step: float) -> None:
         super().__init__()
         with_tooltip(self, tip)
-        self._step = step
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(5)
         self.slider.setAccessibleName(label.replace("&", ""))
         self.box = QDoubleSpinBox()
-        self.box.setDecimals(0 if step >= 1 else 2)
-        self.box.setSingleStep(step)
         self.box.setKeyboardTracking(False)
         self.box.setMinimumWidth(62)
         title = QLabel(label)
@@ -88,17 +85,26 @@ class Slider(QWidget):
         grid.addWidget(title, 0, 0)
         grid.addWidget(self.box, 0, 1)
         grid.addWidget(self.slider, 1, 0, 1, 2)
-        self.set_range(low, high)
-        self.slider.valueChanged.connect(lambda steps: self.box.setValue(steps * step))
+        self.set_scale(low, high, step, decimals=0 if step >= 1 else 2)
+        self.slider.valueChanged.connect(lambda steps: self.box.setValue(steps * self._step))
         self.box.valueChanged.connect(self._on_edited)
 
     @property
     def value(self) -> float:
         return self.box.value()
 
-    def set_range(self, low: float, high: float) -> None:
+    def set_scale(self, low: float, high: float, step: float, decimals: int) -> None:
+        self._step = step
+        with QSignalBlocker(self.box):
+            self.box.setDecimals(decimals)
+            self.box.setSingleStep(step)
+        self.set_range(low, high)
+
+    def set_range(self, low: float, high: float, handle_high: float | None = None) -> None:
+        """Values above `handle_high` can be typed, but the handle ends there."""
+        handle_high = high if handle_high is None else handle_high
         with QSignalBlocker(self.slider), QSignalBlocker(self.box):
-            self.slider.setRange(round(low / self._step), round(high / self._step))
+            self.slider.setRange(round(low / self._step), round(handle_high / self._step))
             self.box.setRange(low, high)
 
     def set_value(self, value: float) -> None:

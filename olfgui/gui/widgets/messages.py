@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
 
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.text import plain_label, with_tooltip
@@ -13,13 +13,15 @@ LEVEL_COLORS = {"note": colors.SKY, "warning": colors.ORANGE, "error": colors.VE
 
 
 class MessageBar(QFrame):
-    def __init__(self, *, closable: bool = False) -> None:
+    def __init__(self, *buttons: QWidget, closable: bool = False) -> None:
         super().__init__()
         self._label = plain_label()
         self._level: Level | None = None
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 4, 4, 4)
         row.addWidget(self._label, 1)
+        for each in buttons:
+            row.addWidget(each)
         if closable:
             close = with_tooltip(QToolButton(), "Hide this message")
             close.setText("×")

@@ -68,7 +68,7 @@ class TableView(QWidget):
         self._restoring = False
         self._arranger = Task(self, "Sorting", self._show_rows)
         self._copier = Task(self, "Copying", QApplication.clipboard().setText)
-        self._exporter = TableExporter(self)
+        self.exporter = self._exporter = TableExporter(self)
 
         self.view = QTableView()
         self.view.setModel(self.model)
@@ -139,7 +139,7 @@ class TableView(QWidget):
 
     def export(self) -> None:
         if self.model.table.columns:
-            self._exporter.export(self._exported, self.model.rows)
+            self.exporter.export(self._exported, self.model.rows)
 
     def _selection(self) -> list:
         return list(self.view.selectionModel().selection())  # type: ignore[call-overload]

@@ -1,14 +1,15 @@
-"""Two-way ANOVA per descriptor, with the assessor as a random effect."""
+"""Whether the products differ: two-way ANOVA with random assessors, and Cochran's Q for ticks."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
+from numpy.typing import ArrayLike
 
 from olfgui.model.data.ratings import Factor
-from olfgui.model.panel.additive import AdditiveFit
-from olfgui.model.panel.cells import Cells, divide, mean_by, sum_by
+from olfgui.model.panel.cells import AdditiveFit, Cells, designs, divide, mean_by, sum_by
+from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Bools, Floats
+from olfgui.model.stats.lazy import special
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +76,10 @@ def two_way_anova(cells: Cells, fit: AdditiveFit) -> Anova:
         (error == 0, "The interaction cannot be tested, as all replicates are identical."),
     )
 
-    def effect(squares: Floats, df: Floats, against: Floats, against_df: Floats) -> Effect:
+    def effect(squares: Floats, df: ArrayLike, against: Floats, against_df: Floats) -> Effect:
         squares, df = np.where(usable, squares, np.nan), np.where(usable, df, np.nan)
         f = divide(squares / df, divide(against, against_df))
-        return Effect(squares, df, f, fdtrc(df, against_df, f))
+        return Effect(squares, df, f, special().fdtrc(df, against_df, f))
 
     return Anova(
         effect(product, products - 1, interaction, interaction_df),
@@ -111,3 +112,43 @@ def _type_2(cells: Cells, fit: AdditiveFit, other: Factor) -> Floats:
     """What the additive fit explains beyond the `other` factor alone."""
     alone = np.nan_to_num(mean_by(other, cells.means, cells.counts))[other.codes]
     return (cells.counts * (cells.means - fit.residuals - alone) ** 2).sum(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Cochran:
+    q: Floats
+    df: Floats
+    p: Floats
+    reasons: tuple[str, ...]
+    """Per descriptor, why there is no Q, or ""."""
+
+
+def cochran_q(cells: Cells, fit: AdditiveFit, progress: Progress) -> Cochran:
+    """Q in its Mantel-Haenszel form, which allows blanks and is Cochran's where there are none.
+
+    Replicates are averaged first: an assessor who answers twice is still one assessor.
+    """
+    deviations = cells.centered_by_assessor(cells.means, cells.rated)
+    squares = sum_by(cells.assessors, deviations**2)
+    squares[squares <= cells.rounding] = 0
+    variances = divide(squares, sum_by(cells.assessors, cells.rated) - 1, 0)
+    excess = sum_by(cells.products, deviations)
+
+    # With each assessor's answers shuffled, the covariance of the products' totals is the matrix
+    # of the normal equations under these weights.
+    weights = cells.rated * variances[cells.assessors.codes]
+    informative = np.count_nonzero(variances, axis=0)
+    q, df = np.zeros((2, len(cells.descriptors)))
+    for columns, design in designs(cells, weights, progress):
+        effects, _ = design.solve(excess[:, columns], np.zeros_like(variances[:, columns]))
+        q[columns] = np.maximum((excess[:, columns] * effects).sum(axis=0), 0)
+        df[columns] = design.rank - informative[columns]
+
+    reasons = first_reason(
+        (cells.means.sum(axis=0) == 0, "Nobody checked it."),
+        (~fit.connected, "Some products share no assessor with the rest."),
+        (informative == 0, "No assessor checked it for some products and not for others."),
+    )
+    untestable = [bool(reason) for reason in reasons]
+    q[untestable] = df[untestable] = np.nan
+    return Cochran(q, df, special().chdtrc(df, q), reasons)

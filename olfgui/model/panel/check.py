@@ -4,12 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from olfgui.model.data.ratings import Ratings
-from olfgui.model.panel.additive import fit_additive
-from olfgui.model.panel.anova import Anova, two_way_anova
-from olfgui.model.panel.cells import cells_of
-from olfgui.model.panel.cochran import Cochran, cochran_q
-from olfgui.model.panel.findings import SIGNIFICANCE, Fault, Finding, find_faults
-from olfgui.model.panel.performance import Performance, assess
+from olfgui.model.panel.anova import Anova, Cochran, cochran_q, two_way_anova
+from olfgui.model.panel.assessors import (
+    SIGNIFICANCE,
+    Fault,
+    Finding,
+    Performance,
+    assess,
+    find_faults,
+)
+from olfgui.model.panel.cells import cells_of, fit_additive
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats
 

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import bdtrc
 
+from olfgui.model.panel.assessors import FEWEST_ASSESSORS, FEWEST_PRODUCTS, SIGNIFICANCE, Fault
 from olfgui.model.panel.check import PanelCheck
-from olfgui.model.panel.findings import FEWEST_ASSESSORS, SIGNIFICANCE, Fault
-from olfgui.model.panel.performance import FEWEST_PRODUCTS
-from olfgui.model.panel.product_map import ProductMap
+from olfgui.model.panel.maps import ProductMap
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Bools
+from olfgui.model.stats.lazy import special
 
 FAULTS: dict[Fault, str] = {
     "reversed": "ranks the products the opposite way to the panel",
@@ -31,7 +30,7 @@ def headline(check: PanelCheck, labels: Mapping[str, str]) -> str:
     total = len(check.descriptors)
     verdict = f"The panel tells the products apart on {telling} of {total} descriptor"
     verdict += "s" if total > 1 else ""
-    few = bdtrc(telling - 1, tested, SIGNIFICANCE) > SIGNIFICANCE
+    few = special().bdtrc(telling - 1, tested, SIGNIFICANCE) > SIGNIFICANCE
     if few and np.nanmin(check.p) * tested > SIGNIFICANCE:
         verdict += ", which chance alone could give"
 

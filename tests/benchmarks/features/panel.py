@@ -45,7 +45,7 @@ def window(window):
         tab.pages.turn_to(title)
         yield title
     for title in ("Descriptors", "Profile plot", "Tucker-1", "Assessors"):
-        tab.pages.current.views.turn_to(title)
+        tab.pages.current.pages.turn_to(title)
         yield f"Panel check: {title}"
     tab.side.exclude("assessor", ["J3"])
     yield "Exclude an assessor"

@@ -17,7 +17,7 @@ from olfgui.model.panel import (
     profile_plot,
     tucker1,
 )
-from olfgui.model.panel.spider import spider_profiles
+from olfgui.model.panel.profiles import spider_profiles
 from tests.model.panel.panels import (
     as_ticks,
     blanked,

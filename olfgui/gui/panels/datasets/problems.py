@@ -7,31 +7,30 @@ from functools import partial
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from olfgui.gui.panels.datasets.page import Answer, Page
+from olfgui.gui.framework.page import Page
+from olfgui.gui.panels.datasets.state import DatasetState
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label, with_tooltip
-from olfgui.gui.workspace import ACCEPTED_PROBLEMS, Workspace
+from olfgui.gui.workspace import Workspace
 from olfgui.model.data import corrections
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
+from olfgui.model.panel.storage import with_accepted_problems
 from olfgui.model.phrases import counted
-from olfgui.model.progress import Progress
-from olfgui.model.project import Record
 from olfgui.report.datasets import problems_table
+from olfgui.report.headline import Headline
 
 COLUMN_WIDTHS_IN_LETTERS = (14, 23, 38)
 
 Change = Callable[[Edits, Problem], Edits]
 
 
-class ProblemsPage(Page):
+class ProblemsPage(Page[DatasetState]):
     """The buttons act on the current problem, and on all selected ones of its sort."""
-
-    needs_ratings = False
 
     def __init__(self, workspace: Workspace) -> None:
         self.table, self.about = TableView(whole_rows=True), plain_label()
@@ -41,7 +40,7 @@ class ProblemsPage(Page):
         self._dataset: Dataset | None = None
         self._number = 0
         self._states: list[str] = []
-        self.column.setStretch(0, 1)
+        self.body.setStretch(0, 1)
         self.about.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
 
         self.value = with_tooltip(QLineEdit(), "The rating that the cell should hold")
@@ -90,24 +89,34 @@ class ProblemsPage(Page):
         for widget in self._tools:
             tools.addWidget(widget)
         tools.addStretch()
-        self.column.addLayout(tools)
+        self.body.addLayout(tools)
         self.table.picked.connect(self._pick)
         self.table.view.selectionModel().selectionChanged.connect(self._offer_tools)
 
-    @staticmethod
-    def compute(dataset: Dataset, progress: Progress) -> None:
-        return None
+    def present(self, state: DatasetState) -> Headline:
+        dataset, accepted = state.dataset, self._workspace.accepted_problems()
+        if self.needs_drawing(state, accepted):
+            self._list_problems(dataset, accepted, state.export_names)
+        count = sum(problem.kind != "note" for problem in dataset.problems)
+        if not count:
+            notes = "The notes say what the reader decided." if dataset.problems else ""
+            return Headline("No problems were found in this file.", notes)
+        still_open = self._states.count(corrections.OPEN)
+        return Headline(
+            f"{counted(count, 'problem')} found in this file, {still_open or 'none'} still open.",
+            "Choose a problem, then settle it below the list. Your file itself is never changed.",
+        )
 
-    def present(self, dataset: Dataset, result: None) -> Answer:
+    def _list_problems(self, dataset: Dataset, accepted: frozenset[int], names: bool) -> None:
         is_new = self._dataset is None or self._dataset.problems is not dataset.problems
-        self._dataset, accepted = dataset, self._workspace.accepted_problems()
+        self._dataset = dataset
         self._states = corrections.outcomes(dataset, accepted)
         if is_new:
             self._number = 0
             self.table.filter.clear()
         self.table.show_table(
             problems_table(dataset, accepted, names=True),
-            problems_table(dataset, accepted, names=self.export_names),
+            problems_table(dataset, accepted, names=names),
         )
         if is_new:
             for place, letters in enumerate(COLUMN_WIDTHS_IN_LETTERS):
@@ -116,15 +125,6 @@ class ProblemsPage(Page):
             self.table.pick(0)
             self._pick(0)
         self._offer_tools()
-        count = sum(problem.kind != "note" for problem in dataset.problems)
-        if not count:
-            notes = "The notes say what the reader decided." if dataset.problems else ""
-            return Answer("No problems were found in this file.", notes)
-        still_open = self._states.count(corrections.OPEN)
-        return Answer(
-            f"{counted(count, 'problem')} found in this file, {still_open or 'none'} still open.",
-            "Choose a problem, then settle it below the list. Your file itself is never changed.",
-        )
 
     def _offered(self, problem: Problem, state: str, edits: Edits) -> dict[QWidget, bool]:
         """All the tools in their order, and whether each suits the problem."""
@@ -213,6 +213,5 @@ class ProblemsPage(Page):
             project = project.with_dataset(replace(dataset, edits=edits), project.current)
         accepted = before.union(chosen) if accept else before.difference(chosen)
         if accepted != before:
-            record = Record({"numbers": sorted(accepted)})
-            project = project.with_record(ACCEPTED_PROBLEMS, project.current or "", record)
+            project = with_accepted_problems(project, project.current or "", accepted)
         self._workspace.edit(project, label)

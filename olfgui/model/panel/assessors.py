@@ -1,4 +1,4 @@
-"""Who needs training on what.
+"""Each assessor's discrimination, agreement and repeatability, and who needs training on what.
 
 People act on these findings, and a panel gives hundreds of chances to be wrong. So an assessor is
 named only if the shortfall from the rest of the panel is both large and beyond chance, with all
@@ -9,13 +9,78 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import chdtri, fdtrc, nctdtr, ndtr, ndtri, stdtr
 
-from olfgui.model.panel.additive import AdditiveFit
-from olfgui.model.panel.cells import Cells, divide, mean_by, sum_by
-from olfgui.model.panel.performance import Performance
+from olfgui.model.panel.cells import AdditiveFit, Cells, divide, mean_by, sum_by
 from olfgui.model.stats.arrays import Bools, Floats
+from olfgui.model.stats.lazy import special
 from olfgui.model.stats.scores import correlation_matrix
+
+FEWEST_PRODUCTS = 3  # Any two points correlate perfectly.
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Each array is assessors × descriptors, with NaN for what cannot be judged."""
+
+    discrimination_f: Floats
+    """F of the assessor's own one-way ANOVA. NaN, with a p of 0, if every replicate is the same."""
+    discrimination_p: Floats
+    """Low is good. 1 for an assessor who gave every product the same rating."""
+    agreement: Floats
+    """Correlation with the rest of the panel, over products. High is good."""
+    repeatability: Floats
+    """Standard deviation between replicates, in units of the scale. Low is good."""
+    flat: Bools
+    """Gave every product the same rating, where the rest of the panel did not."""
+    replicate_df: Floats
+    shared_products: Floats
+    """How many products `agreement` is taken over."""
+    consensus_spread: Floats
+    """The root of the sum of squares of the rest of the panel's means, over those products."""
+
+    @property
+    def pooled_repeatability(self) -> float:
+        """Over all assessors and descriptors. 0 without replicates."""
+        squares = np.nansum(self.repeatability**2 * self.replicate_df)
+        return float(np.sqrt(divide(squares, self.replicate_df.sum(), 0)))
+
+
+def assess(cells: Cells, fit: AdditiveFit) -> Performance:
+    def per_assessor(squares: Floats) -> Floats:
+        sums = sum_by(cells.assessors, squares)
+        return np.where(sums > cells.rounding, sums, 0.0)
+
+    product_df = sum_by(cells.assessors, cells.rated) - 1
+    replicate_df = sum_by(cells.assessors, cells.counts - cells.rated)
+    error = divide(per_assessor(cells.scatter), replicate_df)
+    deviations = cells.centered_by_assessor(cells.means, cells.counts)
+    between = divide(per_assessor(cells.counts * deviations**2), product_df)
+    f = divide(between, error)
+    p = np.select(
+        [(error == 0) & (between > 0), (error == 0) & (between == 0)],
+        [0.0, 1.0],
+        special().fdtrc(product_df, replicate_df, f),
+    )
+
+    rest = _rest_of_panel(cells, fit)
+    shared = cells.rated * np.isfinite(rest)
+    own = cells.centered_by_assessor(cells.means, shared)
+    rest = cells.centered_by_assessor(np.nan_to_num(rest), shared)
+    shared_products = sum_by(cells.assessors, shared)
+    own_spread, spread = np.sqrt(per_assessor(own**2)), np.sqrt(per_assessor(rest**2))
+    spread[shared_products < FEWEST_PRODUCTS] = np.nan
+    agreement = np.clip(divide(sum_by(cells.assessors, own * rest), own_spread * spread), -1, 1)
+    flat = (own_spread == 0) & (spread > 0)
+    return Performance(f, p, agreement, np.sqrt(error), flat, replicate_df, shared_products, spread)
+
+
+def _rest_of_panel(cells: Cells, fit: AdditiveFit) -> Floats:
+    """Per cell, the mean that the other assessors gave its product, freed of their levels."""
+    leveled = (cells.means - fit.levels[cells.assessors.codes]) * cells.rated
+    totals = sum_by(cells.products, leveled)[cells.products.codes]
+    raters = sum_by(cells.products, cells.rated)[cells.products.codes]
+    return divide(totals - leveled, raters - cells.rated)
+
 
 Fault = Literal["reversed", "flat", "undiscriminating", "disagrees", "erratic"]
 
@@ -60,7 +125,7 @@ def find_faults(
     ratio, chance = _replicate_variance_beside_the_rest(cells, telling)
     erratic = _beyond_chance(chance, ratio - _HIGH_VARIANCE, residual**2, singly=not ticks)
 
-    backwards = disagrees & (stdtr(df, t) < SIGNIFICANCE / 2)
+    backwards = disagrees & (special().stdtr(df, t) < SIGNIFICANCE / 2)
     flat = disagrees & performance.flat
     vague = disagrees & ~backwards & ~flat & (performance.discrimination_p >= SIGNIFICANCE)
     marks: dict[Fault, Bools] = {
@@ -90,11 +155,11 @@ def _chance_of_agreeing_less(t: Floats, df: Floats, consensus_spread: Floats) ->
     Unlike the slope itself, it does not depend on how much of the scale an assessor uses.
     """
     # With few products, t overstates the ratio, and a few assessors' median is itself uncertain.
-    ratios = divide(t, consensus_spread) * np.sqrt(chdtri(df, 0.5) / df)
+    ratios = divide(t, consensus_spread) * np.sqrt(special().chdtri(df, 0.5) / df)
     doubt = 1 + divide(1.0, np.sqrt(np.nansum(df, axis=0)))
     typical = np.maximum(_typical(ratios), 0) / doubt
     expected = _TOLERATED_SIGNAL * typical * consensus_spread
-    chance = nctdtr(df, expected, t)
+    chance = special().nctdtr(df, expected, t)
     far_tail = np.isnan(chance) & np.isfinite(t)  # Where SciPy gives up.
     return np.where(far_tail, t > expected, chance)
 
@@ -109,7 +174,7 @@ def _replicate_variance_beside_the_rest(cells: Cells, telling: Bools) -> tuple[F
     rest_df = df.sum(axis=0) - df
     ratio = divide(variance, divide(squares.sum(axis=0) - squares, rest_df))
     ratio[:, ~telling | ((df > 0).sum(axis=0) < FEWEST_ASSESSORS)] = np.nan
-    return ratio, fdtrc(df, rest_df, ratio / _TOLERATED_VARIANCE)
+    return ratio, special().fdtrc(df, rest_df, ratio / _TOLERATED_VARIANCE)
 
 
 def _beyond_chance(chance: Floats, shortfall: Floats, dependence: Floats, singly: bool) -> Bools:
@@ -123,8 +188,10 @@ def _beyond_chance(chance: Floats, shortfall: Floats, dependence: Floats, singly
     alone = singly & (chance * tested.sum() < level)
 
     # Stouffer's sum. The limit keeps one descriptor from speaking for all the others.
-    z = np.where(tested, np.clip(ndtri(chance), -4, 4), 0.0)
+    z = np.where(tested, np.clip(special().ndtri(chance), -4, 4), 0.0)
     variance = np.maximum((tested @ dependence * tested).sum(axis=1), tested.sum(axis=1))
-    overall = ndtr(divide(z.sum(axis=1), np.sqrt(variance))) * tested.any(axis=1).sum() < level
+    overall = (
+        special().ndtr(divide(z.sum(axis=1), np.sqrt(variance))) * tested.any(axis=1).sum() < level
+    )
     overall &= np.where(tested, shortfall, 0).sum(axis=1) > 0
     return (shortfall > 0) & (alone | overall[:, None])

@@ -1,11 +1,12 @@
-"""Each assessor's ratings of one descriptor beside the panel's."""
+"""What the profile plot and the spider plot show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from olfgui.model.data.means import adjusted_means
-from olfgui.model.data.ratings import Ratings
+from olfgui.model.data.ratings import Profiles, Ratings
 from olfgui.model.panel.cells import cells_of
 from olfgui.model.stats.arrays import Floats
 
@@ -31,4 +32,17 @@ def profile_plot(ratings: Ratings, descriptor: str) -> ProfilePlot:
     products = tuple(cells.products.levels[at] for at in order)
     return ProfilePlot(
         descriptor, products, cells.assessors.levels, means[order].T, consensus[order]
+    )
+
+
+MOST_SPOKES = 24
+
+
+def spider_profiles(profiles: Profiles, products: Sequence[str]) -> Profiles:
+    """Of too many descriptors, those with the highest mean in any of the products are kept."""
+    values = profiles.values[[profiles.samples.index(name) for name in products]]
+    highest = values.max(axis=0, where=np.isfinite(values), initial=-np.inf)
+    kept = np.sort(np.argsort(-highest, kind="stable")[:MOST_SPOKES])
+    return Profiles(
+        tuple(products), tuple(profiles.descriptors[at] for at in kept), values[:, kept]
     )

@@ -4,18 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olfgui.gui.panels.datasets.check.view import Labels, View
+from olfgui.gui.framework.page import Page
+from olfgui.gui.panels.datasets.panel_check.state import (
+    CheckState,
+    Focus,
+)
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Bars
+from olfgui.gui.widgets.layout import splitter
 from olfgui.gui.widgets.plot import Key
-from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableView
 from olfgui.model.panel import PanelCheck
-from olfgui.model.panel.findings import SIGNIFICANCE
+from olfgui.model.panel.assessors import SIGNIFICANCE
+from olfgui.report.headline import Headline
 from olfgui.report.panel import anova_table
 
 DIFFER = Key(f"Products differ (p < {SIGNIFICANCE})", colors.BLUE, "s")
 UNCLEAR = Key("No clear difference", colors.FAINT, "s")
+
+GUIDE = (
+    "The longer the bar, the more clearly the panel tells the products apart. "
+    "Click a bar to see the ratings behind it, or scroll to zoom."
+)
 
 
 class EffectBars(Bars):
@@ -37,26 +47,16 @@ class EffectBars(Bars):
         return f"{self.names[index]}\n{self._verdicts[index]}"
 
 
-class DifferencesView(View):
-    guide = (
-        "The longer the bar, the more clearly the panel tells the products apart. "
-        "Click a bar to see the ratings behind it, or scroll to zoom."
-    )
-
-    def __init__(self) -> None:
-        self.bars = EffectBars("Product differences")
-        super().__init__(self.bars)
+class DescriptorsPage(Page[CheckState]):
+    def __init__(self, focus: Focus) -> None:
+        self.bars, self.table = EffectBars("Product differences"), TableView()
+        super().__init__(splitter(self.bars, self.table, 0.38))
         self.bars.item.getAxis("bottom").setTickDensity(0.6)
-        self.table = TableView()
-        self.column.addWidget(splitter(self.bars, self.table, 0.38))
-        self.bars.clicked.connect(
-            lambda row: self.profile_requested.emit(self.bars.names[row], None)
-        )
+        self.bars.clicked.connect(lambda row: focus.show_profile(self.bars.names[row], None))
 
-    def refresh(self) -> None:
-        results = self.scene.results
-        self.table.show_table(anova_table(results.check).of(results.dataset))
-        self.draw(self.scene.on_screen)
-
-    def draw(self, labels: Labels) -> None:
-        self.bars.show_check(self.scene.results.check)
+    def present(self, state: CheckState) -> Headline:
+        if self.needs_drawing(state):
+            self.table.show_table(anova_table(state.check).of(state.dataset))
+            self.bars.demo = state.dataset.source.demo
+            self.bars.show_check(state.check)
+        return Headline(details=GUIDE)

@@ -1,19 +1,41 @@
-"""A line per assessor over the products."""
+"""Each assessor's ratings of one descriptor beside the panel's."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Signal
 
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import Query
+from olfgui.gui.panels.datasets.panel_check.state import (
+    EXCLUDE_TIP,
+    CheckState,
+    Focus,
+    FocusChoices,
+    Labels,
+)
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import REACH_PIXELS
+from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.figure import Figure
 from olfgui.gui.widgets.labels import NameAxis
 from olfgui.gui.widgets.plot import Key, Plot
-from olfgui.model.panel import ProfilePlot
+from olfgui.gui.widgets.table import TableView
+from olfgui.model.panel import ProfilePlot, profile_plot
+from olfgui.model.panel.sentences import called
+from olfgui.report.headline import Headline
+from olfgui.report.panel import mean_title, profile_plot_table
+from olfgui.report.table import Table
 
 PANEL, STRESSED = colors.BLUE, colors.VERMILION
 MOST_PRODUCTS_JOINED = 100
+
+GUIDE = (
+    "An assessor who agrees with the panel draws a line that rises from left to right. "
+    "A line that only lies higher or lower is no fault."
+)
 
 
 class ProfileLines(Plot):
@@ -90,3 +112,40 @@ class ProfileLines(Plot):
     def _on_clicked(self, index: int) -> None:
         if row := index // len(self._products):
             self.assessor_clicked.emit(row - 1)
+
+
+class ProfilePlotPage(Page[CheckState]):
+    def __init__(self, focus: Focus) -> None:
+        self._focus, self.choices = focus, FocusChoices(focus)
+        self.lines, self.table = ProfileLines(), TableView()
+        self.exclude_button = button(
+            "Exclude", EXCLUDE_TIP, lambda: focus.exclusion_requested.emit(focus.assessor)
+        )
+        self.figure = Figure(self.lines, self.table, *self.choices.widgets, self.exclude_button)
+        super().__init__(self.figure)
+        self.query = Query[ProfilePlot](self, "")
+        self.lines.assessor_clicked.connect(self.choices.stress)
+
+    def present(self, state: CheckState) -> Headline:
+        self.choices.show_check(state.check)
+        self.exclude_button.setEnabled(self._focus.assessor is not None)
+        question = state.dataset.ratings, self._focus.descriptor
+        profiles = self.query.ask(question, lambda _: profile_plot(*question))
+        if self.needs_drawing(state, profiles, self._focus.assessor):
+            if profiles:
+                state.show_table(self.table, partial(profile_plot_table, profiles))
+            else:
+                self.table.show_table(Table("", []))
+            state.show_plot(self.lines, partial(self._draw, state, profiles))
+        return Headline(details=GUIDE)
+
+    def _draw(self, state: CheckState, profiles: ProfilePlot | None, labels: Labels) -> None:
+        if profiles is None:
+            self.lines.clear()
+            return
+        names, assessor = (
+            [called(name, labels) for name in profiles.assessors],
+            self._focus.assessor,
+        )
+        stressed = None if assessor is None else profiles.assessors.index(assessor)
+        self.lines.show_profiles(profiles, names, stressed, mean_title(state.dataset))

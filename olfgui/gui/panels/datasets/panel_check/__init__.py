@@ -1,0 +1,5 @@
+"""The Panel check page and its four pages."""
+
+from olfgui.gui.panels.datasets.panel_check.page import PanelCheckPage, printed_plots
+
+__all__ = ["PanelCheckPage", "printed_plots"]
