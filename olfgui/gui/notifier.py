@@ -19,18 +19,42 @@ def log_path() -> Path:
     return user_folder("log") / "olfgui.log"
 
 
+class _LogFile(RotatingFileHandler):
+    """A log that cannot be written, as on a full disk, is no failure of its own."""
+
+    has_last_record = False
+
+    def __init__(self) -> None:
+        super().__init__(
+            log_path(),
+            maxBytes=LOG_BYTES,
+            backupCount=2,
+            encoding="utf-8",
+            delay=True,
+            errors="backslashreplace",
+        )
+        self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        with suppress(OSError):
+            log_path().touch()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.has_last_record = True
+        super().emit(record)
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        self.has_last_record = False
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
 class Notifier(QObject):
     failed = Signal(str)
 
     def __init__(self, owner: QObject) -> None:
         super().__init__(owner)
-        self._handler: logging.Handler = logging.NullHandler()
-        self._where = ""
-        # A home folder that cannot be written to must not keep the program from starting.
-        with suppress(OSError):
-            self._handler = RotatingFileHandler(log_path(), "a", LOG_BYTES, 2, "utf-8")
-            self._where = f" The details are in {log_path()}."
-        self._handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        self._handler = _LogFile()
         logging.getLogger().addHandler(self._handler)
         workers().failed.connect(self.report)
 
@@ -47,7 +71,8 @@ class Notifier(QObject):
         else:
             log.error("%r", error, exc_info=error)
             cause = "there is not enough memory" if isinstance(error, MemoryError) else repr(error)
-            self.failed.emit(f"Something went wrong: {cause}.{self._where}")
+            where = f" The details are in {log_path()}." if self._handler.has_last_record else ""
+            self.failed.emit(f"Something went wrong: {cause}.{where}")
 
     def close(self) -> None:
         workers().failed.disconnect(self.report)

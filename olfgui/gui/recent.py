@@ -9,7 +9,10 @@ MOST = 10
 
 
 def paths() -> list[Path]:
-    return [Path(name) for name in json.loads(str(preferences().value("recent", "[]")))]
+    try:
+        return [Path(name) for name in json.loads(str(preferences().value("recent", "[]")))]
+    except ValueError, TypeError:  # The preferences are damaged. The next file starts a new list.
+        return []
 
 
 def add(path: Path) -> None:
