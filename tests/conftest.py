@@ -3,10 +3,21 @@ from pathlib import Path
 
 import pytest
 
+from olfgui.gui.system_libraries import missing_libraries_message
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # As in the program, whose own threads fill the cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    # Before pytest-qt imports Qt, which would fail with no word on what to install.
+    if message := missing_libraries_message():
+        raise pytest.UsageError(message)
+    # The programs that tests start fail on the same warnings as the tests.
+    os.environ.setdefault("PYTHONWARNINGS", ",".join(config.getini("filterwarnings")))
 
 
 @pytest.fixture(scope="session")
