@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from olfgui.gui.framework.responsiveness import workers_paused
 from olfgui.gui.reporting import Content, Reporter
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import headline_label, plain_label
 from olfgui.gui.workspace import Workspace
-from olfgui.model.turns import windows_turn
 from olfgui.report.table import DEMO_MARK
 
 CONTROLS_WIDTH_IN_LETTERS = 38
@@ -134,7 +134,7 @@ class Panel(QWidget):
             self.datasets.set_options({key: each.name for key, each in project.datasets.items()})
             self.datasets.set_value(project.current)
             self.demo_mark.say(DEMO_MARK if dataset and dataset.source.demo else "")
-        with windows_turn():
+        with workers_paused():
             self.refresh()
 
     @Slot(object)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from olfgui.gui import recent
 from olfgui.gui.framework.exports import ExportQueue
+from olfgui.gui.framework.responsiveness import workers_paused
 from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.importing import Importer
 from olfgui.gui.menus import Menus
@@ -28,7 +29,6 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials, demo_panel
 from olfgui.model.progress import Progress
 from olfgui.model.project import SUFFIX, History, Project, is_unnamed, left_behind
-from olfgui.model.turns import windows_turn
 
 SECONDS_FOR_WORK_TO_STOP = 1.5
 SAVED_MESSAGE_MS = 15_000
@@ -124,7 +124,7 @@ class MainWindow(QMainWindow):
         # thousands of calls into a table model would have to win it back from a worker.
         if event.type() != QEvent.Type.UpdateRequest:
             return super().event(event)
-        with windows_turn():
+        with workers_paused():
             return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import isnan
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,11 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import Profiles
 from olfgui.model.stats.arrays import Ints
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 DEMO_MARK = "Demo data (simulated)"
+PREDICTED_MARK = " (predicted)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,7 @@ class Column:
 
     @property
     def heading(self) -> str:
-        return f"{self.title} (predicted)" if self.predicted else self.title
+        return self.title + PREDICTED_MARK if self.predicted else self.title
 
     @property
     def is_text(self) -> bool:
@@ -57,6 +61,38 @@ class Table:
     @property
     def row_count(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
+
+    def to_frame(self) -> pd.DataFrame:
+        """A pandas DataFrame with the headings as columns. `attrs` has the title and `about`."""
+        import pandas as pd
+
+        frame = pd.DataFrame({place: each.array() for place, each in enumerate(self.columns)})
+        frame.columns = pd.Index([each.heading for each in self.columns])
+        frame.attrs = {"title": self.title, "about": dict(self.about), "demo": self.demo}
+        return frame
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, title: str = "") -> Table:
+        """The table of a DataFrame. Its index becomes the first columns, unless it only counts."""
+        import pandas as pd
+
+        def column(heading: str, cells: pd.Series) -> Column:
+            name = heading.removesuffix(PREDICTED_MARK)
+            if pd.api.types.is_numeric_dtype(cells):
+                values = cells.to_numpy(float, na_value=np.nan)
+            else:
+                values = cells.astype(object).where(cells.notna(), "").map(str).to_numpy(object)
+            return Column(name, values, predicted=name != heading)
+
+        facts = frame.attrs
+        counts_rows = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
+        flat = frame if counts_rows else frame.reset_index(allow_duplicates=True)
+        return cls(
+            title or facts.get("title", "Table"),
+            [column(str(heading), cells) for heading, cells in flat.items()],
+            tuple(facts.get("about", {}).items()),
+            facts.get("demo", False),
+        )
 
     def part(self, rows: Ints, columns: Sequence[int] | None = None) -> Table:
         chosen = self.columns if columns is None else [self.columns[index] for index in columns]

@@ -8,12 +8,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal, Slot
 
+from olfgui.gui.framework.responsiveness import workers_paused
 from olfgui.gui.framework.tasks import Task, Work, workers
 from olfgui.model.errors import InputError
 from olfgui.model.files import check_output
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Cancelled, Progress
-from olfgui.model.turns import windows_turn
 
 type ExportSteps = Generator[Work, Any]
 """Runs on the window's thread. What it yields runs on a worker, and the result is sent back.
@@ -130,7 +130,7 @@ class ExportQueue(QObject):
         outcome, self._outcome = self._outcome, None
         if isinstance(outcome, Exception):
             raise outcome
-        with windows_turn():
+        with workers_paused():
             work = export.steps.send(outcome)
         if export.cancelled:
             raise Cancelled

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QStackedLayout, 
 from olfgui.gui.framework.messages import Feedback
 from olfgui.gui.framework.page import Page
 from olfgui.gui.framework.query import QueryTracker
+from olfgui.gui.framework.responsiveness import workers_paused
 from olfgui.gui.reporting import Reporter
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.layout import label_for
@@ -14,7 +15,6 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import headline_label, plain_label
 from olfgui.gui.workspace import Workspace
 from olfgui.model.project import Project
-from olfgui.model.turns import windows_turn
 from olfgui.report.headline import Headline
 from olfgui.report.table import DEMO_MARK
 
@@ -125,7 +125,7 @@ class Panel(Page[Project]):
     @Slot()
     def _refresh_if_visible(self) -> None:
         if self.isVisible():
-            with windows_turn():
+            with workers_paused():
                 self.refresh()
 
     @Slot(object)

@@ -1,33 +1,23 @@
 """Background work. This is the only part of the window that knows about threads."""
 
-import gc
-import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QObject, Qt, Signal, Slot
 
-from olfgui.model import turns
+from olfgui.gui.framework import responsiveness
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Cancelled, Progress
 from olfgui.model.stats.parallel import limit_library_threads
 
 Work = Callable[[Progress], Any]
 """Returns a result, or is a generator of results that each replace the one before."""
-
-# A worker in pure Python gives the interpreter back this often, in seconds. At the default of
-# 5 ms a repaint, which calls into Python hundreds of times, takes most of a second.
-SWITCH_INTERVAL = 0.0002
-WORKER_NICENESS = 8
-COLLECTION_INTERVAL_MS = 40
-YOUNG_COLLECTIONS_PER_FULL = 500
-MOST_OBJECTS_SCANNED = 100_000
 
 
 @dataclass(eq=False)
@@ -40,7 +30,7 @@ class _Job:
     thread: threading.Thread = field(init=False)
 
     def report(self, fraction: float, activity: str) -> None:
-        turns.give_way()
+        responsiveness.yield_to_window()
         if self.cancelled:
             raise Cancelled
         self.fraction, self.activity = fraction, activity
@@ -144,7 +134,7 @@ class Workers(QObject):
         return self.idle
 
     def _run(self, job: _Job) -> None:
-        _give_way_to_the_window()
+        responsiveness.lower_thread_priority()
         try:
             outcome = job.work(job.report)
             if isinstance(outcome, Generator):
@@ -175,15 +165,8 @@ class Workers(QObject):
                 task.ended.emit()
         elif not job.cancelled:
             handler = task.on_result if event == "result" else task.on_error or self.failed.emit
-            with turns.windows_turn():
+            with responsiveness.workers_paused():
                 handler(boxed[0])
-
-
-def _give_way_to_the_window() -> None:
-    """On Linux, priority belongs to a thread and passes to the threads that it starts."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.nice(WORKER_NICENESS)
 
 
 @cache
@@ -205,36 +188,7 @@ def report_uncaught(report: Callable[[BaseException], None]) -> None:
     threading.excepthook = lambda info: report(info.exc_value or info.exc_type())
 
 
-class GarbageCollector(QTimer):
-    """Collects on the window's thread only: Qt objects crash if a worker destroys them."""
-
-    def __init__(self, owner: QObject) -> None:
-        super().__init__(owner)
-        self._young_collections = self._modules = 0
-        gc.disable()
-        self.timeout.connect(self._collect)
-        self.start(COLLECTION_INTERVAL_MS)
-
-    @Slot()
-    def _collect(self) -> None:
-        if self._young_collections >= YOUNG_COLLECTIONS_PER_FULL and workers().idle:
-            self._young_collections = 0
-            # Scanning a palette of 50,000 materials would stall the window. What is frozen is
-            # still freed once nothing refers to it, unless it refers to itself.
-            if len(gc.get_objects()) > MOST_OBJECTS_SCANNED:
-                gc.freeze()
-            gc.collect()
-        elif gc.get_count()[0] > gc.get_threshold()[0]:
-            self._young_collections += 1
-            if self._modules == len(sys.modules):
-                gc.collect(1)
-            else:
-                # A library's objects stay for good, and scanning them would stall the window.
-                self._modules = len(sys.modules)
-                gc.freeze()
-
-
 def prepare_threads(owner: QObject) -> None:
-    sys.setswitchinterval(SWITCH_INTERVAL)
+    sys.setswitchinterval(responsiveness.SWITCH_INTERVAL)
     limit_library_threads()
-    GarbageCollector(owner)
+    responsiveness.GarbageCollector(owner, lambda: workers().idle)
