@@ -83,7 +83,7 @@ def real_panel(folder, name):
     if separator:
         table = pd.read_csv(path, sep=separator, encoding="cp1252")
     else:
-        table = pd.read_excel(path, engine="calamine")
+        table = pd.read_excel(path, engine="openpyxl")
     kind = "cata" if name == "cata.csv" else "ratings"
     return ratings_from(
         table.iloc[:, product], table.iloc[:, assessor], table.iloc[:, first:], kind
