@@ -1,6 +1,5 @@
 """The tabs, and the ways from one to another. Each is imported when it is first needed."""
 
-import time
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,6 @@ from olfgui.gui.workspace import Workspace
 from olfgui.model.progress import Progress
 
 NETWORK, PREDICTION, PEN3 = "Odor network", "Odor prediction", "PEN3"
-FIRST_PICTURE_SECONDS = 0.2
-"""Imports on a worker would slow the window's first picture, so they wait this long."""
 PACKAGES = ("popd", "network", "prediction", "mixture", "pen3")
 
 
@@ -93,7 +90,6 @@ def warm_up(progress: Progress) -> None:
     """Import the tabs and compile their kernels, so that no click has to wait for it."""
     from olfgui.model.popd.warm_up import warm_up as warm_up_popd
 
-    time.sleep(FIRST_PICTURE_SECONDS)
     for name in PACKAGES:
         progress(0, "")
         _package(name)

@@ -1,6 +1,5 @@
 """The main window."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,14 +11,14 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from olfgui.gui import recent
 from olfgui.gui.framework.exports import ExportQueue
-from olfgui.gui.framework.responsiveness import workers_paused
+from olfgui.gui.framework.responsiveness import after_next_paint, note_paint, workers_paused
 from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.importing import Importer
 from olfgui.gui.menus import Menus
 from olfgui.gui.notifier import Notifier
 from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.status import StatusBar
-from olfgui.gui.tabs import FIRST_PICTURE_SECONDS, Tabs, warm_up
+from olfgui.gui.tabs import Tabs, warm_up
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.messages import MessageBar
@@ -90,14 +89,15 @@ class MainWindow(QMainWindow):
                 self.project_saver.open(last)
             else:
                 self.open_demo()
-        Task(self, "", lambda _: None).start(warm_up)
+        Task(self, "", lambda _: None).start(after_next_paint(warm_up))
 
     def open_demo(self) -> None:
         project = Project().with_dataset(demo_panel())
         before = self.workspace.history
         self.project_saver.new(project.with_dataset(demo_materials()).with_current(project.current))
         if (history := self.workspace.history) is not before:
-            Task(self, "", partial(self._add_demo_records, history)).start(_demo_oils)
+            task = Task(self, "", partial(self._add_demo_records, history))
+            task.start(after_next_paint(_demo_oils))
 
     def ask_file(self) -> None:
         kinds = dialogs.TABLE_FILES.replace("Tables (", f"Projects and tables (*{SUFFIX} ")
@@ -125,7 +125,10 @@ class MainWindow(QMainWindow):
         if event.type() != QEvent.Type.UpdateRequest:
             return super().event(event)
         with workers_paused():
-            return super().event(event)
+            handled = super().event(event)
+        if self.tabs.current.settled:
+            note_paint()
+        return handled
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -184,7 +187,6 @@ class MainWindow(QMainWindow):
 
 
 def _demo_oils(_progress: Progress) -> Project:
-    time.sleep(FIRST_PICTURE_SECONDS)
     from olfgui.model.enose.storage import with_demo_oils
 
     return with_demo_oils(Project())

@@ -13,11 +13,15 @@ from time import monotonic, sleep
 
 from PySide6.QtCore import QObject, QTimer, Slot
 
+from olfgui.model.progress import Progress
+
 # A worker in pure Python gives the interpreter back this often, in seconds. At the default of
 # 5 ms a repaint, which calls into Python hundreds of times, takes most of a second.
 SWITCH_INTERVAL = 0.0002
 LONGEST_PAUSE = 0.15
 """In seconds. A window that is busy for longer may be waiting for the worker itself."""
+LONGEST_WAIT_FOR_PAINT = 0.5
+"""In seconds. A minimized window is never painted."""
 NAP, NAP_INTERVAL = 0.0002, 0.01
 WORKER_NICENESS = 8
 COLLECTION_INTERVAL_MS = 40
@@ -26,6 +30,7 @@ MOST_OBJECTS_SCANNED = 100_000
 
 _window_idle = threading.Event()
 _window_idle.set()
+_painted = threading.Event()
 _pause_ends = _nap_due = 0.0
 
 
@@ -56,6 +61,21 @@ def yield_to_window() -> None:
         # and Python then never gets round to forcing a switch.
         sleep(NAP)
         _nap_due = monotonic() + NAP_INTERVAL
+
+
+def after_next_paint[Result](work: Callable[[Progress], Result]) -> Callable[[Progress], Result]:
+    """For work that imports libraries, and so holds the interpreter without a progress report."""
+    _painted.clear()
+
+    def wait_and_work(progress: Progress) -> Result:
+        _painted.wait(LONGEST_WAIT_FOR_PAINT)
+        return work(progress)
+
+    return wait_and_work
+
+
+def note_paint() -> None:
+    _painted.set()
 
 
 def lower_thread_priority() -> None:
