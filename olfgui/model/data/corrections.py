@@ -1,15 +1,26 @@
 """What the user can do about a problem or a name, and what has been done."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from math import isfinite
+from typing import Literal
+
+import numpy as np
 
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.edits import TICKED_KINDS, Edits, merged_names
-from olfgui.model.data.problems import Axis, Problem
-from olfgui.model.data.ratings import Kind, Ratings
+from olfgui.model.data.edits import (
+    Edits,
+    OutcomeKind,
+    cells_off_scale,
+    columns_by_name,
+    kept_rows,
+    merged_names,
+)
+from olfgui.model.data.problems import Problem, first_problems
+from olfgui.model.data.ratings import TICKED_KINDS, Axis, Kind, Ratings
+from olfgui.model.data.scale import Scale
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
+from olfgui.model.text import clean_text, is_number, name_key, parse_number
 
 OPEN, KEPT = "Open", "Kept as it is"
 
@@ -31,22 +42,117 @@ def with_excluded(edits: Edits, axis: Axis, names: Iterable[str], excluded: bool
 
 def typed_rating(text: str, kind: Kind) -> float:
     """The number in `text`, with either decimal mark."""
-    try:
-        value = float(text.strip().removesuffix("%").replace(",", ".").replace("−", "-"))
-    except ValueError:
-        value = float("nan")
-    if kind in TICKED_KINDS and value not in (0, 1):
+    if kind in TICKED_KINDS and text.strip() not in ("0", "1"):
         raise InputError("Type 1 for ticked or 0 for not ticked.")
-    if not isfinite(value):
+    if not is_number(text := text.strip().removesuffix("%")):
         raise InputError("Type a number, such as 4.5.")
-    return value
+    return parse_number(text)
+
+
+def with_name(dataset: Dataset, axis: Literal["sample", "descriptor"], old: str, new: str) -> Edits:
+    """The edits that give what now goes by `old` the name `new`."""
+    edits, new = dataset.edits, clean_text(new)
+    if not new:
+        raise InputError("Type a name.")
+    now = merged_names(edits, axis)
+    spellings = dataset.as_read.samples.levels if axis == "sample" else dataset.as_read.descriptors
+    others = [name for name in spellings if now.get(name, name) != old]
+    if name_key(new) in {name_key(each) for name in others for each in (name, now.get(name, name))}:
+        raise InputError(f'Another {axis} has the name "{new}", or had it in the file.')
+    first = next((a for named, a, b in edits.renamed if (named, b) == (axis, old)), old)
+    renamed = tuple(link for link in edits.renamed if link[:2] != (axis, first))
+    merged = edits.merged
+    if new in spellings and new != first:  # Another of its own spellings takes the lead.
+        own = [name for name in spellings if now.get(name, name) == old]
+        merged = tuple(link for link in merged if link[0] != axis or link[1] not in own)
+        merged += tuple((axis, name, new) for name in own if name != new)
+    elif new != first:
+        renamed += ((axis, first, new),)
+    excluded = frozenset((axis, new) if each == (axis, old) else each for each in edits.excluded)
+    return replace(edits, merged=merged, renamed=renamed, excluded=excluded)
+
+
+def with_scale(dataset: Dataset, scale: Scale | None, column: int | None = None) -> Dataset:
+    """The dataset with all its descriptors on this scale, or else one column as read.
+
+    Values that it newly leaves out are added to the problems, whose numbers stay as they are.
+    """
+    edits, outcomes = dataset.edits, dict(dataset.edits.outcomes)
+    own = dict(edits.own_scales)
+    if column is not None:
+        own[column] = scale
+    elif len(outcomes) == len(dataset.as_read.descriptors):  # They stand in for descriptors.
+        own |= {c: scale for c, kind in outcomes.items() if kind != "just about right"}
+    else:
+        own, edits = {c: own.get(c) for c in outcomes}, replace(edits, scale=scale)
+    edits = replace(edits, own_scales=tuple(own.items()))
+    added = off_scale_problems(dataset.as_read, edits, dataset.problems)
+    return replace(dataset, edits=edits, problems=(*dataset.problems, *added))
+
+
+def with_outcome(dataset: Dataset, name: str, kind: OutcomeKind | None) -> Edits:
+    """The edits that make a descriptor an outcome, or with None an outcome a descriptor."""
+    ratings, edits = dataset.as_read, dataset.edits
+    columns = columns_by_name(ratings, edits)[name]
+    outcomes = {column: own for column, own in edits.outcomes if column not in columns}
+    if kind is not None:
+        outcomes |= dict.fromkeys(columns, kind)
+    elif ratings.kind in TICKED_KINDS and np.nanmax(ratings.values[:, columns]) > 1:
+        raise InputError(f'"{name}" is rated, and cannot be a descriptor among ticks.')
+    return replace(edits, outcomes=tuple(outcomes.items()))
+
+
+def off_scale_problems(
+    ratings: Ratings,
+    edits: Edits,
+    known: Iterable[Problem] = (),
+    place_of: Callable[[int, int], str] | None = None,
+) -> list[Problem]:
+    """A problem for each value that its scale leaves out, and that is not among those `known`."""
+    taken = {(problem.row, problem.column) for problem in known} | {c[:2] for c in edits.cells}
+
+    def describe(cell: tuple[int, int]) -> Problem:
+        row, column = cell
+        value, scale = ratings.values[cell], edits.scale_of(column)
+        assert scale is not None
+        is_code = value in scale.missing_codes
+        what = 'is taken to mean "not rated"' if is_code else f"is outside the scale of {scale}"
+        sample = ratings.samples.levels[ratings.samples.codes[row]]
+        place = place_of(*cell) if place_of else f"{sample} ({ratings.descriptors[column]})"
+        cause = f"{value:.15g} {what}, and is in no mean unless it is put back."
+        return Problem("outlier", cause, place, row, column)
+
+    cells = [(r, c) for r, c in cells_off_scale(ratings, edits).tolist() if (r, c) not in taken]
+    return first_problems(cells, describe, "values outside the scale")
+
+
+def cell_as_read(dataset: Dataset, row: int, name: str) -> tuple[int, int]:
+    """The row and column as read of a cell of the edited ratings or outcomes."""
+    ratings = dataset.as_read
+    row = int(np.flatnonzero(kept_rows(ratings, dataset.edits))[row])
+    columns = columns_by_name(ratings, dataset.edits)[name]
+    return row, columns[int(np.isnan(ratings.values[row, columns]).argmin())]
+
+
+def with_value(edits: Edits, cell: tuple[int, int], value: float | None) -> Edits:
+    """Give any cell as read a value, or leave it out with None."""
+    return replace(edits, cells=(*without_value(edits, cell).cells, (*cell, value)))
+
+
+def without_value(edits: Edits, cell: tuple[int, int]) -> Edits:
+    """Take back the cell's correction."""
+    return replace(edits, cells=tuple(each for each in edits.cells if each[:2] != cell))
+
+
+def with_value_put_back(dataset: Dataset, cell: tuple[int, int]) -> Edits:
+    """Let a value count that is outside the scale, or that was taken for a missing code."""
+    return with_value(dataset.edits, cell, float(dataset.as_read.values[cell]))
 
 
 def with_cell(edits: Edits, problem: Problem, value: float | None) -> Edits:
     """Give the problem's cell a value, or leave it out with None."""
     assert problem.row is not None and problem.column is not None
-    cell = (problem.row, problem.column, value)
-    return replace(edits, cells=(*taken_back(edits, problem).cells, cell))
+    return with_value(edits, (problem.row, problem.column), value)
 
 
 def with_row(edits: Edits, problem: Problem, dropped: bool) -> Edits:
@@ -127,19 +233,27 @@ def outcomes(
         if problem.row is not None and (problem.row, problem.column) in cells:
             assert problem.column is not None
             value = cells[problem.row, problem.column]
+            if value == dataset.as_read.values[problem.row, problem.column]:
+                return "Put back"
             return "Cell left out" if value is None else f"Mended to {value:.15g}"
         for axis, name in names_at(dataset.as_read, problem).items():
             if (axis, merged[axis].get(name, name)) in edits.excluded:
                 return f"Its {axis} is excluded"
         return ""
 
-    def outcome(number: int, problem: Problem) -> str:
+    def state(number: int, problem: Problem) -> str:
         done = about_names(problem.axis, problem.names) if problem.axis else about_cells(problem)
         if done or problem.kind == "note":
             return done
+        if problem.row is not None and problem.column is not None and problem.kind == "outlier":
+            scale = edits.scale_of(problem.column)
+            if scale and not scale.excludes(dataset.as_read.values[problem.row, problem.column]):
+                return "Within the scale"
+            if scale and number in accepted:
+                return "Cell left out"
         return KEPT if number in accepted else OPEN
 
-    return [outcome(number, problem) for number, problem in enumerate(dataset.problems)]
+    return [state(number, problem) for number, problem in enumerate(dataset.problems)]
 
 
 def _kept_apart(edits: Edits, problem: Problem) -> Edits:

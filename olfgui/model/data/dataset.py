@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from olfgui.model.data.edits import Edits, apply_edits
+from olfgui.model.data.edits import (
+    Edits,
+    OutcomeKind,
+    apply_edits,
+    columns_by_name,
+    outcome_ratings,
+)
 from olfgui.model.data.means import adjusted_means
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Profiles, Ratings
@@ -16,6 +22,8 @@ CACHED_VERSIONS = 3
 
 @dataclass(frozen=True)
 class Source:
+    """Where a dataset came from, and on what terms."""
+
     name: str
     """A file's name without its folder, or a catalogue name."""
     sha256: str = ""
@@ -25,13 +33,29 @@ class Source:
     """Simulated. It is marked as such wherever it shows."""
 
 
+@dataclass(frozen=True)
+class ColumnUse:
+    """What became of a column of the user's file."""
+
+    name: str
+    """Its header. It may hold an assessor's name, so exports leave it out."""
+    used_as: str = ""
+    """Such as "sample", "descriptor" or "outcome". Empty if it was left out."""
+    reason: str = ""
+    """Why it was left out, as in "it is fixed by the assessor"."""
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A study's ratings as read, with the problems found and the edits made in them."""
+
     name: str
     source: Source
     as_read: Ratings
     problems: tuple[Problem, ...] = ()
     edits: Edits = field(default_factory=Edits)
+    columns: tuple[ColumnUse, ...] = ()
+    """Each column of the file that holds anything. Empty if the dataset is not from a file."""
 
     @property
     def ratings(self) -> Ratings:
@@ -42,6 +66,17 @@ class Dataset:
     def profiles(self) -> Profiles:
         """Each sample's means of `ratings`."""
         return _edited_tables(self).profiles
+
+    @property
+    def outcomes(self) -> Ratings | None:
+        """Liking and just-about-right answers, row for row with `ratings`. None if none."""
+        return _edited_tables(self).outcomes
+
+    @property
+    def outcome_kinds(self) -> dict[str, OutcomeKind]:
+        """What each column of `outcomes` is, by its name."""
+        kinds, columns = dict(self.edits.outcomes), columns_by_name(self.as_read, self.edits)
+        return {name: kinds[first] for name, (first, *_) in columns.items() if first in kinds}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +91,10 @@ class _EditedTables:
     @cached_property
     def profiles(self) -> Profiles:
         return adjusted_means(self.ratings)
+
+    @cached_property
+    def outcomes(self) -> Ratings | None:
+        return outcome_ratings(self.as_read, self.edits)
 
 
 _versions: WeakKeyDictionary[Ratings, WeakKeyDictionary[Dataset, _EditedTables]] = (

@@ -2,28 +2,44 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from olfgui.model.data.problems import Axis
-from olfgui.model.data.ratings import Factor, Ratings
+from olfgui.model.data.ratings import TICKED_KINDS, Axis, Factor, Ratings, kind_of
+from olfgui.model.data.scale import Scale
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 
 Names = tuple[str | None, ...]
-TICKED_KINDS = ("cata", "tags")
+OutcomeKind = Literal["liking", "just about right", "intensity"]
+"""Just-about-right answers in words are 0, below 0 for too little, and above for too much."""
 
 
 @dataclass(frozen=True)
 class Edits:
-    """Rows and columns count in the ratings as read."""
+    """What is changed in the ratings as read, in which rows and columns are counted.
+
+    The reader makes the first edits, such as the scale, so that the user can change them too.
+    """
 
     cells: tuple[tuple[int, int, float | None], ...] = ()
-    """Row, column and the mended value. None leaves the cell out."""
+    """Row, column and the corrected value, which counts whatever the scale. None leaves it out."""
     dropped_rows: frozenset[int] = frozenset()
     merged: tuple[tuple[Axis, str, str], ...] = ()
     """What is named, a spelling, and the spelling that it stands for."""
     excluded: frozenset[tuple[Axis, str]] = frozenset()
-    """Samples, assessors and descriptors left out, by their names after merging."""
+    """Samples, assessors and descriptors left out, by their names after merging and renaming."""
+    renamed: tuple[tuple[Axis, str, str], ...] = ()
+    """What is named, its name after merging, and the name that the user gave it."""
+    scale: Scale | None = None
+    """Of the descriptors. None lets every value count."""
+    own_scales: tuple[tuple[int, Scale | None], ...] = ()
+    """The columns that are not on that scale, each with its own."""
+    outcomes: tuple[tuple[int, OutcomeKind], ...] = ()
+    """The columns that judge a sample and do not describe it."""
+
+    def scale_of(self, column: int) -> Scale | None:
+        return dict(self.own_scales).get(column, self.scale)
 
 
 def apply_edits(ratings: Ratings, edits: Edits) -> Ratings:
@@ -33,18 +49,61 @@ def apply_edits(ratings: Ratings, edits: Edits) -> Ratings:
     """
     if edits == Edits():
         return ratings
+    outcomes = dict(edits.outcomes)
+    columns = columns_by_name(ratings, edits)
+    if len(outcomes) < len(ratings.descriptors):
+        wanted = {name: group for name, group in columns.items() if group[0] not in outcomes}
+    else:  # Nothing was described, so the analyses compare the samples on the outcomes.
+        rated = {n: g for n, g in columns.items() if outcomes[g[0]] != "just about right"}
+        wanted = rated or columns
+    return edited_columns(ratings, edits, wanted)
+
+
+def outcome_ratings(ratings: Ratings, edits: Edits) -> Ratings | None:
+    """Like `apply_edits`, with the same rows, but with the outcomes as columns. None if none."""
+    outcomes = dict(edits.outcomes)
+    wanted = {
+        n: group for n, group in columns_by_name(ratings, edits).items() if group[0] in outcomes
+    }
+    kind = kind_of(has_assessors=ratings.assessors is not None, is_ticked=False)
+    return edited_columns(replace(ratings, kind=kind), edits, wanted) if wanted else None
+
+
+def columns_by_name(ratings: Ratings, edits: Edits) -> dict[str, list[int]]:
+    """For each descriptor and outcome that is not excluded, its spellings' columns as read."""
+    return _places_by_name(_names(ratings.descriptors, "descriptor", edits))
+
+
+def kept_rows(ratings: Ratings, edits: Edits) -> Bools:
+    """Which rows as read are in the edited ratings."""
     kept = np.ones(len(ratings.values), dtype=bool)
     kept[list(edits.dropped_rows)] = False
+    kept &= _is_named(_names(ratings.samples.levels, "sample", edits))[ratings.samples.codes]
+    if assessors := ratings.assessors:
+        kept &= _is_named(_names(assessors.levels, "assessor", edits))[assessors.codes]
+    return kept
+
+
+def cells_off_scale(ratings: Ratings, edits: Edits) -> Ints:
+    """The row and column of each value as read that is outside its scale, or a missing code."""
+    found, own = [np.empty((0, 2), dtype=np.int64)], dict(edits.own_scales)
+    for column, values in enumerate(ratings.values.T):
+        if (scale := own.get(column, edits.scale)) and len(
+            rows := scale.excludes(values).nonzero()[0]
+        ):
+            found.append(np.column_stack([rows, np.full(len(rows), column)]))
+    cells = np.concatenate(found)
+    return cells[np.argsort(cells[:, 0], kind="stable")]
+
+
+def edited_columns(ratings: Ratings, edits: Edits, columns: dict[str, list[int]]) -> Ratings:
+    """The edited ratings with these columns, chosen from `columns_by_name`."""
+    kept = kept_rows(ratings, edits)
     samples = _names(ratings.samples.levels, "sample", edits)
-    kept &= _is_named(samples)[ratings.samples.codes]
     assessors, replicates = ratings.assessors, ratings.replicates
     if assessors is not None:
-        names = _names(assessors.levels, "assessor", edits)
-        kept &= _is_named(names)[assessors.codes]
-        assessors = _relabel(assessors, names, kept)
-
+        assessors = _relabel(assessors, _names(assessors.levels, "assessor", edits), kept)
     sample_factor = _relabel(ratings.samples, samples, kept)
-    columns = _places_by_name(_names(ratings.descriptors, "descriptor", edits))
     values = _edited_values(ratings, edits, kept, list(columns.values()))
     if ratings.kind == "tags":
         values = _pooled_tags(values, sample_factor, set(merged_names(edits, "sample").values()))
@@ -62,8 +121,9 @@ def apply_edits(ratings: Ratings, edits: Edits) -> Ratings:
 
 
 def merged_names(edits: Edits, axis: Axis) -> dict[str, str]:
-    """For each spelling that was merged away, the name that it goes by in the end."""
-    return _ends_of_chains((wrong, right) for named, wrong, right in edits.merged if named == axis)
+    """For each spelling that was merged away or renamed, the name that it goes by in the end."""
+    links = edits.merged + edits.renamed
+    return _ends_of_chains((old, new) for named, old, new in links if named == axis)
 
 
 def _ends_of_chains(links: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -120,7 +180,11 @@ def _relabel(factor: Factor, names: Names, kept: Bools) -> Factor:
 def _edited_values(ratings: Ratings, edits: Edits, kept: Bools, columns: list[list[int]]) -> Floats:
     """Each of `columns` lists the spellings of one descriptor."""
     merged = [group for group in columns if len(group) > 1]
-    values = ratings.values.copy(order="K") if edits.cells or merged else ratings.values
+    values, off_scale = ratings.values, cells_off_scale(ratings, edits)
+    if edits.cells or merged or len(off_scale):
+        values = values.copy(order="K")
+    if len(off_scale):
+        values[tuple(off_scale.T)] = np.nan
     for row, column, value in edits.cells:
         values[row, column] = np.nan if value is None else value
     for group in merged:

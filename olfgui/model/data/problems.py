@@ -1,14 +1,20 @@
 """What the reader found wrong with a file, and where."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Axis = Literal["sample", "assessor", "descriptor"]
+from olfgui.model.data.ratings import Axis
+
+MOST_LISTED = 100
+"""Problems of one kind that are listed one by one."""
 ProblemKind = Literal["bad cell", "outlier", "duplicate row", "similar names", "note"]
 
 
 @dataclass(frozen=True)
 class Problem:
+    """One doubtful cell, row or name, or a note on what the reader decided."""
+
     kind: ProblemKind
     cause: str
     """What is wrong, as a sentence that quotes the cell or the names."""
@@ -25,3 +31,14 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}" if self.place else self.cause
+
+
+def first_problems[Case](
+    cases: Sequence[Case], describe: Callable[[Case], Problem], plural: str
+) -> list[Problem]:
+    """A problem for each of the first cases, and a note that counts the others."""
+    problems = [describe(case) for case in cases[:MOST_LISTED]]
+    if len(cases) > MOST_LISTED:
+        cause = f"{len(cases) - MOST_LISTED:,} more {plural} are not listed."
+        problems.append(Problem("note", cause))
+    return problems

@@ -19,7 +19,8 @@ from olfgui.model.project.parts import assemble, encode, split
 from olfgui.model.project.project import NUMERIC_KINDS, Project
 
 APPLICATION_ID = int.from_bytes(b"olfg")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""A reader of format 1 would pass over scales and outcomes, and so give other means."""
 _TABLES = (
     "CREATE TABLE revision (token TEXT NOT NULL)",
     "CREATE TABLE parts (address TEXT PRIMARY KEY, json TEXT NOT NULL, crc32 INTEGER NOT NULL)",
@@ -76,6 +77,7 @@ def write_changes(path: Path, revision: str, saved: Project, project: Project) -
                 f"{path}: was changed elsewhere after it was opened here, and has been left as it "
                 "is. Use Save as to keep your work."
             )
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         return _write_parts(database, split(saved), split(project))
 
 
@@ -141,7 +143,9 @@ def _write_part(database: sqlite3.Connection, address: str, value: Any, arrays: 
 
 def _read_part(database: sqlite3.Connection, address: str) -> tuple[Any, Arrays]:
     found = database.execute("SELECT json, crc32 FROM parts WHERE address = ?", (address,))
-    text, expected = found.fetchone()
+    if (row := found.fetchone()) is None:
+        raise KeyError(address)
+    text, expected = row
     stored = json.loads(text)
     checksum = zlib.crc32(text.encode())
     arrays = {}

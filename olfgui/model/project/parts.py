@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from olfgui.model.data.dataset import Dataset, Source
+from olfgui.model.data.dataset import ColumnUse, Dataset, Source
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Ratings
@@ -23,6 +23,7 @@ _DATASET_PARTS: dict[str, Any] = {
     "as_read": Ratings,
     "problems": tuple[Problem, ...],
     "edits": Edits,
+    "columns": tuple[ColumnUse, ...],
 }
 
 
@@ -55,10 +56,18 @@ def encode(address: str, part: object) -> tuple[Any, Arrays]:
 
 
 def assemble(read: Callable[[str], tuple[Any, Arrays]]) -> Project:
-    """The project whose parts `read` gives. It raises if anything is amiss."""
+    """The project whose parts `read` gives. It raises if anything is amiss.
+
+    `read` raises KeyError for a part that is not there.
+    """
 
     def decoded(part_type: Any, *path: str) -> Any:
-        value, arrays = read(_address(*path))
+        try:
+            value, arrays = read(_address(*path))
+        except KeyError:
+            if path[-1] == "columns":  # Format 1 has no account of the columns.
+                return ()
+            raise
         try:
             return codec.decode(part_type, value, path[-1], arrays)
         except InputError as error:
@@ -96,6 +105,7 @@ def _check_shapes(dataset: Dataset) -> None:
     places: list[tuple[int | None, int | None]] = [
         *((row, column) for row, column, _ in dataset.edits.cells),
         *((row, None) for row in dataset.edits.dropped_rows),
+        *((None, column) for column, _ in dataset.edits.outcomes + dataset.edits.own_scales),
         *((problem.row, problem.column) for problem in dataset.problems),
     ]
     for row, column in places:

@@ -25,6 +25,7 @@ from olfgui.model.text.names import (
     name_key,
     plain_dashes,
     sample_key,
+    spelling_key,
     words_of,
 )
 from olfgui.model.text.numbers import (
@@ -67,6 +68,7 @@ __all__ = [
     "plain_dashes",
     "sample_key",
     "share_unit",
+    "spelling_key",
     "split_unit",
     "words_of",
 ]

@@ -26,6 +26,11 @@ def name_key(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def spelling_key(name: str) -> str:
+    """Without case, any space or a stray full stop: what may be merged without asking."""
+    return re.sub(r"(?<!\d)[\s.]|[\s.](?!\d)", "", name.casefold())
+
+
 def fold_text(text: str) -> str:
     """Also without accents and typographic signs: for searching, and for looking up known words."""
     if not text.isascii():

@@ -19,7 +19,7 @@ CODE_WORDS = word_set(
 )
 FILLER_WORDS = NAME_WORDS | CODE_WORDS | word_set(
     "n of the your de du d del della di la le l el der des unique display first last full test "
-    "address adresse e pubchem weight start end duration in this"
+    "address adresse e pubchem weight start end duration in this q spent taken design"
 )  # fmt: skip
 
 _NAME = "names?|nom|bezeichnung|designation|libelle|nombre|nome"
@@ -63,18 +63,20 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     # Ratings
     "sample": (word_set(
         "sample product prod stimulus stimuli odorant compound molecule material formula produit "
-        "echantillon probe produkt muster muestra producto campione prodotto cid"
+        "echantillon probe produkt muster muestra producto campione prodotto cid samp "
+        "amostra produto probka"
     ),),
     "assessor": (word_set(
         "assessor panelist panellist judge subject subj taster rater consumer participant "
         "respondent evaluator tester user person expert juge sujet paneliste degustateur "
         "consommateur evaluateur prufer pruefer pruferin proband teilnehmer verkoster konsument "
         "verbraucher juez catador panelista evaluador consumidor sujeto participante giudice "
-        "assaggiatore valutatore consumatore soggetto panellista partecipante email mail courriel"
+        "assaggiatore valutatore consumatore soggetto panellista partecipante email mail courriel "
+        "cons provador avaliador oceniajacy panellid"
     ),),
     "replicate": (word_set(
         "replicate rep repl replication replica repeat repetition repet wiederholung wdh "
-        "repeticion ripetizione duplicate"
+        "repeticion ripetizione duplicate repeticao powtorzenie herhaling"
     ),),
     "session": (word_set(
         "session sess seance sitzung sesion sessione seduta round run trial durchgang visit"
@@ -90,17 +92,22 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     "condition": (word_set(
         "dilution concentration conc dose dosage treatment condition batch lot verdunnung "
         "konzentration behandlung charge traitement dilucion concentracion tratamiento lote "
-        "diluizione concentrazione trattamento lotto"
+        "diluizione concentrazione trattamento lotto cond"
     ),),
     "study": (word_set(
         "study project experiment etude projet studie projekt versuch estudio proyecto studio "
-        "progetto year annee jahr vintage week semaine woche semana settimana month mois monat"
+        "progetto"
+    ),),
+    "period": (word_set(
+        "year annee jahr vintage week wk semaine woche semana settimana month mois monat mes mese "
+        "storage stockage lagerung timepoint"
     ),),
     "demographic": (word_set(
         "age alter edad eta gender sex sexe genre geschlecht sexo genero sesso"
     ),),
     "bookkeeping": (word_set(
-        "set block bloc booth cabine status cas mw molecular iupac price prix preis precio prezzo"
+        "set block bloc section booth cabine status cas mw molecular iupac price prix preis precio "
+        "prezzo"
     ),),
     "descriptor": (word_set(
         "descriptor attribute attr variable question term characteristic parameter descripteur "

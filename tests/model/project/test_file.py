@@ -117,7 +117,7 @@ def test_removed_data_does_not_linger(path):
 
 
 def test_a_newer_file_is_refused_untouched(path):
-    run_sql(path, "PRAGMA user_version = 2; PRAGMA journal_mode = WAL")
+    run_sql(path, "PRAGMA user_version = 3; PRAGMA journal_mode = WAL")
     before = path.read_bytes()
     with pytest.raises(InputError, match="newer olfgui"):
         ProjectFile.open(path)

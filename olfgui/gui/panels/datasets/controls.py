@@ -24,7 +24,7 @@ from olfgui.gui.widgets.text import plain_label, tooltip, with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.corrections import names_on, with_excluded
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.problems import Axis
+from olfgui.model.data.ratings import Axis
 from olfgui.model.phrases import counted
 
 AXES: tuple[Axis, ...] = ("assessor", "sample", "descriptor")

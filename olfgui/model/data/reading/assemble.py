@@ -6,17 +6,17 @@ import numpy as np
 
 from olfgui.model.data.cas import cas_number
 from olfgui.model.data.edits import Edits
+from olfgui.model.data.factors import (
+    combinations,
+    combined,
+    factor_of,
+    first_rows,
+    occurrences,
+)
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Factor, Kind, Ratings
 from olfgui.model.data.reading import checks
 from olfgui.model.data.reading.cells import is_blank
-from olfgui.model.data.reading.factors import (
-    combinations,
-    factor_of,
-    first_rows,
-    joined,
-    occurrences,
-)
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.shapes import Evaluations, evaluations
 from olfgui.model.data.reading.table import Table
@@ -40,7 +40,7 @@ def assemble(
     def factor(columns: list[int]) -> Factor | None:
         if not columns:
             return None
-        whole = joined([table.columns[c].labels for c in columns])
+        whole = combined([table.columns[c].labels for c in columns])
         row_for_row = layout.shape == "wide" and not layout.in_headers
         return whole if row_for_row else factor_of(whole.levels, whole.codes[found.rows])
 

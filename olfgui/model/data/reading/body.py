@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from olfgui.model.data.factors import factor_of
 from olfgui.model.data.reading.cells import clean
 from olfgui.model.data.reading.column import Column
-from olfgui.model.data.reading.factors import factor_of
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.parallel import in_parallel

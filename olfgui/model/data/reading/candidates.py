@@ -1,7 +1,7 @@
 """Which columns may belong to the design, where their headers do not say."""
 
+from olfgui.model.data.factors import determines
 from olfgui.model.data.reading import structure
-from olfgui.model.data.reading.factors import determines
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.words import is_sensory
 

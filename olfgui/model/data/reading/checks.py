@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from olfgui.model.data.factors import combinations, first_rows, occurrences
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Factor, Ratings
-from olfgui.model.data.reading.factors import combinations, first_rows, occurrences
 from olfgui.model.data.reading.outliers import plausible_range
 from olfgui.model.data.reading.shapes import Evaluations
 from olfgui.model.data.reading.spellings import similar_names

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from olfgui.model.data.factors import factor_of
 from olfgui.model.data.ratings import Factor
 from olfgui.model.data.reading.cells import TICKS, as_number, as_text, is_blank
-from olfgui.model.data.reading.factors import factor_of
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 
 _GLANCE = 2000

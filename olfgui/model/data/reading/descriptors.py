@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from olfgui.model.data.reading.factors import determines
+from olfgui.model.data.factors import determines
 from olfgui.model.data.reading.structure import are_crossed
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.words import (

@@ -5,10 +5,10 @@ The guiding fact is that the three together tell the rows apart.
 
 from dataclasses import replace
 
+from olfgui.model.data.factors import determines
 from olfgui.model.data.reading import structure
 from olfgui.model.data.reading.candidates import coded_factors, needed
 from olfgui.model.data.reading.choices import Answer, Undecided
-from olfgui.model.data.reading.factors import determines
 from olfgui.model.data.reading.survey import Survey
 from olfgui.model.data.reading.words import words_of
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from olfgui.model.data.factors import count_combinations, factor_of
 from olfgui.model.data.ratings import Factor
-from olfgui.model.data.reading.factors import count_combinations, factor_of
 from olfgui.model.data.reading.structure import meaning_of_names
 from olfgui.model.data.reading.words import is_sample_name, is_sensory
 

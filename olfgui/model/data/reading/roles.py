@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
+from olfgui.model.data.factors import determines
 from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.descriptors import rating_columns
 from olfgui.model.data.reading.design import guess_design
-from olfgui.model.data.reading.factors import determines
 from olfgui.model.data.reading.forms import split_at_brackets, split_by_assessor, split_headers
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.survey import Survey

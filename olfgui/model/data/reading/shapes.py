@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from olfgui.model.data.factors import (
+    combinations,
+    combined,
+    factor_of,
+    first_rows,
+    occurrences,
+)
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Factor
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.cells import clean, is_blank
-from olfgui.model.data.reading.factors import (
-    combinations,
-    factor_of,
-    first_rows,
-    joined,
-    occurrences,
-)
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.structure import meaning_of_names
 from olfgui.model.data.reading.table import Table
@@ -97,7 +97,7 @@ def _side_by_side(columns: list[Floats]) -> Floats:
 
 
 def _long(table: Table, layout: Layout) -> Evaluations:
-    names = joined([table.columns[c].labels for c in layout.descriptor])
+    names = combined([table.columns[c].labels for c in layout.descriptor])
     keys = [table.columns[c].labels for c in layout.sample + layout.assessor + layout.replicate]
     key = combinations(keys) if keys else np.zeros(len(table), dtype=np.int64)
     # A second value for the same cell starts a further evaluation, so that none is overwritten.

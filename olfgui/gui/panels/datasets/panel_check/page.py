@@ -12,7 +12,7 @@ from olfgui.gui.panels.datasets.panel_check.tucker import TuckerPage
 from olfgui.gui.panels.datasets.state import DatasetQuery, DatasetState
 from olfgui.gui.widgets.plot import Plot
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.problems import Axis
+from olfgui.model.data.ratings import Axis
 from olfgui.model.panel import PanelCheck, check_panel, headline
 from olfgui.report.headline import Headline
 from olfgui.report.privacy import assessor_labels
