@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from olfgui import __version__
 from olfgui.cli.paths import NETWORK_OUTPUT, TABLE_OUTPUT, VOCABULARY_OUTPUT, DataName, InputPath
+from olfgui.cli.table_options import add_table_options
 from olfgui.model.errors import InputError
 
 DATA_HELP = "a file, a project, a Pyrfume folder, a catalogue name such as dravnieks, or demo"
@@ -158,11 +159,7 @@ def _for_smell(verb: ArgumentParser) -> None:
         "--distances", type=TABLE_OUTPUT, metavar="D.csv", help="how unlike each two formulas smell"
     )
     add("--download", action="store_true", help="first fetch the public data that are missing")
-    add = verb.add_argument_group("reading the file, where the guess is wrong").add_argument
-    add("--sheet")
-    add("--separator", help="one character, tab or space")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
-    add("--encoding")
+    add_table_options(verb)
 
 
 def _for_design(verb: ArgumentParser) -> None:

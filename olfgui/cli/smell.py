@@ -7,8 +7,8 @@ from itertools import compress
 import numpy as np
 
 from olfgui.cli.inputs import Output
+from olfgui.cli.table_options import table_choices
 from olfgui.model.data.catalogue import catalogue
-from olfgui.model.data.reading import Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Formula, Palette, default_model, work_out
 from olfgui.model.mixture.profiles import DEFAULT_DATA
@@ -25,7 +25,7 @@ MOST_COMPARED = 2000
 
 def run(options: Namespace, progress: Progress) -> Output:
     file = options.formulas.name
-    choices = Choices(options.sheet, options.encoding, options.separator, options.decimal)
+    choices = table_choices(options)
     read = read_formulas(options.formulas, choices, part_of(progress, 0, 0.1))
     names = [formula.name for formula in read.value]
     problems = [str(problem) for problem in read.problems if problem.kind != "note"]
