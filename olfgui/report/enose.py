@@ -119,7 +119,7 @@ def import_sentence(imported: ImportedRuns) -> str:
         parts.append(f"Left out {counted(imported.known, 'run')} that the project has already.")
     if imported.errors:
         parts += [f"{counted(len(imported.errors), 'file')} could not be read."]
-    return "\n".join([*parts, *imported.errors[:4]])
+    return " ".join(parts)
 
 
 def queue_table(project: Project) -> Table:

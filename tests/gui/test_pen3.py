@@ -1,11 +1,14 @@
 import csv
+import signal
+import subprocess
+import sys
 import threading
 
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from olfgui.gui.framework.tasks import workers
-from olfgui.gui.panels.pen3.controls import MethodDialog
+from olfgui.gui.panels.pen3.measure_controls import MethodDialog
 from olfgui.model.enose.runs import MeasurementMethod
 from olfgui.model.enose.storage import (
     MEASURE_SETTINGS,
@@ -81,7 +84,7 @@ def test_a_queue_runs_to_its_end_and_undo_keeps_the_runs(app, tab):
     app.qtbot.keyClicks(page.setup.texts["operator"], "Kim")
     paste(page.queue, "Blank\n<b>Picual\tsample\t2\t\tcloudy")
     app.click(page.start_button)
-    app.until(lambda: page.headline.text() == "The queue is done.")
+    app.until(lambda: tab.headline.text() == "The queue is done.")
     app.settle()
     assert shown_column(page.queue, "Done") == ["1, simulated", "2, simulated", ""]
     assert page.card.verdict.text() == "<b>Picual #2 (simulated): finished"
@@ -99,7 +102,7 @@ def test_a_queue_runs_to_its_end_and_undo_keeps_the_runs(app, tab):
 def test_a_bad_cell_or_a_missing_folder_is_explained(app, tab):
     page = tab.pages.current
     paste(page.queue, "Oil\tsample\tmany")
-    assert '"many" is no number' in app.take_error()
+    assert '"many" is no number' in tab.feedback.text
     choose(page.setup.choices["source"], "WinMuster's folder")
     app.click(page.start_button)
     assert "First choose the folder" in app.take_error()
@@ -144,7 +147,7 @@ def test_closing_asks_first_and_keeps_the_run(app, tab, connection, agree):
     page = tab.pages.current
     page.under.setCurrentWidget(page.monitor)
     app.until(lambda: "1.0009" in page.monitor.toPlainText())
-    assert page.headline.text().startswith("Measurement: ")
+    assert tab.headline.text().startswith("Measurement: ")
     agree(False)
     assert not app.window.close()
     app.window.project_saver.new(Project())
@@ -184,7 +187,7 @@ def test_runs_are_imported_named_compared_exported_and_deleted(
     app.window.open_path(write_nos(tmp_path / "copy.nos", oil(1)))
     app.settle()
     page = tab.pages.current
-    assert page.imported.text.startswith("Imported 3 runs.\nLeft out 1 run")
+    assert tab.feedback.text.startswith("Imported 3 runs. Left out 1 run")
     paste(page.table, "Picual", row=2)
     app.settle()
     assert shown_column(page.table, "Sample") == ["oil", "oil", "Picual"]
@@ -198,7 +201,46 @@ def test_runs_are_imported_named_compared_exported_and_deleted(
     assert len(list(csv.DictReader(out.read_text("utf-8-sig").splitlines()))) == 360
     app.click(page.buttons["Delete"])
     app.settle()
-    assert page.headline.text() == "This project has no runs yet."
+    assert tab.headline.text() == "This project has no runs yet."
     app.menu("Undo")
     app.settle()
     assert shown_column(page.table, "Readings") == ["120"] * 3
+
+
+PRESS_START = """
+import sys
+from PySide6.QtCore import QTimer
+from olfgui.gui import app
+
+class Window(app.MainWindow):
+    def __init__(self):
+        super().__init__()
+        self.project_saver.opened.connect(lambda: QTimer.singleShot(0, self.press_start))
+
+    def press_start(self):
+        self.tabs.turn_to("PEN3").pages.current.start_button.click()
+
+app.MainWindow = Window
+sys.exit(app.start(sys.argv[1:]))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_closes_the_program_and_saves_the_run(qtbot, tmp_path, ending):
+    path, method = tmp_path / "day" / "oils.olfgui", MeasurementMethod("Long", 0, 0, 0, 3600)
+    path.parent.mkdir()
+    with Device() as device:
+        setup = MeasureSettings("lines", method.name, address=device.address)
+        project = MEASURE_SETTINGS.with_value(with_method(Project(), method), setup)
+        ProjectFile.create(path, project).close()
+        with subprocess.Popen([sys.executable, "-c", PRESS_START, path]) as program:
+            try:
+                with device.accept() as connection:
+                    connection.sendall(lines(0, 10))
+                    qtbot.waitUntil(lambda: on_disk(path) == [(10, "interrupted")], timeout=60_000)
+                    program.send_signal(ending)
+                    assert program.wait(60) == 0
+            finally:
+                program.kill()
+    assert list(path.parent.iterdir()) == [path] and on_disk(path) == [(10, "interrupted")]

@@ -43,7 +43,7 @@ def follow(app, folder, names):
     )
     app.workspace.edit(with_queue(project, map(QueueEntry, names)), "setting up")
     page = app.tab("PEN3").pages.current
-    assert page.headline.text() == "The folder is not being followed."
+    assert app.window.tabs.current.headline.text() == "The folder is not being followed."
     app.click(page.start_button)
     app.until(lambda: was_following(app.workspace.project))
     app.settle()
@@ -77,9 +77,9 @@ def test_a_followed_folder_is_resumed_and_the_queue_stays_in_step(open_window, t
     assert samples(app) == ["earlier"] and "1 file" in page.news.text
     app.qtbot.keyClicks(page.setup.texts["operator"], "Kim\r")
     (folder / "1.nos").write_bytes(nos_text(oil(1)).encode()[:7000])
-    app.until(lambda: page.headline.text().endswith("left – A"))
+    app.until(lambda: app.window.tabs.current.headline.text().endswith("left – A"))
     app.until(lambda: page.session.recorder.warnings)
-    assert "incomplete" not in page.notes.text
+    assert "incomplete" not in app.window.tabs.current.notes.text
     write_nos(folder / "1.nos", oil(1))
     app.until(lambda: "A" in samples(app))
     assert stored_runs(app.workspace.project)[-1].operator == "Kim"
@@ -89,12 +89,15 @@ def test_a_followed_folder_is_resumed_and_the_queue_stays_in_step(open_window, t
     again = open_window()
     again.window.open_at_start([str(app.window.project_saver.file.path)])
     again.until(lambda: len(samples(again)) == 3)
+    again.settle()
     page = again.window.tabs.current.pages.current
     write_nos(folder / "3.nos", oil(3))
     again.until(lambda: len(samples(again)) == 4)
     assert samples(again) == ["earlier", "A", "B", "C"]
     again.click(page.start_button)
-    again.until(lambda: page.headline.text() == "The folder is not being followed.")
+    again.until(
+        lambda: again.window.tabs.current.headline.text() == "The folder is not being followed."
+    )
     assert not was_following(again.workspace.project)
 
 

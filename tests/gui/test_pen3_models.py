@@ -14,6 +14,11 @@ RUNS, _, LABELS = season(oils=15, days=3)
 
 
 @pytest.fixture
+def tab(app):
+    return app.tab("PEN3")
+
+
+@pytest.fixture
 def page(app):
     app.workspace.reset(with_runs(Project(), RUNS))
     page = app.tab("PEN3").pages.turn_to("Models")
@@ -22,27 +27,27 @@ def page(app):
 
 
 def settle(app, page):
-    app.until(lambda: page.settled)
+    app.until(lambda: app.window.tabs.current.settled)
     app.settle()
 
 
 def view(app, page, title):
-    shown = page.views.turn_to(title)
+    shown = page.pages.turn_to(title)
     settle(app, page)
     return shown
 
 
-def test_from_a_table_to_verdicts_and_a_report(app, page, tmp_path, answer_file_dialog):
-    assert page.headline.text() == "Label the runs." and not page.side.save.isEnabled()
+def test_from_a_table_to_verdicts_and_a_report(app, tab, page, tmp_path, answer_file_dialog):
+    assert tab.headline.text() == "Label the runs." and not page.side.save.isEnabled()
     rows = {f"{r.sample},{LABELS['fruity'][r.id]}" for r in RUNS if r.kind == "sample"}
     answer_file_dialog(tmp_path / "panel.csv").write_text(
         "\n".join(["oil,fruity", *rows, "Oil 99,1"])
     )
     app.click(page.side.from_table)
     settle(app, page)
-    assert page.labels.message.text == "Labelled 30 runs. No run was found for 1 row: Oil 99."
-    assert 'the model for "fruity" is off by 0.' in page.headline.text()
-    assert "simulated" in page.notes.text
+    assert tab.feedback.text == "Labelled 30 runs.\nNo run was found for 1 row: Oil 99."
+    assert 'the model for "fruity" is off by 0.' in tab.headline.text()
+    assert "simulated" in tab.notes.text
 
     assert len(shown_column(view(app, page, "Scores").runs, "fruity (predicted)")) == 30
     assert not view(app, page, "Maps").lda.isVisible()
@@ -56,14 +61,14 @@ def test_from_a_table_to_verdicts_and_a_report(app, page, tmp_path, answer_file_
     app.click(page.side.save)
     settle(app, page)
     assert not page.side.save.isEnabled() and "fruity" in page.side.in_use.text()
-    texts = shown_column(view(app, page, "Verdicts"), "fruity (predicted)")
+    texts = shown_column(view(app, page, "Verdicts").table, "fruity (predicted)")
     assert len(texts) == 30 and all("±" in text for text in texts)
     app.menu("Undo")
     settle(app, page)
     assert load_models(app.workspace.project) == []
 
 
-def test_typed_labels_are_undone(app, page, qtbot):
+def test_typed_labels_are_undone(app, tab, page, qtbot):
     qtbot.keyClicks(page.side.new_label, "Run")
     app.click(page.side.add_label)
     settle(app, page)
@@ -74,7 +79,7 @@ def test_typed_labels_are_undone(app, page, qtbot):
     qtbot.keyClick(page.labels.for_selected, Qt.Key.Key_Return)
     settle(app, page)
     assert shown_column(table, "Run (label)") == ["<b>musty"] * 2
-    assert page.details.text().startswith("Not enough data")
+    assert tab.details.text().startswith("Not enough data")
     table.model.setData(table.model.index(0, 4), "fine")
     settle(app, page)
     assert shown_column(table, "Run (label)") == ["fine", "<b>musty"]
@@ -106,15 +111,15 @@ def test_the_demo_panel_is_not_offered_for_real_runs(app, page):
     assert "Datasets tab" in advice.text() and not advice.isEnabled()
 
 
-def test_real_and_simulated_runs_must_be_told_apart(app, page):
+def test_real_and_simulated_runs_must_be_told_apart(app, tab, page):
     runs = [replace(run, simulated=run.sample < "Oil 04") for run in RUNS]
     app.workspace.reset(with_labels(with_runs(Project(), runs), LABELS))
     settle(app, page)
     choose(page.side.target, "defect")
     settle(app, page)
-    assert "6 are simulated and 24 are real" in page.details.text()
+    assert "6 are simulated and 24 are real" in tab.details.text()
     choose(page.side.runs, "Real runs")
     scores = view(app, page, "Scores")
-    assert "24 runs of 12 samples" in page.details.text() and "simulated" not in page.notes.text
+    assert "24 runs of 12 samples" in tab.details.text() and "simulated" not in tab.notes.text
     assert shown_column(scores.confusion, 0) == ["no", "yes"]
     assert view(app, page, "Maps").lda.isVisible()

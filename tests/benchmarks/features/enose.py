@@ -68,11 +68,11 @@ def window(window):
     window.open_path(Path("labels.csv"))
     yield "Read labels and train", lambda: workers().idle and models.training.result
     for title in ("Scores", "Maps", "Coefficients", "Fewer sensors", "Paper's pipeline"):
-        models.views.turn_to(title)
+        models.pages.turn_to(title)
         yield title
     models.side.save.click()
     yield "Use the model"
-    models.views.turn_to("Verdicts")
+    models.pages.turn_to("Verdicts")
     yield "Verdicts on all runs"
     measure = tab.pages.turn_to("Measure")
     yield "Measure"

@@ -22,16 +22,16 @@ from olfgui.model.enose.storage import load_run, stored_runs
 from olfgui.model.project import Project
 from olfgui.report.enose import day_report, run_title, runs_of_day
 
-MOST_RUNS, MOST_PRINTED = 7, 30
+MAX_RUNS, MAX_PRINTED = 7, 30
 _COLORS = colors.SERIES[:7]
 _DASHED = (0, 2, 4)  # The PEN3's sensors that fall, which also repeat three of the colors.
 _SENSOR_COLORS = [_COLORS[at] for at in (0, 0, 1, 1, 2, 2, 3, 4, 5, 6)]
 _PALE = "55"
 
 
-def loaded(project: Project, run_ids: Sequence[str]) -> list[Run]:
-    """Ready to draw. For a worker."""
-    return [downsampled(load_run(project, run_id)) for run_id in run_ids[:MOST_RUNS]]
+def load_for_drawing(project: Project, runs: Sequence[RunSummary]) -> list[Run]:
+    """The first few, downsampled. It reads the disk."""
+    return [downsampled(load_run(project, run.id)) for run in runs[:MAX_RUNS]]
 
 
 class _RatioAxis(pg.AxisItem):
@@ -174,7 +174,7 @@ class Curves(QWidget):
         column.addLayout(plots, 1)
 
     def show_runs(self, runs: Sequence[Run], *, with_radar: bool = True) -> None:
-        """`runs` have been thinned."""
+        """`runs` are downsampled."""
         if [run.started for run in runs] != [run.started for run in self._runs]:
             self.traces.unzoom()
         self._runs = runs
@@ -191,7 +191,7 @@ class Curves(QWidget):
         self.show_runs(self._runs)
 
 
-def day_of(project: Project, run_id: str) -> Content | None:
+def report_of_day(project: Project, run_id: str) -> Content | None:
     """The report of that run's day, or else of the latest day."""
     if not (day := runs_of_day(project, run_id)):
         return None
@@ -199,15 +199,15 @@ def day_of(project: Project, run_id: str) -> Content | None:
     report = DeferredReport(
         title, lambda: day_report(project, day, run_warnings(stored_runs(project)))
     )
-    return report, _printed(project, day)
+    return report, _printed_plots(project, day)
 
 
-def _printed(project: Project, runs: Sequence[RunSummary]) -> Iterator[Traces]:
+def _printed_plots(project: Project, runs: Sequence[RunSummary]) -> Iterator[Traces]:
     samples: dict[tuple[str, bool], list[RunSummary]] = {}
     for run in runs:
         samples.setdefault((run.sample, run.simulated), []).append(run)
-    for replicates in islice(samples.values(), MOST_PRINTED):
+    for replicates in islice(samples.values(), MAX_PRINTED):
         plot = Traces(run_title(replicates[0]))
         plot.printed_size = QSize(760, 260)
-        plot.show_runs(loaded(project, [run.id for run in replicates]), log=True)
+        plot.show_runs(load_for_drawing(project, replicates), log=True)
         yield plot

@@ -4,16 +4,16 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSplitter, QTabWidget, QVBoxLayout
 
-from olfgui.gui.answer import Answer
-from olfgui.gui.panel import Panel
-from olfgui.gui.panels.pen3.controls import SetupControls
-from olfgui.gui.panels.pen3.curves import Curves, day_of, loaded
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import Query
+from olfgui.gui.panels.pen3.curves import Curves, load_for_drawing, report_of_day
+from olfgui.gui.panels.pen3.measure_controls import SetupControls
 from olfgui.gui.panels.pen3.queue import QueueTable
-from olfgui.gui.panels.pen3.session import Session
+from olfgui.gui.panels.pen3.session import RecordingSession
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.messages import MessageBar
@@ -34,6 +34,7 @@ from olfgui.model.enose.verdicts import provisional_targets
 from olfgui.model.phrases import capitalized, counted
 from olfgui.model.project import Project
 from olfgui.report.enose import run_title
+from olfgui.report.headline import Headline
 
 OVERLAYS = {
     None: "No earlier run",
@@ -51,26 +52,28 @@ READY = {
 }
 
 
-class MeasurePage(Panel):
-    def __init__(self, workspace: Workspace, session: Session) -> None:
-        super().__init__(workspace, with_datasets=False)
-        self.session = session
+class MeasurePage(Page[Project]):
+    headline_changed = Signal(Headline)
+    """The clock ticks too often for a refresh of the tab."""
+
+    def __init__(self, workspace: Workspace, session: RecordingSession) -> None:
+        super().__init__()
+        self.workspace, self.session = workspace, session
         self._runs: list[RunSummary] = []
         self._waiting: list[QueueEntry] = []
-        self._drawn: object = None
+        self._curves_shown: object = None
         self._frames = self._radar_due = 0
         self._setup = MEASURE_SETTINGS.load(workspace.project)
         self._raw_shown: tuple[str, ...] = ()
-        self._stored = Answer(self, "", lambda _: self._draw())
+        self._stored = Query[list[Run]](self, "")
 
         self.setup = SetupControls(workspace)
         tip = "Start or stop recording. A run that is stopped is kept, marked as interrupted."
         self.start_button = button("&Start", tip, self._start_or_stop)
         self.start_button.setMinimumHeight(2 * self.start_button.sizeHint().height())
-        self.news = MessageBar()
-        self.controls.insertWidget(0, self.start_button)
-        self.controls.addWidget(self.setup)
-        self.controls.addWidget(self.news)
+        self.demo_mark, self.news = MessageBar(), MessageBar()
+        for widget in (self.start_button, self.demo_mark, self.setup, self.news):
+            self.controls.addWidget(widget)
         self.controls.addStretch()
 
         self.card, self.curves, self.queue = VerdictCard(), Curves(), QueueTable(workspace)
@@ -92,20 +95,16 @@ class MeasurePage(Panel):
         split.addWidget(self.curves)
         split.addWidget(self.under)
         split.setSizes([640, 360])
-        content = QWidget()
-        column = QVBoxLayout(content)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.card)
-        column.addWidget(split, 1)
-        self.set_content(content)
+        self.body.addWidget(self.card)
+        self.body.addWidget(split, 1)
         self.setTabOrder(self.curves.sensor, self.overlay)
         for pair in pairwise([self.under.tabBar(), self.queue.view, *self.queue.buttons.values()]):
             self.setTabOrder(*pair)
-        session.changed.connect(self.refresh_soon)
+        self.queue.refused.connect(self.refuse)
         session.ticked.connect(self._tick)
 
-    def refresh(self) -> None:
-        project, recording = self.workspace.project, self.session.recorder is not None
+    def present(self, project: Project) -> Headline:
+        recording = self.session.recorder is not None
         self._setup, self._runs = MEASURE_SETTINGS.load(project), stored_runs(project)
         self._waiting = pending_entries(project)
         self.setup.refresh(recording=recording)
@@ -116,10 +115,12 @@ class MeasurePage(Panel):
         self.under.setTabVisible(1, self._setup.source == "lines")
         self.queue.refresh()
         self.card.show_run(project, self._runs, self.session.last_run, self.session.judging)
-        self._tick()
+        self._draw()
+        self._show_raw_lines()
+        return self._progress_headline()
 
     def report(self) -> Content | None:
-        return day_of(self.workspace.project, self.session.last_run)
+        return report_of_day(self.workspace.project, self.session.last_run)
 
     def _start_or_stop(self) -> None:
         if self.session.recorder:
@@ -130,15 +131,15 @@ class MeasurePage(Panel):
 
     @Slot()
     def _tick(self) -> None:
-        if not self.isVisible() or not self.settled:
+        if not self.isVisible() or not self.session.recorder:
             return
         self._frames += 1
-        self.show_answer(*self._words())
+        self.headline_changed.emit(self._progress_headline())
         self._draw()
-        if self._frames % FRAMES_PER_RADAR == 0 or not self.session.recorder:
+        if self._frames % FRAMES_PER_RADAR == 0:
             self._show_raw_lines()
 
-    def _words(self) -> tuple[str, str, str]:
+    def _progress_headline(self) -> Headline:
         recorder, left = self.session.recorder, counted(len(self._waiting), "run")
         following = self._setup.source == "folder"
         if recorder is None:
@@ -149,7 +150,7 @@ class MeasurePage(Panel):
             else:
                 queued = load_queue(self.workspace.project)
                 headline = "The queue is done." if queued else "Ready to measure."
-            return headline, READY.get(self._setup.source, ""), ""
+            return Headline(headline, READY.get(self._setup.source, ""))
         update, headline = recorder.update, recorder.update.phase
         if update.seconds_left is not None:
             clock = "{}:{:02}".format(*divmod(math.ceil(update.seconds_left), 60))
@@ -164,7 +165,8 @@ class MeasurePage(Panel):
             details.append(f"{counted(update.garbled, 'garbled line')} left out.")
         # A file that is still being written is incomplete, which is no cause for alarm.
         usual = update.run.warnings if update.run and following else ()
-        return headline, " ".join(details), " ".join(w for w in recorder.warnings if w not in usual)
+        warnings = [each for each in recorder.warnings if each not in usual]
+        return Headline(headline, " ".join(details), warnings)
 
     @Slot()
     def _draw(self) -> None:
@@ -175,13 +177,13 @@ class MeasurePage(Panel):
         # The last run stays in view through the next flush.
         runs = ([] if live or not last else [last]) + (self._earlier(front) if front else [])
         project = self.workspace.project
-        self._stored.ask(tuple(runs), lambda _: loaded(project, [run.id for run in runs]))
+        self._stored.ask(tuple(runs), lambda _: load_for_drawing(project, runs))
         stored: Sequence[Run] = self._stored.result or ()
         state = live and (live.started, len(live.times)), id(self._stored.result)
-        if state == self._drawn or (runs and not live and not stored):
+        if state == self._curves_shown or (runs and not live and not stored):
             return
         slow = not live or len(live.times) < 3 or self._frames >= self._radar_due
-        self._drawn = state
+        self._curves_shown = state
         if slow:
             self._radar_due = self._frames + FRAMES_PER_RADAR
         self.curves.show_runs([downsampled(live), *stored] if live else stored, with_radar=slow)

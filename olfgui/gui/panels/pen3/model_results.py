@@ -1,13 +1,15 @@
-"""The views of a trained model, and the plots of its report."""
+"""The pages on a trained model, and the plots of its report."""
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
-from olfgui.gui.answer import Answer
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import NoAnswer, Query
+from olfgui.gui.panels.pen3.state import ModelState
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.controls import Choice
@@ -24,10 +26,11 @@ from olfgui.model.enose.models.diagnostics import (
     pca_map,
     search_sensors,
 )
-from olfgui.model.enose.models.paper import paper_features, paper_pipeline
+from olfgui.model.enose.models.paper import PaperRow, paper_features, paper_pipeline
 from olfgui.model.enose.models.study import EnoseStudy
 from olfgui.model.enose.models.validation import EnoseScore
-from olfgui.model.enose.verdicts import TrainingResult
+from olfgui.model.enose.storage import MODELS, stored_runs
+from olfgui.model.enose.verdicts import TrainingResult, saved_model_verdicts
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.enose_models import (
     confusion_table,
@@ -37,8 +40,11 @@ from olfgui.report.enose_models import (
     scores_table,
     sensors_table,
     smallest_set_sentence,
+    verdicts_table,
     weights_table,
 )
+from olfgui.report.headline import Headline
+from olfgui.report.table import Table
 
 SYMBOLS = ("o", "s", "t1", "d", "t")
 AGREEMENT, WEIGHTS, FEWER = "Predicted against the panel", "Coefficients per fold", "Fewer sensors"
@@ -102,7 +108,7 @@ def draw_sensors(chart: Chart, study: EnoseStudy, search: SensorSearch) -> Chart
     return chart
 
 
-def printed(trained: TrainingResult, search: SensorSearch | None) -> Iterator[Plot]:
+def printed_plots(trained: TrainingResult, search: SensorSearch | None) -> Iterator[Plot]:
     """The plots of the report, made one at a time."""
     evaluation, study = trained.evaluation, trained.evaluation.study
     if not study.target.classes:
@@ -123,87 +129,79 @@ FEATURES = (
 )
 
 
-class ResultView(QWidget):
-    """Subclasses fill `column` and answer `draw`. It is empty while there is no model."""
+class ResultPage(Page[ModelState]):
+    """Subclasses fill `body` and answer `draw`. It is empty while there is no model."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.trained: TrainingResult | None = None
-        self.caption, self._body = plain_label(), QWidget()
-        self.column = QVBoxLayout(self._body)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        outer = QVBoxLayout(self)
-        outer.setContentsMargins(2, 2, 2, 0)
-        outer.addWidget(self.caption)
-        outer.addWidget(self._body, 1)
-        outer.addStretch()
+        self.caption = plain_label()
+        super().__init__(self.caption)
 
-    def show_trained(self, trained: TrainingResult | None) -> None:
-        if trained is not self.trained or trained is None:
-            self.trained = trained
-            self.redraw()
-
-    def redraw(self, *_: object) -> None:
-        self.caption.setText("")
-        self._body.setVisible(self.trained is not None and self.draw(self.trained))
+    def present(self, state: ModelState) -> Headline:
+        if state.trained is None:
+            raise NoAnswer
+        self.draw(state.trained)
         self.caption.setVisible(bool(self.caption.text()))
+        return Headline()
 
-    def draw(self, trained: TrainingResult) -> bool:
-        """Whether there is anything to show."""
+    def draw(self, trained: TrainingResult) -> None:
         raise NotImplementedError
 
     def add_row(self, *parts: tuple[QWidget, int]) -> None:
         row = QHBoxLayout()
         for widget, share in parts:
             row.addWidget(widget, share)
-        self.column.addLayout(row, 1)
+        self.body.addLayout(row, 1)
 
 
-class ScoresView(ResultView):
+class ScoresPage(ResultPage):
     def __init__(self) -> None:
         super().__init__()
         self.scores, self.confusion, self.runs = TableView(), TableView(), TableView()
         self.scores.setFixedHeight(9 * self.fontMetrics().height() + 4)
         self.chart = Chart(AGREEMENT)
+        self._trained: TrainingResult | None = None
         self.test = Choice("The test whose answers are shown below")
-        self.test.chosen.connect(self.redraw)
+        self.test.chosen.connect(self.refresh_soon)
         self.scores.tools.insertWidget(0, self.test, 1)
-        self._picture = QStackedWidget()
-        self._picture.addWidget(self.chart)
-        self._picture.addWidget(self.confusion)
-        self.column.addWidget(self.scores)
-        self.add_row((self._picture, 3), (self.runs, 2))
+        self._chart_or_table = QStackedWidget()
+        self._chart_or_table.addWidget(self.chart)
+        self._chart_or_table.addWidget(self.confusion)
+        self.body.addWidget(self.scores)
+        self.add_row((self._chart_or_table, 3), (self.runs, 2))
 
-    def show_trained(self, trained: TrainingResult | None) -> None:
-        if trained and trained is not self.trained:
+    def draw(self, trained: TrainingResult) -> None:
+        if trained is not self._trained:
+            self._trained = trained
             self.test.set_options({name: name for name in scores_by_test(trained.evaluation)})
             self.test.set_value(next(iter(scores_by_test(trained.evaluation))))
-        super().show_trained(trained)
-
-    def draw(self, trained: TrainingResult) -> bool:
+        if not self.needs_drawing(trained, self.test.value):
+            return
         evaluation, study, test = trained.evaluation, trained.evaluation.study, self.test.value
         self.scores.show_table(scores_table(evaluation))
         self.runs.show_table(held_out_table(evaluation, test))
-        self._picture.setCurrentWidget(self.confusion if study.target.classes else self.chart)
+        self._chart_or_table.setCurrentWidget(
+            self.confusion if study.target.classes else self.chart
+        )
         if study.target.classes:
             self.confusion.show_table(confusion_table(evaluation, test))
         else:
             draw_agreement(self.chart, study, scores_by_test(evaluation)[test])
-        return True
 
 
-class MapsView(ResultView):
+class MapsPage(ResultPage):
     def __init__(self) -> None:
         super().__init__()
         self.pca, self.lda = Chart(PCA), Chart(LDA)
         tip = "If the days fall apart as the labels do, the model may be learning the day"
         self.by_day = Choice(tip, {False: "Color by label", True: "Color by day"})
         self.by_day.setMinimumContentsLength(13)
-        self.by_day.chosen.connect(self.redraw)
+        self.by_day.chosen.connect(self.refresh_soon)
         self.pca.tools.insertWidget(1, self.by_day)
         self.add_row((self.pca, 1), (self.lda, 1))
 
-    def draw(self, trained: TrainingResult) -> bool:
+    def draw(self, trained: TrainingResult) -> None:
+        if not self.needs_drawing(trained, self.by_day.value):
+            return
         study, caption = trained.evaluation.study, "Runs that lie close have like curves."
         draw_map(self.pca, study, pca_map(study), by_day=self.by_day.value)
         self.lda.setVisible(bool(study.target.classes))
@@ -214,59 +212,62 @@ class MapsView(ResultView):
                 "runs, so it flatters."
             )
         self.caption.setText(caption)
-        return True
 
 
-class WeightsView(ResultView):
+class CoefficientsPage(ResultPage):
     def __init__(self) -> None:
         super().__init__()
         self.plot, self.table = HeatMap(WEIGHTS), TableView()
-        self.column.addWidget(self.plot, 3)
-        self.column.addWidget(self.table, 2)
+        self.body.addWidget(self.plot, 3)
+        self.body.addWidget(self.table, 2)
 
-    def draw(self, trained: TrainingResult) -> bool:
+    def draw(self, trained: TrainingResult) -> None:
+        if not self.needs_drawing(trained):
+            return
         evaluation = trained.evaluation
         names, weights = fold_weights(evaluation)
         draw_weights(self.plot, evaluation.study, names, weights)
         self.table.show_table(weights_table(evaluation, "default model", names, weights))
         self.caption.setText(f"A sound model has like weights in every fold. {FEATURES}")
-        return True
 
 
-class SensorsView(ResultView):
+class FewerSensorsPage(ResultPage):
     def __init__(self) -> None:
         super().__init__()
         self.chart, self.table = Chart(FEWER), TableView(whole_rows=True)
-        self.answer = Answer(self, "Trying fewer sensors", self.redraw)
+        self.query = Query[SensorSearch](self, "Trying fewer sensors", persistent=True)
         self.add_row((self.chart, 2), (self.table, 3))
 
-    def draw(self, trained: TrainingResult) -> bool:
+    def draw(self, trained: TrainingResult) -> None:
         evaluation = trained.evaluation
-        self.answer.ask(trained, partial(search_sensors, evaluation))
-        if (search := self.answer.result) is None:
-            self.caption.setText(self.answer.obstacle or "Trying fewer sensors…")
-            return False
+        search = self.query.ask(trained, partial(search_sensors, evaluation))
+        if search is None:
+            raise NoAnswer(hint=self.query.error or "Trying fewer sensors…")
+        if not self.needs_drawing(search):
+            return
         self.caption.setText(smallest_set_sentence(evaluation, search))
         draw_sensors(self.chart, evaluation.study, search)
         self.table.show_table(sensors_table(evaluation, search))
-        return True
 
 
-class PaperView(ResultView):
+class PaperPage(ResultPage):
     def __init__(self) -> None:
         super().__init__()
         self.table, self.plot = TableView(whole_rows=True), HeatMap(WEIGHTS)
+        self._study: EnoseStudy | None = None
         self.table.picked.connect(self._draw_weights)
-        self.answer = Answer(self, "Running the paper's pipeline", self.redraw)
-        self.column.addWidget(self.table, 1)
-        self.column.addWidget(self.plot, 1)
+        self.query = Query[list[PaperRow]](self, "Running the paper's pipeline", persistent=True)
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.plot, 1)
 
-    def draw(self, trained: TrainingResult) -> bool:
+    def draw(self, trained: TrainingResult) -> None:
         evaluation = trained.evaluation
-        self.answer.ask(trained, partial(paper_pipeline, evaluation.study, trained.labels))
-        if (rows := self.answer.result) is None:
-            self.caption.setText(self.answer.obstacle or "Running the paper's pipeline…")
-            return False
+        rows = self.query.ask(trained, partial(paper_pipeline, evaluation.study, trained.labels))
+        if rows is None:
+            raise NoAnswer(hint=self.query.error or "Running the paper's pipeline…")
+        if not self.needs_drawing(rows):
+            return
+        self._study = evaluation.study
         table = paper_table(evaluation, rows)
         self.caption.setText(
             f"{table.title}, on these runs: five outer and four inner folds. Pick a model to see "
@@ -275,10 +276,32 @@ class PaperView(ResultView):
         self.table.show_table(table)
         self.table.pick(2)  # The lasso or the L1 logistic regression, on all features.
         self._draw_weights(2)
-        return True
 
     def _draw_weights(self, row: int) -> None:
-        if self.trained and self.answer.result:
-            study, model = self.trained.evaluation.study, self.answer.result[row]
+        if self._study and self.query.result:
+            study, model = self._study, self.query.result[row]
             self.plot.title = f"{WEIGHTS}: {model.name}"
             draw_weights(self.plot, study, paper_features(study).feature_names, model.weights)
+
+
+class VerdictsPage(Page[ModelState]):
+    def __init__(self) -> None:
+        self.table = TableView()
+        super().__init__(self.table)
+        caution = "Verdicts on runs that a model learned from are too good. "
+        self.table.tools.insertWidget(0, plain_label(caution, wrap=False))
+        self.query = Query[Table](self, "Giving verdicts")
+
+    def present(self, state: ModelState) -> Headline:
+        project, samples = state.project, state.samples
+        table = self.query.ask(
+            (tuple(stored_runs(project)), tuple(MODELS.records(project).values())),
+            lambda progress: verdicts_table(
+                samples, saved_model_verdicts(project, samples, progress)
+            ),
+        )
+        if table is None:
+            raise NoAnswer(hint=self.query.error or "Giving verdicts…")
+        if self.needs_drawing(table):
+            self.table.show_table(table)
+        return Headline()

@@ -1,62 +1,60 @@
-"""The tab. Each of its pages has the shape of a tab itself."""
+"""The PEN3 tab."""
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QScrollArea
-
-from olfgui.gui.panel import Panel
+from olfgui.gui.framework.page import Page, Pages
+from olfgui.gui.framework.panel import Panel
 from olfgui.gui.panels.pen3.measure import MeasurePage
 from olfgui.gui.panels.pen3.runs import RunsPage
-from olfgui.gui.panels.pen3.session import Session
+from olfgui.gui.panels.pen3.session import RecordingSession
 from olfgui.gui.project_saver import ProjectSaver
-from olfgui.gui.reporting import Content
-from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.importing import is_nos
+from olfgui.model.project import Project
+from olfgui.report.headline import Headline
 
 
 class Pen3Panel(Panel):
     manual_page = "for-technicians.md"
+    chooses_dataset = False
+    pages: Pages[Project]
 
     def __init__(self, workspace: Workspace, project_saver: ProjectSaver) -> None:
-        super().__init__(workspace, with_datasets=False)
-        for unused in (*self.findChildren(QScrollArea), self.headline):
-            unused.hide()
-        self.session = Session(self, workspace, project_saver)
-        self.pages = Pages[Panel]()
-        self.pages.add(
-            "Measure",
-            "Queue samples, watch their curves and get a verdict on each",
-            lambda: MeasurePage(workspace, self.session),
+        super().__init__(workspace)
+        self.session = RecordingSession(self, workspace, project_saver)
+        self.session.changed.connect(self.refresh_soon)
+        pages = Pages[Project](
+            (
+                "Measure",
+                "Queue samples, watch their curves and get a verdict on each",
+                self._measure_page,
+            ),
+            (
+                "Runs",
+                "All measurements of the project: import, name, compare and export them",
+                lambda: RunsPage(workspace, self.session),
+            ),
+            ("Models", "Teach the nose from labelled runs", self._models_page),
         )
-        self.pages.add(
-            "Runs",
-            "All measurements of the project: import, name, compare and export them",
-            lambda: RunsPage(workspace, self.session),
-        )
-        self.pages.add("Models", "Teach the nose from labelled runs", self._models_page)
-        self.pages.turn_to("Measure")
-        self.set_content(self.pages)
-        self.show_answer("")
-        if layout := self.layout():
-            layout.setContentsMargins(0, 0, 0, 0)
+        self.controls.addWidget(pages.control_box, 1)
+        self.body.addWidget(self.add_pages(pages))
 
-    @property
-    def settled(self) -> bool:
-        return self.pages.current.settled
-
-    def refresh(self) -> None:
-        """The pages follow the project by themselves."""
-
-    def report(self) -> Content | None:
-        return self.pages.current.report()
+    def present(self, project: Project) -> Headline:
+        on_models = self.pages.title == "Models"
+        self.manual_page = "pen3-models.md" if on_models else Pen3Panel.manual_page
+        return self.pages.show_state(project)
 
     def open_file(self, path: Path) -> bool:
         if is_nos(path) or path.suffix.lower() == ".zip" or path.is_dir():
             self.pages.turn_to("Runs")
-        return self.pages.current.open_file(path)
+        return super().open_file(path)
 
-    def _models_page(self) -> Panel:
+    def _measure_page(self) -> Page[Project]:
+        page = MeasurePage(self.workspace, self.session)
+        page.headline_changed.connect(self.show_headline)
+        return page
+
+    def _models_page(self) -> Page[Project]:
         from olfgui.gui.panels.pen3.models import ModelsPage
 
         return ModelsPage(self.workspace)

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import Signal, Slot
 
-from olfgui.gui.framework.tasks import workers
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
 from olfgui.gui.workspace import Workspace
@@ -20,27 +19,31 @@ from olfgui.model.enose.storage import (
     with_queue,
 )
 from olfgui.model.errors import InputError
+from olfgui.model.text import name_key, number_or_nan
 from olfgui.report.enose import queue_table
 
 QUEUE_FIELDS = {"Sample": "sample", "Kind": "kind", "Runs": "replicates", "Notes": "notes"}
-MOST_REPLICATES, MOST_ENTRIES = 999, 2000
+MAX_REPLICATES, MAX_ENTRIES = 999, 2000
 
 
 def typed_value(edit: CellEdit) -> Any:
     """For the columns that the queue and the table of runs share. Raises InputError."""
     if edit.column == "Kind":
-        if (kind := edit.text.lower() or "sample") not in RUN_KINDS:
+        if (kind := name_key(edit.text) or "sample") not in RUN_KINDS:
             raise InputError(f'Kind: "{edit.text}" is not sample, blank or reference.')
         return kind
     if edit.column in ("Runs", "No."):
         text = edit.text or "1"
-        if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MOST_REPLICATES):
-            raise InputError(f'{edit.column}: "{text}" is no number from 1 to {MOST_REPLICATES}.')
-        return int(text)
+        number = number_or_nan(text)
+        if not (number.is_integer() and 1 <= number <= MAX_REPLICATES):
+            raise InputError(f'{edit.column}: "{text}" is no number from 1 to {MAX_REPLICATES}.')
+        return int(number)
     return edit.text
 
 
 class QueueTable(EditableTable):
+    refused = Signal(str)
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(QUEUE_FIELDS, choices={"Kind": RUN_KINDS})
         self._workspace, self._next = workspace, ""
@@ -94,8 +97,8 @@ class QueueTable(EditableTable):
     def _on_edited(self, edits: list[CellEdit]) -> None:
         project, rows = self._workspace.project, dict(enumerate(self._entries))
         try:
-            if max(edit.row for edit in edits) >= MOST_ENTRIES:
-                raise InputError(f"The queue holds at most {MOST_ENTRIES:,} rows.")
+            if max(edit.row for edit in edits) >= MAX_ENTRIES:
+                raise InputError(f"The queue holds at most {MAX_ENTRIES:,} rows.")
             for edit in edits:
                 if edit.row not in rows and edit.text:
                     name = (
@@ -104,13 +107,13 @@ class QueueTable(EditableTable):
                         else unused_sample_name(project, rows.values())
                     )
                     rows[edit.row] = QueueEntry(
-                        name, "blank" if edit.text.lower() == "blank" else "sample"
+                        name, "blank" if name_key(edit.text) == "blank" else "sample"
                     )
                 if edit.row in rows:
                     change = {QUEUE_FIELDS[edit.column]: typed_value(edit)}
                     rows[edit.row] = replace(rows[edit.row], **change)
         except InputError as error:
-            workers().failed.emit(error)
+            self.refused.emit(str(error))
             return
         self._store([rows[row] for row in sorted(rows) if rows[row].sample], "editing the queue")
 

@@ -6,27 +6,27 @@ from pathlib import Path
 from PySide6.QtCore import QItemSelectionModel, Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
-from olfgui.gui.answer import Answer
 from olfgui.gui.framework.exports import Exporter
-from olfgui.gui.framework.tasks import Task, workers
-from olfgui.gui.panel import Panel
-from olfgui.gui.panels.pen3.controls import ask_run_files
-from olfgui.gui.panels.pen3.curves import MOST_RUNS, Curves, day_of, loaded
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import NoAnswer, Query
+from olfgui.gui.framework.tasks import Task
+from olfgui.gui.panels.pen3.curves import MAX_RUNS, Curves, load_for_drawing, report_of_day
+from olfgui.gui.panels.pen3.measure_controls import ask_run_files
 from olfgui.gui.panels.pen3.queue import typed_value
-from olfgui.gui.panels.pen3.session import LEFT_DEMO, Session
+from olfgui.gui.panels.pen3.session import LEFT_DEMO, RecordingSession
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
-from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.importing import ImportedRuns, import_runs
-from olfgui.model.enose.runs import RUN_KINDS
+from olfgui.model.enose.runs import RUN_KINDS, Run
 from olfgui.model.enose.storage import run_ids_in, stored_runs, with_details, without_runs
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted
+from olfgui.model.project import Project
 from olfgui.report.enose import (
     import_sentence,
     run_title,
@@ -34,6 +34,7 @@ from olfgui.report.enose import (
     runs_table,
     write_readings,
 )
+from olfgui.report.headline import Headline
 
 FIELDS = {
     "Sample": "sample",
@@ -50,10 +51,10 @@ EMPTY = (
 READINGS_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook"}
 
 
-class RunsPage(Panel):
-    def __init__(self, workspace: Workspace, session: Session) -> None:
-        super().__init__(workspace, with_datasets=False)
-        self.session = session
+class RunsPage(Page[Project]):
+    def __init__(self, workspace: Workspace, session: RecordingSession) -> None:
+        super().__init__()
+        self.workspace, self.session = workspace, session
         self._runs: list[RunSummary] = []
         self._warnings: dict[str, list[str]] = {}
         self._to_import: list[Path] = []
@@ -61,7 +62,8 @@ class RunsPage(Panel):
         self._importer = Task(self, "Importing runs", self._on_imported)
         self._importer.ended.connect(self._to_import.clear)
         self._exporter = Exporter(self, "Exporting readings")
-        self._chosen = Answer(self, "", self._show_curves)
+        self._curves = Query[list[Run]](self, "")
+        self._listed: Project | None = None
         workspace.changed.connect(self._follow_project)
 
         actions = {
@@ -75,8 +77,7 @@ class RunsPage(Panel):
             "&Delete": ("Remove the selected runs. Undo brings them back.", self._delete),
         }
         self.buttons = {t.replace("&", ""): button(t, *action) for t, action in actions.items()}
-        self.imported = MessageBar(closable=True)
-        for widget in (*self.buttons.values(), self.imported):
+        for widget in self.buttons.values():
             self.controls.addWidget(widget)
         self.controls.addStretch()
 
@@ -86,25 +87,35 @@ class RunsPage(Panel):
             QItemSelectionModel(self.table.model, self)
         )
         self.table.edited.connect(self._on_edited)
-        self.table.view.selectionModel().selectionChanged.connect(self._show_selection)
+        self.table.view.selectionModel().selectionChanged.connect(self.refresh_soon)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         split.addWidget(self.table)
         split.addWidget(self.curves)
         split.setSizes([430, 570])
-        self.set_content(split)
+        self.body.addWidget(split)
 
-    def refresh(self) -> None:
-        project = self.workspace.project
-        before, self._runs = len(self._runs), stored_runs(project)
-        self._warnings = run_warnings(self._runs)
-        self.table.show_table(runs_table(project, self._runs, self._warnings))
-        if len(self._runs) > before and not self._selected():
-            self.table.view.scrollToBottom()  # To the run that the plots show.
+    def present(self, project: Project) -> Headline:
+        if project is not self._listed:
+            self._list_runs(project)
+        selected = self._selected()
         self.buttons["Export readings…"].setEnabled(bool(self._runs))
-        self._show_selection()
+        for text in ("Judge again", "Delete"):
+            self.buttons[text].setEnabled(bool(selected))
+        if not self._runs:
+            raise NoAnswer("This project has no runs yet.", EMPTY)
+        drawn = selected[:MAX_RUNS] or self._runs[-1:]
+        runs = self._curves.ask(tuple(drawn), lambda _: load_for_drawing(project, drawn))
+        if runs and self.needs_drawing(runs):
+            self.curves.show_runs(runs)
+        shown = run_title(drawn[0]) if len(drawn) == 1 else f"{len(drawn)} of the selected runs"
+        return Headline(
+            runs_sentence(self._runs, self._warnings),
+            f"The plots show {shown}. Select rows to compare them, and type to rename.",
+            [self._curves.error, *(self._warnings[drawn[0].id] if len(drawn) == 1 else ())],
+        )
 
     def report(self) -> Content | None:
-        return day_of(self.workspace.project, next((run.id for run in self._selected()), ""))
+        return report_of_day(self.workspace.project, next((run.id for run in self._selected()), ""))
 
     def open_file(self, path: Path) -> bool:
         if path.suffix.lower() == ".json":
@@ -117,24 +128,12 @@ class RunsPage(Panel):
         rows = self.table.selected_rows().tolist()
         return [self._runs[row] for row in rows if row < len(self._runs)]
 
-    @Slot()
-    def _show_selection(self) -> None:
-        selected, project = self._selected(), self.workspace.project
-        for text in ("Judge again", "Delete"):
-            self.buttons[text].setEnabled(bool(selected))
-        if not self._runs:
-            self.show_hint(EMPTY, "This project has no runs yet.")
-            return
-        drawn = selected[:MOST_RUNS] or self._runs[-1:]
-        shown = run_title(drawn[0]) if len(drawn) == 1 else f"{len(drawn)} of the selected runs"
-        details = f"The plots show {shown}. Select rows to compare them, and type to rename."
-        notes = " ".join(self._warnings[drawn[0].id]) if len(drawn) == 1 else ""
-        self.show_answer(runs_sentence(self._runs, self._warnings), details, notes)
-        self._chosen.ask(tuple(drawn), lambda _: loaded(project, [run.id for run in drawn]))
-
-    def _show_curves(self, runs: list | None) -> None:
-        if runs:
-            self.curves.show_runs(runs)
+    def _list_runs(self, project: Project) -> None:
+        before, self._runs, self._listed = len(self._runs), stored_runs(project), project
+        self._warnings = run_warnings(self._runs)
+        self.table.show_table(runs_table(project, self._runs, self._warnings))
+        if len(self._runs) > before and not self._selected():
+            self.table.view.scrollToBottom()  # To the run that the plots show.
 
     def _ask_files(self) -> None:
         for path in ask_run_files(self, "Import runs"):
@@ -147,10 +146,9 @@ class RunsPage(Panel):
     def _on_imported(self, imported: ImportedRuns) -> None:
         self._to_import.clear()
         left = bool(imported.records) and self.session.leave_demo()
-        self.session.keep(imported.records)
+        self.session.store(imported.records)
         self.session.judge(run_ids_in(imported.records))
-        said = import_sentence(imported) + (f"\n{LEFT_DEMO}" if left else "")
-        self.imported.say(said, "warning" if imported.errors else "note")
+        self.tell(import_sentence(imported) + (f" {LEFT_DEMO}" if left else ""), imported.errors)
 
     @Slot()
     def _follow_project(self) -> None:
@@ -158,7 +156,6 @@ class RunsPage(Panel):
             self._history = self.workspace.history
             self._importer.cancel()
             self._to_import.clear()
-            self.imported.say("")
 
     def _export(self) -> None:
         if path := dialogs.ask_save_path(self, "Export readings", "Readings", READINGS_KINDS):
@@ -186,7 +183,7 @@ class RunsPage(Panel):
                     details = changes.setdefault(self._runs[edit.row].id, {})
                     details[FIELDS[edit.column]] = typed_value(edit)
         except InputError as error:
-            workers().failed.emit(error)
+            self.refuse(str(error))
             return
         if changes:
             self.workspace.edit(with_details(self.workspace.project, changes), "editing runs")

@@ -34,7 +34,7 @@ LEFT_DEMO = "The demo's simulated runs have been taken out, to make way for your
 NO_VERDICT = "Only samples get a verdict, and only once enough runs have labels: see Models."
 
 
-class Session(QObject):
+class RecordingSession(QObject):
     ticked = Signal()
     """Time to draw the recording."""
     changed = Signal()
@@ -50,12 +50,12 @@ class Session(QObject):
         self.news = ""
         """What this recording did unasked."""
         self._history: object = None
-        self._troubles = self._unqueued = 0
+        self._notice_count = self._unqueued = 0
         self._asked = False
         self._folder: str | None = None
         """To be remembered as followed."""
         self._unjudged: list[str] = []
-        self._judge = RunAssessor()
+        self._assessor = RunAssessor()
         self._judging = Task(self, "", self._on_judged, self._on_not_judged)
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._collect)
@@ -90,7 +90,7 @@ class Session(QObject):
             self._workspace.edit(project, "taking out the demo's runs")
         return project is not before
 
-    def keep(self, records: Records) -> None:
+    def store(self, records: Records) -> None:
         """In every step of the history, since undo must never take a measurement away."""
         if records:
             self._workspace.untouched = False
@@ -101,7 +101,7 @@ class Session(QObject):
         self._unjudged += run_ids
         self._asked = asked
         self._judging.start(
-            partial(self._judge.verdict_records, self._workspace.project, list(self._unjudged))
+            partial(self._assessor.verdict_records, self._workspace.project, list(self._unjudged))
         )
 
     def _record(self, source: ReadingSource, logbook: Logbook) -> None:
@@ -139,7 +139,7 @@ class Session(QObject):
         ended = [recorder.ended.popleft() for _ in range(len(recorder.ended))]
         self.raw_lines = update.raw_lines
         if ended:
-            self.keep({key: record for each in ended for key, record in each.records.items()})
+            self.store({key: record for each in ended for key, record in each.records.items()})
             self.last_run = ended[-1].run_id
             self._count_unqueued({each.run_id for each in ended})
             if not last:
@@ -170,11 +170,11 @@ class Session(QObject):
 
     def _alert(self, notices: tuple[str, ...]) -> None:
         """Once for each new trouble, where the user is looking."""
-        if len(notices) > self._troubles:
+        if len(notices) > self._notice_count:
             QApplication.alert(self._owner.window())
             if not self._owner.isVisible():
                 workers().failed.emit(InputError(f"PEN3: {' '.join(notices)}"))
-        self._troubles = len(notices)
+        self._notice_count = len(notices)
 
     def _end_if_agreed(self) -> bool:
         if self.recorder and self.recorder.running and self._project_saver.attended:
@@ -208,7 +208,7 @@ class Session(QObject):
 
     def _on_judged(self, records: Records) -> None:
         self._unjudged = []
-        self.keep(records)
+        self.store(records)
         self.changed.emit()
         if self._asked and not records:
             workers().failed.emit(InputError(NO_VERDICT))

@@ -21,7 +21,7 @@ from olfgui.model.stats.pca import principal_components
 from olfgui.model.stats.penalized import tuned_elastic_net, tuned_ridge
 from olfgui.model.stats.scores import column_correlations
 from olfgui.model.stats.splits import Split
-from olfgui.model.text import cell_number
+from olfgui.model.text import cell_number, name_key
 
 OUTER_FOLDS, INNER_FOLDS, COMPONENTS = 5, 4, 4
 ALPHAS = tuple(np.geomspace(1, 1e-3, 13).tolist())
@@ -116,8 +116,8 @@ def _check_applicable(study: EnoseStudy) -> None:
 
 def _lampante(study: EnoseStudy, labels: Labels) -> Bools:
     """By the EU's rule: no fruitiness, or a defect above 3.5."""
-    defects = next((labels[name] for name in labels if "defe" in name.casefold()), None)
-    if defects is None or "frui" not in study.target.name.casefold():
+    defects = next((labels[name] for name in labels if "defe" in name_key(name)), None)
+    if defects is None or "frui" not in name_key(study.target.name):
         return np.zeros(len(study.y), dtype=bool)
     intensities = np.array([cell_number(defects.get(run.id, "")) for run in study.runs])
     return (study.y == 0) | (intensities > LAMPANTE_DEFECT)

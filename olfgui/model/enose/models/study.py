@@ -66,9 +66,9 @@ def read_target(
     """The target, and each run's number or the index of its class. `runs` are their names."""
     texts = [clean_text(text) for text in texts]
     ticks = TICKS | {"present": 1.0, "absent": 0.0, "none": 0.0, "0": 0.0, "1": 1.0}
-    words = {text.lower() for text in texts}
+    words = {name_key(text) for text in texts}
     if kind != "number" and words <= ticks.keys() and not words >= {"x", "y"}:
-        return LabelTarget(name, NO_YES), np.array([ticks[text.lower()] for text in texts])
+        return LabelTarget(name, NO_YES), np.array([ticks[name_key(text)] for text in texts])
     unit = common_unit(texts)
     numbers = np.array(
         [cell_number(text.removesuffix(unit), "." if "." in text else ",") for text in texts]
@@ -98,7 +98,7 @@ def read_target(
 
 
 def _is_defect(name: str, numbers: Floats) -> bool:
-    return "defe" in name.casefold() and bool(numbers.min() == 0 and np.mean(numbers == 0) >= 0.2)
+    return "defe" in name_key(name) and bool(numbers.min() == 0 and np.mean(numbers == 0) >= 0.2)
 
 
 def _is_zero_or_constant(name: str, numbers: Floats) -> bool:
