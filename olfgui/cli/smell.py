@@ -8,12 +8,10 @@ import numpy as np
 
 from olfgui.cli.inputs import Output
 from olfgui.cli.table_options import table_choices
-from olfgui.model.data.catalogue import catalogue
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Formula, Palette, default_model, work_out
-from olfgui.model.mixture.profiles import DEFAULT_DATA
+from olfgui.model.mixture.profiles import fetch_public_data
 from olfgui.model.mixture.reading import read_formulas
-from olfgui.model.mixture.strength import fetch_strength_data
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
@@ -34,9 +32,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     if options.distances and len(names) > MOST_COMPARED:
         raise InputError(f"{file}: --distances takes at most {MOST_COMPARED:,} formulas.")
     if options.download:
-        for name in DEFAULT_DATA:
-            catalogue()[name].fetch(progress)
-        fetch_strength_data(progress)
+        fetch_public_data(progress)
     model = default_model(part_of(progress, 0.1, 0.6))
     bench = work_out(Palette(read.new), model, progress=part_of(progress, 0.6, 1))
 

@@ -11,17 +11,21 @@ from olfgui.model.mixture import (
     BenchModel,
     Formula,
     FormulaComparison,
+    Goal,
+    Hide,
     LimitCheck,
     Origin,
+    Proposal,
     RoundedFormula,
     Weighing,
     check_limits,
     weigh,
 )
 from olfgui.model.mixture.materials import Material
-from olfgui.model.mixture.quantities import percent
+from olfgui.model.mixture.proposals import gap_closed
+from olfgui.model.mixture.quantities import percent, without_dilution
 from olfgui.model.mixture.strength import strength_data_at_hand
-from olfgui.model.mixture.weighing import unknown_compositions
+from olfgui.model.mixture.weighing import solvent_share, unknown_compositions
 from olfgui.model.phrases import counted, listed
 from olfgui.model.project.codec import encode
 from olfgui.model.stats.arrays import Floats
@@ -29,6 +33,10 @@ from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
 
 MODEL = "Bench model: the average of the materials' profiles, weighted by how strong each smells"
+NOT_FOOD = (
+    "Do not taste this: its materials are not known to be food-grade. "
+    "For a food, use only materials that are approved for it."
+)
 _STATUS = {"over": "OVER THE LIMIT", "unknown": "unknown", "within": "within the limit"}
 
 
@@ -155,6 +163,45 @@ def formula_sentence(weighing: Weighing, currency: str = "") -> str:
         cost = f"at least {cost}" if weighing.least_cost_per_kg else "an unknown cost"
     lines = counted(int(np.count_nonzero(weighing.grams)), "line")
     return f"{weighing.formula.grams:,.8g} g in {lines}, for {cost}."
+
+
+def is_demo_formula(bench: BenchModel, formula: Formula) -> bool:
+    rows = bench.amounts(formula)[0]
+    return bench.model.demo or any(bench.palette.materials[row].demo for row in rows)
+
+
+def goal_warnings(goal: Goal | None) -> list[str]:
+    return [NOT_FOOD] if isinstance(goal, Hide) else []
+
+
+def solvent_sentence(weighing: Weighing) -> str:
+    """A formula of weak solutions looks cheaper and stronger than it is."""
+    share = solvent_share(weighing)
+    return f"{share:.0%} of it is the solvent of its dilutions." if share >= 0.25 else ""
+
+
+def solutions_sentence(bench: BenchModel, formula: Formula) -> str:
+    """The dilutions that have to be made up first, as a sentence."""
+    made = []
+    for line in formula.lines:
+        if line.dilution < 1 and line.grams:
+            material = bench.palette.get(line.material)
+            percent = 100 * line.dilution * (material.dilution if material else 1)
+            made.append(f"{without_dilution(line.material)[0]} at {percent:.3g}%")
+    return f"To weigh the small amounts, make up {listed(made, 4)} first." if made else ""
+
+
+def goal_sentence(bench: BenchModel, proposal: Proposal | None, profile: Floats) -> str:
+    """How far the formula as it stands meets its goal."""
+    if proposal is None or np.isnan(profile).any():
+        return ""
+    if np.isnan(proposal.target).all():
+        return "Before is the last saved version."
+    now = replace(proposal, after=proposal.after_with(profile))
+    if proposal.before is not None and np.array_equal(proposal.before, proposal.target):
+        kept = gap_closed(bench, replace(now, before=None))
+        return f"It is predicted to keep {kept:.0%} of the character that it had before."
+    return f"Its predicted smell comes {gap_closed(bench, now):.0%} of the way to the target."
 
 
 def warnings(bench: BenchModel, formula: Formula) -> list[str]:

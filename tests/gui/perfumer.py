@@ -37,11 +37,11 @@ def drop(app, path, text, holds):
     tab = app.window.tabs.current
     app.click(next(each for each in tab.question.buttons() if each.text() == holds))
     app.settle()
-    return tab.pages.current
+    return tab.bench_page.pages.current
 
 
 def turn(app, title):
-    page = app.window.tabs.current.pages.turn_to(title)
+    page = app.window.tabs.current.bench_page.pages.turn_to(title)
     app.settle()
     return page
 

@@ -21,7 +21,7 @@ def opened(app, demo=True):
     tab = app.tab(TAB)
     choose(tab.model, "The paper's linear model")
     app.settle()
-    return tab, tab.linear
+    return tab, tab.pages.current
 
 
 @pytest.fixture(autouse=True)
@@ -38,13 +38,13 @@ def test_broccoli_is_as_in_table_1():
 def test_an_empty_project_has_an_answer_and_says_what_is_missing(app):
     tab, view = opened(app, demo=False)
     assert "Cooked broccoli" in tab.headline.text() and "not been tested" in tab.notes.text
-    choose(view.controls.problem, PROBLEMS["ingredients"])
+    choose(view.side.problem, PROBLEMS["ingredients"])
     app.settle()
     assert "food compositions" in view.hint.text() and view.report() is None
-    press(app, view.controls.remove)
+    press(app, view.side.remove)
     assert tab.headline.text() == "Add an odor."
-    enter(app, view.controls.add, "qqq")
-    assert '"qqq"' in view.controls.refusal.text
+    enter(app, view.side.add, "qqq")
+    assert '"qqq"' in view.side.refusal.text
 
 
 def test_the_slider_thins_the_answer_and_is_undone_in_one_step(app):
@@ -52,34 +52,36 @@ def test_the_slider_thins_the_answer_and_is_undone_in_one_step(app):
     table = view.pages.current.table
     before = shown_column(table, 0)
     for value in (75, 95):
-        view.controls.sparsity.slider.setValue(value)
+        view.side.sparsity.slider.setValue(value)
         app.settle()
     assert 0 < len(shown_column(table, 0)) < len(before)
     app.workspace.undo()
     app.settle()
-    assert shown_column(table, 0) == before and view.controls.sparsity.value == 60
+    assert shown_column(table, 0) == before and view.side.sparsity.value == 60
 
 
 def test_every_problem_is_solved_drawn_reported_and_kept(app, tmp_path):
     tab, view = opened(app)
-    shelf = storage.SavedPalette(Palette(FOODS))
+    saved = storage.SavedPalette(Palette(FOODS))
     app.workspace.edit(
-        storage.with_palette(app.workspace.project, shelf, storage.COMPOSITIONS), "foods"
+        storage.with_palette(app.workspace.project, saved, storage.COMPOSITIONS), "foods"
     )
     app.settle()
-    enter(app, view.controls.add, "lemon")
-    assert "Lemon have no amounts" in view.notes.text
+    enter(app, view.side.add, "lemon")
+    assert "Lemon have no amounts" in tab.notes.text
     for problem, title in PROBLEMS.items():
-        choose(view.controls.problem, title)
+        choose(view.side.problem, title)
         app.settle()
         if problem == "filter":
             assert tab.headline.text() == "Choose a target."
-            enter(app, view.controls.target, "Rose")
-        assert ("food-grade" in view.notes.text) == title.startswith("Hide a food")
-        study = view.study
+            enter(app, view.side.target, "Rose")
+        assert ("food-grade" in tab.notes.text) == title.startswith("Hide a food")
+        study = view.query.result
         assert study.settings.problem == problem and 0 < study.solution.left < 1
         for page in ("Residuals", "Map", "Coefficients"):
-            assert view.pages.turn_to(page).study is study
+            figure = view.pages.turn_to(page)
+            app.settle()
+            assert figure.study is study
         names = [study.dictionary.names[row] for row in study.solution.used]
         assert shown_column(view.pages.current.table, 0) == names and "Lemon" not in names
         if problem == "cancel":
@@ -88,24 +90,27 @@ def test_every_problem_is_solved_drawn_reported_and_kept(app, tmp_path):
     text, workbook = app.report(tmp_path)
     assert "not been tested on people" in text and "Demo data" in text
     assert "Residuals" in workbook.sheetnames
-    kept = view.settings
+    settings = storage.load_linear_settings(app.workspace.project)
     ProjectFile.create(tmp_path / "kept.olfgui", app.workspace.project).close()
     with ProjectFile.open(tmp_path / "kept.olfgui") as file:
         app.workspace.reset(file.project)
         app.tab(TAB)
-        assert view.settings == kept and view.study.solution.objective == study.solution.objective
+        assert (
+            storage.load_linear_settings(app.workspace.project) == settings
+            and view.query.result.solution.objective == study.solution.objective
+        )
 
 
 def test_cost_leaves_out_what_has_no_price(app):
-    _, view = opened(app, demo=False)
+    tab, view = opened(app, demo=False)
     prices = {"Vanillin": 10.0, "Linalool": 1e5, "Geraniol": None, "Citral": 20.0}
-    shelf = storage.SavedPalette(
+    saved = storage.SavedPalette(
         Palette(tuple(Material(name, price=p) for name, p in prices.items()))
     )
-    app.workspace.edit(storage.with_palette(app.workspace.project, shelf), "a palette")
-    choose(view.controls.problem, PROBLEMS["compounds"])
+    app.workspace.edit(storage.with_palette(app.workspace.project, saved), "a palette")
+    choose(view.side.problem, PROBLEMS["compounds"])
     app.settle()
-    choose(view.controls.penalty, "Cost")
+    choose(view.side.penalty, "Cost")
     app.settle()
     used = set(shown_column(view.pages.current.table, 0))
-    assert used and used <= {"Vanillin", "Citral"} and "lack of a price: 1" in view.notes.text
+    assert used and used <= {"Vanillin", "Citral"} and "lack of a price: 1" in tab.notes.text

@@ -168,8 +168,8 @@ class EditableTable(TableView):
             self._entered = None
             self.view.setCurrentIndex(below)
 
-    def _show_rows(self, rows: Ints) -> None:
-        super()._show_rows(rows)
+    def show_rows(self, rows: Ints) -> None:
+        super().show_rows(rows)
         self._step_down()  # The owner may only now have added the next row.
         self._entered = None
 

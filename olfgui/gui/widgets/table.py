@@ -55,6 +55,8 @@ class TableExporter:
 class TableView(QWidget):
     picked = Signal(int)
     """The user moved to this row of the table, counted before sorting and filtering."""
+    keeps_old_rows = False
+    """Whether the old rows stay while those of a large new table are being sorted."""
 
     def __init__(
         self, *, whole_rows: bool = False, narrow: bool = False, model: TableModel | None = None
@@ -66,7 +68,7 @@ class TableView(QWidget):
         self._table = self._exported = self.model.table
         self._current: int | None = None
         self._restoring = False
-        self._arranger = Task(self, "Sorting", self._show_rows)
+        self._arranger = Task(self, "Sorting", self.show_rows)
         self._copier = Task(self, "Copying", QApplication.clipboard().setText)
         self.exporter = self._exporter = TableExporter(self)
 
@@ -113,7 +115,8 @@ class TableView(QWidget):
     def show_table(self, table: Table, exported: Table | None = None) -> None:
         """`exported` has the same rows and columns, without what must not leave the program."""
         self._table, self._exported = table, exported or table
-        if table.row_count > INSTANT_ROWS:
+        same_columns = len(table.columns) == len(self.model.table.columns)
+        if table.row_count > INSTANT_ROWS and not (self.keeps_old_rows and same_columns):
             self.model.show(replace(table, columns=[]), np.arange(0))
         self._arrange()
 
@@ -159,19 +162,20 @@ class TableView(QWidget):
             self._arranger.start(lambda _: arrange())
         else:
             self._arranger.cancel()
-            self._show_rows(arrange())
+            self.show_rows(arrange())
 
-    def _show_rows(self, rows: Ints) -> None:
+    def show_rows(self, rows: Ints) -> None:
+        """Called with the rows that sorting and filtering leave. Subclasses may add to it."""
         before, place = self.model.table, self.view.currentIndex().column()
         self._restoring = True
         self.model.show(self._table, rows)
         self._restoring = False
         if before is not self._table:
             headings = ([column.heading for column in t.columns] for t in (before, self._table))
-            self._fit_columns(afresh=next(headings) != next(headings))
+            self.fit_columns(afresh=next(headings) != next(headings))
         self._restore_current(min(place, len(self._table.columns) - 1))
 
-    def _fit_columns(self, afresh: bool) -> None:
+    def fit_columns(self, afresh: bool) -> None:
         """Unless `afresh`, columns only grow, so that they hold still while a result refines."""
         # Qt's own fitting asks for every cell, which stalls the window on a wide table.
         table, width = self._table, self.fontMetrics().horizontalAdvance

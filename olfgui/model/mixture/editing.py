@@ -1,4 +1,7 @@
-"""Edits of a project's palettes and formulas, and imports from files. They can be slow."""
+"""Edits of a project's palettes and formulas, and imports from files.
+
+An edit can be slow, so most functions here return it as a `ProjectEdit`, to be run later.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -52,7 +55,20 @@ class EditResult:
 type ProjectEdit = Callable[[Project, Progress], EditResult]
 
 
-def adding(material: Material) -> ProjectEdit:
+def replay_edit(before: Project, after: Project, current: Project) -> Project | None:
+    """`current` with the edit's records. None if those kinds of record have changed meanwhile."""
+    old, new, now = before.records, after.records, current.records
+    touched = [key for key in {**old, **new} if old.get(key) is not new.get(key)]
+    kinds = {kind for kind, _ in touched}
+    if any(old.get(key) is not now.get(key) for key in {*old, *now} if key[0] in kinds):
+        return None
+    if not touched:
+        return current
+    remaining = current.without_records(key for key in touched if key not in new)
+    return remaining.with_records({key: new[key] for key in touched if key in new})
+
+
+def add_material(material: Material) -> ProjectEdit:
     def change(project: Project, _progress: Progress) -> EditResult:
         stored = storage.load_palette(project)
         if stored.palette.get(material.name):
@@ -65,34 +81,34 @@ def adding(material: Material) -> ProjectEdit:
     return change
 
 
-def adding_accord(formula: Formula) -> ProjectEdit:
-    return lambda project, progress: adding_natural(formula.as_accord())(project, progress)
+def add_accord(formula: Formula) -> ProjectEdit:
+    return lambda project, progress: add_natural(formula.as_accord())(project, progress)
 
 
-def adding_natural(blend: Material) -> ProjectEdit:
+def add_natural(blend: Material) -> ProjectEdit:
     """If the palette has a bottle of that name, it gets the parts and keeps all else."""
 
     def change(project: Project, progress: Progress) -> EditResult:
         if (held := storage.load_palette(project).palette.get(blend.name)) is None:
-            return adding(blend)(project, progress)
+            return add_material(blend)(project, progress)
         # An accord's dilution is the solvent in its formula's solutions.
         dilution = blend.dilution if any(part.stocked for part in blend.parts) else held.dilution
         fill = partial(
             replace, parts=blend.parts, presence_only=blend.presence_only, dilution=dilution
         )
-        filled = revising([(held.name, fill)], storage.PALETTE)(project, progress)
+        filled = edit_materials([(held.name, fill)], storage.PALETTE)(project, progress)
         return replace(filled, message=f"The palette's {blend.name} now has these parts.")
 
     return change
 
 
-def adding_starter(project: Project, _progress: Progress) -> EditResult:
+def add_starter_palette(project: Project, _progress: Progress) -> EditResult:
     stored = storage.load_palette(project)
     palette = starter_palette().with_materials(stored.palette.materials)
     return EditResult(storage.with_palette(project, replace(stored, palette=palette)))
 
 
-def removing(names: Sequence[str], kind: storage.PaletteKind) -> ProjectEdit:
+def remove_materials(names: Sequence[str], kind: storage.PaletteKind) -> ProjectEdit:
     def change(project: Project, _progress: Progress) -> EditResult:
         stored, gone = storage.load_palette(project, kind), set(map(name_key, names))
         stored = replace(stored, palette=stored.palette.without(names))
@@ -104,7 +120,7 @@ def removing(names: Sequence[str], kind: storage.PaletteKind) -> ProjectEdit:
     return change
 
 
-def ticking(ticks: Mapping[str, bool]) -> ProjectEdit:
+def set_ticks(ticks: Mapping[str, bool]) -> ProjectEdit:
     def change(project: Project, _progress: Progress) -> EditResult:
         stored = storage.load_palette(project)
         unticked = {name for name in (*stored.unticked, *ticks) if not ticks.get(name)}
@@ -115,7 +131,7 @@ def ticking(ticks: Mapping[str, bool]) -> ProjectEdit:
     return change
 
 
-def revising(
+def edit_materials(
     revisions: Sequence[tuple[str | int, MaterialEdit]], kind: storage.PaletteKind
 ) -> ProjectEdit:
     """Each is for the material of a name, or for a new one, which goes by a number."""

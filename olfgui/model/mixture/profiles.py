@@ -13,6 +13,7 @@ from olfgui.model.data.molecules import inchikey, with_structures
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.mixture.identity import NO_STEREO
 from olfgui.model.mixture.materials import Origin
+from olfgui.model.mixture.strength import fetch_strength_data, strength_data_at_hand
 from olfgui.model.predict import PredictionModel, cached_train, parse_wish
 from olfgui.model.predict.method import mean_filled
 from olfgui.model.progress import Progress, part_of, silent
@@ -215,3 +216,15 @@ def default_model(progress: Progress = silent) -> OdorModel:
 def _model_cache(folders: tuple[str, ...]) -> list[OdorModel]:
     """A place for the model of these folders, since `progress` must be no part of the key."""
     return []
+
+
+def has_public_data() -> bool:
+    """Whether the default model's ratings and the tables of strength are all at hand."""
+    return all(catalogue()[name].at_hand() for name in DEFAULT_DATA) and strength_data_at_hand()
+
+
+def fetch_public_data(progress: Progress = silent) -> None:
+    count = len(DEFAULT_DATA) + 1
+    for done, name in enumerate(DEFAULT_DATA):
+        catalogue()[name].fetch(part_of(progress, done / count, (done + 1) / count))
+    fetch_strength_data(part_of(progress, 1 - 1 / count, 1))

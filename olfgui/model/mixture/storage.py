@@ -7,8 +7,9 @@ from itertools import batched, count
 from math import isnan
 from typing import Annotated
 
+from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
-from olfgui.model.mixture.bench import BenchModel
+from olfgui.model.mixture.bench import BenchModel, work_out
 from olfgui.model.mixture.formula import Formula, FormulaVersions
 from olfgui.model.mixture.goals import (
     Cheapen,
@@ -26,7 +27,9 @@ from olfgui.model.mixture.goals import (
 )
 from olfgui.model.mixture.linear.study import DICTIONARIES, PALETTE_DICTIONARY, LinearModelSettings
 from olfgui.model.mixture.materials import NO_LIMITS, Material, Palette, UseLimits
-from olfgui.model.mixture.profiles import TargetProfile
+from olfgui.model.mixture.profiles import OdorModel, TargetProfile, default_model, odor_model
+from olfgui.model.predict.storage import STRUCTURE_MODEL, load_structure_model
+from olfgui.model.progress import Progress
 from olfgui.model.project import Project, Record
 from olfgui.model.project.codec import INLINE, RecordKind, SettingsKind
 from olfgui.model.text import (
@@ -260,6 +263,29 @@ def with_new_formulas(project: Project, new: Iterable[SavedFormula]) -> Project:
 def free_name(name: str, taken: set[str]) -> str:
     names = (f"{name} ({number})" if number > 1 else name for number in count(1))
     return next(each for each in names if each not in taken)
+
+
+def odor_model_source(project: Project) -> tuple[Dataset | None, Record | None]:
+    """All that `load_odor_model` depends on: the chosen dataset, and the model trained on it."""
+    key = load_settings(project).odor_data
+    return project.datasets.get(key), project.records.get((STRUCTURE_MODEL, key))
+
+
+def load_odor_model(project: Project, progress: Progress) -> OdorModel:
+    key = load_settings(project).odor_data
+    if key not in project.datasets:
+        return default_model(progress)
+    return odor_model(project.datasets[key], (), progress, load_structure_model(project, key))
+
+
+def load_bench(
+    project: Project, model: OdorModel, last: BenchModel | None, progress: Progress
+) -> BenchModel:
+    """The `last` one serves again if only a tick has changed."""
+    palette, limits = load_palette(project).palette, load_limits(project)
+    if last and last.model is model and (last.limits, last.palette) == (limits, palette):
+        return last
+    return work_out(palette, model, limits, progress)
 
 
 def load_goal(project: Project, bench: BenchModel, formula: Formula) -> Goal:

@@ -69,7 +69,7 @@ def api():
 def window(window):
     tab = window.tabs.turn_to("Mixture designer")
     yield "Open the tab"
-    palette = tab.pages.turn_to("Palette")
+    palette = tab.bench_page.pages.turn_to("Palette")
     yield "Palette page"
     answer_dialogs("palette.csv")
     palette.import_button.click()
@@ -81,17 +81,17 @@ def window(window):
     yield "Filter"
     palette.untick_button.click()
     yield "Untick those shown"
-    formula = tab.pages.turn_to("Formula")
+    formula = tab.bench_page.pages.turn_to("Formula")
     yield "Formula page"
     answer_dialogs("Base.csv")
-    formula.settings.import_button.click()
+    formula.side.import_button.click()
     yield "Import a formula"
     formula.table.model.setData(formula.table.model.index(0, 1), "9")
     yield "Edit an amount"
-    design = tab.pages.turn_to("Design")
+    design = tab.bench_page.pages.turn_to("Design")
     yield "Design page: mask"
-    yield "Drag the cover", dragging(design.settings.sliders["mask_cover"].slider, range(6, 18))
-    base, first = ("formula", "Base"), tab.desk.kept.formula.lines[0].material
+    yield "Drag the cover", dragging(design.side.sliders["mask_cover"].slider, range(6, 18))
+    base, first = ("formula", "Base"), tab.editor.open_formula.formula.lines[0].material
     for goal, settings in {
         "match": {"target": base},
         "split": {},
@@ -101,7 +101,7 @@ def window(window):
         "cheapen": {},
         "shorten": {},
     }.items():
-        tab.desk.set("the goal", goal=goal, **settings)
+        tab.editor.set("the goal", goal=goal, **settings)
         yield f"Design: {goal}"
     design.keep_button.click()
     yield "Keep the proposal"
@@ -109,10 +109,10 @@ def window(window):
     formula.sheet_button.click()
     yield "Weighing sheet"
     for title in ("Versions", "Use limits", "Foods and GC-MS"):
-        tab.pages.turn_to(title)
+        tab.bench_page.pages.turn_to(title)
         yield title
     tab.model.setCurrentIndex(1)
     yield "The linear model"
-    yield "Drag the sparsity", dragging(tab.linear.controls.sparsity.slider, range(30, 90, 5))
+    yield "Drag the sparsity", dragging(tab.pages.current.side.sparsity.slider, range(30, 90, 5))
     window.workspace.undo()
     yield "Undo"

@@ -25,21 +25,21 @@ def test_from_the_palette_file_to_the_weighing_sheet(
 
     app.tab(perfumer.TAB)
     design = turn(app, "Design")
-    press(app, design.settings.malodors.buttons[0])
-    enter(app, design.settings.malodor.name, "trimethylamine")
-    enter(app, design.settings.cost, "15")
+    press(app, design.side.malodors.buttons[0])
+    enter(app, design.side.malodor.name, "trimethylamine")
+    enter(app, design.side.cost, "15")
     assert "trimethylamine" in designer.headline.text().lower()
     press(app, design.keep_button)
     formula, prices = (
-        designer.pages.current,
-        figures(designer.pages.page("Palette").table, "Price/kg"),
+        designer.bench_page.pages.current,
+        figures(designer.bench_page.pages.page("Palette").table, "Price/kg"),
     )
-    lines = designer.desk.kept.formula.lines
+    lines = designer.editor.open_formula.formula.lines
     assert sum(x.grams * x.dilution * prices[x.material] for x in lines) / 100 <= 15.001
 
     name = next(iter(figures(formula.table)))
     type_in(app, formula.table, name, "Grams", "42,5")
-    enter(app, formula.settings.batch, "50")
+    enter(app, formula.side.batch, "50")
     grams = figures(formula.table)
     assert sum(grams.values()) == pytest.approx(50, abs=0.011)
     text, book = app.report(tmp_path, formula.sheet_button)

@@ -6,13 +6,12 @@ from functools import partial
 
 from PySide6.QtCore import Slot
 
-from olfgui.gui.panels.mixture import imports, lines
-from olfgui.gui.panels.mixture.desk import Desk
-from olfgui.gui.panels.mixture.fields import heading, stacked, titled
-from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, set_product_share, share_box
-from olfgui.gui.panels.mixture.page import Page, Said
-from olfgui.gui.panels.mixture.sheet import Sheet
-from olfgui.gui.widgets import colors
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import WORKING, NoAnswer
+from olfgui.gui.panels.mixture.controls import FormulaChoice, share_box
+from olfgui.gui.panels.mixture.state import LIMITS_PAGE, MixtureEditor, MixtureState
+from olfgui.gui.panels.mixture.widgets import CompactTable, titled
+from olfgui.gui.widgets import colors, layout
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.model import mixture
 from olfgui.model.mixture import Formula, UseLimits, storage
@@ -21,6 +20,7 @@ from olfgui.model.mixture.quantities import percent
 from olfgui.model.mixture.weighing import try_rounding
 from olfgui.model.phrases import counted
 from olfgui.report import mixture as report
+from olfgui.report.headline import Headline
 from olfgui.report.table import Column, Table
 
 EMPTY = (
@@ -29,22 +29,23 @@ EMPTY = (
 )
 
 
-class LimitsPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+class LimitsPage(Page[MixtureState]):
+    def __init__(self, editor: MixtureEditor) -> None:
+        super().__init__()
+        self._editor = editor
         self._shown: UseLimits | None = None
         self.import_button = button(
             "Import use limits…",
             "Read a table of names or CAS numbers, with a column of limits for each category",
-            partial(imports.ask_file, desk, self, imports.LIMITS),
+            partial(editor.ask_import, self, LIMITS_PAGE),
         )
         self.remove_button = button(
             "Remove the table", "Its limits become unknown", lambda: self._store(NO_LIMITS)
         )
         self.category = Choice("The kind of finished product, as your table names it")
         self.category.chosen.connect(self._choose)
-        self.formula, self.share = FormulaChoice(desk), share_box()
-        self.share.entered.connect(partial(set_product_share, desk))
+        self.formula, self.share = FormulaChoice(editor), share_box()
+        self.share.entered.connect(editor.set_product_share)
         for widget in (
             self.import_button,
             self.remove_button,
@@ -52,29 +53,37 @@ class LimitsPage(Page):
             titled("Formula", self.formula),
             titled("Share of the product", self.share),
         ):
-            self.column.addWidget(widget)
-        self.checks, self.table = Sheet(()), Sheet(())
+            self.controls.addWidget(widget)
+        self.checks, self.table = CompactTable(()), CompactTable(())
         self.checks.model.swatches = {
             "OVER THE LIMIT": colors.VERMILION,
             "unknown": colors.GRAY,
             "within the limit": colors.GREEN,
         }
-        in_formula = stacked(heading("In the formula"), self.checks)
-        self.set_body(in_formula, stacked(heading("Your table"), self.table), 55)
+        in_formula = layout.column(layout.heading("In the formula"), self.checks)
+        self.body.addWidget(
+            layout.splitter(
+                in_formula, layout.column(layout.heading("Your table"), self.table), 0.55
+            )
+        )
 
-    def present(self) -> Said:
-        desk = self.desk
-        limits, kept, bench = storage.load_limits(desk.workspace.project), desk.kept, desk.bench
+    def present(self, state: MixtureState) -> Headline:
+        editor = self._editor
+        limits, saved, bench = (
+            storage.load_limits(editor.workspace.project),
+            editor.open_formula,
+            state.bench,
+        )
         self.category.set_options({"": "The strictest of all", **{c: c for c in limits.categories}})
         self.category.set_value(limits.category)
         self.category.setEnabled(len(limits.categories) > 1)
         self.remove_button.setEnabled(bool(limits.limits))
         self.formula.present()
-        self.share.set_value(100 * (kept.formula if kept else desk.settings).product_share)
-        if not (limits.limits or kept):
-            return self.empty("There are no use limits yet.", EMPTY)
+        self.share.set_value(100 * (saved.formula if saved else editor.settings).product_share)
+        if not (limits.limits or saved):
+            raise NoAnswer("There are no use limits yet.", EMPTY)
         if bench is None:
-            return self.waiting()
+            raise state.no_answer()
         if limits is not self._shown:
             self._shown = limits
             columns = [
@@ -83,30 +92,30 @@ class LimitsPage(Page):
                 Column("Limit", [report.limit_text(limits.most(each)) for each in limits.limits]),
             ]
             self.table.show_table(Table("Use limits", columns, (("Category", limits.category),)))
-        exact = kept.formula if kept else Formula()
-        formula = try_rounding(bench, exact, desk.settings.step)[0].formula
+        exact = saved.formula if saved else Formula()
+        formula = try_rounding(bench, exact, editor.settings.step)[0].formula
         checks = mixture.check_limits(bench, formula)
-        demo = lines.is_demo(bench, formula)
+        demo = report.is_demo_formula(bench, formula)
         self.checks.show_table(
             replace(report.limits_table(checks), about=report.about(bench), demo=demo)
         )
         details = "Limits are summed over all materials that hold a substance. Designs keep them."
-        if not desk.fresh:
-            return self.answer("Working…", details)
+        if not state.fresh:
+            return Headline(WORKING, details)
         if not checks:
-            return self.answer(f"Your table has {counted(len(limits.limits), 'limit')}.", details)
+            return Headline(f"Your table has {counted(len(limits.limits), 'limit')}.", details)
         found = Counter(check.status for check in checks)
         headline = (
             f"{formula.name}, at {percent(formula.product_share)} of the product: "
             f"{found['over']} over the limit, {found['unknown']} unknown, {found['within']} within."
         )
         warnings = [each for each in report.warnings(bench, formula) if "limit" in each.lower()]
-        return self.answer(headline, details if limits.limits else EMPTY, warnings)
+        return Headline(headline, details if limits.limits else EMPTY, warnings)
 
     @Slot(object)
     def _choose(self, category: str) -> None:
-        self._store(replace(storage.load_limits(self.desk.workspace.project), category=category))
+        self._store(replace(storage.load_limits(self._editor.workspace.project), category=category))
 
     def _store(self, limits: UseLimits) -> None:
-        workspace = self.desk.workspace
+        workspace = self._editor.workspace
         workspace.edit(storage.with_limits(workspace.project, limits), "the change of use limits")

@@ -1,39 +1,45 @@
-"""The Mixture designer: it ties the desk, the pages and their controls together."""
+"""The Mixture designer tab."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
-from itertools import pairwise
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMessageBox
 
+from olfgui.gui.framework.page import Page, Pages
+from olfgui.gui.framework.panel import Panel
+from olfgui.gui.framework.query import Query
 from olfgui.gui.importing import Importer
-from olfgui.gui.panel import Panel
-from olfgui.gui.panels.mixture import imports, page
+from olfgui.gui.panels.mixture.controls import OdorDataControls
 from olfgui.gui.panels.mixture.design_page import DesignPage
-from olfgui.gui.panels.mixture.desk import Desk
-from olfgui.gui.panels.mixture.fields import titled
 from olfgui.gui.panels.mixture.foods_page import FoodsPage
 from olfgui.gui.panels.mixture.formula_page import FormulaPage
 from olfgui.gui.panels.mixture.limits_page import LimitsPage
-from olfgui.gui.panels.mixture.news import News
-from olfgui.gui.panels.mixture.page import Page
 from olfgui.gui.panels.mixture.palette_page import PalettePage
-from olfgui.gui.panels.mixture.source import Source
+from olfgui.gui.panels.mixture.state import (
+    DESIGN_PAGE,
+    FOODS_PAGE,
+    FORMULA_PAGE,
+    LIMITS_PAGE,
+    PALETTE_PAGE,
+    VERSIONS_PAGE,
+    MixtureEditor,
+    MixtureState,
+)
 from olfgui.gui.panels.mixture.versions_page import VersionsPage
+from olfgui.gui.panels.mixture.widgets import titled
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import Choice
-from olfgui.gui.widgets.messages import MessageBar
-from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.workspace import Workspace
+from olfgui.model.mixture import BenchModel, OdorModel, Palette, storage
 from olfgui.model.mixture.editing import with_example
-from olfgui.model.mixture.storage import BENCH, LINEAR
+from olfgui.model.mixture.storage import BENCH, LINEAR, SavedPalette
+from olfgui.model.progress import Progress
+from olfgui.model.project import History, Project
 from olfgui.report import mixture as report
-
-if TYPE_CHECKING:
-    from olfgui.gui.panels.mixture.linear import LinearModelView
+from olfgui.report.headline import Headline
 
 MODELS = {BENCH: "Bench model", LINEAR: "The paper's linear model"}
 MODELS_TIP = (
@@ -42,112 +48,79 @@ MODELS_TIP = (
 )
 UNTESTED = "The paper's linear model is in use. It has not been tested on people."
 DEMO_PALETTE = "Demo: the starter materials' prices are illustrative."
-CONTENTS = {
-    imports.PALETTE: "A palette",
-    imports.FORMULAS: "Formulas",
-    imports.LIMITS: "Use limits",
-    imports.FOODS: "GC-MS or foods",
+FILE_CONTENTS = {
+    PALETTE_PAGE: "A palette",
+    FORMULA_PAGE: "Formulas",
+    LIMITS_PAGE: "Use limits",
+    FOODS_PAGE: "GC-MS or foods",
 }
 
 
 class MixturePanel(Panel):
+    """It has a page for each model. The list of models chooses between them, in place of tabs."""
+
     manual_page = "for-perfumers.md"
+    chooses_dataset = False
+    warns_below = True
+    pages: Pages[MixtureState]
 
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
-        super().__init__(workspace, with_datasets=False)
+        super().__init__(workspace)
         self._importer = importer
-        self._opened: object = None
+        self._history: History | None = None
+        self.state = MixtureState()
         self.question: QMessageBox | None = None
         """What a dropped file holds, while that is being asked."""
-        self.desk = desk = Desk(self, workspace)
+        self._palettes = Query[tuple[SavedPalette, Palette]](self, "")
+        self._odor_model = Query[OdorModel](self, "Learning how materials smell")
+        self._bench = Query[BenchModel](self, "Working out the palette")
+
+        self.editor = editor = MixtureEditor(self, workspace)
+        editor.told.connect(self.tell)
+        editor.refused.connect(self.refuse)
+        editor.page_requested.connect(self._turn_to)
+
+        self.bench_page = BenchModelPage(editor, self.save_report)
+        pages = Pages[MixtureState](
+            (MODELS[BENCH], "", lambda: self.bench_page),
+            (MODELS[LINEAR], "", self._build_linear_page),
+        )
+        pages.tabBar().hide()
+        self.body.addWidget(self.add_pages(pages))
+
         self.model = Choice(MODELS_TIP, MODELS)
-        self.model.chosen.connect(lambda key: desk.set("the mixture model", mixture_model=key))
-        self.source = Source(desk)
-        self._side = QVBoxLayout()
-        self.controls.insertWidget(0, titled("&Model", self.model))
-        self.controls.addLayout(self._side)
+        self.model.chosen.connect(lambda key: editor.set("the mixture model", mixture_model=key))
+        self.odor_data = OdorDataControls(editor, self._start_over, self.refresh_soon)
+        self.controls.addWidget(titled("&Model", self.model))
+        self.controls.addWidget(pages.control_box)
         self.controls.addStretch()
-        self.controls.addWidget(self.source)
+        self.controls.addWidget(self.odor_data)
         self.controls.addWidget(self.demo_mark)
 
-        self.pages = Pages[Page]()
-        pages: dict[str, tuple[str, Callable[[Desk], Page]]] = {
-            page.PALETTE: ("The materials on your shelf", PalettePage),
-            page.DESIGN: ("From a goal to a proposed formula", DesignPage),
-            page.FORMULA: (
-                "Edit, scale and weigh out",
-                partial(FormulaPage, save=self.save_report),
-            ),
-            page.VERSIONS: ("Compare two versions, or go back to one", VersionsPage),
-            page.LIMITS: ("Your use limits, such as IFRA's", LimitsPage),
-            page.FOODS: ("Compositions to match, mask or hide", FoodsPage),
-        }
-        for title, (tip, build) in pages.items():
-            self.pages.add(title, tip, partial(self._mounted, build))
-        # Messages stand below, so that a table does not move while it is being typed in.
-        self.warnings, self.news = MessageBar(), News()
-        content = QWidget()
-        self._middle = QVBoxLayout(content)
-        self._middle.setContentsMargins(0, 0, 0, 0)
-        self._middle.setSpacing(3)
-        for widget, stretch in ((self.pages, 1), (self.warnings, 0), (self.news, 0)):
-            self._middle.addWidget(widget, stretch)
-        self.set_content(content)
-        self.pages.turned.connect(self.refresh_soon)
-        self.pages.turned.connect(self.news.clear)
-        desk.updated.connect(self.refresh_soon)
-        desk.page_wanted.connect(self._turn_to)
-        desk.refused.connect(self.news.refuse)
-        desk.changes.made.connect(self.news.tell)
-        workspace.changed.connect(self.news.clear)  # It is of the last edit only.
+    def present(self, project: Project) -> Headline:
+        if with_example(project) is not project:
+            self.workspace.keep_result(with_example)
+        if self._history is not self.workspace.history:
+            self._history = self.workspace.history
+            self._start_over()
+            self.bench_page.pages.turn_to(FORMULA_PAGE if self.editor.formulas else PALETTE_PAGE)
+        state = self.state = self._ask_state(self.workspace.project)
+        model = LINEAR if self.editor.settings.mixture_model == LINEAR else BENCH
+        self.model.set_value(model)
+        self.odor_data.present(state)
+        notes = [DEMO_PALETTE] if state.saved_palette.demo else []
+        notes += report.model_notes(state.bench) if state.bench else []
+        self.demo_mark.say(" ".join(notes))
 
-    @cached_property
-    def linear(self) -> LinearModelView:
-        from olfgui.gui.panels.mixture.linear import LinearModelView  # Few will choose it.
-
-        view = LinearModelView(self.workspace, self)
-        view.answered.connect(lambda headline: self.show_answer(headline, notes=UNTESTED))
-        self._middle.insertWidget(0, view, 1)
-        self._add_controls(view.controls)
-        return view
-
-    def refresh(self) -> None:
-        desk, workspace = self.desk, self.workspace
-        if with_example(workspace.project) is not workspace.project:
-            workspace.keep_result(with_example)
-        desk.follow()
-        if self._opened is not workspace.history:
-            self._opened = workspace.history
-            self.pages.turn_to(page.FORMULA if desk.formulas else page.PALETTE)
-        linear = desk.settings.mixture_model == LINEAR
-        self.model.set_value(desk.settings.mixture_model)
-        self.source.present()
-        notes = report.model_notes(desk.bench) if desk.bench else []
-        self.demo_mark.say(" ".join([DEMO_PALETTE] * desk.shelf.demo + notes))
-        self.pages.setVisible(not linear)
-        shown = None if linear else self.pages.current
-        for each in self.pages.built.values():
-            if each is not shown:
-                each.controls.hide()
-        if linear or "linear" in vars(self):
-            self.linear.setVisible(linear)
-            self.linear.controls.setVisible(linear)
-        if shown is None:
-            self.warnings.say("")
-            return
-        said = shown.present()
-        shown.controls.show()
-        self.show_answer(said.headline, said.details or " ")
-        self.warnings.say(" ".join(filter(None, said.warnings)), "warning")
+        self.pages.turn_to(MODELS[model])
+        headline = self.pages.show_state(state)
+        if model == LINEAR:
+            return replace(headline, warnings=[UNTESTED, *headline.warnings])
+        return headline
 
     def report(self) -> Content | None:
-        """The page's own, or else the weighing sheet of the open formula."""
         self.refresh()
-        if self.desk.settings.mixture_model == LINEAR:
-            return self.linear.report()
-        if self.pages.title in (page.DESIGN, page.VERSIONS):
-            return self.pages.current.report()
-        return self.pages.page(page.FORMULA).report()
+        return super().report()
 
     def open_file(self, path: Path) -> bool:
         """A formula would pass for a palette, and the other way round, so the user says."""
@@ -158,36 +131,90 @@ class MixturePanel(Panel):
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setText(f"What does {path.name} hold?")
-        role, likely = QMessageBox.ButtonRole.AcceptRole, self.pages.title
-        for kind, title in CONTENTS.items():
+        role, shown = QMessageBox.ButtonRole.AcceptRole, self.bench_page.pages.title
+        for page, title in FILE_CONTENTS.items():
             answer = box.addButton(title, role)
-            answer.clicked.connect(lambda _=False, k=kind: imports.import_file(self.desk, path, k))
-            if kind == (likely if likely in CONTENTS else imports.PALETTE):
+            answer.clicked.connect(lambda _=False, page=page: self.editor.import_file(path, page))
+            if page == (shown if shown in FILE_CONTENTS else PALETTE_PAGE):
                 box.setDefaultButton(answer)
         box.addButton("Ratings", role).clicked.connect(lambda: self._importer.open_path(path))
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.open()
         return True
 
-    def _mounted(self, build: Callable[[Desk], Page]) -> Page:
-        built = build(self.desk)
-        self._add_controls(built.controls)
-        built.controls.hide()
-        return built
+    def _ask_state(self, project: Project) -> MixtureState:
+        last = self.state
+        palette = storage.palette_records(project)
+        foods = storage.palette_records(project, storage.COMPOSITIONS)
+        palettes = self._palettes.ask((palette, foods), partial(_load_palettes, project))
+        source = storage.odor_model_source(project)
+        bench = None
+        if model := self._odor_model.ask(source, partial(storage.load_odor_model, project)):
+            question = palette, model, storage.load_limits(project)
+            work = partial(storage.load_bench, project, model, last.bench)
+            bench = self._bench.ask(question, work)
+        error = self._palettes.error or self._odor_model.error
+        error = error or (self._bench.error if model else "")
+        return MixtureState(
+            *(palettes or (last.saved_palette, last.compositions)),
+            loaded=last.loaded or palettes is not None,
+            bench=None if error else bench or last.bench,
+            fresh=bench is not None,
+            error=error,
+        )
 
-    def _add_controls(self, controls: QWidget) -> None:
-        """They are made late, but come between the model and the source for the Tab key too."""
-        self._side.addWidget(controls)
-        chain: list[QWidget] = []
-        widget = controls.nextInFocusChain()
-        while widget and controls.isAncestorOf(widget):
-            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-                chain.append(widget)
-            widget = widget.nextInFocusChain()
-        for pair in pairwise([self.model, *chain]):
-            self.setTabOrder(*pair)
+    def _start_over(self) -> None:
+        self.state = MixtureState()
+        for query in (self._palettes, self._odor_model, self._bench):
+            query.forget()
+        self.refresh_soon()
+
+    def _build_linear_page(self) -> Page[MixtureState]:
+        from olfgui.gui.panels.mixture.linear_page import LinearModelPage  # Few will choose it.
+
+        return LinearModelPage(self.workspace)
 
     @Slot(str)
     def _turn_to(self, title: str) -> None:
-        self.desk.set("the mixture model", mixture_model=BENCH)
-        self.pages.turn_to(title)
+        self.editor.set("the mixture model", mixture_model=BENCH)
+        self.pages.turn_to(MODELS[BENCH])
+        self.bench_page.pages.turn_to(title)
+
+
+class BenchModelPage(Page[MixtureState]):
+    pages: Pages[MixtureState]
+
+    def __init__(self, editor: MixtureEditor, save_report: Callable[[], object]) -> None:
+        super().__init__()
+        self._state = MixtureState()
+        pages = Pages[MixtureState](
+            (PALETTE_PAGE, "The materials on your shelf", partial(PalettePage, editor)),
+            (DESIGN_PAGE, "From a goal to a proposed formula", partial(DesignPage, editor)),
+            (FORMULA_PAGE, "Edit, scale and weigh out", partial(FormulaPage, editor, save_report)),
+            (
+                VERSIONS_PAGE,
+                "Compare two versions, or go back to one",
+                partial(VersionsPage, editor),
+            ),
+            (LIMITS_PAGE, "Your use limits, such as IFRA's", partial(LimitsPage, editor)),
+            (FOODS_PAGE, "Compositions to match, mask or hide", partial(FoodsPage, editor)),
+        )
+        self.body.addWidget(self.add_pages(pages))
+        self.controls.addWidget(pages.control_box)
+
+    def present(self, state: MixtureState) -> Headline:
+        self._state = state
+        return self.pages.show_state(state)
+
+    def report(self) -> Content | None:
+        """The page's own, or else the weighing sheet of the open formula."""
+        if self.pages.title in (DESIGN_PAGE, VERSIONS_PAGE):
+            return super().report()
+        page = self.pages.page(FORMULA_PAGE)
+        page.show_state(self._state)
+        return page.report()
+
+
+def _load_palettes(project: Project, _progress: Progress) -> tuple[SavedPalette, Palette]:
+    foods = storage.load_palette(project, storage.COMPOSITIONS)
+    return storage.load_palette(project), foods.palette

@@ -3,15 +3,13 @@
 from dataclasses import replace
 from math import isnan
 
-from olfgui.gui.panels.mixture import lines, page
-from olfgui.gui.panels.mixture.desk import Desk
-from olfgui.gui.panels.mixture.fields import heading, stacked, titled
-from olfgui.gui.panels.mixture.formula_controls import FormulaChoice, ask_version
-from olfgui.gui.panels.mixture.page import Page, Said
-from olfgui.gui.panels.mixture.sheet import Sheet
-from olfgui.gui.panels.mixture.smell_plot import SmellPlot
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import NoAnswer
+from olfgui.gui.panels.mixture.controls import FormulaChoice, ask_version
+from olfgui.gui.panels.mixture.state import FORMULA_PAGE, MixtureEditor, MixtureState
+from olfgui.gui.panels.mixture.widgets import CompactTable, SmellPlot, titled
 from olfgui.gui.reporting import Content
-from olfgui.gui.widgets import colors
+from olfgui.gui.widgets import colors, layout
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.profile_plot import Trace
 from olfgui.gui.widgets.text import shortened
@@ -22,54 +20,60 @@ from olfgui.model.mixture.weighing import try_rounding
 from olfgui.model.phrases import counted
 from olfgui.report import mixture as report
 from olfgui.report.document import Report
+from olfgui.report.headline import Headline
 
 EMPTY = "Save a version on the left, then change the formula. Two formulas can be compared too."
 NOW = 0
 """In the place of a version's number."""
 
 
-class VersionsPage(Page):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+class VersionsPage(Page[MixtureState]):
+    def __init__(self, editor: MixtureEditor) -> None:
+        super().__init__()
+        self._editor = editor
         self._versions: dict[tuple[str, int], Formula] = {}
         self._report: Report | None = None
         self._defaults_for: object = None
-        self.formula = FormulaChoice(desk)
+        self.formula = FormulaChoice(editor)
         self.save_button = button(
-            "Save a version…", "Keep the formula as it is now", lambda: ask_version(desk, self)
+            "Save a version…", "Keep the formula as it is now", lambda: ask_version(editor, self)
         )
         self.first = Choice("The version to compare with")
         self.second = Choice("The version whose changes are shown")
         for choice in (self.first, self.second):
-            choice.chosen.connect(lambda _: desk.updated.emit())
+            choice.chosen.connect(self.refresh_soon)
         self.restore_button = button(
             "Go back to the first", "The formula as it is now is kept as a version", self._restore
         )
-        self.column.addWidget(stacked(titled("Formula", self.formula), self.save_button))
-        self.column.addWidget(heading("Compare"))
-        self.column.addWidget(stacked(titled("First", self.first), titled("Second", self.second)))
-        self.column.addWidget(self.restore_button)
-        self.table, self.plot = Sheet(()), SmellPlot("Predicted smell of two versions")
-        self.set_body(self.table, self.plot, 50)
+        self.controls.addWidget(layout.column(titled("Formula", self.formula), self.save_button))
+        self.controls.addWidget(layout.heading("Compare"))
+        self.controls.addWidget(
+            layout.column(titled("First", self.first), titled("Second", self.second))
+        )
+        self.controls.addWidget(self.restore_button)
+        self.table, self.plot = CompactTable(()), SmellPlot("Predicted smell of two versions")
+        self.body.addWidget(layout.splitter(self.table, self.plot, 0.50))
 
-    def present(self) -> Said:
-        desk = self.desk
+    def present(self, state: MixtureState) -> Headline:
+        editor = self._editor
         self.formula.present()
-        self.save_button.setEnabled(desk.kept is not None)
+        self.save_button.setEnabled(editor.open_formula is not None)
         self._offer_versions()
-        self._report, bench = None, desk.bench
+        self._report, bench = None, state.bench
         key, number = self.first.value or ("", NOW)
-        self.restore_button.setEnabled(key == desk.open_key and number != NOW)
+        self.restore_button.setEnabled(key == editor.open_key and number != NOW)
         if len(self._versions) < 2:
-            return self.empty("There is nothing to compare yet.", EMPTY)
+            raise NoAnswer("There is nothing to compare yet.", EMPTY)
         if bench is None:
-            return self.waiting()
+            raise state.no_answer()
         first, second = (
-            try_rounding(bench, self._versions[choice.value], desk.settings.step)[0].formula
+            try_rounding(bench, self._versions[choice.value], editor.settings.step)[0].formula
             for choice in (self.first, self.second)
         )
         found = mixture.compare(bench, first, second)
-        self.plot.demo = demo = lines.is_demo(bench, first) or lines.is_demo(bench, second)
+        self.plot.demo = demo = report.is_demo_formula(bench, first) or report.is_demo_formula(
+            bench, second
+        )
         table = replace(report.comparison_table(found), demo=demo)
         self.table.show_table(table)
         traces = [
@@ -87,22 +91,24 @@ class VersionsPage(Page):
         ]
         details.append("0° is the same predicted smell, and 90° an unrelated one.")
         self._report = Report("Two versions", headline, details, [table], report.about(bench))
-        return self.answer(headline, " ".join(details))
+        return Headline(headline, " ".join(details))
 
     def report(self) -> Content | None:
         return (self._report, [self.plot]) if self._report else None
 
     def _offer_versions(self) -> None:
-        desk = self.desk
+        editor = self._editor
         self._versions, labels = {}, {}
-        for key, kept in sorted(desk.formulas.items(), key=lambda item: item[0] != desk.open_key):
-            versions = kept.versions
+        for key, saved in sorted(
+            editor.formulas.items(), key=lambda item: item[0] != editor.open_key
+        ):
+            versions = saved.versions
             self._versions[key, NOW] = versions.current
             labels[key, NOW] = f"{versions.current.name}, now"
-            for number, saved in reversed(list(enumerate(versions.saved, 1))):
+            for number, version in reversed(list(enumerate(versions.saved, 1))):
                 name = versions.labels[number - 1]
-                self._versions[key, number] = replace(saved, name=name)
-                labels[key, number] = f"v{number} {saved.note} – {saved.name}"
+                self._versions[key, number] = replace(version, name=name)
+                labels[key, number] = f"v{number} {version.note} – {version.name}"
         for choice in (self.first, self.second):
             choice.set_options(labels)
         if self._defaults_for != self._versions and len(labels) > 1:
@@ -114,8 +120,11 @@ class VersionsPage(Page):
         self._defaults_for = self._versions
 
     def _restore(self) -> None:
-        desk = self.desk
-        assert desk.kept is not None
+        editor = self._editor
+        assert editor.open_formula is not None
         restored = replace(self._versions[self.first.value], note="")
-        desk.keep(desk.kept.followed_by(restored, "Before going back"), "going back to a version")
-        desk.page_wanted.emit(page.FORMULA)
+        editor.store_formula(
+            editor.open_formula.followed_by(restored, "Before going back"),
+            "going back to a version",
+        )
+        editor.page_requested.emit(FORMULA_PAGE)

@@ -89,6 +89,9 @@ class LinearModelSettings:
     def uses_costs(self) -> bool:
         return self.by_cost and self.problem in WITH_COSTS
 
+    def without_sliders(self) -> LinearModelSettings:
+        return replace(self, sparsity=0, mu=0, lingering=0)
+
 
 @cache
 def cooked_broccoli() -> Material:
@@ -191,8 +194,8 @@ class LinearStudy:
 
     def is_like(self, settings: LinearModelSettings, dictionary: ProfileSet) -> bool:
         """Whether it is the same problem but for where the sliders stand."""
-        sliders = {name: getattr(settings, name) for name in ("sparsity", "mu", "lingering")}
-        return dictionary is self.dictionary and replace(self.settings, **sliders) == settings
+        same_problem = self.settings.without_sliders() == settings.without_sliders()
+        return dictionary is self.dictionary and same_problem
 
 
 def solve_study(

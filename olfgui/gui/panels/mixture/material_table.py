@@ -1,4 +1,4 @@
-"""The palette and a material's parts as tables, and what typing in them does. For a worker."""
+"""The palette and a material's parts as tables, and what typing in them does."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from olfgui.gui.panels.mixture.lines import ticks
+from olfgui.gui.panels.mixture.formula_table import tick_cells
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model.errors import InputError
@@ -33,11 +33,11 @@ SWATCHES |= {Origin.UNKNOWN.value: colors.VERMILION, Origin.PARTS_UNKNOWN.value:
 SWATCHES |= {Origin.SOLVENT.value: colors.FAINT}
 
 
-def palette_table(shelf: SavedPalette, bench: BenchModel | None) -> Table:
+def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
     """The bench may be that of before an edit, and then has no word on what was edited."""
-    materials = shelf.palette.materials
+    materials = saved.palette.materials
     rows = {id(each): row for row, each in enumerate(bench.palette.materials)} if bench else {}
-    if bench and bench.palette == shelf.palette:
+    if bench and bench.palette == saved.palette:
         rows = {id(each): row for row, each in enumerate(materials)}
 
     def origins(field: str) -> list[str]:
@@ -51,10 +51,10 @@ def palette_table(shelf: SavedPalette, bench: BenchModel | None) -> Table:
         Column(title, numbers(field, factor), ".6g", about=about)
         for title, (field, _, factor, about) in NUMBERS.items()
     )
-    used = ticks([each.name not in shelf.unticked for each in materials])
+    used = tick_cells([each.name not in saved.unticked for each in materials])
     columns = [
         Column(USE, used, about="Whether a design may bring it in"),
-        Column(NAME, shelf.palette.names),
+        Column(NAME, saved.palette.names),
         Column(CAS, [each.cas for each in materials]),
         Column(DILUTION, numbers("dilution", 100), about='Type 10, or "10% in DPG"'),
         price,
@@ -67,10 +67,10 @@ def palette_table(shelf: SavedPalette, bench: BenchModel | None) -> Table:
         Column(SOLVENT, [each.solvent for each in materials]),
         Column(SMILES, [each.smiles for each in materials]),
     ]
-    return Table("Palette", columns, demo=shelf.demo)
+    return Table("Palette", columns, demo=saved.demo)
 
 
-def typed(column: str, text: str, material: Material) -> Material:
+def edited_material(column: str, text: str, material: Material) -> Material:
     if column in NUMBERS:
         field, read, *_ = NUMBERS[column]
         changed: dict[str, Any] = {field: read(text)}

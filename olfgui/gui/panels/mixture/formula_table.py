@@ -1,4 +1,4 @@
-"""A formula as a table, and what typing in that table does to it."""
+"""A formula or a proposal as a table, and what typing in that table does."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,8 +10,6 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import (
     BenchModel,
     Formula,
-    Goal,
-    Hide,
     Line,
     Material,
     Palette,
@@ -19,8 +17,8 @@ from olfgui.model.mixture import (
     quantities,
 )
 from olfgui.model.mixture.formula import with_dilution, with_shares
-from olfgui.model.mixture.weighing import line_statuses, solvent_share
-from olfgui.model.phrases import listed
+from olfgui.model.mixture.storage import MixtureSettings
+from olfgui.model.mixture.weighing import line_statuses
 from olfgui.report.table import Column
 
 MATERIAL, GRAMS, DILUTION, PERCENT, PER_THOUSAND, NEAT, LOCK = (
@@ -31,18 +29,12 @@ SHARE_UNITS = {PERCENT: 0.01, PER_THOUSAND: 0.001}
 _ORDER = (MATERIAL, LOCK, DILUTION, GRAMS, NEAT, PERCENT, PER_THOUSAND)
 SWATCHES = {"over": colors.VERMILION, "unknown": colors.GRAY, "within": colors.GREEN}
 SWATCHES |= {"short": colors.ORANGE}
-NOT_FOOD = (
-    "Do not taste this: its materials are not known to be food-grade. "
-    "For a food, use only materials that are approved for it."
-)
+LEAST, MOST = "Least %", "Most %"
+FREE = (0.0, 1.0)
+Bounds = tuple[tuple[str, float, float], ...]
 
 
-def is_demo(bench: BenchModel, formula: Formula) -> bool:
-    rows = bench.amounts(formula)[0]
-    return bench.model.demo or any(bench.palette.materials[row].demo for row in rows)
-
-
-def ticks(states: Sequence[bool]) -> list[str]:
+def tick_cells(states: Sequence[bool]) -> list[str]:
     return [TICKED if state else UNTICKED for state in states]
 
 
@@ -71,7 +63,9 @@ def line_columns(bench: BenchModel, weighing: Weighing, step: float) -> dict[str
             about="Use limits, summed over all materials. Unknown does not mean safe.",
         ),
         Column("Stock", list(map(stock, lines)), about="Whether the bottle holds enough"),
-        Column(LOCK, ticks([line.locked for line in lines]), about="A design keeps its percentage"),
+        Column(
+            LOCK, tick_cells([line.locked for line in lines]), about="A design keeps its percentage"
+        ),
     ]
     return {column.title: column for column in columns}
 
@@ -81,7 +75,7 @@ def padded(column: Column, rows: int) -> Column:
     return replace(column, cells=[*column.cells, *["" if column.is_text else nan] * rows])
 
 
-def edited(formula: Formula, edits: Sequence[CellEdit], palette: Palette) -> Formula:
+def edited_formula(formula: Formula, edits: Sequence[CellEdit], palette: Palette) -> Formula:
     """Rows past the end are new lines. A line whose name is cleared is removed."""
     lines: dict[int, Line] = dict(enumerate(formula.lines))
     shares: dict[int, float] = {}
@@ -119,22 +113,50 @@ def _edited_line(line: Line, edit: CellEdit, stocked: float) -> Line:
     return replace(line, grams=(quantities.grams(edit.text) or 0) / neat_share)
 
 
-def cautions(goal: Goal | None) -> list[str]:
-    return [NOT_FOOD] if isinstance(goal, Hide) else []
+def proposal_columns(
+    bench: BenchModel, weighing: Weighing, settings: MixtureSettings, start: Formula
+) -> list[Column]:
+    """A material with bounds has a row even if it is left out. So have those of `start`."""
+    formula, shown = weighing.formula, line_columns(bench, weighing, settings.step)
+    bounds = {name: (least, most) for name, least, most in settings.bounds}
+    names = [line.material for line in formula.lines]
+    was = start.fractions()
+    absent = [name for name in {**was, **bounds} if name not in names]
+    ends = [bounds.get(name, FREE) for name in names + absent]
+    stocked = [100 * line.grams * line.dilution / (formula.grams or 1) for line in formula.lines]
+    about = "Of the formula, for the material as it is stocked"
+    shares = [Column("%", stocked + [0 if n in was else nan for n in absent], ".3g", about=about)]
+    if was:
+        before = [100 * was.get(name, 0) for name in names + absent]
+        shares.append(Column("Was %", before, ".3g", about="In the formula that it starts from"))
+
+    def padded(*titles: str) -> list[Column]:
+        return [padded(shown[title], len(absent)) for title in titles]
+
+    return [
+        Column(MATERIAL, names + absent),
+        *padded(GRAMS, DILUTION),
+        *shares,
+        *padded("Smell %", "Limit"),
+        Column(LEAST, [100 * low or nan for low, _ in ends], about=f"{about}. Type a bound."),
+        Column(MOST, [nan if top == 1 else 100 * top for _, top in ends], about="0 leaves it out"),
+        Column(LOCK, tick_cells([low == top for low, top in ends]), about="Hold its share"),
+    ]
 
 
-def solvent_sentence(weighing: Weighing) -> str:
-    """A formula of weak solutions looks cheaper and stronger than it is."""
-    share = solvent_share(weighing)
-    return f"{share:.0%} of it is the solvent of its dilutions." if share >= 0.25 else ""
-
-
-def solutions(bench: BenchModel, formula: Formula) -> str:
-    """The dilutions that have to be made up first, as a sentence."""
-    made = []
-    for line in formula.lines:
-        if line.dilution < 1 and line.grams:
-            material = bench.palette.get(line.material)
-            percent = 100 * line.dilution * (material.dilution if material else 1)
-            made.append(f"{quantities.without_dilution(line.material)[0]} at {percent:.3g}%")
-    return f"To weigh the small amounts, make up {listed(made, 4)} first." if made else ""
+def edited_bounds(
+    bounds: Bounds, edits: Sequence[tuple[str, str, str]], formula: Formula
+) -> Bounds:
+    """An edit is a material, a column and a text. A lock holds the share that `formula` has."""
+    ends = {name: (least, most) for name, least, most in bounds}
+    for name, column, text in edits:
+        least, most = ends.get(name, FREE)
+        if column == LOCK:
+            share = formula.fractions().get(name, least)
+            least, most = (share, share) if text == TICKED else FREE
+        elif column == LEAST:
+            least = quantities.share(text) or 0.0
+        else:
+            most = 1.0 if (typed := quantities.share(text)) is None else typed
+        ends[name] = least, most
+    return tuple((name, *pair) for name, pair in ends.items() if pair != FREE)

@@ -1,16 +1,16 @@
-"""Small controls for names and amounts. Their signals fire for the user's changes only."""
+"""The tab's own widgets. Their signals fire for the user's changes only."""
 
 from collections.abc import Callable, Sequence
 from heapq import nsmallest
+from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal, Slot
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QComboBox,
     QCompleter,
     QDoubleSpinBox,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
     QPushButton,
@@ -20,12 +20,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from olfgui.gui.widgets import colors, layout
 from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.editable_table import EditableTable
+from olfgui.gui.widgets.profile_plot import ProfilePlot, Trace
 from olfgui.gui.widgets.text import with_tooltip
+from olfgui.model.mixture import BenchModel, Proposal
+from olfgui.model.stats.arrays import Floats, Ints
 
 LISTED, SUGGESTED = 2000, 40
 NUMBER_WIDTH_IN_LETTERS = 16
 _STEPPING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+ROWS_MEASURED = 60
+WIDEST_COLUMN, NARROWEST_NAME = 170, 130
 
 
 class NameBox(QComboBox):
@@ -112,7 +119,7 @@ class NameBox(QComboBox):
             self.entered.emit(name)
 
 
-class Number(QDoubleSpinBox):
+class NumberBox(QDoubleSpinBox):
     entered = Signal(float)
 
     def __init__(self, tip: str, low: float, high: float, decimals: int, unit: str = "") -> None:
@@ -130,7 +137,7 @@ class Number(QDoubleSpinBox):
                 self.setValue(value)
 
 
-class Removables(QWidget):
+class RemovableList(QWidget):
     """A row for each name, with a button that removes it."""
 
     removed = Signal(int)
@@ -158,7 +165,7 @@ class Removables(QWidget):
         self.buttons = [
             with_tooltip(QToolButton(autoRaise=True), f"Remove {name}") for name in names
         ]
-        self._rows = list(map(side_by_side, self.widgets, self.buttons, strict=False))
+        self._rows = list(map(layout.row, self.widgets, self.buttons, strict=False))
         for place, row in enumerate(self._rows):
             self.buttons[place].setText("×")
             self.buttons[place].clicked.connect(lambda _=False, at=place: self.removed.emit(at))
@@ -171,9 +178,9 @@ def titled(title: str, control: QWidget) -> QWidget:
     label.setBuddy(control)
     control.setAccessibleName(title.replace("&", ""))
     control.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-    if isinstance(control, Number):
+    if isinstance(control, NumberBox):
         control.setFixedWidth(NUMBER_WIDTH_IN_LETTERS * control.fontMetrics().averageCharWidth())
-    return side_by_side(label, control)
+    return layout.row(label, control)
 
 
 def main_button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
@@ -186,25 +193,98 @@ def main_button(text: str, tip: str, action: Callable[[], object]) -> QPushButto
     return made
 
 
-def heading(text: str) -> QLabel:
-    label = QLabel(f"<b>{text}</b>")
-    label.setContentsMargins(0, 6, 0, 0)
-    return label
+class CompactTable(EditableTable):
+    """As tight as a spreadsheet, and it keeps its place through edits."""
+
+    keeps_old_rows = True
+    name_column = 0
+    """It takes the room that the others leave."""
+    _tools: tuple[QWidget, ...] = ()
+
+    def name_at(self, row: int) -> str | None:
+        """None past the last row."""
+        names = self.model.table.columns[self.name_column].cells
+        return names[row] if row < len(names) else None
+
+    def names_of(self, rows: Ints) -> list[str]:
+        return [self.model.table.columns[self.name_column].cells[row] for row in rows.tolist()]
+
+    def begin_typing(self, row: int, title: str) -> None:
+        self.filter.clear()
+        self.pick(row)
+        place = [column.title for column in self.model.table.columns].index(title)
+        index = self.view.currentIndex().siblingAtColumn(place)
+        self.view.setFocus(Qt.FocusReason.OtherFocusReason)
+        self.view.setCurrentIndex(index)
+        self.view.edit(index)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns(afresh=True)
+
+    def show_rows(self, rows: Ints) -> None:
+        scrolled = self.view.verticalScrollBar().value()
+        super().show_rows(rows)
+        self.view.verticalScrollBar().setValue(scrolled)
+
+    def fit_columns(self, afresh: bool) -> None:
+        table, measure, view = self.model.table, self.fontMetrics().horizontalAdvance, self.view
+        rows = range(min(table.row_count, ROWS_MEASURED))
+        others = 0
+        for place, column in enumerate(table.columns):
+            texts = {column.text(row) for row in rows}
+            swatch = 22 if texts & self.model.swatches.keys() else 0
+            needed = max([measure(column.heading) + 2, *(measure(text) + swatch for text in texts)])
+            if place != self.name_column:
+                width = min(needed + 12, WIDEST_COLUMN)
+                view.setColumnWidth(place, width if afresh else max(width, view.columnWidth(place)))
+                others += view.columnWidth(place)
+        room = self.width() - view.verticalScrollBar().sizeHint().width() - 8
+        view.setColumnWidth(self.name_column, max(room - others, NARROWEST_NAME))
+
+    def add_tools(self, *tools: tuple[QWidget, int]) -> None:
+        """Each with its stretch. They stand before the filter, for the Tab key too."""
+        for place, (tool, stretch) in enumerate(tools):
+            self.tools.insertWidget(place, tool, stretch)
+        self._tools = tuple(tool for tool, _ in tools)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # Not sooner: outside a window the order is a ring, in which the last tool is also first.
+        for pair in pairwise([*self._tools, self.filter, self.export_button, self.view]):
+            self.setTabOrder(*pair)
 
 
-def stacked(*widgets: QWidget) -> QWidget:
-    return _held(QVBoxLayout(), widgets)
+class SmellPlot(ProfilePlot):
+    def __init__(self, title: str = "Predicted smell") -> None:
+        super().__init__(title)
+        self._subject: object = None
 
+    def show_traces(self, bench: BenchModel, traces: list[Trace], subject: object = None) -> None:
+        """The rows hold still for as long as the `subject` is the same."""
+        if all(np.isnan(trace.values).all() for trace in traces):
+            self._subject = None
+            self.show_profiles((), [], "")
+            return
+        predictor = bench.model.predictor
+        scale = "Probability" if predictor and predictor.tags else "Rating"
+        subject = subject and (subject, bench.model, [np.isnan(t.values).all() for t in traces])
+        same = subject is not None and subject == self._subject
+        self._subject = subject
+        self.show_profiles(bench.descriptors, traces, scale, keep_order=same)
 
-def side_by_side(*widgets: QWidget) -> QWidget:
-    return _held(QHBoxLayout(), widgets)
-
-
-def _held(layout: QBoxLayout, widgets: Sequence[QWidget]) -> QWidget:
-    holder = QWidget()
-    holder.setLayout(layout)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return holder
+    def show_smell(
+        self, bench: BenchModel, profile: Floats, proposal: Proposal | None, subject: object = None
+    ) -> None:
+        """`profile` is the formula's own. With a malodor, "after" is that of the two together."""
+        traces = [Trace("Predicted", colors.BLUE, profile, predicted=True)]
+        if proposal and proposal.before is not None:
+            traces = [
+                Trace("Before", colors.GRAY, proposal.before, predicted=True),
+                Trace(
+                    "After (predicted)", colors.BLUE, proposal.after_with(profile), predicted=True
+                ),
+            ]
+        if proposal:
+            traces.append(Trace("Target", colors.ORANGE, proposal.target, as_marks=True))
+        self.show_traces(bench, traces, subject)
