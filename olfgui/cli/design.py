@@ -17,7 +17,7 @@ from olfgui.report.mixture_linear import UNTESTED
 from olfgui.report.spreadsheet import write_table
 from olfgui.report.table import Column, Table
 
-THOROUGH = 20
+SEARCH_EFFORT = 20
 """How many more sets of materials are kept in the search than under a live slider."""
 
 
@@ -60,11 +60,10 @@ def _cancel(
 def _match(
     options: Namespace, palette: ProfileTable, targets: ProfileTable, progress: Progress
 ) -> Output:
-
     values = targets.values_like(palette)
     if len(values) > 1:
         raise InputError(f"{targets.file}: it has {len(values):,} rows, and a target is one row.")
-    shares = match_shares(palette.values, values[0], options.max_materials, progress, THOROUGH)
+    shares = match_shares(palette.values, values[0], options.max_materials, progress, SEARCH_EFFORT)
     table = Table("Shares", [Column("material", palette.names), Column("share", shares)])
     write_table(options.out, table, progress)
     used = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]

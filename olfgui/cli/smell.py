@@ -78,4 +78,8 @@ def _profile(bench: BenchModel, formula: Formula, equal_intensity: bool) -> Floa
             raise InputError(f"{bench.palette.names[row]}: {bench.problems[row]}")
     if not bench.strengths[rows].any():
         raise InputError("it holds nothing but solvent, or no amount above 0.")
-    return bench.equal_intensity_profile(rows) if equal_intensity else bench.smell(rows, amounts)[0]
+    return (
+        bench.equal_intensity_profile(rows)
+        if equal_intensity
+        else bench.profile_and_strength(rows, amounts)[0]
+    )

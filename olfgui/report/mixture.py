@@ -186,8 +186,8 @@ def solutions_sentence(bench: BenchModel, formula: Formula) -> str:
     for line in formula.lines:
         if line.dilution < 1 and line.grams:
             material = bench.palette.get(line.material)
-            percent = 100 * line.dilution * (material.dilution if material else 1)
-            made.append(f"{without_dilution(line.material)[0]} at {percent:.3g}%")
+            neat_share = line.dilution * (material.dilution if material else 1)
+            made.append(f"{without_dilution(line.material)[0]} at {percent(neat_share)}")
     return f"To weigh the small amounts, make up {listed(made, 4)} first." if made else ""
 
 
@@ -199,8 +199,8 @@ def goal_sentence(bench: BenchModel, proposal: Proposal | None, profile: Floats)
         return "Before is the last saved version."
     now = replace(proposal, after=proposal.after_with(profile))
     if proposal.before is not None and np.array_equal(proposal.before, proposal.target):
-        kept = gap_closed(bench, replace(now, before=None))
-        return f"It is predicted to keep {kept:.0%} of the character that it had before."
+        retained = gap_closed(bench, replace(now, before=None))
+        return f"It is predicted to keep {retained:.0%} of the character that it had before."
     return f"Its predicted smell comes {gap_closed(bench, now):.0%} of the way to the target."
 
 

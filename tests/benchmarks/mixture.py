@@ -63,23 +63,29 @@ def goals(count, clock):
     centered, odors = materials.profiles - white, malodors - white
     mu = 0.1 * silencing_mu(centered, odors)
 
-    def kept(constraints, *designs):
+    def check_constraints(constraints, *designs):
         for design in designs:
             assert_constraints_hold(design.amounts, constraints)
 
     def revised(constraints, toward=None):
-        return lambda: kept(constraints, revise(materials, formula.amounts, constraints, toward))
+        return lambda: check_constraints(
+            constraints, revise(materials, formula.amounts, constraints, toward)
+        )
 
     def masked(backgrounds, toward):
         targets = (toward - 0.25 * backgrounds) / 0.75
-        return lambda: kept(strict, *match_each(materials, targets, strict))
+        return lambda: check_constraints(strict, *match_each(materials, targets, strict))
 
     any_number = replace(strict, most_materials=None)
     work = {
         "match": lambda: match(materials, target),
         "match, 8 materials": lambda: match(materials, target, AmountConstraints(8)),
-        "match, limits and cost": lambda: kept(any_number, match(materials, target, any_number)),
-        "match, all constraints": lambda: kept(strict, match(materials, target, strict)),
+        "match, limits and cost": lambda: check_constraints(
+            any_number, match(materials, target, any_number)
+        ),
+        "match, all constraints": lambda: check_constraints(
+            strict, match(materials, target, strict)
+        ),
         "mask one, all constraints": masked(malodors[:1], white),
         "mask four, all constraints": masked(malodors, white),
         "hide, all constraints": masked(both, target),

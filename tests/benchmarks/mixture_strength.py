@@ -39,8 +39,8 @@ def training_sets(tables):
 def fitted(vapors, thresholds, without=()):
     learners = HuberRegressor(alpha=0.1, max_iter=2000), Ridge(1.0)
     for learner, known in zip(learners, (vapors, thresholds), strict=True):
-        kept = [smiles for smiles in known if smiles not in without]
-        learner.fit(described(kept), [known[smiles] for smiles in kept])
+        training = [smiles for smiles in known if smiles not in without]
+        learner.fit(described(training), [known[smiles] for smiles in training])
     return learners
 
 

@@ -332,7 +332,7 @@ def test_everything_is_reopened(
     assert "Citral extra" in editor.open_formula.versions.saved[0].fractions()
     assert "Citral extra" in [part.name for part in tab.state.palette.get("<b>Eau</b>").parts]
     press(app, choose_goal(app, "Make a formula shorter").keep_button)
-    path, said = answer_file_dialog(tmp_path / "lab.olfgui"), tab.details.text()
+    path, details = answer_file_dialog(tmp_path / "lab.olfgui"), tab.details.text()
     app.menu("Save as")
     app.settle()
     held = (
@@ -358,7 +358,7 @@ def test_everything_is_reopened(
     assert (
         now == held
         and tab.state.saved_palette.unticked == {"Citral extra"}
-        and tab.details.text() == said
+        and tab.details.text() == details
     )
 
 

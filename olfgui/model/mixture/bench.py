@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from olfgui.model.mixture.odors import MaterialOdors, OdorNotes, single_material
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    pass
 
 
 def bench_with(
@@ -64,7 +60,7 @@ class BenchModel:
         row = self.palette.row(name)
         return row is not None and self.profile_origins[row] is Origin.SOLVENT
 
-    def length(self, formula: Formula) -> int:
+    def material_count(self, formula: Formula) -> int:
         """The number of its materials, solvents apart."""
         return sum(not self.is_solvent(name) for name, part in formula.fractions().items() if part)
 
@@ -74,7 +70,7 @@ class BenchModel:
         known = {row: share for row, share in found if row is not None and share > 0}
         return np.array(list(known), dtype=np.intp), np.array(list(known.values()))
 
-    def smell(self, rows: Ints, amounts: Floats) -> tuple[Floats, float]:
+    def profile_and_strength(self, rows: Ints, amounts: Floats) -> tuple[Floats, float]:
         """The profile and the strength of these materials in these shares of the mass."""
         _, notes, strengths = self.notes.strengths(rows, amounts)
         total = float(strengths.sum())
@@ -91,7 +87,7 @@ class BenchModel:
 
     def profile(self, formula: Formula) -> Floats:
         """All NaN if nothing in the formula has a known smell."""
-        return self.smell(*self.amounts(formula))[0]
+        return self.profile_and_strength(*self.amounts(formula))[0]
 
     def shares(self, rows: Ints, amounts: Floats) -> Floats:
         """Each material's part of the smell. A substance's part goes to those that bring it."""

@@ -18,9 +18,7 @@ from olfgui.model.mixture.storage import MOLECULE, MixtureSettings, SavedPalette
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
-from olfgui.model.text import (
-    name_key,
-)
+from olfgui.model.text import name_key
 
 type MaterialEdit = Callable[[Material], Material]
 MOST_FORMULAS = 500

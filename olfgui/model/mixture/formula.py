@@ -8,10 +8,9 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.materials import Material, Part, check_range
+from olfgui.model.mixture.quantities import percent
 from olfgui.model.stats.arrays import Floats
-from olfgui.model.text import (
-    name_key,
-)
+from olfgui.model.text import name_key
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def with_dilution(line: Line, wanted: float, stocked: float) -> Line:
     """The same neat amount, from a solution with the `wanted` share of neat material."""
     dilution = round(wanted / stocked, 12)
     if dilution > 1:
-        raise InputError(f"the palette has it at {100 * stocked:g}%, so it cannot be stronger.")
+        raise InputError(f"the palette has it at {percent(stocked)}, so it cannot be stronger.")
     return replace(line, grams=line.grams * line.dilution / dilution, dilution=dilution)
 
 

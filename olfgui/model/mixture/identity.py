@@ -19,9 +19,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import Material, Part
 from olfgui.model.mixture.quantities import without_dilution
-from olfgui.model.text import (
-    chemical_key,
-)
+from olfgui.model.text import chemical_key
 
 NO_STEREO = "UHFFFAOY"
 _SOLVENTS = {

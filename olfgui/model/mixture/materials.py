@@ -5,16 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from olfgui.model.data.demo import starter_materials
 from olfgui.model.errors import InputError
-from olfgui.model.text import (
-    name_key,
-)
-
-if TYPE_CHECKING:
-    pass
+from olfgui.model.text import name_key
 
 MAX_MATERIALS = 100_000
 MAX_NESTING = 50

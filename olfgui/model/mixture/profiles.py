@@ -18,9 +18,7 @@ from olfgui.model.predict import PredictionModel, cached_train, parse_wish
 from olfgui.model.predict.method import mean_filled
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
-from olfgui.model.text import (
-    chemical_key,
-)
+from olfgui.model.text import chemical_key
 
 DEFAULT_DATA = ("dravnieks", "gs-lf")
 TAG_SETS = ("gs-lf", "leffingwell", "goodscents", "ifra", "sigma", "aromadb", "flavornet")

@@ -23,15 +23,14 @@ from olfgui.model.mixture.goals import (
 )
 from olfgui.model.mixture.materials import Material, check_range
 from olfgui.model.mixture.profiles import TargetProfile
+from olfgui.model.mixture.quantities import percent
 from olfgui.model.mixture.strength import EXPONENT
 from olfgui.model.mixture.weighing import weigh
 from olfgui.model.phrases import counted, listed
 from olfgui.model.predict import parse_wish
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
-from olfgui.model.text import (
-    name_key,
-)
+from olfgui.model.text import name_key
 
 DEFAULT_CONSTRAINTS = DesignConstraints()
 
@@ -57,7 +56,7 @@ def design_formula(
         found = replace(start, formula=named, after=start.after_with(bench.profile(formula)))
         sentence = _sentence(bench, goal, found, place)
         most = constraints.max_materials
-        if isinstance(goal, Shift) and most and bench.length(goal.formula) >= most:
+        if isinstance(goal, Shift) and most and bench.material_count(goal.formula) >= most:
             sentence += " To bring in a new material, allow more materials."
         proposals.append(replace(found, sentence=sentence))
     if len(proposals) == 1:
@@ -168,7 +167,7 @@ def _dose_clause(bench: BenchModel, found: Proposal, malodor: Smell) -> str:
     if not 0.001 <= ratio <= 1000:
         grams = "over 1,000" if ratio > 1 else "under 0.001"
     dilution = malodor.dilution if isinstance(malodor, Material) else 1
-    diluted = f" at {100 * dilution:g}%" if dilution < 1 else ""
+    diluted = f" at {percent(dilution)}" if dilution < 1 else ""
     return f": {grams} g for each gram of {malodor.name}{diluted}"
 
 

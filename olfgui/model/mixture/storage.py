@@ -32,9 +32,7 @@ from olfgui.model.predict.storage import STRUCTURE_MODEL, load_structure_model
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project, Record
 from olfgui.model.project.codec import INLINE, RecordKind, SettingsKind
-from olfgui.model.text import (
-    name_key,
-)
+from olfgui.model.text import name_key
 
 BENCH, LINEAR = "bench", "linear"
 SAMPLE, FORMULA, MATERIAL, FOOD, MOLECULE, BY_HAND, NEUTRAL = (
@@ -316,7 +314,7 @@ def load_goal(project: Project, bench: BenchModel, formula: Formula) -> Goal:
 
 def material_limit(settings: MixtureSettings, bench: BenchModel, start: Formula) -> int:
     """A revision keeps its lines, so a number below theirs gives way, with room for two more."""
-    length = bench.length(start) if settings.goal in REVISIONS else 0
+    length = bench.material_count(start) if settings.goal in REVISIONS else 0
     return settings.most_materials if settings.most_materials >= length else length + 2
 
 

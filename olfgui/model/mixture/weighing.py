@@ -11,9 +11,7 @@ from olfgui.model.mixture.bench import BenchModel
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.materials import Origin, check_range
 from olfgui.model.stats.arrays import Bools, Floats, Ints
-from olfgui.model.text import (
-    name_key,
-)
+from olfgui.model.text import name_key
 
 SLACK = 1 + 1e-9
 """An amount that is at its limit is not put over it by floating-point error."""
@@ -107,7 +105,7 @@ def weigh(bench: BenchModel, formula: Formula) -> Weighing:
         grams * dilutions,
         costs,
         smell_shares,
-        *bench.smell(used, amounts),
+        *bench.profile_and_strength(used, amounts),
         None if np.isnan(costs).any() else least_cost,
         least_cost,
         named(costs),

@@ -59,8 +59,8 @@ def test_the_first_format_reopens_whole(tmp_path):
     ProjectFile.create(tmp_path / "lab.olfgui", Project(records=records)).close()
     with ProjectFile.open(tmp_path / "lab.olfgui") as file:
         project = file.project
-    shelf = storage.load_palette(project)
-    assert (shelf.palette, shelf.unticked) == (PALETTE, {"Base"})
+    saved = storage.load_palette(project)
+    assert (saved.palette, saved.unticked) == (PALETTE, {"Base"})
     assert storage.load_palette(project, storage.COMPOSITIONS).palette.materials == (ONION,)
     assert storage.load_limits(project) == LIMITS
     assert storage.load_formulas(project) == FORMULAS

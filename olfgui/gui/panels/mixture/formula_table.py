@@ -130,14 +130,14 @@ def proposal_columns(
         before = [100 * was.get(name, 0) for name in names + absent]
         shares.append(Column("Was %", before, ".3g", about="In the formula that it starts from"))
 
-    def padded(*titles: str) -> list[Column]:
+    def with_absent_rows(*titles: str) -> list[Column]:
         return [padded(shown[title], len(absent)) for title in titles]
 
     return [
         Column(MATERIAL, names + absent),
-        *padded(GRAMS, DILUTION),
+        *with_absent_rows(GRAMS, DILUTION),
         *shares,
-        *padded("Smell %", "Limit"),
+        *with_absent_rows("Smell %", "Limit"),
         Column(LEAST, [100 * low or nan for low, _ in ends], about=f"{about}. Type a bound."),
         Column(MOST, [nan if top == 1 else 100 * top for _, top in ends], about="0 leaves it out"),
         Column(LOCK, tick_cells([low == top for low, top in ends]), about="Hold its share"),

@@ -86,6 +86,7 @@ class MixturePanel(Panel):
             (MODELS[LINEAR], "", self._build_linear_page),
         )
         pages.tabBar().hide()
+        pages.page(MODELS[BENCH])  # Now, so that its controls take their place in the Tab order.
         self.body.addWidget(self.add_pages(pages))
 
         self.model = Choice(MODELS_TIP, MODELS)

@@ -37,9 +37,7 @@ from olfgui.model.mixture.strength import EXPONENT
 from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Bools, Floats, Ints
-from olfgui.model.text import (
-    name_key,
-)
+from olfgui.model.text import name_key
 
 CORRECTION_ROUNDS = 4
 PAIRS_TRIED = 20

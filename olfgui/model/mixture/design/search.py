@@ -365,17 +365,17 @@ class MaterialSearch:
         return self.tried[key]
 
     def _refit(self, objective: Objective, fit: AmountFit, pool: CandidatePool) -> AmountFit | None:
-        kept, new = np.isin(fit.rows, pool.rows), ~np.isin(pool.rows, fit.rows)
+        in_pool, new = np.isin(fit.rows, pool.rows), ~np.isin(pool.rows, fit.rows)
         guess = np.zeros(len(pool.rows))
-        guess[np.searchsorted(pool.rows, fit.rows[kept])] = fit.amounts[kept]
+        guess[np.searchsorted(pool.rows, fit.rows[in_pool])] = fit.amounts[in_pool]
         if new.any():
             gains, amounts = pool.estimate_gains(objective, fit)
-            if kept.all() and gains.max() <= 1e-5 * fit.smell.loss:
+            if in_pool.all() and gains.max() <= 1e-5 * fit.smell.loss:
                 return fit
             # A new material also takes over the share of the smell of those that leave.
             shares = pool.strengths / (pool.strengths + fit.smell.strength)
-            like = np.argmin(np.abs(shares - fit.smell.shares[~kept].sum() / new.sum()), axis=0)
-            taken = 0.0 if kept.all() else pool.amounts[like, np.arange(len(like))]
+            like = np.argmin(np.abs(shares - fit.smell.shares[~in_pool].sum() / new.sum()), axis=0)
+            taken = 0.0 if in_pool.all() else pool.amounts[like, np.arange(len(like))]
             own = np.where(gains > 0, amounts, 1e-6 * pool.amounts[0])
             guess[new] = np.maximum(taken, own)[new]
         return fit_amounts(objective, self.region, pool.rows, guess)

@@ -172,7 +172,7 @@ def best_pairs(
     waiting = np.argsort(squares, kind="stable")[: 256 if len(squares) > EVERY_PAIR else None]
     tried = np.zeros(len(squares), dtype=bool)
     pairs: list[SmellPair] = []
-    kept = max(count, BLOCK)
+    most_pairs = max(count, BLOCK)
     while len(waiting):
         for at in range(0, len(waiting), BLOCK):
             progress(at / len(waiting), "Trying pairs")
@@ -181,11 +181,11 @@ def best_pairs(
             for row, distance in zip(block, distances, strict=True):
                 tried[row] = True
                 distance[tried] = np.inf
-            worst = pairs[-1].distance ** 2 if len(pairs) == kept else np.inf
-            for place in largest(-distances.ravel(), kept, -worst):
+            worst = pairs[-1].distance ** 2 if len(pairs) == most_pairs else np.inf
+            for place in largest(-distances.ravel(), most_pairs, -worst):
                 row, other = divmod(int(place), len(squares))
                 pairs.append(_pair(offsets, int(block[row]), other, float(shares[row, other])))
-            pairs = sorted(pairs, key=lambda pair: pair.distance)[:kept]
+            pairs = sorted(pairs, key=lambda pair: pair.distance)[:most_pairs]
         members = np.unique([(pair.first, pair.second) for pair in pairs])
         waiting = members[~tried[members]]
     return tuple(pairs[:count])

@@ -10,9 +10,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats
-from olfgui.model.text import (
-    fold_text,
-)
+from olfgui.model.text import fold_text
 
 NOT_DESCRIPTORS = frozenset(
     ["smiles", "inchikey", "cas", "cid", "id", "price", "cost", "stock", "limit", "dilution"]

@@ -78,17 +78,17 @@ def brute_force(materials, target, constraints):
         if np.delete(constraints.lowest, rows).any() or highest[rows].sum() < 1:
             continue
 
-        def amounts(roots, rows=rows):
-            return np.bincount(rows, roots**3, count)
+        def amounts(cube_roots, rows=rows):
+            return np.bincount(rows, cube_roots**3, count)
 
         found = minimize(
-            lambda roots: np.linalg.norm(smell_of(materials, amounts(roots)) - target),
+            lambda cube_roots: np.linalg.norm(smell_of(materials, amounts(cube_roots)) - target),
             np.full(len(rows), len(rows) ** (-1 / 3)),
             method="SLSQP",
             bounds=np.cbrt([constraints.lowest[rows], highest[rows]]).T,
             constraints=[
-                {"type": "eq", "fun": lambda roots: amounts(roots).sum() - 1},
-                {"type": "ineq", "fun": lambda roots: 1 - loads @ amounts(roots)},
+                {"type": "eq", "fun": lambda cube_roots: amounts(cube_roots).sum() - 1},
+                {"type": "ineq", "fun": lambda cube_roots: 1 - loads @ amounts(cube_roots)},
             ],
         )
         if found.success:
