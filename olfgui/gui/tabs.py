@@ -74,11 +74,7 @@ class Tabs(Pages[Panel]):
 
     def _explore_word(self, word: str) -> None:
         network: Any = self.turn_to(NETWORK)
-        if hasattr(network, "show_word"):
-            network.show_word(word)
-            return
-        network.pages.turn_to("Network")
-        network.viewer.search.setText(word)
+        network.show_word(word)
 
     def _resume_following(self) -> None:
         """A tab is built when it first shows, and this one has a folder to watch."""
@@ -88,13 +84,14 @@ class Tabs(Pages[Panel]):
 
 def warm_up(progress: Progress) -> None:
     """Import the tabs and compile their kernels, so that no click has to wait for it."""
+    from olfgui.model.network.diagram import warm_up as warm_up_network
     from olfgui.model.popd.warm_up import warm_up as warm_up_popd
 
     for name in PACKAGES:
         progress(0, "")
         _package(name)
     warm_up_popd(progress)
-    _package("network").warm_up(progress)
+    warm_up_network(progress)
 
 
 def _package(name: str) -> Any:

@@ -19,8 +19,7 @@ import numpy as np
 from olfgui.model import network as model
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.reading import read_dataset
-from olfgui.model.network import layout
-from olfgui.model.network.figures import RANDOM_GRAPHS
+from olfgui.model.network.statistics import RANDOM_GRAPHS
 from olfgui.model.stats.parallel import limit_library_threads, thread_count
 from tests.model.network.networks import RAW, as_networkx
 
@@ -34,9 +33,8 @@ def timed(work, *arguments):
 
 
 def picture(network):
-    found = model.communities(network)
-    links = network.sources, network.targets, network.weights("count")
-    layout.layout(network.frequencies, *links, found.labels)
+    found = model.find_communities(network)
+    model.lay_out(network, found.labels)
     return found.modularity
 
 
@@ -73,9 +71,9 @@ def whole_run(path):
     """From the file to the last figure. It runs in a fresh process, whose peak is its own."""
     limit_library_threads()
     table = model.tag_table([read_dataset(path)], RAW)
-    network = model.network_of(table)
+    network = model.build_network(table)
     picture(network)
-    figures = model.all_statistics(network)
+    figures = model.network_statistics(network)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return len(table.materials), figures, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
@@ -86,16 +84,16 @@ def main():
     graphs = parser.parse_args().graphs
     limit_library_threads()
     table = model.tag_table([load_public(catalogue()["goodscents"])], RAW)
-    network = model.network_of(table)
+    network = model.build_network(table)
     graph = as_networkx(network)
     print(f"{len(graph):,} words, {graph.number_of_edges():,} links, {thread_count()} threads")
 
     # Compiling and importing are left out on both sides.
     picture(network)
-    model.all_statistics(network)
+    model.network_statistics(network)
     networkx_figures(nx.path_graph(500))
     drawing, modularity = timed(picture, network)
-    measuring, figures = timed(model.all_statistics, network)
+    measuring, figures = timed(model.network_statistics, network)
     fixed, (clustering, peer_modularity) = timed(networkx_figures, graph)
     sampled, random_clustering = timed(networkx_random, graph, graphs)
     ours, peer = drawing + measuring, fixed + sampled * RANDOM_GRAPHS / graphs

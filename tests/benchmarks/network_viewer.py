@@ -17,12 +17,12 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from olfgui.gui.framework.tasks import prepare_threads, workers
-from olfgui.gui.panels.network import warm_up
-from olfgui.gui.panels.network.settings import Settings
 from olfgui.gui.window import MainWindow
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.ratings import Factor, Ratings
+from olfgui.model.network.diagram import warm_up
+from olfgui.model.network.storage import SETTINGS, NetworkSettings
 from olfgui.model.progress import silent
 from olfgui.model.project import Project
 from tests.benchmarks.meter import megabytes, run_until
@@ -114,19 +114,21 @@ def measure(times):
     window.resize(1366, 768)
     panel = window.tabs.turn_to("Odor network")
     window.show()
-    window.workspace.reset(Settings(clean=False).stored_in(project))
-    canvas, watch, start = panel.viewer.canvas, Watch(), time.perf_counter()
+    window.workspace.reset(SETTINGS.with_value(project, NetworkSettings(clean=False)))
+    canvas, watch, start = panel.network_page.canvas, Watch(), time.perf_counter()
     canvas.installEventFilter(watch)
 
     run_until(lambda: canvas.frame)
-    first, network = time.perf_counter() - start, panel.engine.study.network
+    first, network = time.perf_counter() - start, panel.state.network
     print(f"{len(network.words):,} words and {len(network.counts):,} links")
     print(f"  first picture after {first:.2f} s; {watch.take_stall()}")
     run_until(lambda: workers().idle)
     print(f"  statistics after {time.perf_counter() - start:.2f} s; {watch.take_stall()}")
 
-    every_link = replace(Settings.of(window.workspace.project), backbone_only=False)
-    window.workspace.edit(every_link.stored_in(window.workspace.project), "the links shown")
+    every_link = replace(SETTINGS.load(window.workspace.project), backbone_only=False)
+    window.workspace.edit(
+        SETTINGS.with_value(window.workspace.project, every_link), "the links shown"
+    )
     run_until(lambda: len(canvas.frame.scene.links) == len(network.counts))
     send_mouse(canvas, QEvent.Type.MouseButtonPress, QPointF(2, 2))
     time_gesture(canvas, pan, watch)

@@ -12,7 +12,7 @@ from olfgui.model.data.catalogue import catalogue
 from olfgui.model.enose.simulation import simulated_run
 from olfgui.model.enose.storage import with_runs
 from olfgui.model.project import Project, ProjectFile
-from olfgui.report.network import NETWORK_FORMATS
+from olfgui.report.network_files import NETWORK_FORMATS
 
 
 @pytest.fixture(autouse=True)

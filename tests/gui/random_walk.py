@@ -39,7 +39,7 @@ from PySide6.QtWidgets import (
 )
 
 from olfgui.gui.framework.tasks import workers
-from olfgui.gui.panels.network.canvas import Canvas
+from olfgui.gui.panels.network.canvas import NetworkCanvas
 from olfgui.gui.window import MainWindow
 from olfgui.model.errors import InputError
 from tests.tables import families, write_csv
@@ -62,7 +62,7 @@ TEXTS = [
     "é",
 ]
 KINDS = (QAbstractButton, QComboBox, QSlider, QAbstractSpinBox, QLineEdit, QTabBar)
-SURFACES = (QAbstractItemView, QGraphicsView, Canvas)
+SURFACES = (QAbstractItemView, QGraphicsView, NetworkCanvas)
 KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Up, Qt.Key.Key_Space, Qt.Key.Key_Delete, Qt.Key.Key_Return]
 ANSWERS_OF_THE_PROJECT = ("POPD explorer", "Odor network")
 """The tabs whose headline depends on nothing else, such as the page in view."""

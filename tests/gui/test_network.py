@@ -22,15 +22,15 @@ from PySide6.QtWidgets import (
 )
 
 from olfgui.gui.framework.tasks import workers
-from olfgui.gui.panels.network.settings import Settings
-from olfgui.gui.panels.network.styles import Mark, Style, community_styles
+from olfgui.gui.panels.network.styles import NodeStyle, VocabularyMark, community_styles
 from olfgui.gui.widgets.picture_file import PNG_SCALE
 from olfgui.gui.workspace import VOCABULARY
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.ratings import Factor, Ratings
-from olfgui.model.network import BROWN
+from olfgui.model.network.language import BROWN
+from olfgui.model.network.storage import SETTINGS, NetworkSettings
 from olfgui.model.project import Record
 from olfgui.report.table import DEMO_MARK
 from tests.gui.driver import choose, shown_column
@@ -77,23 +77,23 @@ def panel(app):
 
 
 def index(panel, word):
-    return panel.state.study.index_of[word]
+    return panel.state.table.word_index[word]
 
 
 def spot(panel, *words):
     """Where a word is on the canvas, or the middle between two."""
-    canvas = panel.viewer.canvas
+    canvas = panel.network_page.canvas
     middle = canvas.scene.positions[[index(panel, word) for word in words]].mean(axis=0)
     return QPointF(*canvas.camera.on_screen(middle)).toPoint()
 
 
 def click(app, panel, point):
-    app.qtbot.mouseClick(panel.viewer.canvas, LEFT, pos=point)
+    app.qtbot.mouseClick(panel.network_page.canvas, LEFT, pos=point)
     app.settle()
 
 
 def drag(app, panel, start, shift):
-    canvas = panel.viewer.canvas
+    canvas = panel.network_page.canvas
     app.qtbot.mousePress(canvas, LEFT, pos=start)
     app.qtbot.mouseMove(canvas, start + shift / 2)
     canvas.grab()
@@ -103,7 +103,7 @@ def drag(app, panel, start, shift):
 
 
 def drawn(panel):
-    return panel.viewer.canvas.frame.scene
+    return panel.network_page.canvas.frame.scene
 
 
 def links(panel):
@@ -113,7 +113,7 @@ def links(panel):
 
 
 def lit(panel):
-    return set(np.array(drawn(panel).words)[drawn(panel).lit])
+    return set(np.array(drawn(panel).words)[drawn(panel).in_focus])
 
 
 def page(app, panel, title):
@@ -132,7 +132,7 @@ def undo(app):
 
 
 def assert_readable(panel):
-    frame = panel.viewer.canvas.frame
+    frame = panel.network_page.canvas.frame
     for first, second in combinations([label.box for label in frame.labels], 2):
         assert not all(first[i] < second[i + 2] and second[i] < first[i + 2] for i in (0, 1))
     pixels = frame.camera.on_screen(frame.scene.positions)
@@ -156,22 +156,22 @@ def test_a_lab_file_opens_on_its_communities(app, tmp_path):
     app.until(lambda: panel.state)
     app.settle()
     assert "9 words of 9 materials form 2 communities" in panel.headline.text()
-    names = [entry.name for entry in panel.viewer.legend.entries]
+    names = [entry.name for entry in panel.network_page.legend.entries]
     assert len(names) == 3 and any(name.startswith("fruity · apple") for name in names)
     assert_readable(panel)
-    image = panel.viewer.canvas.grab().toImage()
+    image = panel.network_page.canvas.grab().toImage()
     seen = [image.pixelColor(spot(panel, word)).name() for word in ("apple", "pear", "cedar")]
     assert seen[0] == seen[1] != seen[2]
 
 
 def test_a_click_lists_the_materials_of_a_word_or_a_link(app, panel):
-    detail = panel.viewer.detail
+    detail = panel.network_page.detail
     click(app, panel, spot(panel, "fruity"))
     assert shown_column(detail.table, "Material") == ["ester a", "ester b", "ester c", "ester d"]
     click(app, panel, QPoint(1, 1))
     assert not detail.table.isVisible()
-    panel.viewer.canvas.zoom(4)
-    panel.viewer.canvas.reveal(np.array([index(panel, "woody"), index(panel, "cedar")]))
+    panel.network_page.canvas.zoom(4)
+    panel.network_page.canvas.reveal(np.array([index(panel, "woody"), index(panel, "cedar")]))
     app.settle()
     click(app, panel, spot(panel, "woody", "cedar"))
     assert shown_column(detail.table, "Material") == ["wood a", "wood b"]
@@ -182,7 +182,7 @@ def test_long_names_leave_room_for_their_words(app):
     panel = app.tab(TAB)
     app.add(tags("long", {"2,6-dimethyl-" * 5: "rose woody", "b": "rose"}))
     click(app, panel, spot(panel, "rose"))
-    view = panel.viewer.detail.table.view
+    view = panel.network_page.detail.table.view
     assert view.columnWidth(1) > view.columnWidth(0) and not view.horizontalScrollBar().maximum()
     assert view.rowHeight(0) > 2 * view.fontMetrics().height()
 
@@ -190,24 +190,27 @@ def test_long_names_leave_room_for_their_words(app):
 def test_hovering_shows_values_and_text_stays_text(app):
     panel = app.tab(TAB)
     app.add(tags("marks", {"a": "<b>rose woody", "b": "<b>rose"}))
-    panel.settings.clean.click()
+    panel.side.clean.click()
     app.settle()
-    app.qtbot.mouseMove(panel.viewer.canvas, spot(panel, "<b>rose"))
+    app.qtbot.mouseMove(panel.network_page.canvas, spot(panel, "<b>rose"))
     app.until(QToolTip.text)
     assert "&lt;b&gt;rose<br>2 materials, linked to 1 word" in QToolTip.text()
 
 
 def test_search_finds_merged_forms_and_focus_shows_neighbors(app, panel):
-    viewer = panel.viewer
+    viewer = panel.network_page
     app.qtbot.keyClicks(viewer.search, "AN")
     app.settle()
     assert lit(panel) == {"banana"}
     viewer.search.setText("tar")
+    app.settle()
     assert "No word" in viewer.status.text()
     viewer.search.setText("smoked")  # A form that only the lexicon has.
+    app.settle()
     assert "picks smoky" in viewer.status.text()
     viewer.search.setText("smok")
     app.qtbot.keyClick(viewer.search, Qt.Key.Key_Return)
+    app.settle()
     app.click(viewer.focus)
     app.settle()
     assert lit(panel) == {"smoky", "woody", "cedar", "sweet"}
@@ -220,35 +223,43 @@ def test_search_finds_merged_forms_and_focus_shows_neighbors(app, panel):
     assert lit(panel) == {"pear", "fruity", "apple", "banana"}
 
 
+def test_another_tab_can_ask_for_a_word(app, panel):
+    page(app, panel, "Hubs")
+    app.tab("Datasets")
+    app.workspace.word_requested.emit("Banana")
+    app.settle()
+    assert panel.network_page.isVisible() and lit(panel) == {"banana"}
+
+
 def test_filtering_reaches_every_link_and_moves_nothing(app):
     panel = opened(app, crowd())
     assert_readable(panel)
-    panel.viewer.canvas.zoom(1)
+    panel.network_page.canvas.zoom(1)
     counts, before, camera = (
-        panel.state.study.network.counts,
+        panel.state.network.counts,
         drawn(panel),
-        panel.viewer.canvas.camera,
+        panel.network_page.canvas.camera,
     )
-    app.click(panel.settings.backbone_only)
+    app.click(panel.side.backbone_only)
     app.settle()
     assert len(before.links) < len(drawn(panel).links) == len(counts)
-    panel.settings.least_weight.slider.setValue(3)
+    panel.side.min_weight.slider.setValue(3)
     app.settle()
     assert np.array_equal(drawn(panel).links, np.flatnonzero(counts >= 3))
     assert np.array_equal(drawn(panel).positions, before.positions)
-    assert panel.viewer.canvas.camera == camera
+    assert panel.network_page.canvas.camera == camera
 
-    choose(panel.settings.weight_kind, "Association")
+    choose(panel.side.weight_kind, "Association")
     app.settle()
     assert len(drawn(panel).links) == len(counts)
-    panel.settings.least_weight.slider.setValue(20)
+    panel.side.min_weight.slider.setValue(20)
     app.settle()
-    assert len(drawn(panel).links) == (panel.state.study.network.association >= 0.2 - 1e-9).sum()
+    assert len(drawn(panel).links) == (panel.state.network.association >= 0.2 - 1e-9).sum()
 
 
 def test_panning_and_zooming_keep_the_point_under_the_mouse_and_add_labels(app):
     panel = opened(app, crowd())
-    canvas, start = panel.viewer.canvas, spot(panel, "note5")
+    canvas, start = panel.network_page.canvas, spot(panel, "note5")
     named = {label.word for label in canvas.frame.labels}
     drag(app, panel, QPoint(2, 2), QPoint(40, 30))
     held = spot(panel, "note5")
@@ -259,7 +270,7 @@ def test_panning_and_zooming_keep_the_point_under_the_mouse_and_add_labels(app):
     assert (spot(panel, "note5") - held).manhattanLength() <= 4
     assert canvas.frame.camera.scale > 2.5 * canvas.camera.fitted_scale
     assert {label.word for label in canvas.frame.labels} - named
-    app.click(panel.viewer.fit)
+    app.click(panel.network_page.fit)
     assert spot(panel, "note5") == start
 
 
@@ -270,19 +281,19 @@ def test_a_dragged_word_stays_until_undone_or_put_back(app, panel):
     undo(app)
     assert spot(panel, "apple") == start
     drag(app, panel, start, shift)
-    app.click(panel.viewer.put_back)
+    app.click(panel.network_page.put_back)
     app.settle()
-    assert spot(panel, "apple") == start and not panel.viewer.put_back.isVisible()
+    assert spot(panel, "apple") == start and not panel.network_page.put_back.isVisible()
 
 
 def test_the_slider_ends_on_its_last_value_and_is_one_step_to_undo(app):
     panel = opened(app, crowd())
-    before = panel.state.drawing.communities
+    before = panel.state.communities
     for steps in range(21, 61, 3):
-        panel.settings.resolution.slider.setValue(steps)
+        panel.side.resolution.slider.setValue(steps)
         QApplication.processEvents()
     app.settle()
-    after = panel.state.drawing.communities
+    after = panel.state.communities
     assert after.resolution == 3 and len(after.names) > len(before.names)
     assert np.array_equal(drawn(panel).communities, after.labels)
     undo(app)
@@ -291,27 +302,28 @@ def test_the_slider_ends_on_its_last_value_and_is_one_step_to_undo(app):
 
 def test_splitting_a_community_leaves_the_others(app):
     panel = opened(app, crowd())
-    viewer, before = panel.viewer, panel.state.drawing.communities
+    viewer, before = panel.network_page, panel.state.communities
     viewer.legend.setCurrentRow(0)
     app.settle()
     assert len(lit(panel)) == len(shown_column(viewer.detail.table, 0)) == len(before.members[0])
-    app.click(viewer.splitting.split)
+    app.click(viewer.split)
     app.settle()
-    after = panel.state.drawing.communities
+    after = panel.state.communities
     assert len(set(after.labels[before.members[0]])) > 1
     assert set(before.names[1:]) <= set(after.names)
-    app.click(viewer.splitting.rejoin)
+    app.click(viewer.rejoin)
     app.settle()
-    assert panel.state.drawing.communities.names == before.names
+    assert panel.state.communities.names == before.names
 
 
 def test_a_community_that_holds_together_says_so(app):
     panel = opened(app, tags("trio", {"a": "rose woody smoky"}))
-    panel.viewer.legend.setCurrentRow(0)
-    app.click(panel.viewer.splitting.split)
+    panel.network_page.legend.setCurrentRow(0)
     app.settle()
-    assert "holds together" in panel.viewer.splitting.message.text
-    assert not Settings.of(app.workspace.project).splits
+    app.click(panel.network_page.split)
+    app.settle()
+    assert "holds together" in panel.feedback.text
+    assert not SETTINGS.load(app.workspace.project).splits
 
 
 def test_merges_can_be_reviewed_changed_and_undone(app, panel):
@@ -324,23 +336,23 @@ def test_merges_can_be_reviewed_changed_and_undone(app, panel):
         app.click_row(merging.list, row)
         app.click(action)
         app.settle()
-        return set(panel.state.study.network.words)
+        return set(panel.state.network.words)
 
     assert {"fruit", "fruity"} <= words_after("fruit", merging.keep)
     assert "fruit" not in words_after("fruit", merging.reset)
     assert "fishy" not in words_after("fishy", merging.drop)
     merging.target.setText("woody")
     assert "cedar" not in words_after("cedar", merging.merge)
-    assert panel.state.study.network.frequencies[index(panel, "woody")] == 4
+    assert panel.state.network.frequencies[index(panel, "woody")] == 4
     undo(app)
-    words = panel.state.study.network.words
+    words = panel.state.network.words
     assert "cedar" in words and "fishy" not in words
 
 
 def test_datasets_merge_by_molecule_with_a_row_each(app):
     app.add(tags("other", {"ester a": "fruity winey", "ionone": "violet woody"}))
     panel = opened(app, tags("lab", LAB))
-    panel.settings.others.item(0).setCheckState(Qt.CheckState.Checked)
+    panel.side.others.item(0).setCheckState(Qt.CheckState.Checked)
     app.settle()
     assert frozenset(["winey", "pear"]) in links(panel)
     statistics = page(app, panel, "Statistics")
@@ -353,28 +365,30 @@ def test_datasets_merge_by_molecule_with_a_row_each(app):
     project = app.workspace.project
     app.workspace.edit(project.without_dataset(next(iter(project.datasets))), "removing")
     app.settle()
-    assert "winey" not in panel.state.study.index_of
+    assert "winey" not in panel.state.table.word_index
 
 
 def test_the_demo_works_through_its_cut(app):
     demo = demo_panel()
     panel = opened(app, demo)
     assert_readable(panel)
-    suggested = panel.settings.cut.value
-    panel.settings.cut.box.setValue(suggested + 1)
+    suggested = panel.side.cut.value
+    panel.side.cut.box.setValue(suggested + 1)
     app.settle()
-    assert len(panel.state.study.table.rows) == (demo.profiles.values >= suggested + 1 - 1e-9).sum()
-    app.workspace.edit(Settings(cut=1e6).stored_in(app.workspace.project), "too high a cut")
+    assert len(panel.state.table.rows) == (demo.profiles.values >= suggested + 1 - 1e-9).sum()
+    app.workspace.edit(
+        SETTINGS.with_value(app.workspace.project, NetworkSettings(cut=1e6)), "too high a cut"
+    )
     app.settle()
     assert panel.hint.isVisible() and "reaches the cut" in panel.hint.text()
-    app.click(panel.settings.default_cut)
+    app.click(panel.side.default_cut)
     app.settle()
-    assert panel.settings.cut.value == suggested and panel.viewer.isVisible()
+    assert panel.side.cut.value == suggested and panel.network_page.isVisible()
 
 
 def test_statistics_and_degrees_agree_with_networkx(app, answer_file_dialog, tmp_path):
     panel = opened(app, crowd())
-    network = panel.state.study.network
+    network = panel.state.network
     graph = nx.empty_graph(len(network.words))
     graph.add_edges_from(zip(network.sources, network.targets, strict=True))
     table = page(app, panel, "Statistics").figures
@@ -400,13 +414,13 @@ def test_stopped_work_can_go_on(app):
     assert panel.state is None and "Stopped" in panel.hint.text()
     app.click(panel.resume_button)
     app.settle()
-    assert panel.state.figures.complete and not panel.resume_button.isVisible()
+    assert panel.state.statistics.complete and not panel.resume_button.isVisible()
 
 
 def test_another_dataset_never_shows_the_last_one(app, panel):
     app.workspace.add_dataset(tags("pair", {"a": "rose minty"}))
     panel.refresh()
-    assert panel.viewer.canvas.frame is None and not panel.export_button.isEnabled()
+    assert panel.network_page.canvas.frame is None and not panel.export_button.isEnabled()
     app.settle()
     assert set(drawn(panel).words) == {"rose", "minty"}
 
@@ -424,7 +438,7 @@ def test_the_comparison_with_ones_own_text(app, panel, answer_file_dialog, tmp_p
     app.click(language.own)
     app.settle()
     assert (figures(language.table)["Words"], figures(language.table)["Links"]) == ("4", "2")
-    choose(panel.settings.window_size, "5 words")
+    choose(panel.side.window_size, "5 words")
     app.settle()
     assert figures(language.table)["Links"] == "3"
 
@@ -433,18 +447,23 @@ def test_a_vocabulary_marks_its_words(app, panel):
     record = Record({"primary": ["FRUIT", "Cedar"], "redundant": ["apple"]})
     app.workspace.edit(app.workspace.project.with_record(VOCABULARY, "short", record), "saving")
     app.settle()
-    choose(panel.settings.vocabulary, "short")
+    choose(panel.side.vocabulary, "short")
     app.settle()
     marks = [
         drawn(panel).marks[index(panel, word)] for word in ("fruity", "cedar", "apple", "pear")
     ]
-    assert marks == [Mark.KEPT, Mark.KEPT, Mark.DROPPED, Mark.ABSENT]
-    assert panel.viewer.legend.entries[0].name == "Kept by the vocabulary (2)"
+    assert marks == [
+        VocabularyMark.KEPT,
+        VocabularyMark.KEPT,
+        VocabularyMark.DROPPED,
+        VocabularyMark.ABSENT,
+    ]
+    assert panel.network_page.legend.entries[0].name == "Kept by the vocabulary (2)"
 
 
 def test_exports_hold_the_network_and_the_demo_mark(app, answer_file_dialog, tmp_path):
     panel = opened(app, demo_panel())
-    network = panel.state.study.network
+    network = panel.state.network
 
     def saved(suffix, button):
         path = answer_file_dialog(tmp_path / f"out{suffix}")
@@ -457,32 +476,53 @@ def test_exports_hold_the_network_and_the_demo_mark(app, answer_file_dialog, tmp
         assert read(path).size("weight") == network.counts.sum()
         assert DEMO_MARK in path.read_text()
     assert len(saved(".csv", panel.export_button).read_text().splitlines()) > len(network.counts)
-    svg = ElementTree.parse(saved(".svg", panel.viewer.save_button))
+    svg = ElementTree.parse(saved(".svg", panel.network_page.save_button))
     texts = [each.text for each in svg.iterfind(".//{*}text")]
     assert network.words[0] in texts and DEMO_MARK in texts[0]
-    assert panel.viewer.legend.entries[0].name in texts
-    image = QImage(str(saved(".png", panel.viewer.save_button)))
-    assert image.width() > PNG_SCALE * panel.viewer.canvas.width() and DEMO_MARK in image.text(
-        "Title"
+    assert panel.network_page.legend.entries[0].name in texts
+    image = QImage(str(saved(".png", panel.network_page.save_button)))
+    assert (
+        image.width() > PNG_SCALE * panel.network_page.canvas.width()
+        and DEMO_MARK in image.text("Title")
     )
 
     for suffix in (".svg", ".png"):
         answer_file_dialog(tmp_path / "missing" / f"out{suffix}")
-        app.click(panel.viewer.save_button)
+        app.click(panel.network_page.save_button)
         assert "cannot be written" in app.take_error()
+
+
+def test_exported_text_is_as_large_on_screens_of_any_density(
+    app, panel, answer_file_dialog, tmp_path
+):
+    usual_font, sizes = QApplication.font(), []
+    try:
+        for pixels in (9, 12, 18):  # Nine points at 72, 96 and 144 dots per inch.
+            font = QApplication.font()
+            font.setPixelSize(pixels)
+            QApplication.setFont(font)
+            path = answer_file_dialog(tmp_path / f"{pixels}.svg")
+            app.click(panel.network_page.save_button)
+            app.settle()
+            texts = ElementTree.parse(path).iterfind(".//{*}text")
+            sizes.append({each.get("font-size") for each in texts})
+    finally:
+        QApplication.setFont(usual_font)
+    assert len(sizes[0]) > 1 and sizes[0] == sizes[1] == sizes[2]
 
 
 def test_a_reopened_project_shows_the_same_picture(open_window, answer_file_dialog, tmp_path):
     app = open_window()
     panel = opened(app, crowd())
-    panel.settings.resolution.box.setValue(1.2)
+    panel.side.resolution.box.setValue(1.2)
     app.settle()
-    panel.viewer.legend.setCurrentRow(0)
-    app.click(panel.viewer.splitting.split)
+    panel.network_page.legend.setCurrentRow(0)
+    app.settle()
+    app.click(panel.network_page.split)
     app.settle()
     drag(app, panel, spot(panel, "note5"), QPoint(30, 30))
     before, settings = drawn(panel), panel.state.settings
-    assert settings.splits and panel.state.places
+    assert settings.splits and panel.state.moved_words
     path = answer_file_dialog(tmp_path / "lab.olfgui")
     app.menu("Save")
     app.settle()
@@ -501,9 +541,9 @@ def test_every_page_copes_without_links(app, descriptions):
     panel = opened(app, tags("bare", descriptions))
     assert "no links" in panel.headline.text()
     click(app, panel, spot(panel, "rose"))
-    app.click(panel.viewer.focus)
+    app.click(panel.network_page.focus)
     app.settle()
-    assert lit(panel) == {"rose"} and shown_column(panel.viewer.detail.table, 0) == ["a"]
+    assert lit(panel) == {"rose"} and shown_column(panel.network_page.detail.table, 0) == ["a"]
     for title in ("Word merges", "Lists", "Hubs", "Statistics", "Language"):
         page(app, panel, title)
     assert "Not enough data" in page(app, panel, "Degrees").caption.text()
@@ -514,7 +554,7 @@ def test_the_picture_follows_the_theme(app, panel):
     try:
         QApplication.setPalette(dark)
         app.settle()
-        assert panel.viewer.canvas.frame.image.pixelColor(0, 0) == dark.base().color()
+        assert panel.network_page.canvas.frame.image.pixelColor(0, 0) == dark.base().color()
     finally:
         QApplication.setPalette(light)
 
@@ -531,8 +571,8 @@ def test_every_control_has_a_tooltip(app, panel):
 def test_communities_look_different_until_the_rare_ones_turn_gray():
     pairs, lone = np.arange(80).reshape(40, 2), np.array([80])
     styles = community_styles([*pairs, lone], frequencies=np.arange(81))
-    assert len(set(styles[12:40]) - {Style()}) == 28
-    assert {*styles[:12], styles[40]} == {Style()}
+    assert len(set(styles[12:40]) - {NodeStyle()}) == 28
+    assert {*styles[:12], styles[40]} == {NodeStyle()}
 
 
 def test_importing_the_tab_loads_no_heavy_library():
@@ -547,6 +587,6 @@ def test_every_catalogue_set_opens_on_a_readable_picture(app, real_data):
     panel = app.tab(TAB)
     for entry in catalogue().values():
         app.add(load_public(entry))
-        assert panel.state.study.table.name == entry.name
+        assert panel.state.table.name == entry.name
         assert_readable(panel)
-        assert len(panel.viewer.canvas.frame.labels) >= 40
+        assert len(panel.network_page.canvas.frame.labels) >= 40

@@ -30,10 +30,10 @@ def api():
 
     dataset = read_dataset(Path("words.csv"))
     yield "Imports and reading"
-    graph = network.network_of(network.tag_table([dataset]))
-    network.communities(graph)
+    graph = network.build_network(network.tag_table([dataset]))
+    network.find_communities(graph)
     yield "Network and communities"
-    network.all_statistics(graph)
+    network.network_statistics(graph)
     yield "Statistics"
 
 
@@ -41,9 +41,9 @@ def window(window):
     window.open_path(Path("words.csv"), with_preview=False)
     yield "Open the file"
     tab = window.tabs.turn_to("Odor network")
-    yield "First picture", lambda: tab.viewer.canvas.frame
+    yield "First picture", lambda: tab.network_page.canvas.frame
     yield "Statistics"
-    tab.viewer.pick_word(0)
+    tab.network_page.pick_word(0)
     yield "Click a word"
     for title in ("Word merges", "Lists", "Hubs", "Statistics", "Degrees", "Network"):
         tab.pages.turn_to(title)

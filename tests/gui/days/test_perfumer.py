@@ -19,7 +19,7 @@ def test_from_the_palette_file_to_the_weighing_sheet(
     prediction = app.tab("Odor prediction")
     enter(app, prediction.search_box, "121-33-5")
     assert "vanilla" in prediction.headline.text()
-    viewer = app.tab("Odor network").viewer
+    viewer = app.tab("Odor network").network_page
     enter(app, viewer.search, "vanilla")
     assert "No word" not in viewer.status.text() and viewer.focus.isEnabled()
 

@@ -4,9 +4,9 @@ import networkx as nx
 import numpy as np
 
 from olfgui.model.data.reading import Choices, Document, build_dataset
-from olfgui.model.network import Network, NetworkSettings, network_of, tag_table
+from olfgui.model.network import OdorNetwork, TagOptions, build_network, tag_table
 
-RAW = NetworkSettings(clean=False)
+RAW = TagOptions(clean=False)
 
 
 def dataset_from(text, name="tags", **choices):
@@ -39,13 +39,15 @@ def random_table(seed, materials=150, words=70):
 
 
 def random_network(seed, materials=150, words=70):
-    return network_of(random_table(seed, materials, words))
+    return build_network(random_table(seed, materials, words))
 
 
 def from_networkx(graph):
     links = np.array(sorted(map(sorted, graph.edges)), np.int64).reshape(-1, 2)
     ones = np.ones(len(graph) + len(links), np.int64)
-    return Network(tuple(map(str, graph)), ones[: len(graph)], *links.T.copy(), ones[len(graph) :])
+    return OdorNetwork(
+        tuple(map(str, graph)), ones[: len(graph)], *links.T.copy(), ones[len(graph) :]
+    )
 
 
 def as_networkx(network, kind="count"):

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from olfgui.model.network.backbone import ALWAYS_READABLE, LINKS_PER_WORD, backbone
+from olfgui.model.network.layout import LINKS_PER_WORD, MIN_BACKBONE_LINKS, backbone
 
 
 def random_network(seed, words=80, density=0.15):
@@ -50,5 +50,5 @@ def test_links_that_stand_out_stay_even_where_they_close_a_ring():
 
 def test_a_small_network_keeps_every_link():
     sources, targets = np.triu_indices(8, 1)
-    assert len(sources) <= ALWAYS_READABLE
+    assert len(sources) <= MIN_BACKBONE_LINKS
     assert backbone(sources, targets, np.ones(len(sources)), np.arange(8) % 2).all()

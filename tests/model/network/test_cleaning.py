@@ -4,10 +4,15 @@ import random
 import pytest
 
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.network import Merges, NetworkSettings, matched, matching_words, tag_table
-from olfgui.model.network.descriptions import smells_in
-from olfgui.model.network.lexicon import lexicon
+from olfgui.model.network import TagOptions, WordMerges, match_descriptors, tag_table
+from olfgui.model.network.cleaning import in_vocabulary, lexicon, smells_in
+from olfgui.model.network.storage import NetworkSettings
+from olfgui.model.project.codec import decode, encode
 from tests.model.network.networks import RAW, tagged, words_by_material
+
+
+def stored_merges(pairs):
+    return decode(NetworkSettings, {"merges": pairs}, "The record").merges
 
 
 @pytest.mark.parametrize(
@@ -97,16 +102,19 @@ def test_forms_merge_under_the_commonest_spelling():
 )
 def test_the_users_changes(pairs, expected):
     data = tagged("fruity;lime", "fruit;lemon;faint", "a fruit odor")
-    table = tag_table([data], NetworkSettings(merges=Merges.from_fields(pairs)))
+    table = tag_table([data], TagOptions(merges=stored_merges(pairs)))
     assert list(words_by_material(table).values()) == expected
 
 
 def test_changes_are_stored_and_taken_back():
-    merges = Merges().with_word("Lime", "citrus").with_word("lime", "lemon").with_word("x", None)
-    assert Merges.from_fields(json.loads(json.dumps(merges.to_fields()))) == merges
-    assert merges.without("LIME").without("x") == Merges()
+    merges = (
+        WordMerges().with_word("Lime", "citrus").with_word("lime", "lemon").with_word("x", None)
+    )
+    stored = encode(NetworkSettings, NetworkSettings(merges=merges))
+    assert stored_merges(json.loads(json.dumps(stored))["merges"]) == merges
+    assert merges.without("LIME").without("x") == WordMerges()
     with pytest.raises(InputError):
-        Merges.from_fields({"lime": 3})
+        stored_merges({"lime": 3})
 
 
 def test_no_words_left():
@@ -124,5 +132,5 @@ def test_a_vocabulary_is_matched_to_words():
         "LIGHT",
         "PINE",
     ]
-    assert list(matching_words(words, names).values()) == [(0, 1), (0,), (3,), (5,), (6,), ()]
-    assert matched(words, names[1:3]).nonzero()[0].tolist() == [0, 3]
+    assert list(match_descriptors(words, names).values()) == [(0, 1), (0,), (3,), (5,), (6,), ()]
+    assert in_vocabulary(words, names[1:3]).nonzero()[0].tolist() == [0, 3]

@@ -7,7 +7,13 @@ import numpy as np
 import pytest
 
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.network import Corpus, brown_corpus, compare_with_language, tag_table, text_corpus
+from olfgui.model.network import (
+    Corpus,
+    compare_with_language,
+    load_brown_corpus,
+    read_corpus,
+    tag_table,
+)
 from olfgui.model.network.language import eigenvalue_similarity, text_network
 from tests.model.network.networks import as_networkx, random_network, tagged
 
@@ -52,22 +58,22 @@ def test_a_users_text(tmp_path, encoding):
     path = tmp_path / "notes.txt"
     path.write_bytes("Ce café\r\nsweet est très bon. Rose green\r\n\r\npine".encode(encoding))
     table = tag_table([tagged("café;sweet", "rose;pine", "green;musk")])
-    found = compare_with_language(table, text_corpus(path))
+    found = compare_with_language(table, read_corpus(path))
     assert links_of(found.language) == {("café", "sweet"): 1, ("green", "rose"): 1}
     assert links_of(found.odor) == {("café", "sweet"): 1, ("pine", "rose"): 1}
-    assert (found.window, found.shared_links, found.odor_figures.nodes) == (2, 1, 5)
+    assert (found.window, found.shared_links, found.odor_statistics.nodes) == (2, 1, 5)
 
 
 def test_accents_written_as_two_characters(tmp_path):
     (tmp_path / "a.txt").write_text("un cafe\u0301 noir", "utf-8")
-    assert list(text_corpus(tmp_path / "a.txt").sentences()) == [["un", "café", "noir"]]
+    assert list(read_corpus(tmp_path / "a.txt").sentences()) == [["un", "café", "noir"]]
 
 
 def test_texts_that_cannot_be_used(tmp_path):
     for content, cause in ((b"%PDF-1.4 rose", "plain text"), (b" ... ", "no words")):
         (tmp_path / "a.txt").write_bytes(content)
         with pytest.raises(InputError, match=rf"a\.txt.*{cause}"):
-            text_corpus(tmp_path / "a.txt")
+            read_corpus(tmp_path / "a.txt")
     with pytest.raises(NotEnoughData, match="has 1 of the odor words"):
         compare_with_language(tag_table([tagged("rose;pine", "musk")]), Corpus("x", ("a rose",)))
 
@@ -78,4 +84,4 @@ def test_verbs_and_names_in_the_brown_corpus_are_no_smells(tmp_path, monkeypatch
     with zipfile.ZipFile(tmp_path / "nltk/brown.zip", "w") as archive:
         archive.writestr("brown/ca01", "\n\tMr./np Green/np rose/vbd ./.\n\tA/at red/jj rose/nn\n")
         archive.writestr("brown/README", "green")
-    assert list(brown_corpus().sentences()) == [["_", "_", "_"], ["a", "red", "rose"]]
+    assert list(load_brown_corpus().sentences()) == [["_", "_", "_"], ["a", "red", "rose"]]

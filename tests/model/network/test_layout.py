@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from olfgui.model.network.layout import layout
+from olfgui.model.network import OdorNetwork, lay_out
 from olfgui.model.progress import Cancelled
 
 
@@ -18,6 +18,13 @@ def planted(seed, words, groups, loose=0):
     pairs = np.sort([first, second], axis=0)[:, first != second]
     (sources, targets), counts = np.unique(pairs, axis=1, return_counts=True)
     return np.minimum(random.zipf(1.6, words), 2000), sources, targets, counts, labels
+
+
+def layout(frequencies, sources, targets, counts, labels, seed=0, **options):
+    network = OdorNetwork(
+        tuple(map(str, range(len(labels)))), frequencies, sources, targets, counts
+    )
+    return lay_out(network, labels, seed=seed, **options)
 
 
 def overlaps(made):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from olfgui.model.network import tail_fit
-from olfgui.model.network.power_law import fit_power_law
+from olfgui.model.network import kernels
+from olfgui.model.network.statistics import fit_power_law
 
 
 def plain_fit(values):
@@ -27,14 +27,14 @@ def plain_fit(values):
 def test_zeta():
     for exponent in (1.01, 1.5, 2.5, 7.0, 30.0):
         for start in (1.0, 2.0, 13.0, 500.0, 1e6):
-            ratio = tail_fit.zeta(exponent, start) / special.zeta(exponent, start)
+            ratio = kernels.zeta(exponent, start) / special.zeta(exponent, start)
             assert ratio == pytest.approx(1, rel=1e-8)
 
 
 @pytest.mark.parametrize(("exponent", "cutoff"), [(1.7, 1), (2.5, 4), (12.0, 60)])
 def test_draws_invert_the_distribution(exponent, cutoff):
     shares = np.random.default_rng(0).uniform(0.001, 1, 500)
-    drawn = tail_fit.quantiles(shares, exponent, float(cutoff))
+    drawn = kernels.power_law_quantiles(shares, exponent, float(cutoff))
     mass = shares * special.zeta(exponent, cutoff)
     assert (special.zeta(exponent, drawn) >= mass).all()
     assert (special.zeta(exponent, drawn + 1) < mass).all()
@@ -44,7 +44,7 @@ def test_draws_invert_the_distribution(exponent, cutoff):
 def test_the_fit_equals_a_plain_one(seed):
     rng = np.random.default_rng(seed)
     values = [rng.zipf(2.3, 300), rng.geometric(0.05, 200), rng.poisson(40, 150)][seed % 3]
-    found = tail_fit.best_tail(np.sort(values).astype(float))
+    found = kernels.fit_tail(np.sort(values).astype(float))
     assert found == pytest.approx(plain_fit(values), rel=1e-4)
 
 

@@ -1,5 +1,7 @@
 import csv
+import re
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
@@ -7,15 +9,17 @@ import pytest
 
 from olfgui.model import network as model
 from olfgui.model.data.demo import demo_panel
+from olfgui.model.network.statistics import iter_statistics, statistics_by_dataset
 from olfgui.report import network as report
+from olfgui.report.network_files import NETWORK_FORMATS, write_network
 from olfgui.report.spreadsheet import write_workbook
 from olfgui.report.table import DEMO_MARK
 from tests.model.network.networks import RAW, random_table, tagged
 
 
 def analyzed(table):
-    network = model.network_of(table)
-    return table, network, model.communities(network)
+    network = model.build_network(table)
+    return table, network, model.find_communities(network)
 
 
 def cells(table):
@@ -25,12 +29,12 @@ def cells(table):
 def test_tables_of_merged_datasets():
     first = tagged("rose;green", "rose;pine;green", name="A")
     table = model.tag_table([first, tagged("rose;musk", name="B")])
-    found = cells(report.database_table(table))
+    found = cells(report.datasets_table(table))
     assert (found["Materials"], found["Words"]) == ([2, 1, 2], [3, 2, 4])
     assert found["Words per material"] == [2.5, 2, 3]
     assert found["Sparseness (%)"] == pytest.approx([100 / 6, 0, 25])
-    figures = model.all_statistics(model.network_of(table))
-    found = cells(report.statistics_table(table, figures, model.part_statistics(table)))
+    figures = model.network_statistics(model.build_network(table))
+    found = cells(report.statistics_table(table, figures, statistics_by_dataset(table)))
     assert (found["Dataset"][:2], found["Total weight"]) == (["A", "B"], [4, 1, 6])
     shared = cells(report.shared_hubs_table(table))
     assert (shared["Hub"][0], shared["Datasets"]) == ("rose", [2, 1, 1, 1])
@@ -41,15 +45,16 @@ def test_tables_of_merged_datasets():
 @pytest.mark.parametrize("table", [lambda: random_table(0), lambda: model.tag_table([tagged("a")])])
 def test_every_stage_can_be_shown_and_exported(table, tmp_path):
     table, network, found = analyzed(table())
-    for figures in model.statistics(network):
-        texts = [report.headline(table, network, found), *report.notes(table, figures)]
+    for figures in iter_statistics(network):
+        texts = [report.network_sentence(table, network, found), *report.data_notes(table)]
+        texts += report.statistics_notes(figures)
         shown = report.statistics_table(table, figures)
         texts += [column.text(0) for column in shown.columns]
         assert not any("None" in text or "nan" in text for text in texts)
     lists = [
         report.words_table(table, network, found),
         report.links_table(table, network),
-        report.communities_table(table, network, found),
+        report.communities_table(table, found),
         report.changes_table(table),
     ]
     sizes = [len(table.words), len(network.counts), len(found.names), len(table.changes)]
@@ -59,7 +64,7 @@ def test_every_stage_can_be_shown_and_exported(table, tmp_path):
 
 def test_the_fitted_curves_start_on_the_data_and_the_rival_is_named():
     _, network, _ = analyzed(random_table(1, 400, 150))
-    figures = model.all_statistics(network)
+    figures = model.network_statistics(network)
     plot = report.degree_plot(network, figures)
     assert plot.shares[0] == 1 and len(plot.curves) == 2
     for degrees, shares in plot.curves.values():
@@ -74,22 +79,46 @@ def test_the_fitted_curves_start_on_the_data_and_the_rival_is_named():
 def test_graph_files_keep_words_weights_and_positions(tmp_path, suffix, read):
     table = model.tag_table([tagged("<b>&;süß", "<b>&;süß;=1+1", "007")], RAW)
     positions, path = np.arange(8.0).reshape(4, 2), tmp_path / f"a.{suffix}"
-    report.write_network(path, *analyzed(table), positions)
+    write_network(path, *analyzed(table), positions)
     graph = read(path)
+    graph = nx.relabel_nodes(graph, dict(graph.nodes(data="label")))
     assert set(graph) == {"<b>&", "süß", "=1+1", "007"}
     assert graph.edges["<b>&", "süß"]["weight"] == 2 and graph.size("weight") == 4
     node = graph.nodes[table.words[1]]
-    assert (node["viz"]["position"] if suffix == "gexf" else node)["y"] == 3
+    assert (-node["viz"]["position"]["y"] if suffix == "gexf" else node["y"]) == 3
+
+
+def test_graph_files_keep_the_rules_of_their_schemas(tmp_path):
+    words = "black currant;black_currant;black_currant:0;<b>;玫瑰;роза"
+    table = model.tag_table([tagged(words)], RAW)
+    for suffix in ("graphml", "gexf"):
+        write_network(tmp_path / f"a.{suffix}", *analyzed(table))
+    ids = [
+        node.get("id") for node in ElementTree.parse(tmp_path / "a.graphml").iterfind(".//{*}node")
+    ]
+    assert len(set(ids)) == 6 and all(re.fullmatch(r"[\w.:-]+", each) for each in ids)  # NMTOKEN
+    gexf = ElementTree.parse(tmp_path / "a.gexf").getroot()
+    assert [child.tag.rpartition("}")[2] for child in gexf] == ["meta", "graph"]
+    assert set(gexf[1].attrib) == {"defaultedgetype", "mode"}
+
+
+def test_a_network_as_a_networkx_graph():
+    graph = model.build_network(
+        model.tag_table([tagged("rose;pine", "rose", "musk")])
+    ).to_networkx()
+    assert dict(graph.nodes(data="materials")) == {"rose": 2, "pine": 1, "musk": 1}
+    assert list(graph.edges) == [("rose", "pine")]
+    assert graph.edges["rose", "pine"] == pytest.approx({"weight": 1, "association": 0.5**0.5})
 
 
 def test_the_list_of_links_holds_no_formula(tmp_path):
     table = model.tag_table([tagged("=1+1;rose", "rose")], RAW)
-    report.write_network(tmp_path / "a.csv", *analyzed(table))
+    write_network(tmp_path / "a.csv", *analyzed(table))
     (row,) = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())
     assert (row["Source"], row["Target"], row["Weight"]) == ("rose", "'=1+1", "1")
 
 
-@pytest.mark.parametrize("suffix", report.NETWORK_FORMATS)
+@pytest.mark.parametrize("suffix", NETWORK_FORMATS)
 def test_demo_files_are_marked(tmp_path, suffix):
-    report.write_network(tmp_path / f"a{suffix}", *analyzed(model.tag_table([demo_panel()])))
+    write_network(tmp_path / f"a{suffix}", *analyzed(model.tag_table([demo_panel()])))
     assert DEMO_MARK in (tmp_path / f"a{suffix}").read_text("utf-8")

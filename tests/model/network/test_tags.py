@@ -9,8 +9,8 @@ import pytest
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.reading import limits
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.network import NetworkSettings, network_of, tag_table
-from olfgui.model.network.molecules import Sample, molecule_numbers, skeleton
+from olfgui.model.network import TagOptions, build_network, tag_table
+from olfgui.model.network.tags import _flat_smiles, _molecule_numbers, _Sample
 from olfgui.model.progress import silent
 from tests.model.network.networks import RAW, dataset_from, random_tags, tagged, words_by_material
 
@@ -21,7 +21,7 @@ RATINGS = 'name,"Musty, earthy",Light,Sweet,Rose\nA,8,0,5,1\nB,1,7,5,0\nC,0,1,2,
 def test_links_count_the_materials_behind_them(seed):
     lists = random_tags(seed, 80, 30)
     table = tag_table([tagged(*map(";".join, lists))], RAW)
-    network = network_of(table)
+    network = build_network(table)
     expected = Counter(frozenset(pair) for own in lists for pair in combinations(set(own), 2))
     uses = Counter(word for own in lists for word in set(own))
     assert len(network.counts) == len(expected)
@@ -70,12 +70,12 @@ def test_a_long_list_of_tags_takes_a_byte_a_cell(monkeypatch):
 
 
 def test_ratings_are_cut_and_ballot_items_stay_whole():
-    table = tag_table([dataset_from(RATINGS)], NetworkSettings(cut=5))
+    table = tag_table([dataset_from(RATINGS)], TagOptions(cut=5))
     expected = {"A": {"musty, earthy", "sweet"}, "B": {"light", "sweet"}, "C": {"rose"}}
     assert words_by_material(table) == expected
     assert (table.cut, table.cut_range) == (5, (0, 9))
     with pytest.raises(NotEnoughData, match="highest is 9"):
-        tag_table([dataset_from(RATINGS)], NetworkSettings(cut=10))
+        tag_table([dataset_from(RATINGS)], TagOptions(cut=10))
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1, 0), (0.01, 0), (10, -5), (1, 100)])
@@ -85,7 +85,7 @@ def test_the_default_cut_leaves_about_five_words_on_any_scale(scale, offset):
     data = dataset_from("\n".join([",".join(["name", *(f"d{c}" for c in range(40))]), *rows]))
     table = tag_table([data])
     assert 5 <= len(table.rows) / 50 < 6
-    assert len(tag_table([data], NetworkSettings(cut=table.cut)).rows) == len(table.rows)
+    assert len(tag_table([data], TagOptions(cut=table.cut)).rows) == len(table.rows)
 
 
 def test_assessors_own_words_are_cleaned_and_pooled():
@@ -112,11 +112,11 @@ def test_datasets_merge_by_structure_or_else_by_name():
 
 def test_isomers_stay_apart():
     flat = "CC(O)CC"
-    left, right = Sample("l", "1", "C[C@H](O)CC"), Sample("r", "2", "C[C@@H](O)CC")
-    vague, racemic = Sample(flat, flat, flat), Sample("rac", "3", "CCC(C)O")
-    assert molecule_numbers([left, right, vague], silent).tolist() == [0, 1, 2]
-    assert molecule_numbers([left, vague], silent).tolist() == [0, 0]
-    assert molecule_numbers([left, racemic, vague], silent).tolist() == [0, 1, 1]
+    left, right = _Sample("l", "1", "C[C@H](O)CC"), _Sample("r", "2", "C[C@@H](O)CC")
+    vague, racemic = _Sample(flat, flat, flat), _Sample("rac", "3", "CCC(C)O")
+    assert _molecule_numbers([left, right, vague], silent) == [0, 1, 2]
+    assert _molecule_numbers([left, vague], silent) == [0, 0]
+    assert _molecule_numbers([left, racemic, vague], silent) == [0, 1, 1]
 
 
 def test_skeletons():
@@ -131,9 +131,9 @@ def test_skeletons():
         ("Cc1ccccc1O", "CC1=CC=CC=C1O"),
         ("Cc1cccc(O)c1", "CC1=CC(=CC=C1)O"),
     ]
-    assert all(skeleton(one) == skeleton(other) for one, other in spellings)
-    assert len({skeleton(one) for one, _ in spellings} - {None}) == len(spellings)
-    assert {skeleton(text) for text in ("", "C1CC", "C(C", "C)", "rose oil", "11")} == {None}
+    assert all(_flat_smiles(one) == _flat_smiles(other) for one, other in spellings)
+    assert len({_flat_smiles(one) for one, _ in spellings} - {""}) == len(spellings)
+    assert {_flat_smiles(text) for text in ("", "C1CC", "C(C", "C)", "rose oil", "11")} == {""}
 
 
 def test_gs_lf_is_found_in_its_sources(real_data):
@@ -145,6 +145,6 @@ def test_gs_lf_is_found_in_its_sources(real_data):
 
 
 def test_importing_the_package_loads_no_heavy_library():
-    code = "import sys, olfgui.report.network; print(*sys.modules)"
+    code = "import sys, olfgui.report.network_files; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "numba", "networkx", "pandas"} & set(loaded)

@@ -7,9 +7,9 @@ import numpy as np
 from olfgui.model.stats.arrays import Bools, Floats
 
 BORDER = 22
-MOST_WORD_SCALE, MOST_FITTED_SCALE, MOST_SCALE = 22.0, 40.0, 120.0
-"""Pixels to a unit of the layout. More would blow a handful of words up to saucers."""
-LEAST_ZOOM = 0.4
+MAX_WORD_SCALE, MAX_FITTED_SCALE, MAX_SCALE = 22.0, 40.0, 120.0
+"""Pixels to a unit of the layout. More would draw a handful of words far too large."""
+MIN_ZOOM = 0.4
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Camera:
         low = (positions - radii[:, None]).min(axis=0)
         high = (positions + radii[:, None]).max(axis=0)
         room = np.maximum([width - 2 * BORDER, height - 2 * BORDER], BORDER)
-        scale = float(min(*(room / (high - low)), MOST_FITTED_SCALE))
+        scale = float(min(*(room / (high - low)), MAX_FITTED_SCALE))
         x, y = ((low + high) / 2).tolist()
         return Camera(x, y, scale, width, height, scale)
 
@@ -48,7 +48,7 @@ class Camera:
     def radii_on_screen(self, radii: Floats) -> Floats:
         """Words grow more slowly than the gaps between them, which makes room for labels."""
         slower = (self.scale * max(self.fitted_scale, 6)) ** 0.5
-        return radii * min(self.scale, slower, MOST_WORD_SCALE)
+        return radii * min(self.scale, slower, MAX_WORD_SCALE)
 
     def centered(self, position: Floats) -> Camera:
         return replace(self, x=float(position[0]), y=float(position[1]))
@@ -58,6 +58,6 @@ class Camera:
 
     def zoomed(self, factor: float, pixel: Floats) -> Camera:
         """What is at `pixel` stays there."""
-        scale = min(max(self.scale * factor, LEAST_ZOOM * self.fitted_scale), MOST_SCALE)
+        scale = min(max(self.scale * factor, MIN_ZOOM * self.fitted_scale), MAX_SCALE)
         zoomed = replace(self, scale=scale)
         return zoomed.panned(pixel - zoomed.on_screen(self.in_layout(pixel)))

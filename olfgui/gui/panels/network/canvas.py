@@ -23,9 +23,9 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.network.camera import Camera
-from olfgui.gui.panels.network.painting import Frame, draw_lines, render
+from olfgui.gui.panels.network.painting import RenderedFrame, draw_lines, render
 from olfgui.gui.panels.network.scene import Scene
-from olfgui.gui.panels.network.styles import Mark, Theme, draw_shape, dress
+from olfgui.gui.panels.network.styles import Theme, VocabularyMark, draw_shape, set_node_pen
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.text import tooltip
 from olfgui.model.stats.arrays import Floats, Ints
@@ -39,10 +39,10 @@ ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, -1),
 }
 ZOOM_KEYS: dict[int, int] = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
-MOST_CARRIED_LINKS = 600
+MAX_DRAGGED_LINKS = 600
 
 
-class Canvas(QWidget):
+class NetworkCanvas(QWidget):
     word_clicked = Signal(int)
     word_double_clicked = Signal(int)
     link_clicked = Signal(int)
@@ -59,39 +59,41 @@ class Canvas(QWidget):
         self.describe_word: Callable[[int], str] = str
         self.describe_link: Callable[[int], str] = str
         self.scene: Scene | None = None
-        self.frame: Frame | None = None
+        self.frame: RenderedFrame | None = None
         self.camera = Camera(0, 0, 1, 1, 1, 1)
-        self._following = True
+        self._keeps_fitted = True
         """The view fits the whole network until the user moves it."""
         self._pressed: Floats | None = None
-        self._held: int | None = None
-        self._carried_to: Floats | None = None
+        self._pressed_word: int | None = None
+        self._dragged_to: Floats | None = None
         self._moved = self._outdated = False
         self._painter = Task(self, "", self._show_frame)
-        self._painter.ended.connect(self._catch_up)
+        self._painter.ended.connect(self._render_if_outdated)
 
     def show_scene(self, scene: Scene | None) -> None:
-        refit = scene is None or self.scene is None or scene.layout_name != self.scene.layout_name
+        refit = scene is None or self.scene is None or scene.layout_key != self.scene.layout_key
         if scene is None:
             self._painter.cancel()
             self.frame = None
-        if refit:
-            self._pressed = self._held = self._carried_to = None
         self.scene = scene
-        self.fit() if refit else self._redraw()
+        if refit:
+            self._pressed = self._pressed_word = self._dragged_to = None
+            self.fit()
+        else:
+            self._redraw()
 
     def fit(self) -> None:
-        self._following = True
+        self._keeps_fitted = True
         self.camera = self._fitted()
         self._redraw()
 
-    def look(self, camera: Camera) -> None:
-        self.camera, self._following = camera, False
+    def set_camera(self, camera: Camera) -> None:
+        self.camera, self._keeps_fitted = camera, False
         self._redraw()
 
     def zoom(self, steps: float, pixel: Floats | None = None) -> None:
         middle = self.camera.size / 2
-        self.look(self.camera.zoomed(ZOOM_STEP**steps, middle if pixel is None else pixel))
+        self.set_camera(self.camera.zoomed(ZOOM_STEP**steps, middle if pixel is None else pixel))
 
     def reveal(self, words: Ints) -> None:
         """Bring words into view, if some are outside it."""
@@ -99,7 +101,7 @@ class Canvas(QWidget):
             positions, camera = self.scene.positions[words], self.camera
             if not camera.sees(camera.on_screen(positions)).all():
                 whole = Camera.fitting(positions, self.scene.radii[words], *self.size().toTuple())
-                self.look(
+                self.set_camera(
                     replace(camera, x=whole.x, y=whole.y, scale=min(camera.scale, whole.scale))
                 )
 
@@ -113,13 +115,13 @@ class Canvas(QWidget):
                 corners = camera.on_screen(seen.in_layout(np.array([(0, 0), seen.size])))
                 target = QRectF(QPointF(*corners[0].round()), QPointF(*corners[1].round()))
                 painter.drawImage(target, self.frame.image)
-            if self.scene and self._held is not None and self._carried_to is not None:
-                self._paint_carried(painter, self.scene, self._held, self._carried_to)
+            if self.scene and self._pressed_word is not None and self._dragged_to is not None:
+                self._paint_dragged(painter, self.scene, self._pressed_word, self._dragged_to)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         fitted = self._fitted()
-        kept = replace(fitted, x=self.camera.x, y=self.camera.y, scale=self.camera.scale)
-        self.camera = fitted if self._following else kept
+        same_view = replace(fitted, x=self.camera.x, y=self.camera.y, scale=self.camera.scale)
+        self.camera = fitted if self._keeps_fitted else same_view
         self._redraw()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -132,7 +134,9 @@ class Canvas(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROWS:
-            self.look(self.camera.panned(KEY_STEP * np.array(ARROWS[event.key()], dtype=float)))
+            self.set_camera(
+                self.camera.panned(KEY_STEP * np.array(ARROWS[event.key()], dtype=float))
+            )
         elif event.key() in ZOOM_KEYS:
             self.zoom(ZOOM_KEYS[event.key()])
         elif event.key() == Qt.Key.Key_Home:
@@ -145,7 +149,7 @@ class Canvas(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._pressed, self._moved = _pixel(event), False
-            self._held = self._word_at(self._pressed)
+            self._pressed_word = self._word_at(self._pressed)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (word := self._word_at(_pixel(event))) is not None:
@@ -157,19 +161,19 @@ class Canvas(QWidget):
             self._hover(event)
         elif self._moved or abs(pixel - self._pressed).sum() >= QApplication.startDragDistance():
             shift, self._pressed, self._moved = pixel - self._pressed, pixel, True
-            if self._held is None or self.scene is None:
-                self.look(self.camera.panned(shift))
+            if self._pressed_word is None or self.scene is None:
+                self.set_camera(self.camera.panned(shift))
                 return
-            if self._carried_to is None:
-                self._carried_to = self.scene.positions[self._held]
-            self._carried_to = self._carried_to + shift / self.camera.scale
+            if self._dragged_to is None:
+                self._dragged_to = self.scene.positions[self._pressed_word]
+            self._dragged_to = self._dragged_to + shift / self.camera.scale
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or self._pressed is None:
             return
-        word, place = self._held, self._carried_to
-        self._pressed = self._held = self._carried_to = None
+        word, place = self._pressed_word, self._dragged_to
+        self._pressed = self._pressed_word = self._dragged_to = None
         self.update()
         if word is not None and place is not None:
             self.word_dropped.emit(word, *place.tolist())
@@ -177,15 +181,18 @@ class Canvas(QWidget):
             self.word_clicked.emit(word)
         elif self.scene is not None and not self._moved:
             link = self.scene.link_at(self.camera, _pixel(event))
-            self.cleared.emit() if link is None else self.link_clicked.emit(link)
+            if link is None:
+                self.cleared.emit()
+            else:
+                self.link_clicked.emit(link)
 
     def _fitted(self) -> Camera:
         if self.scene is None:
             return self.camera
         return Camera.fitting(self.scene.positions, self.scene.radii, self.width(), self.height())
 
-    def _is_of_scene(self, frame: Frame) -> bool:
-        return self.scene is not None and frame.scene.layout_name == self.scene.layout_name
+    def _is_of_scene(self, frame: RenderedFrame) -> bool:
+        return self.scene is not None and frame.scene.layout_key == self.scene.layout_key
 
     def _word_at(self, pixel: Floats) -> int | None:
         """A label counts as its word."""
@@ -207,20 +214,20 @@ class Canvas(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor if text else Qt.CursorShape.OpenHandCursor)
         QToolTip.showText(event.globalPosition().toPoint(), tooltip(text), self)
 
-    def _paint_carried(self, painter: QPainter, scene: Scene, word: int, place: Floats) -> None:
-        """The word in hand and its strongest links, over a veil on the last frame."""
+    def _paint_dragged(self, painter: QPainter, scene: Scene, word: int, place: Floats) -> None:
+        """The dragged word and its strongest links, over the dimmed last frame."""
         theme, center = Theme(), self.camera.on_screen(place)
         painter.fillRect(self.rect(), colors.tint(theme.paper, 70))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         links = np.flatnonzero(scene.touching(word))
-        links = links[np.argsort(-scene.strengths[links])[:MOST_CARRIED_LINKS]]
+        links = links[np.argsort(-scene.strengths[links])[:MAX_DRAGGED_LINKS]]
         others = scene.sources[links] + scene.targets[links] - word
         ends = self.camera.on_screen(scene.positions[others])
         painter.setPen(colors.tint(theme.ink, 110))
         draw_lines(painter, np.hstack([np.broadcast_to(center, ends.shape), ends]))
         style = scene.styles[scene.communities[word]]
         radius = self.camera.radii_on_screen(scene.radii)[word]
-        dress(painter, style.color, Mark.PLAIN, theme)
+        set_node_pen(painter, style.color, VocabularyMark.PLAIN, theme)
         draw_shape(painter, style.shape, center[0], center[1], radius)
         painter.setPen(QColor(theme.ink))
         painter.drawText(QPointF(center[0] + radius + 4, center[1] + 4), scene.words[word])
@@ -230,16 +237,16 @@ class Canvas(QWidget):
         self.update()
         # A frame under way is let finish, or a long drag would never see a fresh one.
         if not self._painter.busy:
-            self._catch_up()
+            self._render_if_outdated()
 
     @Slot()
-    def _catch_up(self) -> None:
+    def _render_if_outdated(self) -> None:
         if self._outdated and self.scene is not None:
             self._outdated = False
             ratio = self.devicePixelRatioF()
             self._painter.start(partial(render, self.scene, self.camera, Theme(), ratio))
 
-    def _show_frame(self, frame: Frame) -> None:
+    def _show_frame(self, frame: RenderedFrame) -> None:
         self.frame = frame
         self.update()
 

@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
+from PySide6.QtCore import QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
-    QLabel,
     QListWidget,
     QListWidgetItem,
     QSpinBox,
@@ -18,51 +15,33 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from olfgui.gui.panels.network.engine import Drawing
-from olfgui.gui.panels.network.settings import Settings
-from olfgui.gui.panels.network.staging import least_weight
+from olfgui.gui.panels.network.state import change_settings
 from olfgui.gui.widgets.controls import Advanced, Choice, Slider, button
+from olfgui.gui.widgets.layout import column, label_for
 from olfgui.gui.widgets.text import with_tooltip
+from olfgui.gui.workspace import Workspace
+from olfgui.model.network.diagram import NetworkDiagram
+from olfgui.model.network.storage import NetworkSettings
 
 WEIGHT_KINDS = {"count": "Shared materials", "association": "Association"}
 DATASET_ROWS = 4
 KEY = Qt.ItemDataRole.UserRole
 
 
-class ScaledSlider(Slider):
-    """A slider whose step depends on the data."""
-
-    def __init__(self, label: str, tip: str) -> None:
-        super().__init__(label, tip, 0, 1, 1)
-        self.slider.valueChanged.disconnect()
-        self.slider.valueChanged.connect(lambda steps: self.box.setValue(steps * self._step))
-
-    def set_scale(self, low: float, high: float, step: float, decimals: int) -> None:
-        self._step = step
-        with QSignalBlocker(self.box):
-            self.box.setDecimals(decimals)
-            self.box.setSingleStep(step)
-        self.set_range(low, high)
-
-
-class Controls(QWidget):
-    changed = Signal(object, str)
-    """An `Edit`, and what it does."""
-    slid = Signal(object, str)
-    """The same, for one of the many steps of a slider."""
-
-    def __init__(self) -> None:
+class NetworkControls(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._settings = Settings()
+        self._change = partial(change_settings, workspace)
+        self._settings = NetworkSettings()
         self._shown: tuple[object, ...] = ()
-        self._ranged: tuple[object, ...] = ()
+        self._ranges_shown: tuple[object, ...] = ()
         self._other_names: Mapping[str, str] = {}
         self.others = with_tooltip(
             QListWidget(), "Tick datasets to add their words. A molecule in several counts once."
         )
         self.others.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.cut = ScaledSlider(
-            "&Cut ratings at", "A sample has a word if its mean rating is at least this"
+        self.cut = Slider(
+            "&Cut ratings at", "A sample has a word if its mean rating is at least this", 0, 1, 1
         )
         self.default_cut = button(
             "Use the suggested cut",
@@ -81,8 +60,8 @@ class Controls(QWidget):
             QCheckBox("&Backbone links only"),
             "Draw only the links that carry the network's shape. Untick to see every link.",
         )
-        self.least_weight = ScaledSlider(
-            "&Weight at least", "Hide weaker links. The words stay where they are."
+        self.min_weight = Slider(
+            "&Weight at least", "Hide weaker links. The words stay where they are.", 0, 1, 1
         )
         self.vocabulary = Choice(
             "Mark the words that a vocabulary from the POPD explorer keeps and drops"
@@ -109,7 +88,7 @@ class Controls(QWidget):
         self._connect()
 
     def show_settings(
-        self, settings: Settings, others: Mapping[str, str], vocabularies: Sequence[str]
+        self, settings: NetworkSettings, others: Mapping[str, str], vocabularies: Sequence[str]
     ) -> None:
         """`others` has the names of the project's other datasets, by key."""
         if self._shown == (settings, others, vocabularies):
@@ -130,12 +109,12 @@ class Controls(QWidget):
         with QSignalBlocker(self.seed):
             self.seed.setValue(settings.seed)
 
-    def show_ranges(self, drawing: Drawing) -> None:
-        table, weights = drawing.study.table, drawing.weights
+    def show_ranges(self, diagram: NetworkDiagram) -> None:
+        table, weights = diagram.table, diagram.weights
         self.cut.setVisible(table.cut is not None)
-        if self._ranged == (drawing, self._settings):
+        if self._ranges_shown == (diagram, self._settings):
             return
-        self._ranged = drawing, self._settings
+        self._ranges_shown = diagram, self._settings
         if table.cut is not None and table.cut_range is not None:
             low, high = table.cut_range
             power = math.floor(math.log10((high - low) / 20))
@@ -145,15 +124,14 @@ class Controls(QWidget):
                 min(ends[0], table.cut), max(ends[1], table.cut), step, max(1 - power, 0)
             )
             self.cut.set_value(table.cut)
-        if drawing.communities.weight_kind == "association":
-            self.least_weight.set_scale(0, math.floor(100 * weights.max(initial=0)) / 100, 0.01, 2)
+        if diagram.communities.weight_kind == "association":
+            self.min_weight.set_scale(0, math.floor(100 * weights.max(initial=0)) / 100, 0.01, 2)
         else:
-            self.least_weight.set_scale(1, weights.max(initial=1), 1, 0)
+            self.min_weight.set_scale(1, weights.max(initial=1), 1, 0)
             if len(weights) > 1000:
                 # A few links between hubs would take up most of the slider. The box reaches them.
-                with QSignalBlocker(self.least_weight.slider):
-                    self.least_weight.slider.setMaximum(int(np.partition(weights, -50)[-50]))
-        self.least_weight.set_value(least_weight(drawing, self._settings))
+                self.min_weight.set_range(1, weights.max(), np.partition(weights, -50)[-50])
+        self.min_weight.set_value(diagram.capped_weight(self._settings.min_weight))
 
     def _show_others(self, others: Mapping[str, str]) -> None:
         self._merging.setVisible(bool(others))
@@ -164,15 +142,15 @@ class Controls(QWidget):
                 for key, name in others.items():
                     QListWidgetItem(name, self.others).setData(KEY, key)
             for item in map(self.others.item, range(len(others))):
-                ticked = item.data(KEY) in self._settings.others
+                ticked = item.data(KEY) in self._settings.merged_datasets
                 item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         rows = min(len(others), DATASET_ROWS)
         self.others.setFixedHeight(rows * self.others.sizeHintForRow(0) + 6)
 
     def _lay_out(self) -> None:
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 4, 0, 0)
-        column.setSpacing(8)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.setSpacing(8)
         for widget in (
             self._merging,
             self.cut,
@@ -180,24 +158,24 @@ class Controls(QWidget):
             _titled("Weigh &links by", self.weight_kind),
             self.resolution,
             self.backbone_only,
-            self.least_weight,
+            self.min_weight,
             _titled("Mark a POPD v&ocabulary", self.vocabulary),
             self.advanced,
         ):
-            column.addWidget(widget)
+            layout.addWidget(widget)
         self.cut.hide()
 
     def _connect(self) -> None:
-        change, slide = self._change, self._slide
+        change, slide = self._change, partial(self._change, one_undo_step=True)
         self.others.itemChanged.connect(self._on_ticked)
         self.cut.moved.connect(lambda level: slide("the change of cut", cut=level))
         # The two kinds of weight have different scales, so the filter starts over.
         self.weight_kind.chosen.connect(
-            lambda kind: change("the choice of weight", weight_kind=kind, least_weight=0.0)
+            lambda kind: change("the choice of weight", weight_kind=kind, min_weight=0.0)
         )
         self.resolution.moved.connect(lambda value: slide("the resolution", resolution=value))
         self.backbone_only.clicked.connect(lambda on: change("the links shown", backbone_only=on))
-        self.least_weight.moved.connect(lambda low: slide("the weight filter", least_weight=low))
+        self.min_weight.moved.connect(lambda low: slide("the weight filter", min_weight=low))
         self.vocabulary.chosen.connect(lambda name: change("the vocabulary", vocabulary=name))
         self.clean.clicked.connect(lambda on: change("the choice of cleaning", clean=on))
         self.seed.valueChanged.connect(lambda seed: slide("the seed", seed=seed))
@@ -207,21 +185,8 @@ class Controls(QWidget):
     def _on_ticked(self) -> None:
         items = map(self.others.item, range(self.others.count()))
         keys = [item.data(KEY) for item in items if item.checkState() == Qt.CheckState.Checked]
-        self._change("the choice of datasets", others=tuple(keys))
-
-    def _change(self, what: str, **changes: Any) -> None:
-        self.changed.emit(partial(replace, **changes), what)
-
-    def _slide(self, what: str, **changes: Any) -> None:
-        self.slid.emit(partial(replace, **changes), what)
+        self._change("the choice of datasets", merged_datasets=tuple(keys))
 
 
 def _titled(title: str, widget: QWidget) -> QWidget:
-    holder, label = QWidget(), QLabel(title)
-    column = QVBoxLayout(holder)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(2)
-    column.addWidget(label)
-    column.addWidget(widget)
-    label.setBuddy(widget)
-    return holder
+    return column(label_for(title, widget), widget)

@@ -5,26 +5,34 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from olfgui.gui.panels.network.engine import Drawing
-from olfgui.gui.panels.network.styles import ICON_SIZE, MARK_NAMES, Entry, Style, Theme, icon
+from olfgui.gui.panels.network.state import NetworkState
+from olfgui.gui.panels.network.styles import (
+    ICON_SIZE,
+    MARK_NAMES,
+    LegendEntry,
+    NodeStyle,
+    Theme,
+    icon,
+)
 from olfgui.gui.widgets.text import shortened, tooltip, with_tooltip
-from olfgui.model.stats.arrays import Ints
 
-LONGEST_NAME = 60
+MAX_NAME_LENGTH = 60
 
 
-def entries_of(drawing: Drawing, marks: Ints | None, *, colored_only: bool = False) -> list[Entry]:
-    found, entries, rest = drawing.communities, [], 0
+def legend_entries(state: NetworkState, *, colored_only: bool = False) -> list[LegendEntry]:
+    communities, marks, entries, rest = state.communities, state.marks, [], 0
     if marks is not None:
         for mark, name in MARK_NAMES.items():
-            entries.append(Entry(f"{name} ({(marks == mark).sum():,})", Style(), mark))
-    for community, (name, words) in enumerate(zip(found.names, found.members, strict=True)):
-        if len(words) > 1 and not (colored_only and drawing.styles[community] == Style()):
-            name = f"{shortened(name, LONGEST_NAME)} ({len(words):,})"
-            entries.append(Entry(name, drawing.styles[community], community=community))
+            entries.append(LegendEntry(f"{name} ({(marks == mark).sum():,})", NodeStyle(), mark))
+    for community, (name, words) in enumerate(
+        zip(communities.names, communities.members, strict=True)
+    ):
+        if len(words) > 1 and not (colored_only and state.styles[community] == NodeStyle()):
+            name = f"{shortened(name, MAX_NAME_LENGTH)} ({len(words):,})"
+            entries.append(LegendEntry(name, state.styles[community], community=community))
         else:
             rest += len(words)
-    return [*entries, Entry(f"Other words ({rest:,})", Style())] if rest else entries
+    return [*entries, LegendEntry(f"Other words ({rest:,})", NodeStyle())] if rest else entries
 
 
 class Legend(QListWidget):
@@ -36,10 +44,10 @@ class Legend(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setIconSize(QSize(ICON_SIZE, ICON_SIZE))
         self.setUniformItemSizes(True)
-        self.entries: Sequence[Entry] = ()
+        self.entries: Sequence[LegendEntry] = ()
         self.currentRowChanged.connect(self._on_row)
 
-    def show_entries(self, entries: Sequence[Entry], picked: int | None) -> None:
+    def show_entries(self, entries: Sequence[LegendEntry], picked: int | None) -> None:
         with QSignalBlocker(self):
             if entries != self.entries:
                 self.entries = entries

@@ -2,60 +2,49 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QVBoxLayout
-
-from olfgui.gui.answer import Answer
-from olfgui.gui.panels.network.page import Page, State
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import Query
+from olfgui.gui.panels.network.state import NetworkState
+from olfgui.gui.panels.network.styles import VocabularyMark
 from olfgui.gui.panels.network.tables import WideTable
 from olfgui.gui.widgets.controls import Choice
-from olfgui.model.network import matched
 from olfgui.report import network as report
+from olfgui.report.headline import Headline
 from olfgui.report.table import Table
 
-Lists = Mapping[str, Callable[[State], Table]]
+type TableMakers = Mapping[str, Callable[[NetworkState], Table]]
 
 
-def _words(state: State) -> Table:
-    network, vocabulary = state.study.network, state.vocabulary
-    kept = matched(network.words, vocabulary.fields["primary"]) if vocabulary else None
-    return report.words_table(state.study.table, network, state.drawing.communities, kept)
+def _words_table(state: NetworkState) -> Table:
+    in_vocabulary = None if state.marks is None else state.marks == VocabularyMark.KEPT
+    return report.words_table(state.table, state.network, state.communities, in_vocabulary)
 
 
-LISTS: Lists = {
-    "Words": _words,
-    "Communities": lambda state: report.communities_table(
-        state.study.table, state.study.network, state.drawing.communities
-    ),
-    "Links": lambda state: report.links_table(state.study.table, state.study.network),
+LISTS: TableMakers = {
+    "Words": _words_table,
+    "Communities": lambda state: report.communities_table(state.table, state.communities),
+    "Links": lambda state: report.links_table(state.table, state.network),
 }
-HUBS: Lists = {
-    "The ten most linked words of each dataset": lambda state: report.hubs_table(state.study.table),
-    "Hubs across the merged datasets": lambda state: report.shared_hubs_table(state.study.table),
+HUBS: TableMakers = {
+    "The ten most linked words of each dataset": lambda state: report.hubs_table(state.table),
+    "Hubs across the merged datasets": lambda state: report.shared_hubs_table(state.table),
 }
 
 
-class ListsPage(Page):
-    def __init__(self, lists: Lists) -> None:
-        super().__init__()
-        self._lists = lists
-        self._state: State | None = None
-        self.choice = Choice("What to list", {name: name for name in lists})
-        self.choice.setMinimumContentsLength(max(map(len, lists)))
+class ListsPage(Page[NetworkState]):
+    def __init__(self, makers: TableMakers) -> None:
         self.table = WideTable()
+        super().__init__(self.table)
+        self.choice = Choice("What to list", {make: name for name, make in makers.items()})
+        self.choice.setMinimumContentsLength(max(map(len, makers)))
+        self.choice.chosen.connect(self.refresh_soon)
         self.table.tools.insertWidget(0, self.choice)
-        self._lister = Answer(self, "", lambda made: self.table.show_table(made or Table("", [])))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 2, 0, 0)
-        column.addWidget(self.table)
-        self.choice.chosen.connect(self._list)
+        self._query = Query[Table](self, "")
 
-    def show_state(self, state: State) -> None:
-        self._state = state
-        self._list()
-
-    @Slot()
-    def _list(self) -> None:
-        if state := self._state:
-            make = self._lists[self.choice.value]
-            self._lister.ask((make, state.drawing, state.vocabulary), lambda _: make(state))
+    def present(self, state: NetworkState) -> Headline:
+        make = self.choice.value
+        marks = None if state.marks is None else state.marks.tobytes()
+        table = self._query.ask((make, state.diagram, marks), lambda _: make(state))
+        if self.needs_drawing(table):
+            self.table.show_table(table or Table("", []))
+        return Headline(warnings=[self._query.error])

@@ -1,31 +1,40 @@
-"""The Odor network tab: it ties the controls, the engine and the pages together."""
+"""The Odor network tab."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import Slot
+import numpy as np
 
 from olfgui.gui.framework.exports import Exporter
-from olfgui.gui.panel import Panel
-from olfgui.gui.panels.network.controls import Controls
-from olfgui.gui.panels.network.engine import Engine
-from olfgui.gui.panels.network.figures import DegreesPage, StatisticsPage
+from olfgui.gui.framework.page import Pages
+from olfgui.gui.framework.panel import Panel
+from olfgui.gui.framework.query import WORKING, NoAnswer, Outdated, Query
+from olfgui.gui.panels.network.controls import NetworkControls
 from olfgui.gui.panels.network.language import LanguagePage
 from olfgui.gui.panels.network.lists import HUBS, LISTS, ListsPage
-from olfgui.gui.panels.network.merging import MergingPage
-from olfgui.gui.panels.network.page import Page, State
-from olfgui.gui.panels.network.picture import Picture
-from olfgui.gui.panels.network.settings import Edit, Places, Settings, places_in, with_places
-from olfgui.gui.panels.network.staging import positions_of
-from olfgui.gui.panels.network.viewer import Viewer
+from olfgui.gui.panels.network.merges import MergesPage
+from olfgui.gui.panels.network.network import NetworkPage
+from olfgui.gui.panels.network.picture import NetworkPicture
+from olfgui.gui.panels.network.state import NetworkState
+from olfgui.gui.panels.network.statistics import DegreeChart, DegreesPage, StatisticsPage
+from olfgui.gui.panels.network.styles import NodeStyle, VocabularyMark, community_styles
 from olfgui.gui.reporting import Content, DeferredReport
 from olfgui.gui.widgets import colors, dialogs
 from olfgui.gui.widgets.controls import button
-from olfgui.gui.widgets.pages import Pages
 from olfgui.gui.widgets.picture_file import Printable
 from olfgui.gui.workspace import Workspace
-from olfgui.report import network as report
-from olfgui.report.network_report import network_report
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.network import NetworkStatistics, TagTable, tag_table
+from olfgui.model.network.cleaning import in_vocabulary
+from olfgui.model.network.diagram import NetworkDiagram, build_diagram
+from olfgui.model.network.statistics import iter_statistics
+from olfgui.model.network.storage import SETTINGS, NetworkSettings, load_moved_words
+from olfgui.model.progress import Progress, part_of
+from olfgui.model.project import Project, Record
+from olfgui.model.stats.arrays import Ints
+from olfgui.report.headline import Headline
+from olfgui.report.network import data_notes, network_report, network_sentence
+from olfgui.report.network_files import NETWORK_FORMATS, write_network
 from olfgui.report.table import DEMO_MARK
 
 EMPTY = (
@@ -34,154 +43,163 @@ EMPTY = (
 )
 EXPORT_SCALE = 25
 """Gephi and Cytoscape draw a node some ten to thirty units wide."""
+NETWORK = "Network"
+
+type DiagramAnswer = tuple[NetworkDiagram, list[NodeStyle], Headline]
 
 
 class NetworkPanel(Panel):
+    pages: Pages[NetworkState]
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.state: State | None = None
-        self._shown_key: str | None = None
-        self.engine = Engine(self)
-        self.engine.updated.connect(self.refresh_soon)
+        self.state: NetworkState | None = None
+        """None while there is no network for the present settings."""
+        self._diagram = Query[DiagramAnswer](self, "Building the network")
+        self._statistics = Query[NetworkStatistics](self, "Measuring the network")
+        self._marks = Query[Ints](self, "")
         self._exporter = Exporter(self, "Exporting the network")
-        self.settings = Controls()
-        self.settings.changed.connect(self._store)
-        self.settings.slid.connect(partial(self._store, as_one=True))
-        self.resume_button = button("Go on", "Finish what was stopped", self._resume)
+        self.side = NetworkControls(workspace)
         self.export_button = button(
             "Export network…", "GraphML or GEXF for Gephi and Cytoscape, or CSV", self._export
         )
-        self.controls.addWidget(self.settings)
-        self.controls.addWidget(self.resume_button)
+        self.controls.addWidget(self.side)
         self.controls.addStretch()
         self.controls.addWidget(self.export_button)
 
-        self.viewer = Viewer()
-        self.viewer.rearranged.connect(self._store_places)
-        self.pages = Pages[Page]()
-        pages: dict[str, tuple[str, Callable[[], Page]]] = {
-            "Network": ("Which words go together", lambda: self.viewer),
-            "Word merges": ("Review, change and undo the cleaning of the words", MergingPage),
-            "Lists": ("Every word, community and link", partial(ListsPage, LISTS)),
-            "Hubs": ("The words with the most links", partial(ListsPage, HUBS)),
-            "Statistics": ("The figures of the data and of the network", StatisticsPage),
-            "Degrees": ("How many links the words have, and what law fits that", DegreesPage),
-            "Language": ("The same words in ordinary text", LanguagePage),
-        }
-        for title, (tip, build) in pages.items():
-            self.pages.add(title, tip, partial(self._connected, build))
-        self.pages.turn_to("Network")
-        self.pages.turned.connect(self.refresh)
-        self.set_content(self.pages)
-
-    def refresh(self) -> None:
-        project, engine = self.workspace.project, self.engine
-        settings, vocabularies = Settings.of(project), self.workspace.vocabularies()
-        engine.request(settings.datasets(project), settings)
-        others = {key: d.name for key, d in project.datasets.items() if key != project.current}
-        self.settings.show_settings(settings, others, list(vocabularies))
-        self.settings.setEnabled(project.current is not None)
-        self.resume_button.setVisible(engine.stopped)
-        self.export_button.setEnabled(engine.drawing is not None)
-        if (drawing := engine.drawing) is None:
-            self.state = None
-            self._wait()
-            return
-        places = places_in(project, drawing.layout_name)
-        vocabulary = vocabularies.get(settings.vocabulary)
-        self.state = State(drawing, settings, engine.figures, places, vocabulary)
-        self._shown_key, table = project.current, drawing.study.table
-        self.settings.show_ranges(drawing)
-        self.demo_mark.say(DEMO_MARK if table.demo else "")
-        self.show_answer(
-            report.headline(table, drawing.study.network, drawing.communities),
-            " ".join(note for note in report.notes(table) if note != DEMO_MARK),
-            " ".join(filter(None, [engine.obstacle, *self._problem_warnings(settings)])),
+        self.network_page = NetworkPage(workspace)
+        pages = Pages[NetworkState](
+            (NETWORK, "Which words go together", lambda: self.network_page),
+            (
+                "Word merges",
+                "Review, change and undo the cleaning of the words",
+                partial(MergesPage, workspace),
+            ),
+            ("Lists", "Every word, community and link", partial(ListsPage, LISTS)),
+            ("Hubs", "The words with the most links", partial(ListsPage, HUBS)),
+            ("Statistics", "The figures of the data and of the network", StatisticsPage),
+            ("Degrees", "How many links the words have, and what law fits that", DegreesPage),
+            ("Language", "The same words in ordinary text", LanguagePage),
         )
-        self.pages.current.show_state(self.state)
+        self.body.addWidget(self.add_pages(pages))
+        pages.turn_to(NETWORK)
+
+    def present(self, project: Project) -> Headline:
+        settings, vocabularies = SETTINGS.load(project), self.workspace.vocabularies()
+        others = {key: d.name for key, d in project.datasets.items() if key != project.current}
+        self.side.show_settings(settings, others, list(vocabularies))
+        self.side.setEnabled(project.current is not None)
+        try:
+            diagram, styles, headline = self._require_diagram(project, settings)
+        except (NoAnswer, Outdated) as reason:
+            self.state = None
+            self.export_button.setEnabled(False)
+            if isinstance(reason, NoAnswer):
+                self.network_page.clear()
+                # A cut that leaves no word has to stay within reach.
+                self.side.cut.setVisible(self.side.cut.isVisible() and settings.cut is not None)
+            raise
+        table, seed, marks = diagram.table, settings.seed, None
+        # Only now, so that the picture has the cores to itself.
+        statistics = self._statistics.ask(
+            (table, seed), partial(iter_statistics, diagram.network, seed)
+        )
+        if vocabulary := vocabularies.get(settings.vocabulary):
+            marks = self._marks.ask((table, vocabulary), lambda _: _marks(table, vocabulary))
+        moved_words = load_moved_words(project, diagram.layout_key)
+        self.state = NetworkState(diagram, styles, settings, moved_words, statistics, marks)
+        self.side.show_ranges(diagram)
+        self.export_button.setEnabled(True)
+        self.demo_mark.say(DEMO_MARK if table.demo else "")
+        warnings = [self._statistics.error, *self._problem_warnings(settings)]
+        headline = headline.updated(Headline(warnings=warnings))
+        return headline.updated(self.pages.show_state(self.state))
+
+    def show_word(self, word: str) -> None:
+        self.pages.turn_to(NETWORK)
+        self.network_page.search.setText(word)
 
     def report(self) -> Content | None:
+        """It has the picture and the statistics, whichever page is in view."""
         state = self.state
-        if state is None or state.figures is None or not state.figures.complete:
+        if state is None or state.statistics is None or not state.statistics.complete:
             return None
-        self.viewer.show_state(state)
+        self.network_page.show_state(state)
         with colors.for_print():
-            picture = self.viewer.picture()
-        study, found = state.study, state.drawing.communities
+            picture = self.network_page.exported_picture()
         warnings = self._problem_warnings(state.settings)
-        made = partial(network_report, study.table, study.network, found, state.figures, warnings)
-        return DeferredReport(f"{study.table.name} network", made), _printed_plots(picture, state)
+        make = partial(
+            network_report,
+            state.table,
+            state.network,
+            state.communities,
+            state.statistics,
+            warnings,
+        )
+        return DeferredReport(f"{state.table.name} network", make), _printed_plots(picture, state)
 
-    def _problem_warnings(self, settings: Settings) -> list[str]:
+    def _require_diagram(self, project: Project, settings: NetworkSettings) -> DiagramAnswer:
+        if project.current is None:
+            raise NoAnswer(hint=EMPTY)
+        datasets, previous = settings.datasets(project), self._diagram.previous
+        words = datasets, settings.tag_options
+        table = previous[0].table if previous else None
+        if table and (table.datasets, table.options) != words:
+            table = None
+        return self._diagram.require(
+            (words, settings.weight_kind, settings.resolution, settings.splits, settings.seed),
+            partial(_diagram_answer, table, datasets, settings),
+            subject=project.current,
+            working=NoAnswer(WORKING, "The first start takes a few seconds longer."),
+            failure="There is no network to show.",
+        )
+
+    def _problem_warnings(self, settings: NetworkSettings) -> list[str]:
         project, warnings = self.workspace.project, []
         for key, dataset in project.datasets.items():
             # Cleaning merges the spellings of tags, and a material has the words of all its rows.
-            settled = settings.clean and dataset.as_read.kind == "tags"
-            settled &= all(
+            harmless = settings.clean and dataset.as_read.kind == "tags"
+            harmless &= all(
                 each.kind != "bad cell" and each.axis != "sample" for each in dataset.problems
             )
-            used = key == project.current or key in settings.others
-            if used and not settled and (text := self.workspace.problem_warning(key)):
+            used = key == project.current or key in settings.merged_datasets
+            if used and not harmless and (text := self.workspace.problem_warning(key)):
                 warnings.append(text if key == project.current else f"{dataset.name}: {text}")
         return warnings
 
-    def _connected(self, build: Callable[[], Page]) -> Page:
-        page = build()
-        page.changed.connect(self._store)
-        return page
-
-    def _wait(self) -> None:
-        current = self.workspace.project.current
-        if current is None:
-            self.show_hint(EMPTY)
-        elif self.engine.obstacle:
-            self.show_hint(self.engine.obstacle)
-        elif current != self._shown_key:
-            self.show_hint("The first start takes a few seconds longer.", "Working…")
-        else:
-            # Blanking the picture for the moment that a dragged slider takes would only flicker.
-            self.headline.setText("Working… Below is the network for the previous settings.")
-            return
-        if current != self._shown_key:
-            self.settings.cut.hide()
-        self._shown_key = None
-        self.viewer.clear()
-
-    def _resume(self) -> None:
-        self.engine.resume()
-        self.refresh()
-
-    def _store(self, edit: Edit, what: str, *, as_one: bool = False) -> None:
-        """With `as_one`, a run of such changes is one step to undo."""
-        project = self.workspace.project
-        before = Settings.of(project)
-        if project.current and (after := edit(before)) != before:
-            run = (project.current, what) if as_one else None
-            self.workspace.edit(after.stored_in(project), what, run)
-
-    @Slot(object, str)
-    def _store_places(self, places: Places, what: str) -> None:
-        if state := self.viewer.state:
-            project = with_places(self.workspace.project, state.drawing.layout_name, places)
-            self.workspace.edit(project, what)
-
     def _export(self) -> None:
-        assert self.state is not None
-        study, found = self.state.study, self.state.drawing.communities
-        positions = EXPORT_SCALE * positions_of(self.state.drawing, self.state.places)
-        stem = f"{study.table.name} network"
-        if path := dialogs.ask_save_path(self, "Export network", stem, report.NETWORK_FORMATS):
-            if path.suffix.lower() == ".gexf":
-                positions[:, 1] *= -1  # Gephi's y runs upwards.
-            self._exporter.save(
-                lambda _: report.write_network(path, study.table, study.network, found, positions),
-                path,
-            )
+        if (state := self.state) is None:
+            return
+        positions = EXPORT_SCALE * state.diagram.positions(state.moved_words)
+        stem = f"{state.table.name} network"
+        if path := dialogs.ask_save_path(self, "Export network", stem, NETWORK_FORMATS):
+            parts = state.table, state.network, state.communities, positions
+            self._exporter.save(lambda _: write_network(path, *parts), path)
 
 
-def _printed_plots(picture: Picture | None, state: State) -> Iterator[Printable]:
+def _diagram_answer(
+    table: TagTable | None,
+    datasets: Sequence[Dataset],
+    settings: NetworkSettings,
+    progress: Progress,
+) -> DiagramAnswer:
+    """`table` is the last one, if the words are still the same."""
+    table = table or tag_table(datasets, settings.tag_options, part_of(progress, 0, 0.5))
+    diagram = build_diagram(table, settings, part_of(progress, 0.5, 1))
+    network, communities = diagram.network, diagram.communities
+    headline = Headline(network_sentence(table, network, communities), " ".join(data_notes(table)))
+    return diagram, community_styles(communities.members, network.frequencies), headline
+
+
+def _marks(table: TagTable, vocabulary: Record) -> Ints:
+    """A word that both a kept and a dropped descriptor stand for is kept."""
+    among = [in_vocabulary(table.words, vocabulary.fields[key]) for key in ("primary", "redundant")]
+    return np.select(among, [VocabularyMark.KEPT, VocabularyMark.DROPPED], VocabularyMark.ABSENT)
+
+
+def _printed_plots(picture: NetworkPicture | None, state: NetworkState) -> Iterator[Printable]:
     if picture:
         yield picture
-    degrees = DegreesPage()
-    degrees.show_state(state)
-    yield degrees.chart
+    chart = DegreeChart()
+    chart.show_degrees(state)
+    yield chart

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from olfgui.gui.panels.network.camera import Camera
 from olfgui.gui.panels.network.painting import paint
 from olfgui.gui.panels.network.scene import Scene
-from olfgui.gui.panels.network.styles import Entry, Theme, draw_shape, dress
+from olfgui.gui.panels.network.styles import LegendEntry, Theme, draw_shape, set_node_pen
 from olfgui.gui.widgets.picture_file import Drawing, save_picture
 from olfgui.model.progress import Progress, silent
 
@@ -19,13 +19,13 @@ SYMBOL_ROOM = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class NetworkPicture:
     scene: Scene
     camera: Camera
     theme: Theme
     title: str
     caption: str
-    legend: Sequence[Entry]
+    legend: Sequence[LegendEntry]
 
     def save(self, path: Path, progress: Progress) -> None:
         """As SVG or PNG, by the suffix."""
@@ -70,7 +70,7 @@ class Picture:
         left = self.camera.width + PADDING
         for row, entry in enumerate(self.legend):
             middle = PADDING + (row + 0.5) * line
-            dress(painter, entry.style.color, entry.mark, self.theme)
+            set_node_pen(painter, entry.style.color, entry.mark, self.theme)
             draw_shape(painter, entry.style.shape, left + 6, middle, 6)
             painter.setPen(QColor(self.theme.ink))
             baseline = middle + 0.35 * self.theme.text_height

@@ -1,30 +1,35 @@
 """The page where the user reviews, changes and undoes what cleaning did to the words."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QStringListModel, Qt, Slot
-from PySide6.QtWidgets import QCheckBox, QCompleter, QHBoxLayout, QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QCompleter, QLineEdit
 
-from olfgui.gui.panels.network.page import Page, State
-from olfgui.gui.panels.network.settings import Settings
+from olfgui.gui.framework.page import Page
+from olfgui.gui.panels.network.state import NetworkState, change_settings
 from olfgui.gui.panels.network.tables import WideTable
 from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.layout import row
 from olfgui.gui.widgets.text import plain_label, with_tooltip
-from olfgui.model.network import Change, Merges, TagTable
+from olfgui.gui.workspace import Workspace
+from olfgui.model.network import TagTable, WordMerges
+from olfgui.model.network.storage import SETTINGS
+from olfgui.model.network.tags import WordChange
 from olfgui.model.phrases import listed
 from olfgui.report import network as report
+from olfgui.report.headline import Headline
 
 ABOUT = "What became of each word as it was written. Pick one or more rows to change that."
 RAW = "The words are taken as written. To merge any, tick Clean the words under Advanced."
 
 
-class MergingPage(Page):
-    def __init__(self) -> None:
+class MergesPage(Page[NetworkState]):
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
         self._table: TagTable | None = None
-        self._listed: list[Change] = []
+        self._listed: list[WordChange] = []
         self.caption = plain_label()
         self.list = WideTable()
         self.changed_only = with_tooltip(
@@ -51,16 +56,11 @@ class MergingPage(Page):
         self.reset = button(
             "Reset",
             "Forget your changes to the picked rows, and follow the built-in lexicon",
-            lambda: self._edit("resetting", Merges.without),
+            lambda: self._edit("resetting", WordMerges.without),
         )
-        actions = QHBoxLayout()
-        for widget in (self.target, self.merge, self.keep, self.drop, self.reset):
-            actions.addWidget(widget)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(2, 4, 2, 2)
-        column.addWidget(self.caption)
-        column.addWidget(self.list, 1)
-        column.addLayout(actions)
+        self.body.addWidget(self.caption)
+        self.body.addWidget(self.list, 1)
+        self.body.addWidget(row(self.target, self.merge, self.keep, self.drop, self.reset))
         self.changed_only.clicked.connect(self._list_changes)
         self.list.view.selectionModel().selectionChanged.connect(self._enable)
         self.list.model.modelReset.connect(self._enable)
@@ -68,17 +68,18 @@ class MergingPage(Page):
         self.target.returnPressed.connect(self.merge.click)
         self._enable()
 
-    def show_state(self, state: State) -> None:
-        if state.study.table is not self._table:
-            self._table = table = state.study.table
-            self.caption.setText(ABOUT if table.settings.clean else RAW)
+    def present(self, state: NetworkState) -> Headline:
+        if state.table is not self._table:
+            self._table = table = state.table
+            self.caption.setText(ABOUT if table.options.clean else RAW)
             self._words.setStringList(table.words)
             self._list_changes()
+        return Headline()
 
-    def _picked(self) -> list[Change]:
+    def _picked(self) -> list[WordChange]:
         if self.list.model.table.row_count != len(self._listed):
             return []  # A long table is still being sorted.
-        return [self._listed[row] for row in self.list.selected_rows()]
+        return [self._listed[index] for index in self.list.selected_rows()]
 
     @Slot()
     def _list_changes(self) -> None:
@@ -88,7 +89,7 @@ class MergingPage(Page):
         rows = np.arange(len(changes))
         if self.changed_only.isChecked():
             rows = rows[[each.action != "kept" or each.by_user for each in changes]]
-        self._listed = [changes[row] for row in rows]
+        self._listed = [changes[index] for index in rows]
         self.list.view.clearSelection()
         self.list.pick(None)
         self.list.show_table(report.changes_table(self._table).part(rows))
@@ -99,7 +100,7 @@ class MergingPage(Page):
 
     @Slot()
     def _enable(self) -> None:
-        picked = self._picked() if self._table and self._table.settings.clean else []
+        picked = self._picked() if self._table and self._table.options.clean else []
         self.merge.setEnabled(bool(picked and self.target.text().strip()))
         self.keep.setEnabled(any(each.action != "kept" for each in picked))
         self.drop.setEnabled(any(each.words for each in picked))
@@ -111,13 +112,9 @@ class MergingPage(Page):
         self.target.clear()
         self.list.view.setFocus()  # Or Ctrl+Z would undo the typing, not the merge.
 
-    def _edit(self, verb: str, edit: Callable[[Merges, str], Merges]) -> None:
+    def _edit(self, verb: str, edit: Callable[[WordMerges, str], WordMerges]) -> None:
         raws = [each.raw for each in self._picked()]
-
-        def edited(settings: Settings) -> Settings:
-            merges = settings.merges
-            for raw in raws:
-                merges = edit(merges, raw)
-            return replace(settings, merges=merges)
-
-        self.changed.emit(edited, f"{verb} {listed(raws, 3)}")
+        merges = SETTINGS.load(self._workspace.project).merges
+        for raw in raws:
+            merges = edit(merges, raw)
+        change_settings(self._workspace, f"{verb} {listed(raws, 3)}", merges=merges)
