@@ -3,7 +3,7 @@
 import numpy as np
 
 from olfgui.model.data.ratings import Profiles, Ratings
-from olfgui.model.stats.additive import Design, alike
+from olfgui.model.stats.additive import AdditiveDesign, equal_patterns
 from olfgui.model.stats.arrays import Floats, Ints
 
 
@@ -25,7 +25,9 @@ def adjusted_means(ratings: Ratings) -> Profiles:
         assessors, samples = np.divmod(pairs, max(count, 1))
         cells = _group_means(ratings.values, pair_of_row, len(pairs))
         means = _group_means(cells, samples, count)
-        for columns in alike(np.packbits(np.isnan(column)).tobytes() for column in cells.T):
+        for columns in equal_patterns(
+            np.packbits(np.isnan(column)).tobytes() for column in cells.T
+        ):
             rated = ~np.isnan(cells[:, columns[0]])
             present, sample_codes = np.unique(samples[rated], return_inverse=True)
             panel, assessor_codes = np.unique(assessors[rated], return_inverse=True)
@@ -51,7 +53,7 @@ def _group_means(values: Floats, groups: Ints, count: int) -> Floats:
 def _fitted_means(samples: Ints, assessors: Ints, cells: Floats) -> Floats:
     """What the average of the assessors who are linked to each sample would have given it."""
     shape = (int(samples.max()) + 1, int(assessors.max()) + 1)
-    design = Design(samples, assessors, np.ones(len(cells)), shape)
+    design = AdditiveDesign(samples, assessors, np.ones(len(cells)), shape)
     center = cells.mean(axis=0)
     centered = np.subtract(cells, center, order="F")
     by_sample, by_assessor = (

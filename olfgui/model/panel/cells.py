@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from olfgui.model.data.ratings import Factor, Ratings
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.progress import Progress
-from olfgui.model.stats.additive import Design, alike
+from olfgui.model.stats.additive import AdditiveDesign, equal_patterns
 from olfgui.model.stats.arrays import Bools, Floats
 
 
@@ -101,14 +101,17 @@ def divide(above: ArrayLike, below: ArrayLike, otherwise: float = np.nan) -> Flo
 
 def designs(
     cells: Cells, weights: Floats, progress: Progress
-) -> Iterator[tuple[list[int], Design]]:
+) -> Iterator[tuple[list[int], AdditiveDesign]]:
     """Descriptors that have the same weights, with the design that they share."""
     products, assessors = cells.products, cells.assessors
     shape = (len(products.levels), len(assessors.levels))
-    groups = alike(pattern.tobytes() for pattern in weights.T)
+    groups = equal_patterns(pattern.tobytes() for pattern in weights.T)
     for done, columns in enumerate(groups):
         progress(done / len(groups), "Comparing products and assessors")
-        yield columns, Design(products.codes, assessors.codes, weights[:, columns[0]], shape)
+        yield (
+            columns,
+            AdditiveDesign(products.codes, assessors.codes, weights[:, columns[0]], shape),
+        )
 
 
 @dataclass(frozen=True, eq=False)

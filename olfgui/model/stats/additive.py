@@ -12,7 +12,7 @@ _PASSES = 20
 _DENSE_SHARE = 0.2
 
 
-def alike(patterns: Iterable[bytes]) -> list[list[int]]:
+def equal_patterns(patterns: Iterable[bytes]) -> list[list[int]]:
     """The places of equal patterns of weights, which can share one design."""
     groups: dict[bytes, list[int]] = {}
     for place, pattern in enumerate(patterns):
@@ -20,7 +20,7 @@ def alike(patterns: Iterable[bytes]) -> list[list[int]]:
     return list(groups.values())
 
 
-class Design:
+class AdditiveDesign:
     """The normal equations of a table in which cell `(rows[i], columns[i])` has `weights[i]`.
 
     The factor with more levels is eliminated, which leaves a system the size of the other: 10 × 10
@@ -40,9 +40,9 @@ class Design:
         self.rank: int = sum(shape) - group_count
         """How many effects can be estimated."""
 
-        self._turned = shape[0] < shape[1]
+        self._transposed = shape[0] < shape[1]
         table = links[: shape[0], shape[0] :]
-        table = table.T if self._turned else table
+        table = table.T if self._transposed else table
         dense = len(weights) > _DENSE_SHARE * shape[0] * shape[1]
         self._weights = table.toarray() if dense else table
         totals = self._weights.sum(axis=1)[:, None]
@@ -50,7 +50,7 @@ class Design:
         # Holding one effect of each group at zero makes the equations solvable, and changes no
         # fitted value.
         self._diagonal = self._weights.sum(axis=0)
-        kept_groups = self.row_groups if self._turned else self.column_groups
+        kept_groups = self.row_groups if self._transposed else self.column_groups
         self._diagonal[np.unique(kept_groups, return_index=True)[1]] += 1
 
     def solve(self, by_row: Floats, by_column: Floats) -> tuple[Floats, Floats]:
@@ -58,7 +58,7 @@ class Design:
 
         Only their sums are determined: within a group, a constant may move from one to the other.
         """
-        many, few = (by_column, by_row) if self._turned else (by_row, by_column)
+        many, few = (by_column, by_row) if self._transposed else (by_row, by_column)
         few = few - self._weights.T @ (self._reciprocals * many)
         unknowns, problems = few.shape
         if unknowns <= _PASSES * problems:
@@ -66,7 +66,7 @@ class Design:
         else:
             few = np.column_stack([self._iterate(totals) for totals in few.T])
         many = self._reciprocals * (many - self._weights @ few)
-        return (few, many) if self._turned else (many, few)
+        return (few, many) if self._transposed else (many, few)
 
     @cached_property
     def _inverse(self) -> Floats:

@@ -4,12 +4,11 @@ Each problem takes one lane of a block, so that one pass over the Gram matrix se
 in the processor's vector registers.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -24,15 +23,46 @@ MAX_SWEEPS = 2000
 RELAXATION = np.float32(0.8)
 
 
+def descend(*problems: NDArray[Any]) -> None:
+    """Run `_descend`, whose arguments it takes, with the fastest product that works here."""
+    _descend(*problems, True if llvm_product_works() else None)
+
+
+@cache
+def llvm_product_works() -> bool:
+    """Whether this numba compiles `_llvm_product`, and a known problem comes out right with it."""
+    gram = np.array([[2, 1], [1, 2]], np.float32)
+    weights = np.arange(2 * LANES, dtype=np.float32).reshape(2, LANES) / LANES
+    zeros, out = np.zeros((1, LANES), np.float32), np.empty((1, 2, LANES), np.float32)
+    try:
+        _descend(gram, gram @ weights, np.arange(LANES), zeros, zeros, zeros[0], gram, out, True)
+    except Exception:  # It stands on numba's internals, which may fail in any way after an update.
+        return False
+    return np.allclose(out[0], gram @ weights, atol=1e-4)
+
+
+@compiled
+def _plain_product(factors: Singles, row: int, block: Singles, out: Singles) -> None:
+    """`out[:] = factors[row] @ block`, for C-ordered float32 arrays and a block LANES wide."""
+    for lane in range(LANES):
+        out[lane] = 0
+    for term in range(len(block)):
+        for lane in range(LANES):
+            out[lane] += factors[row, term] * block[term, lane]
+
+
 @intrinsic
-def _combine_rows(context: Any, factors: Any, row: Any, block: Any, out: Any) -> Any:
-    """`out[:] = factors[row] @ block`, for C-ordered float32 arrays and a block LANES wide.
+def _llvm_product(context: Any, factors: Any, row: Any, block: Any, out: Any) -> Any:
+    """The same as `_plain_product`, and faster.
 
     Written as a loop, numba stores the running sum after every term. Stated as one LLVM vector
     it stays in registers, on whatever vector width the processor has.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        from llvmlite import ir
+        from numba.core import cgutils
+
         factors, block, out = (
             context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 2, 3)
         )
@@ -55,7 +85,7 @@ def _combine_rows(context: Any, factors: Any, row: Any, block: Any, out: Any) ->
 
 
 @compiled
-def descend(
+def _descend(
     gram: Singles,
     covariances: Singles,
     targets: Ints,
@@ -64,6 +94,7 @@ def descend(
     settled: Singles,
     probes: Singles,
     out: Singles,
+    with_llvm: bool | None,
 ) -> None:
     """Minimize `w'Gw/2 - c'w + l1 |w| + l2 w'w/2`, and write `probes @ w` to `out`.
 
@@ -71,6 +102,9 @@ def descend(
     the rows of `l1` and `l2`, each starting from the solution before. It is solved when a sweep
     moves the prediction by less than `settled`, in squared units. Problems lie along the last
     axis, in a multiple of LANES; `out` is steps × probes × problems.
+
+    `with_llvm` is True or None: numba leaves out the branches that a None rules out, and never
+    looks at the LLVM code in them.
     """
     predictors = len(gram)
     wanted = np.empty((predictors, LANES), np.float32)
@@ -89,7 +123,10 @@ def descend(
                 for lane in range(LANES):
                     lanes[2, lane] = -settled[np.uint64(first + lane)]
                 for j in range(predictors):
-                    _combine_rows(gram, j, weights, fitted)
+                    if with_llvm is None:
+                        _plain_product(gram, j, weights, fitted)
+                    else:
+                        _llvm_product(gram, j, weights, fitted)
                     variance = gram[j, j]
                     if variance == 0:
                         continue
@@ -106,6 +143,9 @@ def descend(
                 if moving == 0:
                     break
             for probe in range(len(probes)):
-                _combine_rows(probes, probe, weights, fitted)
+                if with_llvm is None:
+                    _plain_product(probes, probe, weights, fitted)
+                else:
+                    _llvm_product(probes, probe, weights, fitted)
                 for lane in range(LANES):
                     out[step, probe, np.uint64(first + lane)] = fitted[lane]

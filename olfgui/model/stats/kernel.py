@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olfgui.model.progress import Progress, part_of, silent
-from olfgui.model.stats.additive import alike
+from olfgui.model.stats.additive import equal_patterns
 from olfgui.model.stats.arrays import Floats
 
 Reals = NDArray[Any]
@@ -48,7 +48,7 @@ def kernel_ridge(
     hint_mean = hints.mean(axis=0)
     both = np.stack([centered, hints - hint_mean]).astype(np.float32)
     weights, residuals = np.zeros((2, *both.shape), np.float32)
-    patterns = alike(np.packbits(column).tobytes() for column in missing.T)
+    patterns = equal_patterns(np.packbits(column).tobytes() for column in missing.T)
     if len(patterns) * len(kernel) ** 3 > EXACT_GAPS_UP_TO:
         patterns, missing = [list(range(len(mean)))], np.zeros_like(missing)
     for number, columns in enumerate(patterns):

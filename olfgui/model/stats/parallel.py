@@ -18,8 +18,7 @@ def thread_count() -> int:
     stated = os.environ.get("OLFGUI_THREADS", "")
     if stated.isdecimal():
         return max(1, int(stated))
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, 8)
+    return min(os.process_cpu_count() or 1, 8)
 
 
 def limit_library_threads() -> None:
@@ -50,7 +49,7 @@ def in_parallel[Item, Result](
         wait([future for future in running if not future.cancel()])
 
 
-def meanwhile[Result](work: Callable[[], Result]) -> Callable[[], Result]:
+def in_background[Result](work: Callable[[], Result]) -> Callable[[], Result]:
     """Start `work` on another core. The function returned gives its result."""
     future = _pool(thread_count()).submit(work)
     return lambda: work() if future.cancel() else future.result()

@@ -35,7 +35,7 @@ class _Moments:
     """All that a linear fit needs to know of its samples."""
 
     def __init__(self, x: Floats, y: Floats) -> None:
-        self.crowded = x.shape[1] > 0.75 * len(x)
+        self.nearly_singular = x.shape[1] > 0.75 * len(x)
         self.x_mean, self.y_mean = x.mean(axis=0), y.mean(axis=0)
         centered = np.where(np.ptp(x, axis=0) > 0, x - self.x_mean, 0)
         self.gram = centered.T @ centered / len(x)
@@ -45,24 +45,36 @@ class _Moments:
         return LinearModels(weights, self.y_mean - self.x_mean @ weights, alphas, l1_ratios)
 
 
+def ridge_path(
+    gram: Floats, covariances: Floats, penalties: Floats, rows: Floats | None = None
+) -> Floats:
+    """Penalties × predictors × targets: the weights that solve `(gram + penalty I) w = c`.
+
+    `covariances` has a column `c` for each target. One decomposition serves every penalty, where
+    scikit-learn would fit them one at a time. With `rows` it gives `rows @ w`, which is cheaper.
+    """
+    eigenvalues, eigenvectors = np.linalg.eigh(gram)
+    shrunk = eigenvalues.clip(0) + penalties[:, None]
+    rotated = eigenvectors if rows is None else rows @ eigenvectors
+    return (rotated / shrunk[:, None, :]) @ (eigenvectors.T @ covariances)
+
+
 def tuned_ridge(
     x: Floats, y: Floats, alphas: Sequence[float], folds: Sequence[Split]
 ) -> LinearModels:
-    """Minimize `|y - Xw|²/2n + alpha |w|²` for each column of `y`."""
+    """Minimize `|y - Xw|²/2n + alpha |w|²` for each column of `y`, at its best of `alphas`."""
     grid = np.array(alphas, dtype=float)
     errors = np.zeros((len(grid), y.shape[1]))
     for fold in folds:
         moments = _Moments(x[fold.train], y[fold.train])
-        strengths, axes = np.linalg.eigh(moments.gram)
-        shrinkage = 1 / (strengths.clip(0) + 2 * grid[:, None, None])
-        held_out = (x[fold.test] - moments.x_mean) @ axes
-        predicted = (held_out * shrinkage) @ (axes.T @ moments.covariances) + moments.y_mean
+        held_out = x[fold.test] - moments.x_mean
+        predicted = ridge_path(moments.gram, moments.covariances, 2 * grid, held_out)
+        predicted += moments.y_mean
         errors += ((predicted - y[fold.test]) ** 2).mean(axis=1)
-    best = grid[errors.argmin(axis=0)]
-    moments = _Moments(x, y)
-    strengths, axes = np.linalg.eigh(moments.gram)
-    weights = axes @ (axes.T @ moments.covariances / (strengths.clip(0)[:, None] + 2 * best))
-    return moments.models(weights, best, np.zeros_like(best))
+    best, moments = errors.argmin(axis=0), _Moments(x, y)
+    path = ridge_path(moments.gram, moments.covariances, 2 * grid)
+    weights = path[best, :, np.arange(len(best))].T
+    return moments.models(weights, grid[best], np.zeros(len(best)))
 
 
 def tuned_elastic_net(
@@ -134,7 +146,7 @@ def _solve(
         return np.ascontiguousarray(array, dtype=np.float32)
 
     steps = len(alphas)
-    if steps == 1 and moments.crowded:
+    if steps == 1 and moments.nearly_singular:
         # With nearly as many predictors as samples, a weak penalty converges only from a stronger.
         alphas = alphas * LEAD_IN[:, None]
     l1, l2 = alphas * ratios, alphas * (1 - ratios)

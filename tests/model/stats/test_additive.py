@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from olfgui.model.stats.additive import Design
+from olfgui.model.stats.additive import AdditiveDesign
 
 
 @pytest.mark.parametrize("problems", [1, 5], ids=["iterated", "inverted"])
@@ -13,7 +13,7 @@ def test_fitted_values_and_rank_are_those_of_weighted_least_squares(shape, fille
     weights = random.integers(0, 4, len(rows)).astype(float)
     values = random.normal(size=(len(rows), problems))
     in_row, in_column = np.eye(shape[0])[rows], np.eye(shape[1])[columns]
-    design = Design(rows, columns, weights, shape)
+    design = AdditiveDesign(rows, columns, weights, shape)
     totals = weights[:, None] * values
     by_row, by_column = design.solve(in_row.T @ totals, in_column.T @ totals)
 
@@ -26,6 +26,6 @@ def test_fitted_values_and_rank_are_those_of_weighted_least_squares(shape, fille
 
 
 def test_a_table_with_no_weight_has_no_effects():
-    design = Design(np.arange(2), np.arange(2), np.zeros(2), (2, 2))
+    design = AdditiveDesign(np.arange(2), np.arange(2), np.zeros(2), (2, 2))
     assert design.rank == 0
     assert not np.any(design.solve(np.zeros((2, 1)), np.zeros((2, 1))))

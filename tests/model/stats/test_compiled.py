@@ -101,3 +101,14 @@ def test_no_writable_folder_is_needed(new_kernel, cache, monkeypatch):
     for name in ("HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(cache))
     assert new_kernel()(2) == 6
+
+
+def test_a_numba_that_moved_its_cache_classes_still_compiles(new_kernel, monkeypatch):
+    monkeypatch.delitem(sys.modules, "olfgui.model.stats.compiled_cache", raising=False)
+    monkeypatch.delattr("numba.core.caching.FunctionCache")
+    assert new_kernel()(2) == 6
+
+
+def test_a_numba_that_changed_its_cache_methods_still_compiles(new_kernel, monkeypatch):
+    monkeypatch.delattr("numba.core.caching.Cache._index_key")
+    assert new_kernel()(2) == 6

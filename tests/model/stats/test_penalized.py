@@ -1,8 +1,14 @@
+import runpy
+import sys
+from pathlib import Path
+from types import ModuleType
+
 import numpy as np
 import pytest
-from sklearn.linear_model import ElasticNet
+from sklearn.linear_model import ElasticNet, Ridge
 
-from olfgui.model.stats.penalized import tuned_elastic_net, tuned_ridge
+from olfgui.model.stats import descent
+from olfgui.model.stats.penalized import ridge_path, tuned_elastic_net, tuned_ridge
 from olfgui.model.stats.splits import consecutive_folds
 from tests import oracles
 
@@ -65,3 +71,29 @@ def test_a_target_is_fitted_alike_among_hundreds():
     x, y = problem(1, targets=230)
     together, alone = fit("elasticnet", x, y), fit("elasticnet", x, y[:, -1:])
     np.testing.assert_allclose(together.predict(x)[:, -1:], alone.predict(x), atol=1e-2)
+
+
+@pytest.mark.parametrize("predictors", [7, 60])
+def test_the_ridge_path_has_scikit_learns_weights(predictors):
+    (x, y), penalties = problem(2, predictors=predictors), np.array([0.01, 1, 100])
+    expected = np.array([Ridge(each, fit_intercept=False).fit(x, y).coef_.T for each in penalties])
+    np.testing.assert_allclose(ridge_path(x.T @ x, x.T @ y, penalties), expected, atol=1e-6)
+    predicted = ridge_path(x.T @ x, x.T @ y, penalties, x[:3])
+    np.testing.assert_allclose(predicted, x[:3] @ expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("sound", "broken"),
+    [("import cgutils", "import moved as cgutils"), ("builder.fadd", "builder.fsub")],
+    ids=["does not compile", "computes wrongly"],
+)
+def test_the_elastic_net_does_without_its_llvm_code(sound, broken, tmp_path, monkeypatch):
+    x, y = problem(0)
+    expected = fit("elasticnet", x, y).predict(x)
+    source = Path(descent.__file__).read_text(encoding="utf-8")
+    (tmp_path / "twin.py").write_text(source.replace(sound, broken), encoding="utf-8")
+    monkeypatch.setitem(sys.modules, "twin", ModuleType("twin"))
+    twin = runpy.run_path(str(tmp_path / "twin.py"), run_name="twin")
+    monkeypatch.setattr(descent, "descend", twin["descend"])
+    np.testing.assert_allclose(fit("elasticnet", x, y).predict(x), expected, atol=1e-3)
+    assert not twin["llvm_product_works"]()

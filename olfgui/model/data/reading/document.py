@@ -15,7 +15,7 @@ from olfgui.model.data.reading.grid import Grid
 from olfgui.model.data.reading.workbook import Workbook, is_workbook
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
-from olfgui.model.stats.parallel import meanwhile
+from olfgui.model.stats.parallel import in_background
 
 
 class Document:
@@ -80,7 +80,7 @@ class Document:
     def source(self, choices: Choices) -> Callable[[], Source]:
         """The hash is worked out while the table is being read."""
         data = self._bytes(self.sheet(choices) if self.folder else None)
-        return meanwhile(lambda: Source(self.name, hashlib.sha256(data).hexdigest()))
+        return in_background(lambda: Source(self.name, hashlib.sha256(data).hexdigest()))
 
     def _bytes(self, sheet: str | None) -> bytes:
         return _read(self.folder / sheet) if self.folder and sheet else self._data

@@ -9,6 +9,7 @@ import numpy as np
 from olfgui.model.enose.models.features import BASIC_KINDS, FEATURE_KINDS, feature_name
 from olfgui.model.enose.models.study import EnoseStudy
 from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.penalized import ridge_path
 from olfgui.model.stats.splits import Split
 
 RIDGE_PENALTIES = np.geomspace(10, 1e-4, 11)
@@ -58,16 +59,15 @@ def whitening_matrix(deviations: Floats) -> Floats:
 def fit_path(x: Floats, y: Floats, classes: int) -> LinearWeights:
     """From the strongest shrinkage to the weakest. `classes` is 0 for a number."""
     # Tuning fits thousands of these small paths, which scikit-learn would fit a strength at a time.
-    return _discriminant_path(x, y, classes) if classes else _ridge_path(x, y)
+    return _discriminant_path(x, y, classes) if classes else _regression_path(x, y)
 
 
-def _ridge_path(x: Floats, y: Floats) -> LinearWeights:
+def _regression_path(x: Floats, y: Floats) -> LinearWeights:
     center = x.mean(axis=0)
     scale = column_scales(x - center)
     z = (x - center) / scale
-    eigenvalues, eigenvectors = np.linalg.eigh(z.T @ z / len(z))
-    projections = eigenvectors.T @ (z.T @ (y - y.mean())) / len(z)
-    weights = (projections / (eigenvalues + RIDGE_PENALTIES[:, None])) @ eigenvectors.T / scale
+    covariances = z.T @ (y - y.mean())[:, None] / len(z)
+    weights = ridge_path(z.T @ z / len(z), covariances, RIDGE_PENALTIES)[..., 0] / scale
     return LinearWeights(weights[..., None], (y.mean() - weights @ center)[:, None])
 
 
