@@ -14,7 +14,7 @@ from olfgui.gui import recent
 from olfgui.gui.manual import Manual
 from olfgui.gui.notifier import log_path
 from olfgui.gui.widgets.text import menu_text, shortened
-from olfgui.model.project import Project, left_behind
+from olfgui.model.project import Project, closed_unnamed_projects
 
 if TYPE_CHECKING:
     from olfgui.gui.window import MainWindow
@@ -75,7 +75,7 @@ class Menus(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         entries = {path: str(path) for path in recent.paths()}
-        for path in left_behind():
+        for path in closed_unnamed_projects():
             saved = datetime.fromtimestamp(path.stat().st_mtime)
             entries[path] = f"Unnamed project of {saved:%Y-%m-%d %H:%M}"
         for path, text in entries.items():

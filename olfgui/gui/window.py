@@ -27,7 +27,7 @@ from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials, demo_panel
 from olfgui.model.progress import Progress
-from olfgui.model.project import SUFFIX, History, Project, is_unnamed, left_behind
+from olfgui.model.project import SUFFIX, History, Project, closed_unnamed_projects, is_unnamed
 
 SECONDS_FOR_WORK_TO_STOP = 1.5
 SAVED_MESSAGE_MS = 15_000
@@ -84,7 +84,7 @@ class MainWindow(QMainWindow):
             else:
                 self.importer.open_public(argument)
         if not arguments:
-            last, unnamed = recent.last_project(), left_behind()
+            last, unnamed = recent.last_project(), closed_unnamed_projects()
             if last and (last in unnamed or (last.is_file() and not is_unnamed(last))):
                 self.project_saver.open(last)
             else:

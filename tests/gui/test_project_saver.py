@@ -5,7 +5,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from olfgui.model.project import ProjectFile, left_behind
+from olfgui.model.project import ProjectFile, closed_unnamed_projects
 from tests.tables import dataset_of, families
 
 Button = QMessageBox.StandardButton
@@ -75,7 +75,7 @@ def test_after_save_as_every_edit_and_undo_is_autosaved(app, answer_file_dialog,
     assert names_in(path) == ["wines", "beers"]
     app.menu("Undo")
     app.window.close()
-    assert names_in(path) == ["wines"] and left_behind() == []
+    assert names_in(path) == ["wines"] and closed_unnamed_projects() == []
 
 
 def test_leaving_unnamed_work_asks_first(app, answers, answer_file_dialog, tmp_path):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QC
 from olfgui.gui import system_libraries
 from olfgui.gui.framework.tasks import Task
 from olfgui.gui.notifier import log_path
-from olfgui.model.project import Project, ProjectFile, left_behind
+from olfgui.model.project import Project, ProjectFile, closed_unnamed_projects
 from olfgui.report.table import DEMO_MARK
 from tests.tables import dataset_of, families
 
@@ -23,7 +23,7 @@ def test_the_first_start_shows_the_demo_and_stores_nothing(app):
         panel = app.tab(title)
         assert panel.demo_mark.text == DEMO_MARK and "descriptors" in panel.headline.text()
     app.window.close()
-    assert left_behind() == []
+    assert closed_unnamed_projects() == []
 
 
 def test_a_catalogue_name_at_the_start(app, real_data):
@@ -139,7 +139,7 @@ def test_ending_the_program_during_work_is_clean_and_saves(ending):
         complaints = program.communicate(timeout=60)[1].decode()
     assert program.returncode == 0 and "Traceback" not in complaints
     assert log_path().read_text(encoding="utf-8") == ""
-    with ProjectFile.open(left_behind()[0]) as saved:
+    with ProjectFile.open(closed_unnamed_projects()[0]) as saved:
         assert "popd settings" in {kind for kind, _ in saved.project.records}
 
 

@@ -245,7 +245,7 @@ def recover_runs(file: ProjectFile) -> Project:
     project = file.project
     saved = {name for _, name in project.records}
     try:
-        for name, entries in file.logbook.left_behind():
+        for name, entries in file.logbook.unsaved_logs():
             rows = b"".join(entry[1:] for entry in entries if entry.startswith(_LOG_ROWS))
             if rows and name not in saved:
                 last = [entry for entry in entries if entry.startswith(_LOG_INFO)][-1]

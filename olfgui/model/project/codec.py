@@ -27,7 +27,7 @@ from numpy.typing import NDArray
 
 from olfgui.model.errors import InputError
 from olfgui.model.project.disk_arrays import disk_backed
-from olfgui.model.project.project import BULKY_KINDS, Project, Record, RecordKey
+from olfgui.model.project.project import DISK_BACKED_KINDS, Project, Record, RecordKey
 
 type Arrays = dict[str, NDArray[Any]]
 
@@ -93,7 +93,7 @@ class RecordKind[T]:
         stored = _converter(self._type).write(value, _ArrayPlace(arrays))
         record = Record(
             {self.in_field: stored} if self.in_field else stored,
-            disk_backed(arrays) if self.kind in BULKY_KINDS else arrays,
+            disk_backed(arrays) if self.kind in DISK_BACKED_KINDS else arrays,
         )
         if self.keeps_encoded_value:
             self._values[record] = value
@@ -105,7 +105,7 @@ class RecordKind[T]:
             stored = record.fields.get(self.in_field) if self.in_field else dict(record.fields)
             what = f"The project's {self.kind} “{name}”" if name else f"The project's {self.kind}"
             value = decode(self._type, stored, what, record.arrays)
-            if self.kind not in BULKY_KINDS:
+            if self.kind not in DISK_BACKED_KINDS:
                 self._values[record] = value
         return value
 

@@ -59,7 +59,7 @@ class DiskBackedArrays(Mapping[str, NDArray[Any]]):
 
 
 def disk_backed(arrays: Mapping[str, NDArray[Any]]) -> Mapping[str, NDArray[Any]]:
-    """For a `Record` of a kind in `BULKY_KINDS`. With no room on disk, they stay in memory."""
+    """For a `Record` of a kind in `DISK_BACKED_KINDS`. On a full disk, they stay in memory."""
     try:
         return DiskBackedArrays(arrays)
     except OSError:

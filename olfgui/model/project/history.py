@@ -13,6 +13,8 @@ type RecordChanges = dict[RecordKey, Record | None]
 
 
 class History:
+    """The current project, and the edits that can be undone and redone."""
+
     def __init__(self, project: Project | None = None) -> None:
         self._project = Project() if project is None else project
         self._undo: list[_Step] = []  # In both, the last step starts from the current project.

@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 
 
-class InUse(Exception):
+class ProjectInUse(Exception):
     """A running instance holds the lock."""
 
 
-class Lock:
+class ProjectLock:
     def __init__(self, project_path: Path) -> None:
-        """Raises InUse, or sqlite3.Error where the lock cannot be made."""
+        """Raises ProjectInUse, or sqlite3.Error where the lock cannot be made."""
         self._path = project_path.with_name(f".{project_path.name}.lock")
         self._holder = sqlite3.connect(self._path, timeout=0, check_same_thread=False)
         try:
@@ -26,7 +26,7 @@ class Lock:
         except sqlite3.Error as error:
             self._holder.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise InUse from error
+                raise ProjectInUse from error
             raise
 
     def release(self) -> None:
@@ -40,3 +40,12 @@ class Lock:
                 self._path.unlink()
         else:
             self._holder.close()
+
+
+def remove_abandoned_locks(folder: Path, suffix: str) -> None:
+    """Remove the lock files, held by nobody, of projects that a killed Save as never made."""
+    for lock_path in folder.glob(f".*{suffix}.lock"):
+        project_path = lock_path.with_name(lock_path.stem.removeprefix("."))
+        with suppress(ProjectInUse, OSError, sqlite3.Error):
+            if not project_path.exists():
+                ProjectLock(project_path).release()

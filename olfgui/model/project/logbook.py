@@ -1,7 +1,7 @@
 """What cannot wait for the next save, such as readings, in files beside the project that only grow.
 
 A log is named after the record that it will become, and goes once that record has been saved. It
-shares no lock with the project file, so a long save does not hold it up. A signpost in the user's
+shares no lock with the project file, so a long save does not hold it up. An index in the user's
 folder, named after the project's revision, leads a renamed, moved or copied project to its logs.
 """
 
@@ -20,7 +20,7 @@ from olfgui.model.files import replacing
 from olfgui.model.folders import user_folder
 
 _FRAME = struct.Struct("<II")  # The length and CRC-32 of the entry that follows.
-_MARK = "-run-"
+_INFIX = "-run-"
 
 
 class Logbook:
@@ -46,14 +46,14 @@ class Logbook:
                 os.fsync(file.fileno())
             if new:
                 _sync_folder(self._project_path.parent)
-                self._put_up_signpost()
+                self._write_index()
 
-    def left_behind(self) -> Iterator[tuple[str, list[bytes]]]:
+    def unsaved_logs(self) -> Iterator[tuple[str, list[bytes]]]:
         """Each log's name and entries, up to one that a crash left half-written."""
-        for name, path in (self._signposted() | self._beside()).items():
+        for name, path in (self._indexed_logs() | self._adjacent_logs()).items():
             with suppress(FileNotFoundError):  # Saved meanwhile by the instance that wrote it.
                 entries = list(_entries(path.read_bytes()))
-                owner = path.with_name(path.name.removesuffix(_MARK + name))
+                owner = path.with_name(path.name.removesuffix(_INFIX + name))
                 if owner == self._project_path or not owner.exists():
                     self._logs[name] = path
                 yield name, entries
@@ -66,8 +66,8 @@ class Logbook:
             self.revision = revision
             if had_logs:
                 with suppress(OSError):
-                    _signpost(earlier).unlink()
-                self._put_up_signpost()
+                    _index_path(earlier).unlink()
+                self._write_index()
 
     def drop(self, names: Collection[str]) -> None:
         for name, path in self._logs.copy().items():
@@ -77,11 +77,11 @@ class Logbook:
                     del self._logs[name]
 
     def drop_all(self) -> None:
-        self.note_saved("", [name for name, _ in self.left_behind()])
+        self.note_saved("", [name for name, _ in self.unsaved_logs()])
 
-    def set_aside(self) -> None:
+    def rename_earlier_logs(self) -> None:
         """For a new project: logs under its name are an earlier one's, which may want them."""
-        for path in self._beside().values():
+        for path in self._adjacent_logs().values():
             path.replace(path.with_name(f"earlier-{path.name}"))
 
     def move_to(self, project_path: Path) -> None:
@@ -97,30 +97,30 @@ class Logbook:
                     path.unlink()
 
     def _path(self, name: str) -> Path:
-        return self._project_path.with_name(f"{self._project_path.name}{_MARK}{name}")
+        return self._project_path.with_name(f"{self._project_path.name}{_INFIX}{name}")
 
-    def _beside(self) -> dict[str, Path]:
+    def _adjacent_logs(self) -> dict[str, Path]:
         start, paths = self._path("").name, sorted(self._project_path.parent.iterdir())
         logs = (path for path in paths if path.name.startswith(start) and path.is_file())
         return {path.name.removeprefix(start): path for path in logs}
 
-    def _signposted(self) -> dict[str, Path]:
+    def _indexed_logs(self) -> dict[str, Path]:
         with suppress(OSError, ValueError):
             return {
                 name: path
-                for name, folder in json.loads(_signpost(self.revision).read_bytes()).items()
+                for name, folder in json.loads(_index_path(self.revision).read_bytes()).items()
                 for place in (Path(folder), self._project_path.parent)
-                for path in place.glob(f"*{_MARK}{name}")
+                for path in place.glob(f"*{_INFIX}{name}")
             }
         return {}
 
-    def _put_up_signpost(self) -> None:
+    def _write_index(self) -> None:
         if folders := {name: str(path.parent) for name, path in self._logs.copy().items()}:
             with suppress(OSError):  # The project under its own name needs none.
-                _signpost(self.revision).write_text(json.dumps(folders))
+                _index_path(self.revision).write_text(json.dumps(folders))
 
 
-def _signpost(revision: str) -> Path:
+def _index_path(revision: str) -> Path:
     return user_folder("data") / f"unsaved-runs-{sha256(revision.encode()).hexdigest()[:32]}.json"
 
 

@@ -1,6 +1,7 @@
 """A project as parts that are saved one by one, each as JSON and numeric arrays."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,10 @@ from olfgui.model.errors import InputError
 from olfgui.model.project import codec
 from olfgui.model.project.codec import Arrays
 from olfgui.model.project.disk_arrays import disk_backed
-from olfgui.model.project.project import BULKY_KINDS, Project, Record
+from olfgui.model.project.project import DISK_BACKED_KINDS, Project, Record
+
+type PartReader = Callable[[str], tuple[Any, Arrays]]
+"""Gives the JSON value and the arrays at an address, or raises KeyError."""
 
 _DATASET_PARTS: dict[str, Any] = {
     "name": str,
@@ -32,6 +36,17 @@ class _Contents:
     datasets: tuple[str, ...]
     current: str | None
     records: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class ProjectOutline:
+    """What a project file holds."""
+
+    dataset_names: tuple[str, ...]
+    corrections: int
+    """Corrected cells, merged names and exclusions, in all datasets."""
+    record_counts: Counter[str]
+    """By kind."""
 
 
 def _address(*path: str) -> str:
@@ -55,29 +70,36 @@ def encode(address: str, part: object) -> tuple[Any, Arrays]:
     return codec.encode(part_type, part, arrays), arrays
 
 
-def assemble(read: Callable[[str], tuple[Any, Arrays]]) -> Project:
-    """The project whose parts `read` gives. It raises if anything is amiss.
+def _decoded(read: PartReader, part_type: Any, *path: str) -> Any:
+    try:
+        value, arrays = read(_address(*path))
+    except KeyError:
+        if path[-1] == "columns":  # Format 1 has no account of the columns.
+            return ()
+        raise
+    try:
+        return codec.decode(part_type, value, path[-1], arrays)
+    except InputError as error:
+        raise ValueError(error) from error  # The caller knows which file it is.
 
-    `read` raises KeyError for a part that is not there.
-    """
 
-    def decoded(part_type: Any, *path: str) -> Any:
-        try:
-            value, arrays = read(_address(*path))
-        except KeyError:
-            if path[-1] == "columns":  # Format 1 has no account of the columns.
-                return ()
-            raise
-        try:
-            return codec.decode(part_type, value, path[-1], arrays)
-        except InputError as error:
-            raise ValueError(error) from error  # The caller knows which file it is.
+def outline(read: PartReader) -> ProjectOutline:
+    contents = _decoded(read, _Contents, "contents")
+    edits = [_decoded(read, Edits, "dataset", key, "edits") for key in contents.datasets]
+    return ProjectOutline(
+        tuple(_decoded(read, str, "dataset", key, "name") for key in contents.datasets),
+        sum(len(e.cells) + len(e.dropped_rows) + len(e.merged) + len(e.excluded) for e in edits),
+        Counter(kind for kind, _ in contents.records),
+    )
 
-    contents = decoded(_Contents, "contents")
+
+def assemble(read: PartReader) -> Project:
+    """The project whose parts `read` gives. It raises if anything is amiss."""
+    contents = _decoded(read, _Contents, "contents")
     datasets = {
         key: Dataset(
             **{
-                part: decoded(wanted, "dataset", key, part)
+                part: _decoded(read, wanted, "dataset", key, part)
                 for part, wanted in _DATASET_PARTS.items()
             }
         )
@@ -88,20 +110,22 @@ def assemble(read: Callable[[str], tuple[Any, Arrays]]) -> Project:
     records = {}
     for kind, name in contents.records:
         value, arrays = read(_address("record", kind, name))
-        records[kind, name] = Record(value, disk_backed(arrays) if kind in BULKY_KINDS else arrays)
+        records[kind, name] = Record(
+            value, disk_backed(arrays) if kind in DISK_BACKED_KINDS else arrays
+        )
     return Project(datasets, contents.current, records)
 
 
 def _check_shapes(dataset: Dataset) -> None:
     ratings = dataset.as_read
     row_count, column_count = ratings.values.shape
-    sound = column_count == len(ratings.descriptors)
+    fits = column_count == len(ratings.descriptors)
     for factor in (ratings.samples, ratings.assessors, ratings.replicates):
         if factor is not None:
-            sound &= factor.codes.shape == (row_count,)
-            sound &= bool(np.all((factor.codes >= 0) & (factor.codes < len(factor.levels))))
+            fits &= factor.codes.shape == (row_count,)
+            fits &= bool(np.all((factor.codes >= 0) & (factor.codes < len(factor.levels))))
     for per_sample in (ratings.smiles, ratings.identities):
-        sound &= len(per_sample) in (0, len(ratings.samples.levels))
+        fits &= len(per_sample) in (0, len(ratings.samples.levels))
     places: list[tuple[int | None, int | None]] = [
         *((row, column) for row, column, _ in dataset.edits.cells),
         *((row, None) for row in dataset.edits.dropped_rows),
@@ -109,7 +133,7 @@ def _check_shapes(dataset: Dataset) -> None:
         *((problem.row, problem.column) for problem in dataset.problems),
     ]
     for row, column in places:
-        sound &= row is None or 0 <= row < row_count
-        sound &= column is None or 0 <= column < column_count
-    if not sound:
+        fits &= row is None or 0 <= row < row_count
+        fits &= column is None or 0 <= column < column_count
+    if not fits:
         raise ValueError("the parts of a dataset do not fit together")

@@ -20,7 +20,7 @@ type RecordKey = tuple[str, str]
 
 NUMERIC_KINDS = "biufc"
 READINGS = "enose readings"
-BULKY_KINDS = (READINGS,)
+DISK_BACKED_KINDS = (READINGS,)
 """Kinds of record whose arrays are `disk_backed` when a project is opened."""
 
 
@@ -50,6 +50,8 @@ class Record:
 
 @dataclass(frozen=True, eq=False)
 class Project:
+    """Datasets and records. Each `with_…` and `without_…` returns a changed copy."""
+
     datasets: Mapping[str, Dataset] = field(default_factory=dict)
     """By a key that survives renaming and is never given to another dataset."""
     current: str | None = None

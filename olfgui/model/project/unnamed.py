@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from olfgui.model.folders import user_folder
 from olfgui.model.project.file import SUFFIX, ProjectFile
-from olfgui.model.project.lock import InUse, Lock
+from olfgui.model.project.lock import ProjectInUse, ProjectLock
 from olfgui.model.project.project import Project
 
 _PATTERN = f"unnamed-*{SUFFIX}"
@@ -19,14 +19,15 @@ def create_unnamed(project: Project) -> ProjectFile:
 
 
 def is_unnamed(path: Path) -> bool:
+    """Whether `path` is a file that `create_unnamed` made."""
     return path.match(_PATTERN) and path.resolve().parent == user_folder("data").resolve()
 
 
-def left_behind() -> list[Path]:
+def closed_unnamed_projects() -> list[Path]:
     """The unnamed files that no running instance holds, the newest first."""
     saved_at = {}
     for path in user_folder("data").resolve().glob(_PATTERN):
-        with suppress(InUse, OSError, sqlite3.Error):
-            Lock(path).release()
+        with suppress(ProjectInUse, OSError, sqlite3.Error):
+            ProjectLock(path).release()
             saved_at[path] = path.stat().st_mtime_ns
     return sorted(saved_at, key=saved_at.__getitem__, reverse=True)

@@ -1,6 +1,8 @@
 """Simulated projects, and a way to compare them that does not use the code under test."""
 
+import sqlite3
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import fields, is_dataclass
 
 import numpy as np
@@ -60,3 +62,8 @@ def described(value):
     if isinstance(value, Mapping):
         return [(key, described(item)) for key, item in value.items()]
     return value
+
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)

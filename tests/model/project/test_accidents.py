@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from textwrap import dedent
 
@@ -14,8 +15,8 @@ import numpy as np
 import pytest
 
 from olfgui.model.errors import InputError
-from olfgui.model.project import Project, ProjectFile, left_behind
-from tests.model.project.samples import described, numbered, small_project
+from olfgui.model.project import Project, ProjectFile, Record, closed_unnamed_projects
+from tests.model.project.samples import described, numbered, run_sql, small_project
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
 PRELUDE = """
@@ -202,8 +203,8 @@ def test_unnamed_work_of_a_killed_instance_is_found():
     code = "file = create_unnamed(small_project()); print(flush=True); input()"
     with instance(code, "") as running:
         running.stdout.readline()
-        assert left_behind() == []
-    (found,) = left_behind()
+        assert closed_unnamed_projects() == []
+    (found,) = closed_unnamed_projects()
     with ProjectFile.open(found) as file:
         assert described(file.project) == described(small_project())
 
@@ -230,3 +231,85 @@ def test_a_write_protected_file_or_folder_opens_read_only(path, folder_mode, fil
         assert opened.startswith("2 ") and "write-protected" in opened
         assert "write-protected" in refused
         assert protected.read_bytes() == path.read_bytes()
+
+
+@pytest.fixture(scope="module")
+def killed_saves(tmp_path_factory):
+    """Folders as a kill in the middle of a save left them, each with a project and its journal."""
+    folders = []
+    for delay in (0, 0.01, 0.02, 0.04):
+        path = tmp_path_factory.mktemp("killed") / "work.olfgui"
+        ProjectFile.create(path, numbered(small_project(), 0)).close()
+        shutil.copy(path, path.with_name("backup"))
+        if any(kill_while_saving(path, delay)[1] for _ in range(5)):
+            folders.append(path.parent)
+    assert folders
+    return folders
+
+
+@pytest.mark.parametrize("backup", ["of this project", "of another", "of the first release"])
+@pytest.mark.parametrize("protected", [False, True])
+def test_a_backup_copied_over_a_killed_save_opens_whole(killed_saves, tmp_path, backup, protected):
+    ProjectFile.create(tmp_path / "of another", small_project()).close()
+    run_sql(tmp_path / "of the first release", Path(__file__).with_name("format_1.sql").read_text())
+    for folder in killed_saves:
+        path = shutil.copytree(folder, tmp_path / folder.name) / "work.olfgui"
+        own = backup == "of this project"
+        source = folder / "backup" if own else tmp_path / backup
+        shutil.copyfile(source, path)
+        path.chmod(0o444 if protected else 0o644)
+        with ProjectFile.open(path) as file:
+            expected = numbered(small_project(), 0) if own else small_project()
+            assert described(file.project) == described(expected)
+            assert file.read_only == Path(f"{path}-journal").exists() == protected
+        assert path.read_bytes() == source.read_bytes()
+
+
+def test_a_journal_that_turns_up_beside_an_open_project_is_not_played(killed_saves, path):
+    with ProjectFile.open(path) as file:
+        for number, folder in enumerate(killed_saves, 100):
+            shutil.copy(folder / "work.olfgui-journal", path.parent)
+            file.save(numbered(file.project, number))
+            assert whole_number(file.load()) == number
+
+
+def test_a_save_cut_between_any_two_pages_is_taken_back(tmp_path):
+    """With parts that keep their size, only the revision shows that the file is half saved."""
+    path, journal = tmp_path / "work.olfgui", tmp_path / "work.olfgui-journal"
+
+    def notes(text):
+        return Project(records={("note", str(n)): Record({"text": text * 900}) for n in range(20)})
+
+    with ProjectFile.create(path, notes("a")) as file:
+        before = path.read_bytes()
+        file.save(notes("b"))
+    after = path.read_bytes()
+    path.write_bytes(before)
+    with closing(sqlite3.connect(path)) as database:  # A journal with every page of `before`.
+        database.executescript(
+            "PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; BEGIN; PRAGMA user_version = 1;"
+            "DELETE FROM parts; DELETE FROM revision"
+        )
+        pages = journal.read_bytes()
+    for cut in range(0, len(after), 4096):
+        for torn in (after[:cut] + before[cut:], before[:cut] + after[cut:]):
+            path.write_bytes(torn)
+            journal.write_bytes(pages)
+            with ProjectFile.open(path) as file:
+                assert described(file.project) in (described(notes("a")), described(notes("b")))
+
+
+def test_opening_clears_away_what_a_killed_save_as_left(path):
+    code = """
+    from olfgui.model.project import database
+    write_parts = database._write_parts
+    database._write_parts = lambda *given: (write_parts(*given), print(flush=True), input())
+    ProjectFile.create(path, numbered(small_project(), 1))
+    """
+    with instance(code, path.with_name("copy.olfgui")) as writer:
+        writer.stdout.readline()
+        during = set(path.parent.iterdir())
+        ProjectFile.open(path).close()
+        assert set(path.parent.iterdir()) == during > {path}
+    ProjectFile.open(path).close()
+    assert list(path.parent.iterdir()) == [path]

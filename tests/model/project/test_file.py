@@ -19,13 +19,13 @@ from olfgui.model.project import (
     Project,
     ProjectFile,
     Record,
+    closed_unnamed_projects,
     create_unnamed,
     database,
     is_unnamed,
-    left_behind,
     parts,
 )
-from tests.model.project.samples import described, small_project
+from tests.model.project.samples import described, run_sql, small_project
 
 
 @pytest.fixture
@@ -38,11 +38,6 @@ def path(tmp_path):
 def reopened(path):
     with ProjectFile.open(path) as file:
         return file.project
-
-
-def run_sql(path, script):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(script)
 
 
 def test_one_file_holds_everything_and_can_be_moved(path, tmp_path):
@@ -208,9 +203,9 @@ def test_unnamed_files_are_listed_once_nobody_holds_them(path):
     file = create_unnamed(small_project())
     assert is_unnamed(file.path) and not is_unnamed(path)
     ProjectFile.open(file.path).discard()
-    assert left_behind() == []
+    assert closed_unnamed_projects() == []
     file.close()
-    assert left_behind() == [file.path]
+    assert closed_unnamed_projects() == [file.path]
     file.discard()
     assert not list(file.path.parent.iterdir())
 
