@@ -41,6 +41,7 @@ class Menus(QObject):
         file.addSeparator()
         _add(file, "&Save", project_saver.save, Key.Save)
         _add(file, "Save &as…", project_saver.save_as, "Ctrl+Shift+S")
+        _add(file, "Restore a &backup…", project_saver.ask_backup)
         _add(file, "Save a r&eport…", window.save_report, "Ctrl+P")
         file.addSeparator()
         _add(file, "&Quit", window.close, "Ctrl+Q")

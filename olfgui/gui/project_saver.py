@@ -1,22 +1,39 @@
-"""Keeping the open project on disk: New, Open, Save as and autosave."""
+"""Keeping the open project on disk: New, Open, Save as, autosave and backups."""
 
+import time
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from olfgui.gui import recent
+from olfgui.gui.backup_dialog import BackupDialog, backup_date
 from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.text import tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.storage import recover_runs
 from olfgui.model.errors import InputError
-from olfgui.model.project import SUFFIX, Project, ProjectFile, create_unnamed, is_unnamed
+from olfgui.model.progress import Progress
+from olfgui.model.project import (
+    SUFFIX,
+    Backup,
+    Project,
+    ProjectFile,
+    create_unnamed,
+    is_unnamed,
+    list_backups,
+    write_backup,
+)
+from olfgui.model.project.backups import remove_backups
+from olfgui.model.project.file import remove_leftovers
 from olfgui.model.project.logbook import Logbook
 
 AUTOSAVE_MS, RETRY_MS = 700, 10_000
+BACKUP_SECONDS = 600
 Button = QMessageBox.StandardButton
 
 
@@ -25,7 +42,8 @@ class ProjectSaver(QObject):
 
     state_changed = Signal()
     opened = Signal()
-    opened_read_only = Signal(str)
+    warned = Signal(str)
+    restored = Signal(str)
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
@@ -39,7 +57,14 @@ class ProjectSaver(QObject):
         self._failing = False
         self._needs_logbook: Callable[[Logbook], object] | None = None
         self._saver = Task(self, "", self._on_saved, self._on_failed)
-        self._opener = Task(self, "Opening the project", self._on_opened)
+        self._opener = Task(self, "Opening the project", self._on_opened, self._on_open_failed)
+        self._opener.ended.connect(self._close_unclaimed)
+        self._opening: Path | None = None
+        # Locked by the opener, and not yet the window's. A cancelled job's result never arrives.
+        self._unclaimed: list[ProjectFile] = []
+        self._backup_writer = Task(self, "", lambda _: None, self._on_backup_failed)
+        self._backup_due: dict[Path, float] = {}
+        self._warned_of_backups = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.autosave)
         workspace.changed.connect(self._schedule)
@@ -72,9 +97,19 @@ class ProjectSaver(QObject):
             self._switch(None, project)
 
     def open(self, path: Path) -> None:
-        if self.file and self.file.path == path.resolve() and not self.file.read_only:
-            return
-        self._opener.start(lambda _: _open(path))
+        self._opener.cancel()
+        if not self._is_writing_to(path):
+            self._opening = path
+            self._opener.start(partial(self._open, path, dialogs.last_folder()))
+
+    def ask_backup(self, path: Path | None = None, failure: str = "") -> None:
+        """Let the user choose a backup of the project at `path`, or else of the open one."""
+        path = path or (self.file.path if self.file else None)
+        name = path.name if path and not is_unnamed(path) else "this project"
+        dialog = BackupDialog(self._window, name, list_backups(path) if path else [], failure)
+        dialog.restore_requested.connect(partial(self._with_loaded, self._restore, path))
+        dialog.copy_requested.connect(partial(self._with_loaded, self._open_copy, path))
+        dialog.open()
 
     def save(self) -> None:
         if self.file and self.named and not self.file.read_only:
@@ -110,10 +145,16 @@ class ProjectSaver(QObject):
         if not (self.end_recording() and self._flush()):
             return False
         self._timer.stop()
+        self._opener.cancel()
+        self._close_unclaimed()
         recent.set_last_project(self.file.path if self.file else None)
         if self.file:
+            self._back_up_now()
             self.file.close()
         return True
+
+    def _is_writing_to(self, path: Path) -> bool:
+        return bool(self.file and self.file.path == path.resolve() and not self.file.read_only)
 
     def _ask_path(self) -> Path | None:
         kinds = {SUFFIX: "olfgui project"}
@@ -132,7 +173,7 @@ class ProjectSaver(QObject):
             old = self.file
             self.file = old.save_as(path, project) if old else ProjectFile.create(path, project)
             if old and old is not self.file and is_unnamed(old.path):
-                old.discard()
+                self._discard(old)
 
         return write
 
@@ -177,28 +218,128 @@ class ProjectSaver(QObject):
     def _switch(self, file: ProjectFile | None, project: Project) -> None:
         self._saver.wait()
         if self.file and self.named:
+            self._back_up_now()
             self.file.close()
         elif self.file:
-            self.file.discard()
+            self._discard(self.file)
         self.file = file
+        self._backup_due.clear()
         self._workspace.reset(project)
         self._on_saved(None)
 
-    def _on_opened(self, opened: tuple[ProjectFile, Project]) -> None:
-        file, project = opened
+    def _discard(self, unnamed: ProjectFile) -> None:
+        self._backup_writer.wait()
+        unnamed.discard()
+        if not unnamed.path.exists():
+            remove_backups(unnamed.path)
+
+    def _open(self, path: Path, last_folder: Path, progress: Progress) -> Project:
+        self._close_unclaimed()
+        remove_leftovers(last_folder)  # Where a Save as would have been going.
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(ProjectFile.open(path))
+            project = recover_runs(file)
+            progress(1, self._opener.activity)
+            on_failure.pop_all()
+        self._unclaimed.append(file)
+        return project
+
+    @Slot()
+    def _close_unclaimed(self) -> None:
+        while self._unclaimed:
+            self._unclaimed.pop().close()
+
+    def _on_opened(self, project: Project) -> None:
+        file = self._unclaimed.pop()
         if not self._may_leave():
             file.close()
             return
         self._switch(file, project)
         self.opened.emit()
         if file.read_only:
-            self.opened_read_only.emit(f"{file.path.name} is read-only. {file.read_only_reason}")
+            self.warned.emit(f"{file.path.name} is read-only. {file.read_only_reason}")
+
+    def _on_open_failed(self, error: Exception) -> None:
+        workers().failed.emit(error)
+        if isinstance(error, InputError) and self._opening and list_backups(self._opening):
+            self.ask_backup(self._opening, str(error))
+
+    def _with_loaded(
+        self, use: Callable[[Path, Backup, Project], None], path: Path, backup: Backup
+    ) -> None:
+        reader = Task(self, "Reading the backup", partial(use, path, backup))
+        reader.start(lambda _: backup.load())
+
+    def _open_copy(self, _path: Path, backup: Backup, project: Project) -> None:
+        if self._may_leave():
+            self._switch(None, project)
+            self._workspace.untouched = False
+            self.autosave()
+            self.restored.emit(
+                f"This is a copy of the backup of {backup_date(backup)}. Use File → Save as to "
+                "give it a name."
+            )
+
+    def _restore(self, path: Path, backup: Backup, project: Project) -> None:
+        try:
+            if self.file and self._is_writing_to(path):
+                if not (self.end_recording() and self._flush()):
+                    return
+                if not self._is_writing_to(path):  # Saving failed, and the user chose a new file.
+                    return self._restore(path, backup, project)
+                self._back_up_now()  # The file may have been damaged since it was saved.
+                copy = self.file.restore(project)
+                self._workspace.reset(project)
+                self._on_saved(None)
+            else:
+                with ExitStack() as on_failure:
+                    file = on_failure.enter_context(ProjectFile.lock(path))
+                    if not self._may_leave():
+                        return
+                    copy = file.restore(project)
+                    self._switch(file, recover_runs(file))
+                    on_failure.pop_all()
+        except InputError as error:
+            advice = "“Open a copy”, in the list of backups, does not need that file."
+            workers().failed.emit(InputError(f"The backup was not restored. {error} {advice}"))
+            return
+        self.opened.emit()
+        text = f"The backup of {backup_date(backup)} is restored."
+        if copy and is_unnamed(copy):
+            text += " The project as it was before is under File → Open recent."
+        elif copy:
+            text += f" The project as it was before is kept beside it, as {copy.name}."
+        self.restored.emit(text)
+
+    def _backup_work(self) -> Callable[[], None]:
+        """Takes the saved state at once, so that later saves need not wait for the backup."""
+        if self.file is None or self.file.read_only:
+            return lambda: None
+        self._backup_due[self.file.path] = time.monotonic() + BACKUP_SECONDS
+        return partial(write_backup, self.file.path, self.file.project, self.file.revision)
+
+    def _back_up_now(self) -> None:
+        self._backup_writer.wait()
+        try:
+            self._backup_work()()
+        except InputError as error:
+            self._on_backup_failed(error)
+
+    def _on_backup_failed(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            workers().failed.emit(error)
+        elif not self._warned_of_backups:
+            self._warned_of_backups = True
+            self.warned.emit(f"{error} The project itself is saved.")
 
     def _on_saved(self, _result: None) -> None:
         self._failing = False
         recent.set_last_project(self.file.path if self.file else None)
         if self.file and self.named:
             recent.add(self.file.path)
+        if self.file and time.monotonic() >= self._backup_due.get(self.file.path, 0):
+            back_up = self._backup_work()
+            self._backup_writer.start(lambda _: back_up())
         record, self._needs_logbook = self._needs_logbook, None
         if record and self.file:
             record(self.file.logbook)
@@ -216,8 +357,3 @@ class ProjectSaver(QObject):
         if self.unsaved and not self._timer.isActive():
             self._timer.start(AUTOSAVE_MS)
         self.state_changed.emit()
-
-
-def _open(path: Path) -> tuple[ProjectFile, Project]:
-    file = ProjectFile.open(path)
-    return file, recover_runs(file)

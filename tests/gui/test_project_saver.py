@@ -1,11 +1,15 @@
 import shutil
 import subprocess
 import sys
+import threading
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from olfgui.model.project import ProjectFile, closed_unnamed_projects
+from olfgui.gui import project_saver
+from olfgui.gui.backup_dialog import BackupDialog
+from olfgui.gui.framework.tasks import workers
+from olfgui.model.project import Project, ProjectFile, closed_unnamed_projects, list_backups
 from tests.tables import dataset_of, families
 
 Button = QMessageBox.StandardButton
@@ -120,3 +124,125 @@ def test_a_file_that_is_no_project_leaves_the_open_one_alone(app, tmp_path):
     (tmp_path / "other.olfgui").write_text("not a project")
     app.window.open_path(tmp_path / "other.olfgui")
     assert "other.olfgui" in app.take_error() and app.workspace.dataset.name == "wines"
+
+
+@pytest.fixture
+def study(tmp_path):
+    path = tmp_path / "study.olfgui"
+    ProjectFile.create(path, Project().with_dataset(dataset_of(families(5), name="teas"))).close()
+    return path
+
+
+def is_locked(path):
+    with ProjectFile.open(path) as file:
+        return file.read_only
+
+
+@pytest.mark.parametrize("moment", ["while it is read", "once it is read"])
+@pytest.mark.parametrize("action", ["cancel", "open again", "open another", "close"])
+def test_an_opening_that_is_given_up_leaves_no_lock(app, study, monkeypatch, moment, action):
+    other = shutil.copy(study, study.with_stem("other"))
+    reading, go_on = threading.Event(), threading.Event()
+
+    def recover_runs(file):
+        reading.set()
+        go_on.wait()
+        return file.project
+
+    monkeypatch.setattr(project_saver, "recover_runs", recover_runs)
+    app.settle()
+    app.window.open_path(study)
+    reading.wait()
+    if moment == "once it is read":
+        go_on.set()
+        for thread in threading.enumerate():
+            if thread.name == "olfgui-task":
+                thread.join()
+    {
+        "cancel": workers().cancel_shown,
+        "open again": lambda: app.window.open_path(study),
+        "open another": lambda: app.window.open_path(other),
+        "close": app.window.project_saver.close,
+    }[action]()
+    go_on.set()
+    app.settle()
+    assert app.window.messages.text == ""
+    assert is_locked(study) == (action == "open again")
+    assert is_locked(other) == (action == "open another")
+
+
+def backup_dialog(app):
+    return next(each for each in app.window.findChildren(BackupDialog) if each.isVisible())
+
+
+def test_a_backup_is_restored_and_the_present_state_is_kept(app, study):
+    app.window.open_path(study)
+    app.settle()
+    add(app, "beers")  # Not saved yet.
+    app.menu("Restore a backup")
+    assert backup_dialog(app).table.item(0, 1).text() == "1 dataset (teas)"
+    app.click(backup_dialog(app).restore_button)
+    app.settle()
+    (before,) = study.parent.glob("study (before restore*")
+    assert before.name in app.window.messages.text and names_in(before) == ["teas", "beers"]
+    add(app, "wines")
+    app.window.close()
+    assert names_in(study) == ["teas", "wines"]
+    assert list_backups(study)[0].outline.dataset_names == ("teas", "wines")
+
+
+def test_steady_work_is_backed_up_at_intervals(app, study, monkeypatch):
+    monkeypatch.setattr(project_saver, "BACKUP_SECONDS", 0)
+    app.window.open_path(study)
+    app.settle()
+    add(app, "beers")
+    app.until(lambda: len(list_backups(study)) == 2)
+    assert list_backups(study)[0].outline.dataset_names == ("teas", "beers")
+
+
+@pytest.mark.parametrize("loss", ["damaged", "deleted", "folder gone"])
+def test_a_project_that_will_not_open_offers_its_backups(app, answer_file_dialog, tmp_path, loss):
+    (tmp_path / "stick").mkdir()
+    add(app, "wines")
+    path = saved_as(app, answer_file_dialog, tmp_path / "stick" / "study")
+    add(app, "beers")
+    app.menu("New project")
+    if loss == "damaged":
+        path.write_bytes(path.read_bytes()[:9000])
+    elif loss == "deleted":
+        path.unlink()
+    else:
+        shutil.rmtree(path.parent)
+    app.window.open_path(path)
+    assert "study.olfgui" in app.take_error()
+    app.click(backup_dialog(app).restore_button)
+    if loss == "folder gone":
+        assert "Open a copy" in app.take_error()
+        app.window.open_path(path)
+        app.take_error()
+        app.click(backup_dialog(app).copy_button)
+    app.settle()
+    saver = app.window.project_saver
+    assert saver.named == (loss != "folder gone") and saver.state == "All changes saved"
+    assert names_in(saver.file.path) == ["wines", "beers"]
+
+
+def test_discarded_work_leaves_no_backup(app, answers, private_home):
+    app.menu("Restore a backup")
+    assert "no backup" in backup_dialog(app).explanation.text()
+    backup_dialog(app).reject()
+    add(app, "wines")
+    app.until(lambda: list(private_home.glob("data/backups/*/*.olfgui")))
+    answers.append(Button.Discard)
+    app.menu("New project")
+    assert list(private_home.glob("data/backups/*")) == []
+
+
+def test_a_backup_that_cannot_be_written_is_told_and_stops_nothing(app, study, private_home):
+    (private_home / "data").mkdir(exist_ok=True)
+    (private_home / "data" / "backups").write_text("in the way")
+    app.window.open_path(study)
+    app.settle()
+    assert "No backup of study.olfgui" in app.window.messages.text
+    add(app, "beers")
+    assert app.window.close() and names_in(study) == ["teas", "beers"]

@@ -18,19 +18,19 @@ def preferences() -> QSettings:
 
 
 def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder()), kinds)
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), kinds)
     return _remembered(Path(name)) if name else None
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title, str(_last_folder()))
+    name = QFileDialog.getExistingDirectory(parent, title, str(last_folder()))
     return _remembered(Path(name)) if name else None
 
 
 def ask_save_path(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` maps each suffix to its name; the path returned ends in one of them."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
-    suggestion = _last_folder() / re.sub(r'[\\/:*?"<>|\s]+', " ", stem).strip()
+    suggestion = last_folder() / re.sub(r'[\\/:*?"<>|\s]+', " ", stem).strip()
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
     if not name:
         return None
@@ -47,7 +47,7 @@ def confirm(parent: QWidget, title: str, question: str) -> bool:
     return QMessageBox.question(parent, title, tooltip(question)) == QMessageBox.StandardButton.Yes
 
 
-def _last_folder() -> Path:
+def last_folder() -> Path:
     return Path(str(preferences().value("folder", str(Path.home()))))
 
 
