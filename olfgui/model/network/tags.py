@@ -315,7 +315,7 @@ def _catalogue_names(dataset: Dataset) -> dict[str, str]:
     entry = catalogue().get(dataset.source.name)
     if entry is None or "molecules.csv" not in entry.files or not entry.at_hand():
         return {}
-    from olfgui.model.data.reading.pyrfume import molecule_names  # pandas is slow to import
+    from olfgui.model.data.reading import molecule_names  # pandas is slow to import
 
     try:
         return molecule_names(entry.fetch())

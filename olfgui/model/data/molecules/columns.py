@@ -5,8 +5,8 @@ from typing import Literal
 
 from olfgui.model.data.cas import cas_number, is_date
 from olfgui.model.data.molecules.structures import first_block, looks_like_smiles
-from olfgui.model.data.reading.cells import is_blank, is_number
 from olfgui.model.data.reading.words import meaning, words_of
+from olfgui.model.text import holds_number, is_blank
 
 Role = Literal["smiles", "inchikey", "cas", "name", "code"]
 
@@ -57,7 +57,7 @@ def role_of_cells(cells: Sequence[str]) -> Role | None:
         "inchikey": first_block,
         # Single letters are more often the codes of samples.
         "smiles": lambda cell: len(cell) > 1 and looks_like_smiles(cell) and "C" in cell.upper(),
-        "name": lambda cell: not is_number(cell),
+        "name": lambda cell: not holds_number(cell),
     }
     fits = (
         role for role, test in tests.items() if sum(map(bool, map(test, filled))) > len(filled) / 2

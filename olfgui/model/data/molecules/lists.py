@@ -26,7 +26,7 @@ def read_molecules(
     A bad row stays in its place, with its problem. Only a file that lists nothing is refused.
     """
     from olfgui.model.data.molecules.tables import table_rows  # pandas is slow to import
-    from olfgui.model.data.reading.document import naming, read_text
+    from olfgui.model.data.reading import naming, read_text
 
     if path.suffix.lower() not in STRUCTURE_SUFFIXES:
         return table_rows(path, index or name_index(), progress)

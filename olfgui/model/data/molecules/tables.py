@@ -10,14 +10,20 @@ from olfgui.model.data.molecules.columns import Role, is_description, role_of_ce
 from olfgui.model.data.molecules.names import NameIndex
 from olfgui.model.data.molecules.rows import Row, row_of_smiles, row_of_words
 from olfgui.model.data.molecules.structures import check_count, first_block, skeleton_key
-from olfgui.model.data.reading import Choices, Document, Table
-from olfgui.model.data.reading.cells import clean, is_blank
-from olfgui.model.data.reading.document import naming, read_text
-from olfgui.model.data.reading.grid import CellGrid, Grid
-from olfgui.model.data.reading.table import table_of
-from olfgui.model.data.reading.tidy import tidied
+from olfgui.model.data.reading import (
+    CellGrid,
+    Choices,
+    Document,
+    Grid,
+    Table,
+    naming,
+    read_text,
+    table_of,
+    tidied,
+)
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
+from olfgui.model.text import clean_text, is_blank
 
 SMILES_SUFFIXES = (".smi", ".smiles", ".ism", ".can")
 _STRUCTURAL = ("smiles", "inchikey", "cas")
@@ -53,14 +59,14 @@ def _as_lines(path: Path, grid: Grid) -> Grid | None:
         if is_table and max(lengths, default=0) > 1:
             return None
     lines = ["" if line.startswith("#") else line for line in read_text(path).split("\n")]
-    pairs = [[*map(clean, line.split(maxsplit=1)), "", ""][:2] for line in lines]
+    pairs = [[*map(clean_text, line.split(maxsplit=1)), "", ""][:2] for line in lines]
     structures = [pair for pair in pairs[:200] if role_of_cells(pair[:1]) == "smiles"]
     named = any(name for _, name in structures)
     if is_smiles_file or (named and len(structures) > sum(map(any, pairs[:200])) / 2):
         return CellGrid(pairs, None)
     if grid.separator == " " and {"smiles", "inchikey"} & set(_roles_of_cells(grid.head[1:])[1:]):
         return None
-    return CellGrid([[clean(line)] for line in lines], None)
+    return CellGrid([[clean_text(line)] for line in lines], None)
 
 
 def _header(head: list[list[str]]) -> int | None:

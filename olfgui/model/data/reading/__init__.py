@@ -13,10 +13,10 @@ from olfgui.model.data.reading.choices import (
     Question,
     Role,
     Shape,
+    Undecided,
 )
-from olfgui.model.data.reading.column import Column
 from olfgui.model.data.reading.document import Document, naming, read_text
-from olfgui.model.data.reading.grid import CellGrid, Grid, column_letters
+from olfgui.model.data.reading.grid import CellGrid, Column, Grid, column_letters
 from olfgui.model.data.reading.memory import recall_choices, remember_choices
 from olfgui.model.data.reading.pyrfume import molecule_names
 from olfgui.model.data.reading.reader import (
@@ -27,10 +27,11 @@ from olfgui.model.data.reading.reader import (
     read_dataset,
     read_table,
 )
-from olfgui.model.data.reading.table import Table, table_of
-from olfgui.model.data.reading.tidy import tidied
+from olfgui.model.data.reading.table import Table, table_of, tidied
+from olfgui.model.data.reading.text_files import ENCODINGS
 
 __all__ = [
+    "ENCODINGS",
     "NO_CHOICES",
     "AmbiguousFile",
     "Answer",
@@ -45,6 +46,7 @@ __all__ = [
     "Role",
     "Shape",
     "Table",
+    "Undecided",
     "build_dataset",
     "column_letters",
     "limits",

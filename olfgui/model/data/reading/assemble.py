@@ -16,7 +16,6 @@ from olfgui.model.data.factors import (
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Factor, Kind, Ratings
 from olfgui.model.data.reading import checks
-from olfgui.model.data.reading.cells import is_blank
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.shapes import Evaluations, evaluations
 from olfgui.model.data.reading.table import Table
@@ -24,6 +23,7 @@ from olfgui.model.data.reading.words import is_cas_header, is_sensory, meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Bools, Ints
+from olfgui.model.text import is_blank
 
 _UNNAMED = "(no name)"
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from olfgui.model.data.dataset import Source
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.choices import ALL_SHEETS, AmbiguousFile, Choices, Undecided
-from olfgui.model.data.reading.delimited import TextGrid, encoding_of
 from olfgui.model.data.reading.grid import Grid
-from olfgui.model.data.reading.workbook import Workbook, is_workbook
+from olfgui.model.data.reading.text_files import TextGrid, encoding_of
+from olfgui.model.data.reading.workbooks import Workbook, is_workbook
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.parallel import in_background

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import accumulate, takewhile, zip_longest
 from typing import Literal
 
-from olfgui.model.data.reading.cells import TICKS, as_number, is_blank, is_number
 from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.grid import Grid, column_letters
 from olfgui.model.data.reading.words import Meaning, meaning
 from olfgui.model.errors import InputError
+from olfgui.model.text import TICKS, cell_number, holds_number, is_blank
 
 _Kind = Literal["blank", "number", "tick", "text"]
 _WHO = ("assessor", "sample")
@@ -155,7 +155,7 @@ def find_decimal(grid: Grid, choices: Choices) -> str:
         f'row {r + 1}, column {column_letters(c)}: "{cell}" may have decimals or thousands. '
         "Which is it?",
         *(
-            Answer(f"{as_number(cell, m):g}", replace(choices, decimal=m), f'--decimal "{m}"')
+            Answer(f"{cell_number(cell, m):g}", replace(choices, decimal=m), f'--decimal "{m}"')
             for m in ".,"
         ),
     )
@@ -165,7 +165,7 @@ def _is_level(row: list[str], start: int) -> bool:
     """Whether a row may be part of a header. Numbers are codes if its corner says of what."""
     corner, titles = " ".join(row[:start]), row[start:]
     coded = meaning(corner) in _WHO and not any(map(str.isdigit, corner))
-    return any(titles[:1]) and (coded or not any(map(is_number, titles)))
+    return any(titles[:1]) and (coded or not any(map(holds_number, titles)))
 
 
 def _spread(groups: list[str]) -> list[str]:
@@ -177,7 +177,7 @@ def _spread(groups: list[str]) -> list[str]:
 def _kind(cell: str) -> _Kind:
     if is_blank(cell):
         return "blank"
-    return "number" if is_number(cell) else "tick" if cell.lower() in TICKS else "text"
+    return "number" if holds_number(cell) else "tick" if cell.lower() in TICKS else "text"
 
 
 def _measured_columns(rows: list[list[_Kind]]) -> dict[int, _Kind]:
@@ -201,8 +201,9 @@ def _is_codes(row: list[str], below: list[list[str]], measured: list[int]) -> bo
     cells = [row[c] for c in measured if c < len(row) and row[c]]
     if len(set(cells)) < len(cells) or not below or any(_MARKED.fullmatch(c) for c in cells):
         return False
-    codes = [as_number(cell) for cell in cells if is_number(cell)]
-    rest = [as_number(r[c]) for r in below for c in measured if c < len(r) and is_number(r[c])]
+    codes = [cell_number(cell, ".") for cell in cells if holds_number(cell)]
+    others = [r[c] for r in below for c in measured if c < len(r)]
+    rest = [cell_number(cell, ".") for cell in others if holds_number(cell)]
     counting = (
         len(codes) > 3 and codes[0] <= 1 and codes == [codes[0] + i for i in range(len(codes))]
     )

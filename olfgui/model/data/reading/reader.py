@@ -22,8 +22,7 @@ from olfgui.model.data.reading.orientation import is_transposed, orientation_not
 from olfgui.model.data.reading.pyrfume import with_molecules
 from olfgui.model.data.reading.roles import guess_roles, stated_layout
 from olfgui.model.data.reading.sheets import are_parts, stacked, unread_sheets, with_added_columns
-from olfgui.model.data.reading.table import Table, table_of
-from olfgui.model.data.reading.tidy import tidied
+from olfgui.model.data.reading.table import Table, table_of, tidied
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, part_of, silent
 
@@ -46,6 +45,8 @@ class Preview:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     encoding: str | None = None
+    accented_words: tuple[str, ...] = ()
+    """If the file is not Unicode, a few as they were read. They show a wrong encoding."""
     separator: str | None = None
     decimal: str | None = None
     rows: tuple[tuple[str, ...], ...] = ()
@@ -154,6 +155,7 @@ def preview(
             sheets=document.sheets + (ALL_SHEETS,) * bool(document.like_sheets),
             sheet=grid.sheet if grid.sheet in document.sheets else document.sheet(choices),
             encoding=grid.encoding,
+            accented_words=grid.accented_words,
             separator=grid.separator,
             rows=rows,
         )

@@ -17,13 +17,13 @@ from olfgui.model.data.factors import (
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Factor
 from olfgui.model.data.reading import limits
-from olfgui.model.data.reading.cells import clean, is_blank
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.structure import meaning_of_names
 from olfgui.model.data.reading.table import Table
 from olfgui.model.data.reading.words import meaning
 from olfgui.model.errors import InputError
 from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.text import clean_text, is_blank
 
 
 @dataclass(eq=False)
@@ -70,7 +70,7 @@ def _by_sample(wide: Evaluations, samples: Factor, names: Factor) -> Evaluations
 
 
 def _wide(table: Table, layout: Layout) -> Evaluations:
-    values = _side_by_side([table.columns[index].numbers for index in layout.descriptor])
+    values = np.array([table.columns[index].numbers for index in layout.descriptor]).T
     bad = [np.empty((0, 2), dtype=np.int64)]
     for target, index in enumerate(layout.descriptor):
         column = table.columns[index]
@@ -84,16 +84,6 @@ def _wide(table: Table, layout: Layout) -> Evaluations:
         lambda row, column: (row, layout.descriptor[column]),
         np.concatenate(bad),
     )
-
-
-def _side_by_side(columns: list[Floats]) -> Floats:
-    """A matrix of the columns. Those of a long text file are in one already."""
-    block = columns[0].base
-    if block is not None and block.ndim == 2 and all(each.base is block for each in columns):
-        places = [(each.ctypes.data - block.ctypes.data) // block.strides[1] for each in columns]
-        if places == list(range(places[0], places[-1] + 1)):
-            return block[: len(columns[0]), places[0] : places[-1] + 1]
-    return np.array(columns).T
 
 
 def _long(table: Table, layout: Layout) -> Evaluations:
@@ -189,7 +179,11 @@ def _word_lists(cells: Factor) -> list[list[str]]:
         "[;|]" if strong > sum("," in cell for cell in cells.levels) / 4 else r"[;|]|,(?![^(]*\))"
     )
     words = [
-        [word for part in re.split(marks, cell.strip("[]")) if not is_blank(word := clean(part))]
+        [
+            word
+            for part in re.split(marks, cell.strip("[]"))
+            if not is_blank(word := clean_text(part))
+        ]
         for cell in cells.levels
     ]
     return [words[code] for code in cells.codes]

@@ -9,8 +9,8 @@ from olfgui.model.data.factors import factor_of
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.choices import ALL_SHEETS
-from olfgui.model.data.reading.column import Column
 from olfgui.model.data.reading.document import Document
+from olfgui.model.data.reading.grid import Column
 from olfgui.model.data.reading.structure import meaning_of_names
 from olfgui.model.data.reading.table import Table
 from olfgui.model.data.reading.words import is_sensory, may_be_person, meaning

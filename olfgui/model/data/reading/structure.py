@@ -8,7 +8,7 @@ import numpy as np
 
 from olfgui.model.data.factors import combinations
 from olfgui.model.data.ratings import Factor
-from olfgui.model.data.reading.column import Column
+from olfgui.model.data.reading.grid import Column
 from olfgui.model.data.reading.words import Meaning, meaning
 from olfgui.model.stats.arrays import Floats
 

@@ -3,7 +3,7 @@
 from olfgui.model.data.factors import count_combinations
 from olfgui.model.data.ratings import Factor
 from olfgui.model.data.reading.choices import Answer, Choices, Role
-from olfgui.model.data.reading.column import Column
+from olfgui.model.data.reading.grid import Column
 from olfgui.model.data.reading.hints import column_hints
 from olfgui.model.data.reading.layout import Layout
 from olfgui.model.data.reading.table import Table

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from olfgui.model.data.reading import delimited, read_dataset
+from olfgui.model.data.reading import read_dataset, text_files
 from olfgui.model.errors import InputError
 
 VALUES = np.random.default_rng(0).uniform(0, 10, (900, 3)).round(1)
@@ -10,7 +10,7 @@ VALUES = np.random.default_rng(0).uniform(0, 10, (900, 3)).round(1)
 @pytest.fixture
 def lines(monkeypatch):
     """A panel whose file is parsed in many pieces."""
-    monkeypatch.setattr(delimited, "PIECE_BYTES", 700)
+    monkeypatch.setattr(text_files, "PIECE_BYTES", 700)
     rows = (f"Jé{at // 30},P{at % 30},{a},{b},{c},ok" for at, (a, b, c) in enumerate(VALUES))
     return ['"A title', 'of two lines"', "Judge,Product,sweet,sour,bitter,Comment", *rows]
 

@@ -2,12 +2,14 @@
 
 import io
 import re
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
+from xml.etree import ElementTree
 
 from python_calamine import (
     CalamineError,
@@ -20,13 +22,14 @@ from python_calamine import (
 )
 
 from olfgui.model.data.reading import limits
-from olfgui.model.data.reading.cells import as_text, is_number
 from olfgui.model.data.reading.grid import HEAD_ROWS, CellGrid, Grid
 from olfgui.model.data.reading.header import find_header
 from olfgui.model.data.reading.words import is_summary
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
+from olfgui.model.text import cell_text, holds_number
 
+type _Cell = tuple[int, int]
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]+)(\d+)"[^>/]*>')
@@ -38,13 +41,14 @@ def is_workbook(data: bytes) -> bool:
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        self._has_merges = True
+        self._data, self._is_ods = data, False
+        self._percents: dict[str, list[_Cell]] = {}
         self._loaded: dict[str, CalamineSheet] = {}
         with _explained():
             if data.startswith(_ZIP):
                 with zipfile.ZipFile(io.BytesIO(data)) as archive:
                     _check_size(archive)
-                    self._has_merges = "content.xml" not in archive.namelist()  # Not so for ods.
+                    self._is_ods = "content.xml" in archive.namelist()
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
@@ -98,7 +102,10 @@ class Workbook:
                 progress(len(rows) / height, f"Reading sheet {name}")
             # The library leaves out empty columns on the left, which places have to count.
             rows.append([""] * (width - len(cells)) + [_plain(cell) for cell in cells])
-        merges = sheet.merged_cell_ranges if self._has_merges else []
+        for row, column in self._percent_cells(name) if most_rows is None else ():
+            if row < height and column < width and isinstance(cell := rows[row][column], float):
+                rows[row][column] = _as_percent(cell)
+        merges = [] if self._is_ods else sheet.merged_cell_ranges
         for (top, left), (bottom, right) in merges:
             if (
                 top < len(rows)
@@ -112,9 +119,104 @@ class Workbook:
     def _sheet(self, name: str) -> CalamineSheet:
         if name not in self._loaded:
             with _explained():
-                sheet = self._book.get_sheet_by_name(name, load_merged_cells=self._has_merges)
+                # The library refuses to look for merged cells in ods.
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
             self._loaded[name] = sheet
         return self._loaded[name]
+
+    def _percent_cells(self, name: str) -> list[_Cell]:
+        """The library gives 0.006 for a cell that shows 0.6%, and does not tell its format."""
+        if name not in self._percents:
+            with _explained():
+                if self._data.startswith(_COMPOUND_FILE):
+                    self._percents = _xls_percents(self._data)
+                else:
+                    find = _ods_percents if self._is_ods else _xlsx_percents
+                    with zipfile.ZipFile(io.BytesIO(self._data)) as archive:
+                        self._percents[name] = list(find(archive, name))
+        return self._percents.get(name, [])
+
+
+def _as_percent(fraction: float) -> str:
+    text = f"{100 * fraction:.14g}"
+    # Among decimal commas, 1.234 would be taken for thousands.
+    return f"{text}0%" if re.fullmatch(r"-?[1-9]\d*\.\d{3}", text) else f"{text}%"
+
+
+def _is_percent_format(code: str) -> bool:
+    """A sign in quotes or after a backslash is only printed, and does not scale the number."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", code)
+
+
+def _xlsx_percents(archive: zipfile.ZipFile, name: str) -> Iterator[_Cell]:
+    if "xl/styles.xml" not in archive.namelist():
+        return
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = {"9": "0%", "10": "0.00%"} | {
+        each.get("numFmtId", ""): each.get("formatCode", "")
+        for each in styles.iterfind("{*}numFmts/*")
+    }
+    percent_styles = {
+        str(number)
+        for number, style in enumerate(styles.iterfind("{*}cellXfs/*"))
+        if _is_percent_format(codes.get(style.get("numFmtId", ""), ""))
+    }
+    if not percent_styles:
+        return
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")
+    key = {each.get("name"): _attributes(each)["id"] for each in sheets}[name]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {link.get("Id"): link.attrib["Target"] for link in links}[key]
+    with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as sheet:
+        row = 0
+        for _, element in ElementTree.iterparse(sheet):
+            if element.tag.endswith("}row"):
+                row, column = int(element.get("r", row + 1)), 0
+                for cell in element:
+                    column = _column_number(cell.get("r", "").encode()) or column + 1
+                    if cell.get("s", "0") in percent_styles:
+                        yield row - 1, column - 1
+                element.clear()
+
+
+def _ods_percents(archive: zipfile.ZipFile, name: str) -> Iterator[_Cell]:
+    content = archive.read("content.xml")
+    if b"percentage" not in content:
+        return
+    tables = ElementTree.fromstring(content).iterfind("{*}body/{*}spreadsheet/{*}table")
+    top = 0
+    for row in {_attributes(t)["name"]: t for t in tables}[name].iterfind(".//{*}table-row"):
+        height, left = int(_attributes(row).get("number-rows-repeated", 1)), 0
+        for cell in map(_attributes, row):
+            width = int(cell.get("number-columns-repeated", 1))
+            if cell.get("value-type") == "percentage":
+                yield from product(range(top, top + height), range(left, left + width))
+            left += width
+        top += height
+
+
+def _xls_percents(data: bytes) -> dict[str, list[_Cell]]:
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError, struct.error) as error:
+        raise ValueError(error) from error
+    codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
+    percent_styles = {number for number, code in enumerate(codes) if _is_percent_format(code)}
+    return {
+        sheet.name: [
+            cell
+            for cell in product(range(sheet.nrows), range(sheet.ncols))
+            if sheet.cell_xf_index(*cell) in percent_styles
+        ]
+        for sheet in book.sheets()
+    }
+
+
+def _attributes(element: ElementTree.Element) -> dict[str, str]:
+    """By their names without the namespace."""
+    return {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
 
 
 def _plain(cell: object) -> object:
@@ -128,14 +230,16 @@ def _weight(sheet: CalamineSheet) -> float:
     if sheet.start is None:
         return 0
     rows = islice(sheet.iter_rows(), sheet.start[0], sheet.start[0] + HEAD_ROWS)
-    texts = [as_text(cell) for row in rows for cell in row if cell != ""]
-    return (sum(map(is_number, texts)) + len(texts) / 10) * max(sheet.height / HEAD_ROWS, 1)
+    texts = [cell_text(cell) for row in rows for cell in row if cell != ""]
+    return (sum(map(holds_number, texts)) + len(texts) / 10) * max(sheet.height / HEAD_ROWS, 1)
 
 
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except PasswordError as error:
         raise InputError("it is locked with a password. Save a copy without one.") from error
     except (
@@ -145,6 +249,9 @@ def _explained() -> Iterator[None]:
         OSError,
         EOFError,
         RuntimeError,
+        ElementTree.ParseError,
+        LookupError,
+        ValueError,
     ) as error:
         raise InputError("it is damaged, or not a workbook. Save it again as xlsx.") from error
 
@@ -172,5 +279,10 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 def _extent(references: list[tuple[bytes, bytes]]) -> tuple[int, int]:
     letters = max((column for column, _ in references), key=lambda c: (len(c), c), default=b"")
-    columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-    return max((int(row) for _, row in references), default=0), columns
+    return max((int(row) for _, row in references), default=0), _column_number(letters)
+
+
+def _column_number(reference: bytes) -> int:
+    """3 for "C" or "C12"."""
+    letters = reversed(reference.rstrip(b"0123456789"))
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters))
