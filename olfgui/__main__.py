@@ -14,6 +14,10 @@ def main() -> int:
         from olfgui.self_check import self_check
 
         return self_check()
+    if arguments == ["--worker"]:
+        from olfgui.model.data.molecules.processes import serve
+
+        return serve()
     if is_command(arguments):
         return run(arguments)
     from olfgui.gui.system_libraries import missing_libraries_message

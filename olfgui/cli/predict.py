@@ -8,14 +8,20 @@ from olfgui.cli.text import problem_count_note
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
-from olfgui.model.data.molecules import Row, name_index, with_structures
+from olfgui.model.data.molecules import MoleculeRow, name_index, with_structures
 from olfgui.model.data.spectra import read_spectra
 from olfgui.model.errors import InputError
 from olfgui.model.predict import train
-from olfgui.model.predict.batch import Batch, apart_from, predict_batch, read_batch, with_spectra
+from olfgui.model.predict.lists import (
+    PredictionList,
+    predict_list,
+    read_list,
+    spectra_to_learn_from,
+    with_spectra,
+)
 from olfgui.model.predict.spectral import train_on_spectra
 from olfgui.model.progress import Progress, part_of
-from olfgui.report.prediction import batch_headline, learned_from, row_notes
+from olfgui.report.prediction import learned_from, list_headline, row_notes
 from olfgui.report.prediction_tables import script_table
 from olfgui.report.spreadsheet import write_table
 
@@ -29,9 +35,9 @@ def run(options: Namespace, progress: Progress) -> Output:
     index = name_index([given, *others])
     dataset, *also = (with_structures(each, index) for each in (given, *others))
     if options.table in catalogue() and not Path(options.table).is_file():
-        batch = _samples(load_as_guessed(options.table, reading))
+        molecules = _samples(load_as_guessed(options.table, reading))
     else:
-        batch = read_batch(Path(options.table), index, reading)
+        molecules = read_list(Path(options.table), index, reading)
 
     how = also, options.method, options.seed, training
     if options.spectra:
@@ -39,36 +45,37 @@ def run(options: Namespace, progress: Progress) -> Output:
         spectra = [spectrum for file in files for spectrum in file.spectra]
         notes = problem_count_note(given)
         notes += [f"{file.name}: {bad}" for file in files for bad in file.problems]
-        batch = with_spectra(batch, spectra) if batch.spectra is None else batch
-        model = train_on_spectra(dataset, apart_from(batch, spectra, dataset), *how)
-    elif batch.spectra is not None:
+        molecules = with_spectra(molecules, spectra) if molecules.spectra is None else molecules
+        model = train_on_spectra(dataset, spectra_to_learn_from(molecules, spectra, dataset), *how)
+    elif molecules.spectra is not None:
         raise InputError(
-            f"{batch.source}: it holds spectra. Give the spectra of the molecules in "
+            f"{molecules.source}: it holds spectra. Give the spectra of the molecules in "
             f"{dataset.name} with --spectra, for the model to learn from."
         )
     else:
         notes, model = problem_count_note(dataset), train(dataset, *how)
 
-    found = predict_batch(model, batch, part_of(progress, 0.8, 0.95))
+    found = predict_list(model, molecules, part_of(progress, 0.8, 0.95))
     descriptors = dataset.profiles.descriptors
-    table = script_table(batch, found, model, descriptors, details=options.details)
+    table = script_table(molecules, found, model, descriptors, details=options.details)
     write_table(options.out, table.of(given), part_of(progress, 0.95, 1))
-    problems, unlike = row_notes(batch, found.problems), row_notes(batch, found.unlike)
+    problems, unlike = row_notes(molecules, found.problems), row_notes(molecules, found.unlike)
     fields = {
-        "rows": len(batch.rows),
-        "predicted": len(batch.rows) - len(problems),
+        "rows": len(molecules.rows),
+        "predicted": len(molecules.rows) - len(problems),
         "descriptors": descriptors,
         "kind": "probabilities" if model.tags else "ratings",
         "method": model.method.name,
         "seed": model.seed,
         "trained_on": len(model.known.names),
         "problems": problems,
-        "unlike": [row.name for row, why in zip(batch.rows, found.unlike, strict=True) if why],
+        "unlike": [row.name for row, why in zip(molecules.rows, found.unlike, strict=True) if why],
         "notes": notes,
     }
-    lines = [batch_headline(batch, found), learned_from(model)]
+    lines = [list_headline(molecules, found), learned_from(model)]
     for title, texts in (("Left blank", problems), ("Unlike", unlike), ("Notes", notes)):
-        lines += [f"{title}:"] * bool(texts) + [f"  {text}" for text in texts[:LINES_SHOWN]]
+        if texts:
+            lines += [f"{title}:", *(f"  {text}" for text in texts[:LINES_SHOWN])]
         if len(texts) > LINES_SHOWN:
             lines.append(f"  and {len(texts) - LINES_SHOWN:,} more, which --json lists")
     return fields, "\n".join(lines)
@@ -80,10 +87,10 @@ def _training_data(options: Namespace, progress: Progress) -> Dataset:
     return load_several(Namespace(**vars(options) | {"data": [options.data]}), progress)[0]
 
 
-def _samples(dataset: Dataset) -> Batch:
+def _samples(dataset: Dataset) -> PredictionList:
     samples = zip(dataset.ratings.samples.levels, dataset.ratings.smiles, strict=True)
     rows = (
-        Row(name, f"sample {name}", smiles, "" if smiles else "it has no structure.")
+        MoleculeRow(name, f"sample {name}", smiles, "" if smiles else "it has no structure.")
         for name, smiles in samples
     )
-    return Batch(dataset.name, tuple(rows))
+    return PredictionList(dataset.name, tuple(rows))

@@ -2,26 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from olfgui.model.phrases import capitalized, counted, listed
 from olfgui.model.predict import Prediction, PredictionModel
-from olfgui.model.predict.batch import Batch
+from olfgui.model.predict.lists import PredictionList
 from olfgui.model.predict.method import column_means
-from olfgui.model.stats.arrays import Floats
+from olfgui.model.stats.arrays import Bools, Floats
+from olfgui.report.headline import Headline
 
 LIKELY, POSSIBLE = 0.5, 0.2
 """Probabilities from which a tag is put in a sentence."""
 PREDICTED, UNLIKE, BAD = "Predicted", "Unlike", "Bad row"
-
-
-@dataclass(frozen=True)
-class Said:
-    headline: str
-    details: str = ""
-    warning: str = ""
 
 
 def known_word(demo: bool) -> str:
@@ -29,7 +22,7 @@ def known_word(demo: bool) -> str:
     return "Model-labelled" if demo else "Measured"
 
 
-def spoken(descriptor: str) -> str:
+def in_sentence(descriptor: str) -> str:
     """So that "HERBAL, GREEN" is one item of a sentence."""
     text = descriptor.lower() if descriptor.isupper() else descriptor
     return re.sub(r", ?", "/", re.sub(r", ?(other than .*)", r" (\1)", text))
@@ -37,7 +30,7 @@ def spoken(descriptor: str) -> str:
 
 def strongest(values: Floats, descriptors: Sequence[str], least: float, most: int = 3) -> list[str]:
     top = np.argsort(-values, kind="stable")[:most]
-    return [spoken(descriptors[at]) for at in top if values[at] > least]
+    return [in_sentence(descriptors[at]) for at in top if values[at] > least]
 
 
 def ranking(found: Prediction) -> Floats:
@@ -57,35 +50,35 @@ def main_words(profiles: Floats, model: PredictionModel) -> list[str]:
     return [", ".join(words) for words in characters(profiles, model)]
 
 
-def molecule_answer(name: str, found: Prediction, model: PredictionModel, demo: bool) -> Said:
+def molecule_answer(name: str, found: Prediction, model: PredictionModel, demo: bool) -> Headline:
     """For the first row of `found`."""
     if found.problems[0]:
-        return Said(f"No prediction for {name}.", warning=capitalized(found.problems[0]))
+        return Headline(f"No prediction for {name}.", warnings=[capitalized(found.problems[0])])
     if found.unlike[0] and not found.known[0]:
-        return Said(
+        return Headline(
             f"No reliable prediction: {name} is unlike the molecules that the model knows.",
             learned_from(model),
-            f"{found.unlike[0]} The gray bars are a guess, and it may have no smell at all.",
+            [found.unlike[0], "The gray bars are a guess, and it may have no smell at all."],
         )
     if found.known[0]:
         given = np.where(np.isnan(found.measured[0]), np.nan, ranking(found)[0])
         words = strongest(given, found.descriptors, LIKELY, 5)
-        words = words if found.tags else _telling(given, model)
+        words = words if found.tags else _distinctive_words(given, model)
         smell = f"is described as {listed(words)}" if words else "has none of the odor words"
         gaps = " What was not rated is predicted." if np.isnan(found.measured[0]).any() else ""
-        return Said(
+        return Headline(
             f"{name} {smell}.",
             f"{known_word(demo)} in {model.sources[0]}, not predicted.{gaps}",
-            found.unlike[0],
+            [found.unlike[0]],
         )
     if found.tags:
         trust = "Each bar is the probability that the word would be used for it."
     else:
         trust = f"Expect {found.level:.0%} of a panel's mean ratings to fall within the ranges."
-    return Said(_likely_smell(name, found, model), f"{trust} {learned_from(model)}")
+    return Headline(_likely_smell(name, found, model), f"{trust} {learned_from(model)}")
 
 
-def _telling(ratings: Floats, model: PredictionModel) -> list[str]:
+def _distinctive_words(ratings: Floats, model: PredictionModel) -> list[str]:
     """The words that set it apart, or its highest ratings if it is below average in all."""
     return characters(ratings[None], model)[0] or strongest(ratings, model.descriptors, -np.inf)
 
@@ -93,7 +86,7 @@ def _telling(ratings: Floats, model: PredictionModel) -> list[str]:
 def _likely_smell(name: str, found: Prediction, model: PredictionModel) -> str:
     values, descriptors = found.values[0], found.descriptors
     if not found.tags:
-        return f"{name} is predicted to smell {listed(_telling(values, model))}."
+        return f"{name} is predicted to smell {listed(_distinctive_words(values, model))}."
     if likely := strongest(values, descriptors, LIKELY, 5):
         return f"{name} is likely to be described as {listed(likely)}."
     if possible := strongest(values, descriptors, POSSIBLE):
@@ -110,43 +103,46 @@ def learned_from(model: PredictionModel) -> str:
 
 
 def statuses(found: Prediction, demo: bool) -> list[str]:
-    word, gaps = known_word(demo), np.isnan(found.measured).sum(axis=1) > 0
-    return [
-        BAD if bad else word + " in part" * int(gap) if known else UNLIKE if odd else PREDICTED
-        for bad, odd, known, gap in zip(
-            found.problems, found.unlike, found.known, gaps, strict=True
-        )
-    ]
+    """For each row, whether its values are measured, predicted or neither."""
+
+    def status(problem: str, unlike: str, unrated: Bools) -> str:
+        if problem:
+            return BAD
+        if unrated.all():
+            return UNLIKE if unlike else PREDICTED
+        return f"{known_word(demo)} in part" if unrated.any() else known_word(demo)
+
+    return list(map(status, found.problems, found.unlike, np.isnan(found.measured), strict=True))
 
 
-def batch_headline(batch: Batch, found: Prediction) -> str:
+def list_headline(molecules: PredictionList, found: Prediction) -> str:
     bad, unlike = (sum(map(bool, texts)) for texts in (found.problems, found.unlike))
-    rows = len(batch.rows)
-    text = f"Profiles for {rows - bad:,} of {counted(rows, 'row')} in {batch.source}."
+    rows = len(molecules.rows)
+    text = f"Profiles for {rows - bad:,} of {counted(rows, 'row')} in {molecules.source}."
     if unlike:
         verb = "is" if unlike == 1 else "are"
         text += f" {unlike:,} {verb} unlike the training set, and not reliable."
     return text
 
 
-def batch_answer(batch: Batch, found: Prediction, model: PredictionModel) -> Said:
+def list_answer(molecules: PredictionList, found: Prediction, model: PredictionModel) -> Headline:
     bad = sum(map(bool, found.problems))
     warning = f"Left blank: {counted(bad, 'row')}, with the reason under Remark." if bad else ""
-    if asking := [row.name for row in batch.rows if row.candidates]:
+    if asking := [row.name for row in molecules.rows if row.candidates]:
         warning += f" Pick {listed(asking, 3)} to say which molecule is meant."
-    return Said(batch_headline(batch, found), learned_from(model), warning)
+    return Headline(list_headline(molecules, found), learned_from(model), [warning])
 
 
 def search_answer(
     names: Sequence[str], scores: Floats, like: str, wish: str, source: str, warning: str
-) -> Said:
+) -> Headline:
     if not names:
-        return Said(f"{source} has no other molecule with a reliable profile.")
+        return Headline(f"{source} has no other molecule with a reliable profile.")
     asked = ", but ".join(filter(None, [like and f"like {like}", wish]))
     headline = f"The best match is {names[0]}."
     if len(names) > 1 and scores[0] == scores[1]:
         headline = f"Several match equally well. {titled(names[0])} has the fewest other notes."
-    return Said(headline, f"Searched {source} for: {asked}.", warning)
+    return Headline(headline, f"Searched {source} for: {asked}.", [warning])
 
 
 def search_hint(model: PredictionModel) -> str:
@@ -163,10 +159,10 @@ def titled(name: str) -> str:
     return capitalized(name) if re.match(r"[a-z]{3,}( |$)", name) else name
 
 
-def row_notes(batch: Batch, texts: Sequence[str]) -> list[str]:
+def row_notes(molecules: PredictionList, texts: Sequence[str]) -> list[str]:
     """A line for each row that has a text, such as its problem."""
     return [
         f"{row.place if row.name in row.place else f'{row.place} ({row.name})'}: {text}"
-        for row, text in zip(batch.rows, texts, strict=True)
+        for row, text in zip(molecules.rows, texts, strict=True)
         if text
     ]

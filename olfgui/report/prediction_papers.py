@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olfgui.model.predict.papers.reconstruction import CODES, HIDDEN
-from olfgui.model.predict.papers.spaces import MOST_CLUSTERS, Spaces
-from olfgui.model.predict.papers.studies import AutoencoderStudy, PenaltyStudy, sample_errors
-from olfgui.model.predict.validation import Validation
+from olfgui.model.predict.papers.autoencoder import CODES, HIDDEN, AutoencoderStudy, sample_errors
+from olfgui.model.predict.papers.nuclear_norm import PenaltyStudy
+from olfgui.model.predict.papers.spaces import MOST_CLUSTERS, SpaceComparison
+from olfgui.model.predict.validation import MethodComparison
 from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
 
@@ -28,14 +28,14 @@ def penalty_report(study: PenaltyStudy) -> Report:
     columns = [
         Column("λ", curve.penalties, ".3g"),
         Column("Held-out error", curve.errors, about="Root mean square, averaged over descriptors"),
-        Column("Error of the mean profile", np.full(len(curve.errors), curve.trivial)),
+        Column("Error of the mean profile", np.full(len(curve.errors), curve.mean_error)),
         Column("Rank", curve.ranks, "d"),
     ]
     tables = [Table("Error by penalty", columns), _methods(validation)]
     return _report("Nuclear-norm regression", answer, details, tables, validation.seed)
 
 
-def spaces_report(study: Spaces) -> Report:
+def spaces_report(study: SpaceComparison) -> Report:
     agreement, forests, count = study.agreement, study.forests, len(study.molecules.keys)
     classes, groups = study.perceptual.clusters, study.physicochemical.clusters
     verdict = ("barely", "partly", "closely")[np.digitize(agreement.adjusted, [0.1, 0.5])]
@@ -120,7 +120,7 @@ def _report(title: str, answer: str, details: str, tables: Sequence[Table], seed
     return Report(title, answer, [details], [Table(t.title, t.columns, facts) for t in tables])
 
 
-def _methods(validation: Validation) -> Table:
+def _methods(validation: MethodComparison) -> Table:
     scores = validation.scores
     columns = [
         Column("Method", [score.method.title for score in scores]),
@@ -130,7 +130,7 @@ def _methods(validation: Validation) -> Table:
     return Table("Held-out scores", columns)
 
 
-def _bic(study: Spaces) -> Table:
+def _bic(study: SpaceComparison) -> Table:
     curves = {"Odor": study.perceptual.clusters.bic, "Chemical": study.physicochemical.clusters.bic}
     rows = max(map(len, curves.values()))
     columns = [
@@ -140,7 +140,7 @@ def _bic(study: Spaces) -> Table:
     return Table("BIC", [Column("Clusters", np.arange(rows) + 1, "d"), *columns])
 
 
-def _members(study: Spaces) -> Table:
+def _members(study: SpaceComparison) -> Table:
     columns = [
         Column("Molecule", study.molecules.names),
         Column("SMILES", study.molecules.inputs),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from olfgui.model.phrases import capitalized
-from olfgui.model.predict import Matches, Prediction, PredictionModel
-from olfgui.model.predict.batch import Batch
+from olfgui.model.predict import Prediction, PredictionModel, SmellMatches
+from olfgui.model.predict.lists import PredictionList
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.prediction import known_word, main_words, ranking, statuses
 from olfgui.report.table import Column, Table
@@ -52,7 +52,9 @@ def similar_table(names: Sequence[str], found: Prediction, model: PredictionMode
     return Table("Similar known molecules", columns)
 
 
-def list_table(batch: Batch, found: Prediction, model: PredictionModel, demo: bool) -> Table:
+def list_table(
+    molecules: PredictionList, found: Prediction, model: PredictionModel, demo: bool
+) -> Table:
     """For people: measured values where they exist, and a column that says which they are."""
     best, all_predicted = found.best, not found.known.any()
     words = [
@@ -63,24 +65,24 @@ def list_table(batch: Batch, found: Prediction, model: PredictionModel, demo: bo
     ]
     remarks = [
         f"{capitalized(row.place)}: {bad}" if bad else odd
-        for row, bad, odd in zip(batch.rows, found.problems, found.unlike, strict=True)
+        for row, bad, odd in zip(molecules.rows, found.problems, found.unlike, strict=True)
     ]
     columns = [
-        Column("Name", [row.name for row in batch.rows]),
+        Column("Name", [row.name for row in molecules.rows]),
         Column(STATUS, statuses(found, demo)),
         _character(words),
         Column("Remark", remarks),
-        Column("SMILES", [row.smiles for row in batch.rows]),
+        Column("SMILES", [row.smiles for row in molecules.rows]),
         *(
             Column(name, cells, ".2f", predicted=all_predicted)
             for name, cells in zip(found.descriptors, best.T, strict=True)
         ),
     ]
-    return Table(f"Odors of {batch.source}", columns, model_facts(model))
+    return Table(f"Odors of {molecules.source}", columns, model_facts(model))
 
 
 def script_table(
-    batch: Batch,
+    molecules: PredictionList,
     found: Prediction,
     model: PredictionModel,
     descriptors: Sequence[str],
@@ -90,7 +92,7 @@ def script_table(
 ) -> Table:
     """The name, then the prediction for each of `descriptors`. Only `marked` headers say so."""
     place = {name: at for at, name in enumerate(found.descriptors)}
-    blank = np.full(len(batch.rows), np.nan)  # For a descriptor that no molecule was rated on.
+    blank = np.full(len(molecules.rows), np.nan)  # For a descriptor that no molecule was rated on.
 
     def of_each(cells: Floats | None, ending: str) -> list[Column]:
         if cells is None:
@@ -104,11 +106,11 @@ def script_table(
             for name in descriptors
         ]
 
-    columns = [Column("name", [row.name for row in batch.rows]), *of_each(found.values, "")]
+    columns = [Column("name", [row.name for row in molecules.rows]), *of_each(found.values, "")]
     if details:
         nearest = [model.known.names[row] if row >= 0 else "" for row in found.neighbors[:, 0]]
         columns += [
-            Column("smiles", [row.smiles for row in batch.rows]),
+            Column("smiles", [row.smiles for row in molecules.rows]),
             Column("problem", found.problems),
             Column("unlike", found.unlike),
             Column("nearest", nearest),
@@ -117,11 +119,11 @@ def script_table(
             *of_each(found.high, " high"),
             *of_each(found.measured, " measured"),
         ]
-    return Table(f"Predictions for {batch.source}", columns, model_facts(model) + _level(found))
+    return Table(f"Predictions for {molecules.source}", columns, model_facts(model) + _level(found))
 
 
 def matches_table(
-    matches: Matches,
+    matches: SmellMatches,
     names: Sequence[str],
     kinds: Sequence[str],
     profiles: Floats,

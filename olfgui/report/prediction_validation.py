@@ -3,19 +3,19 @@
 import numpy as np
 
 from olfgui.model.phrases import counted
-from olfgui.model.predict.summary import Summary
-from olfgui.report.prediction import Said
+from olfgui.model.predict.validation import ValidationSummary
+from olfgui.report.headline import Headline
 from olfgui.report.table import Column, Table
 
 CLEAR_GAIN = 0.05
 """How far a score must lie above the trivial one to be called better."""
 
 
-def measure(summary: Summary) -> str:
+def measure(summary: ValidationSummary) -> str:
     return "AUROC" if summary.tags else "R²"
 
 
-def validation_answer(summary: Summary, demo: bool) -> Said:
+def validation_answer(summary: ValidationSummary, demo: bool) -> Headline:
     score, trivial = summary.overall[0], summary.overall[-1]
     figures = f"{measure(summary)} {score:.2f}, against {trivial:.2f} for the mean profile"
     # The mean profile of other folds scores below 0, which a model gets no credit for beating.
@@ -40,11 +40,11 @@ def validation_answer(summary: Summary, demo: bool) -> Said:
         f"Tested on {counted(summary.molecules, 'molecule')}, each absent from all training data."
     )
     unfinished = f"Not final: {summary.folds_done} of {summary.folds} folds are done."
-    warning = "These are demo data: the figures say nothing about real smells." * demo
-    return Said(headline, details, warning if summary.complete else unfinished)
+    warning = "These are demo data: the figures say nothing about real smells." if demo else ""
+    return Headline(headline, details, [warning if summary.complete else unfinished])
 
 
-def methods_table(summary: Summary, seed: int) -> Table:
+def methods_table(summary: ValidationSummary, seed: int) -> Table:
     columns = [Column("Method", summary.methods), Column(measure(summary), summary.overall, ".3f")]
     if summary.tags:
         about = "The mean gap between a probability and how often the word was given"
@@ -58,7 +58,7 @@ def methods_table(summary: Summary, seed: int) -> Table:
     )
 
 
-def descriptors_table(summary: Summary) -> Table:
+def descriptors_table(summary: ValidationSummary) -> Table:
     order = np.argsort(-summary.by_descriptor[0], kind="stable")
     columns = [
         Column(method, scores[order], ".2f", about=f"{measure(summary)} of {method}")

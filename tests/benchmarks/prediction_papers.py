@@ -12,8 +12,8 @@ import numpy as np
 
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.spectra import read_spectra
-from olfgui.model.predict import lesson_of, validate
-from olfgui.model.predict.papers import nuclear_norm, properties
+from olfgui.model.predict import training_data, validate
+from olfgui.model.predict.papers import nuclear_norm
 from olfgui.model.predict.papers.spaces import compare_spaces
 from olfgui.model.predict.spectral import validate_on_spectra
 
@@ -61,8 +61,8 @@ def penalty(seeds):
     runs = [list(validate(atlas, [], ["nuclear-norm"], seed=seed))[-1] for seed in range(seeds)]
     ours, trivial = np.mean([[score.overall for score in run.scores] for run in runs], axis=0)
     print(f"Nuclear norm on the atlas: R² {ours:.3f}, mean profile {trivial:.3f}")
-    examples = lesson_of(atlas).examples
-    inputs = properties.table_of(properties.eighteen, examples.inputs)
+    examples = training_data(atlas).examples
+    inputs = nuclear_norm.property_table(examples.inputs)
     inputs = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
     targets = examples.values - examples.values.mean(axis=0)
     start = perf_counter()
@@ -79,7 +79,7 @@ def penalty(seeds):
 def classes(seeds):
     print("Odor classes, first seed. Published for all databases: Hubert 0.733, ROC 0.809, 0.817")
     for name in ("flavornet", "sigma", "gs-lf"):
-        *_, found = compare_spaces(lesson_of(public(name)))
+        *_, found = compare_spaces(training_data(public(name)))
         forests, agreement = found.forests, found.agreement
         print(
             f"  {name:10}{len(found.molecules.keys):5} molecules  clusters "

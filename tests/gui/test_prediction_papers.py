@@ -4,30 +4,30 @@ from dataclasses import replace
 import pytest
 
 from olfgui.gui.framework.tasks import workers
-from olfgui.gui.panels.prediction.research import ResearchPages
-from olfgui.model.predict.papers import autoencoder, forest, nuclear_norm
-from tests.gui.driver import PATIENCE_MS, choose, shown_column
+from olfgui.model.predict.papers import autoencoder, nuclear_norm, spaces
+from olfgui.model.predict.storage import LIBRARY, ONLY, SpectrumLibrary
+from tests.gui.driver import choose, shown_column
 from tests.model.predict.families import rated, spectra
 
 
 @pytest.fixture
-def pages(qtbot, monkeypatch):
-    monkeypatch.setattr(forest, "TREES", 25)
-    monkeypatch.setattr(forest, "FOLDS", 3)
-    monkeypatch.setattr(nuclear_norm, "SHARES", nuclear_norm.SHARES[:3])
+def tab(app, monkeypatch):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)
+    monkeypatch.setattr(spaces, "TREES", 25)
+    monkeypatch.setattr(spaces, "FOLDS", 3)
+    monkeypatch.setattr(nuclear_norm, "PENALTY_SHARES", nuclear_norm.PENALTY_SHARES[:3])
     for steps in ("STEPS", "MAPPING_STEPS", "JOINT_STEPS"):
         monkeypatch.setattr(autoencoder, steps, 3)
-    pages = ResearchPages()
-    qtbot.addWidget(pages)
-    pages.resize(1000, 560)
-    pages.show()
-    return pages
+    tab = app.window.tabs.turn_to("Odor prediction")
+    tab.pages.turn_to("Papers")
+    return tab
 
 
-def run(qtbot, pages, study):
-    choose(pages.study, study)
-    pages.run_button.click()
-    qtbot.waitUntil(lambda: workers().idle, timeout=PATIENCE_MS)
+def run(app, page, study):
+    choose(page.study, study)
+    app.settle()
+    app.click(page.run_button)
+    app.settle()
 
 
 @pytest.mark.parametrize(
@@ -38,43 +38,53 @@ def run(qtbot, pages, study):
         ("Autoencoders", "The nine-layer model predicts", "Errors per sample", 16),
     ],
 )
-def test_a_study_runs_when_asked(qtbot, pages, study, answer, table, rows):
-    dataset, library = rated(44), spectra(16)
-    pages.show_data(dataset, library)
-    assert workers().idle and pages.report() is None
-    run(qtbot, pages, study)
-    pages.show_data(dataset, library)
-    report, plots = pages.report()
-    assert pages.said.headline.startswith(answer) and report.facts["Data"] == "panel"
+def test_a_study_runs_when_asked(app, tab, study, answer, table, rows):
+    page, library = tab.pages.current, SpectrumLibrary().with_file("lab.msp", spectra(16))
+    project = LIBRARY.with_value(app.workspace.project.with_dataset(rated(44)), ONLY, library)
+    app.workspace.edit(project, "the data")
+    app.settle()
+    assert workers().idle and tab.report() is None
+    run(app, page, study)
+    tab.settings.seed.setValue(3)
+    app.settle()
+    report, plots = tab.report()
+    assert tab.headline.text().startswith(answer) and report.facts["Data"] == "panel"
     assert all(plot.isVisible() and plot.drawing() for plot in plots)
-    for entry in range(pages.part.count()):
-        pages.part.setCurrentIndex(entry)
-    choose(pages.part, table)
-    assert len(shown_column(pages.current.table, 0)) == rows
+    for entry in range(page.part.count()):
+        page.part.setCurrentIndex(entry)
+        app.settle()
+    choose(page.part, table)
+    app.settle()
+    assert len(shown_column(page.table, 0)) == rows
 
-    pages.show_data(rated(44), library)
-    assert pages.report() is None and pages.current.hint.isVisible()
-    assert pages.said.headline.endswith("?") and pages.run_button.isEnabled()
-
-
-def test_what_is_missing_is_said(qtbot, pages):
-    assert "Choose a dataset" in pages.current.hint.text() and not pages.run_button.isEnabled()
-    pages.show_data(rated(12), ())
-    run(qtbot, pages, "Odor classes")
-    assert "at least 40" in pages.said.warning
-    choose(pages.study, "Autoencoders")
-    assert "needs the mass spectra" in pages.current.hint.text()
-    assert not pages.run_button.isEnabled()
+    app.workspace.add_dataset(rated(44))
+    app.settle()
+    assert tab.report() is None and page.hint.isVisible()
+    assert tab.headline.text().endswith("?") and page.run_button.isEnabled()
 
 
-def test_a_study_can_be_stopped_and_run_again(qtbot, pages):
-    view, released = pages.current, threading.Event()
-    study = view.study
-    view.study = replace(study, run=lambda *given: released.wait() and study.run(*given))
-    pages.show_data(rated(20), ())
-    pages.run_button.click()
-    pages.stop_button.click()
+def test_what_is_missing_is_said(app, tab):
+    page = tab.pages.current
+    app.workspace.add_dataset(rated(12))
+    run(app, page, "Odor classes")
+    assert "at least 40" in tab.notes.text
+    choose(page.study, "Autoencoders")
+    app.settle()
+    assert "needs the mass spectra" in page.hint.text()
+    assert not page.run_button.isEnabled()
+
+
+def test_a_study_can_be_stopped_and_run_again(app, tab):
+    page, released = tab.pages.current, threading.Event()
+    study = page.current.study
+    page.current.study = replace(study, run=lambda *given: released.wait() and study.run(*given))
+    app.workspace.add_dataset(rated(20))
+    app.settle()
+    app.click(page.run_button)
+    app.until(page.stop_button.isVisible)
+    app.click(page.stop_button)
     released.set()
-    assert "Stopped" in pages.said.warning and not pages.stop_button.isVisible()
-    run(qtbot, pages, study.title)
-    assert pages.report() and not pages.said.warning
+    app.settle()
+    assert "Stopped" in tab.notes.text and not page.stop_button.isVisible()
+    run(app, page, study.title)
+    assert tab.report() and not tab.notes.text

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.reading import read_dataset
-from olfgui.model.predict import storage, teachers
+from olfgui.model.predict import storage, training_plan
 from tests.gui.driver import choose, shown_column
 from tests.odorants import molecules, write_ratings, write_rows, write_spectra
 
@@ -73,7 +73,7 @@ def test_an_ambiguous_or_misspelled_name_is_asked_about(app, tab):
         spot = options.visualItemRect(item).center()
         app.qtbot.mouseClick(options.viewport(), Qt.MouseButton.LeftButton, pos=spot)
         app.settle()
-        assert tab.molecule.card.findings.subject.molecule.name == meant
+        assert tab.molecule.card.results.subject.molecule.name == meant
 
 
 def test_a_list_is_predicted_mended_searched_and_exported(app, tab, tmp_path, answer_file_dialog):
@@ -123,7 +123,7 @@ def test_a_spectrum_is_drawn_and_predicted_once_there_are_training_spectra(
     for _ in range(2):
         app.click(tab.library.add_button)
         app.settle()
-    assert len(storage.spectra_of(app.workspace.project.records[storage.SPECTRA])) == 28
+    assert len(storage.load_library(app.workspace.project).spectra) == 28
     assert "predicted to smell sulfurous" in tab.headline.text()
     assert tab.molecule.similar.height() > tab.molecule.card.spectrum.height() / 2
     app.click(tab.library.remove_button)
@@ -134,7 +134,7 @@ def test_a_spectrum_is_drawn_and_predicted_once_there_are_training_spectra(
 def test_models_and_validation_are_kept_until_the_data_change(
     app, tab, open_window, tmp_path, answer_file_dialog, monkeypatch
 ):
-    before = tab.molecule.card.findings.found.values
+    before = tab.molecule.card.results.prediction.values
     methods = turn(app, tab, "Validation").methods
     scores, verdict = [float(text) for text in shown_column(methods, 1)], tab.headline.text()
     assert scores[0] > 0.5 > scores[-1] and "trivial" in shown_column(methods, 0)[-1]
@@ -147,11 +147,11 @@ def test_models_and_validation_are_kept_until_the_data_change(
     again = open_window()
     with monkeypatch.context() as patched:
         for name in ("train", "validate"):
-            patched.setattr(teachers, name, None)
+            patched.setattr(training_plan, name, None)
         again.window.open_path(path)
         again.settle()
         tab = again.tab(TAB)
-        np.testing.assert_array_equal(tab.molecule.card.findings.found.values, before)
+        np.testing.assert_array_equal(tab.molecule.card.results.prediction.values, before)
         turn(again, tab, "Validation")
         assert tab.headline.text() == verdict
     turn(again, tab, "Molecule")
@@ -178,7 +178,7 @@ def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_f
     path = answer_file_dialog(tmp_path / "lab.olfgui")
     app.menu("Save as")
     app.settle()
-    rows = tab.listing.batch.rows
+    rows = tab.listing.results.molecules.rows
     app.window.close()
 
     again = open_window()
@@ -186,7 +186,11 @@ def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_f
     again.settle()
     page = turn(again, again.tab(TAB), "List")
     assert shown_column(page.browser.table, "Values") == ["Measured", "Bad row", "Predicted"]
-    assert page.batch.rows == rows and rows[1].candidates and not page.learn_button.isVisible()
+    assert (
+        page.results.molecules.rows == rows
+        and rows[1].candidates
+        and not page.learn_button.isVisible()
+    )
 
 
 def test_a_molecule_with_nothing_similar_can_still_be_reported(app, tab, tmp_path):

@@ -12,8 +12,8 @@ def test_the_headline_leads_with_what_sets_a_molecule_apart():
     model = train(changed(dataset, values=values))
     for start, verb in ((1, "is described as"), (101, "is predicted to smell")):
         [(_, thiol)] = molecules(1, start)
-        said = molecule_answer("It", model.predict([thiol]), model, demo=False)
-        assert said.headline.startswith(f"It {verb} onion")
+        headline = molecule_answer("It", model.predict([thiol]), model, demo=False)
+        assert headline.text.startswith(f"It {verb} onion")
 
 
 def test_a_molecule_like_no_other_has_an_empty_table_of_neighbors():

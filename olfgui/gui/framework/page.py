@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal, Slot
-from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from olfgui.gui.framework.query import OUTDATED, WORKING, NoAnswer, Outdated
 from olfgui.gui.framework.tasks import explained
@@ -77,6 +77,15 @@ class Page[State](QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         return layout
 
+    @cached_property
+    def tools(self) -> QHBoxLayout:
+        """A row above a page's picture. It stays while there is no answer. Not for a tab."""
+        row = QHBoxLayout()
+        row.setContentsMargins(2, 2, 2, 3)
+        row.setSpacing(6)
+        self._column.insertLayout(0, row)
+        return row
+
     @property
     def has_answer(self) -> bool:
         return self._stack.currentWidget() is self.picture
@@ -129,7 +138,10 @@ class Page[State](QWidget):
         self._stack.setCurrentIndex(0)
 
     def _arrange(self, stack: QStackedLayout) -> None:
-        self.setLayout(stack)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(0)
+        self._column.addLayout(stack, 1)
 
 
 class Pages[State](LazyTabs[Page[State]]):

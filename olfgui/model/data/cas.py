@@ -2,16 +2,13 @@
 
 import re
 
+from olfgui.model.text import plain_dashes
+
 _CAS = re.compile(
     r"(?:CAS(?:[ -]?(?:No|Nr|RN|number))?[ .:#]*)?\[?0*([1-9]\d{1,6}) ?- ?(\d\d) ?- ?(\d)\]?",
     re.IGNORECASE,
 )
-_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4})([ T][\d:]+)?")
-
-
-def plain_dashes(text: str) -> str:
-    return text.translate(_DASHES)
 
 
 def cas_number(text: str) -> str:

@@ -1,28 +1,34 @@
 """From datasets to models of structure and odor."""
 
-import hashlib
-import json
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.molecules import skeleton_key
+from olfgui.model.data.molecules import inchikey
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.files import replacing
-from olfgui.model.folders import user_folder
 from olfgui.model.phrases import listed
-from olfgui.model.predict.method import Arrays, Examples, Lesson, Method, method_named
-from olfgui.model.predict.methods import METHODS
-from olfgui.model.predict.model import FEWEST_MOLECULES, VERSION, PredictionModel, learn, restored
-from olfgui.model.predict.validation import Validation, compare
+from olfgui.model.predict.method import (
+    TrainingData,
+    TrainingExamples,
+    mean_method,
+    method_named,
+)
+from olfgui.model.predict.model import FEWEST_MOLECULES, PredictionModel, learn
+from olfgui.model.predict.papers.nuclear_norm import NUCLEAR_NORM
+from olfgui.model.predict.structure_features import STRUCTURES
+from olfgui.model.predict.structure_model import STRUCTURE_METHOD
+from olfgui.model.predict.validation import MethodComparison, compare
 from olfgui.model.progress import Progress, part_of, silent
 
 MOST_MOLECULES = 25_000
 MOST_DESCRIPTORS = 2_000
+
+
+METHODS = {
+    method.name: method for method in (STRUCTURE_METHOD, NUCLEAR_NORM, mean_method(STRUCTURES))
+}
+"""The methods that predict from a structure, by the name that `--method` takes."""
 
 
 def train(
@@ -32,49 +38,14 @@ def train(
     seed: int = 0,
     progress: Progress = silent,
 ) -> PredictionModel:
-    """Learn the descriptors of `dataset` from its structures, helped by the tags in `also`."""
+    """Learn the descriptors of `dataset` from its structures, helped by the tags in `also`.
+
+    `method` is a key of `METHODS`. The model's `predict` takes SMILES, and gives ratings on the
+    dataset's own scale, or probabilities if it has tags.
+    """
     chosen = method_named(method, METHODS, "structures")
-    lesson = lesson_of(dataset, also, seed, part_of(progress, 0, 0.05))
-    return learn(lesson, chosen, part_of(progress, 0.05, 1))
-
-
-def cached_train(
-    dataset: Dataset,
-    also: Sequence[Dataset] = (),
-    method: str = "default",
-    seed: int = 0,
-    progress: Progress = silent,
-) -> PredictionModel:
-    """As `train`, but kept in the user's cache folder and reused while the data are the same."""
-    from olfgui.model.data.toolkit import __version__ as rdkit_version
-
-    sources = [(source.name, digest(source)) for source in (dataset, *also)]
-    recipe = json.dumps([VERSION, rdkit_version, method, seed, sources]).encode()
-    path = user_folder("cache") / f"odor-model-{hashlib.sha256(recipe).hexdigest()[:32]}.npz"
-    # A file that is missing or damaged is made again.
-    with suppress(OSError, EOFError, ValueError, zipfile.BadZipFile), path.open("rb") as file:
-        arrays = dict(np.load(file))
-        return restore(json.loads(arrays.pop("fields").tobytes()), arrays)
-    model = train(dataset, also, method, seed, progress)
-    fields = np.frombuffer(json.dumps(model.fields).encode(), np.uint8)
-    with suppress(InputError), replacing(path) as draft:  # A full disk must not cost the model.
-        np.savez(draft, allow_pickle=False, fields=fields, **model.arrays)
-    return model
-
-
-def digest(dataset: Dataset) -> str:
-    """Changes with every edit that changes what a model would learn, but not with a new name."""
-    ratings, profiles = dataset.ratings, dataset.profiles
-    texts = json.dumps([ratings.kind, ratings.smiles, profiles.samples, profiles.descriptors])
-    # Rounded, since the last digits of adjusted means differ between computers.
-    return hashlib.sha256(texts.encode() + profiles.values.astype("<f4").tobytes()).hexdigest()
-
-
-def restore(
-    fields: Mapping[str, Any], arrays: Arrays, methods: Mapping[str, Method] = METHODS
-) -> PredictionModel:
-    """The model whose `fields` and `arrays` these are. InputError if it must be trained again."""
-    return restored(fields, arrays, methods)
+    training = training_data(dataset, also, seed, part_of(progress, 0, 0.05))
+    return learn(training, chosen, part_of(progress, 0.05, 1))
 
 
 def validate(
@@ -84,27 +55,31 @@ def validate(
     folds: int = 5,
     seed: int = 0,
     progress: Progress = silent,
-) -> Iterator[Validation]:
-    """Compare `methods` and the trivial predictor. Yields after each fold."""
+) -> Iterator[MethodComparison]:
+    """Compare `methods` and the trivial predictor. Yields after each of the `folds`.
+
+    The last result is `complete`. A tested molecule, in any stereo form, is in no training data.
+    """
     chosen = [method_named(name, METHODS, "structures") for name in methods]
-    lesson = lesson_of(dataset, also, seed, part_of(progress, 0, 0.02))
-    yield from compare(lesson, chosen, folds, part_of(progress, 0.02, 1))
+    training = training_data(dataset, also, seed, part_of(progress, 0, 0.02))
+    yield from compare(training, chosen, folds, part_of(progress, 0.02, 1))
 
 
-def lesson_of(
+def training_data(
     dataset: Dataset, also: Sequence[Dataset] = (), seed: int = 0, progress: Progress = silent
-) -> Lesson:
+) -> TrainingData:
+    """The training data in these datasets, for `learn`, `compare` and the papers' studies."""
     others = [source for source in also if source is not dataset]
-    found = tuple(examples_of(source, progress) for source in (dataset, *others))
+    found = tuple(_examples_of(source, progress) for source in (dataset, *others))
     if sum(len(source.names) for source in found[1:]) > MOST_MOLECULES:
         raise InputError(
             f"{listed([source.name for source in others])} have more than {MOST_MOLECULES:,} "
             "structures together, which is the most that a model learns from."
         )
-    return Lesson(found[0], found[1:], seed)
+    return TrainingData(found[0], found[1:], seed)
 
 
-def examples_of(dataset: Dataset, progress: Progress = silent) -> Examples:
+def _examples_of(dataset: Dataset, progress: Progress = silent) -> TrainingExamples:
     """The samples that have both a usable structure and ratings."""
     profiles, smiles = dataset.profiles, dataset.ratings.smiles
     rows = [row for row, text in enumerate(smiles) if text]
@@ -113,13 +88,14 @@ def examples_of(dataset: Dataset, progress: Progress = silent) -> Examples:
             f"{dataset.name} has {len(rows):,} structures and {len(profiles.descriptors):,} "
             f"descriptors. A model learns from up to {MOST_MOLECULES:,} and {MOST_DESCRIPTORS:,}."
         )
-    keys = {}
-    for done, row in enumerate(rows):
-        if done % 200 == 0:
-            progress(done / len(rows), f"Reading the structures of {dataset.name}")
-        key = skeleton_key(smiles[row])
-        if key and not np.isnan(profiles.values[row]).all():
-            keys[row] = key
+    found = inchikey.many(
+        [smiles[row] for row in rows], progress, f"Reading the structures of {dataset.name}"
+    )
+    keys = {
+        row: key[:14]
+        for row, key in zip(rows, found, strict=True)
+        if key and not np.isnan(profiles.values[row]).all()
+    }
     if not keys:
         raise NotEnoughData(
             f"{dataset.name}: not enough data: no rated sample has a structure. A model needs a "
@@ -127,7 +103,7 @@ def examples_of(dataset: Dataset, progress: Progress = silent) -> Examples:
         )
     values = profiles.values[list(keys)].astype(float)
     rated = np.flatnonzero(~np.isnan(values).all(axis=0))
-    return Examples(
+    return TrainingExamples(
         dataset.name,
         tuple(profiles.samples[row] for row in keys),
         tuple(keys.values()),

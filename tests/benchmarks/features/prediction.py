@@ -30,7 +30,7 @@ def api():
     from olfgui.model.data.molecules import name_index
     from olfgui.model.data.reading import read_dataset
     from olfgui.model.predict import train
-    from olfgui.model.predict.batch import predict_batch, read_batch
+    from olfgui.model.predict.lists import predict_list, read_list
 
     dataset = read_dataset(Path("rated.csv"))
     yield "Imports and reading"
@@ -40,7 +40,7 @@ def api():
     yield "Train"
     model.predict([index.resolve("vanillin").molecule.smiles])
     yield "One molecule"
-    predict_batch(model, read_batch(Path("new.csv"), index))
+    predict_list(model, read_list(Path("new.csv"), index))
     yield "The list"
 
 
@@ -76,6 +76,6 @@ def window(window):
     yield "Add training spectra"
     window.open_path(Path("new.msp"))
     yield "Predict from spectra"
-    for title in ("Validation", "Papers"):
+    for title in ("MethodComparison", "Papers"):
         tab.pages.turn_to(title)
         yield title

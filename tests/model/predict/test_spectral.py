@@ -5,10 +5,16 @@ import numpy as np
 import pytest
 
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.predict import learn, restore, spectral_default, spectral_lesson
-from olfgui.model.predict.spectral import SPECTRAL_METHODS, train_on_spectra, validate_on_spectra
-from olfgui.model.predict.spectral_lesson import lesson_of_spectra
+from olfgui.model.predict import learn, spectral, spectrum_model
+from olfgui.model.predict.spectral import (
+    SPECTRAL_METHODS,
+    spectral_training_data,
+    train_on_spectra,
+    validate_on_spectra,
+)
+from olfgui.model.predict.storage import model_record, restore_model
 from olfgui.model.progress import silent
+from olfgui.model.project import Record
 from tests.model.predict.families import changed, rated, spectra
 
 DEFAULT = SPECTRAL_METHODS["default"]
@@ -22,8 +28,10 @@ def test_a_model_learns_and_is_stored_as_arrays(method):
     assert found.values.argmax(axis=1).tolist() == [0, 1, 2, 3] * 2
     assert (found.neighbors[:, 0] % 4).tolist() == [0, 1, 2, 3] * 2
     assert (found.low < found.high).all() and not found.known.any()
-    assert all(array.dtype.kind in "fiu" for array in model.arrays.values())
-    again = restore(json.loads(json.dumps(model.fields)), model.arrays, SPECTRAL_METHODS)
+    record = model_record(model)
+    assert all(array.dtype.kind in "fiu" for array in record.arrays.values())
+    stored = Record(json.loads(json.dumps(dict(record.fields))), record.arrays)
+    again, _ = restore_model(stored, SPECTRAL_METHODS)
     assert np.array_equal(again.predict(queries).values, found.values)
 
 
@@ -49,30 +57,30 @@ def test_a_tested_molecule_is_gone_from_every_source():
     stereo = tags.as_read.smiles[0].replace("C(C)", "[C@H](C)")
     tags = changed(tags, smiles=(stereo, *tags.as_read.smiles[1:]))
     library[60] = replace(library[60], inchikey="", smiles=stereo)
-    lesson = lesson_of_spectra(rated(20), library, [tags])
+    training = spectral_training_data(rated(20), library, [tags])
     key = library[0].molecule
-    assert [source.keys.count(key) for source in lesson.also] == [2, 0, 1]
-    training = lesson.split(np.arange(1, 20), np.array([0]))
-    assert not any(key in source.keys for source in (training.examples, *training.also))
+    assert [source.keys.count(key) for source in training.auxiliary] == [2, 0, 1]
+    rest = training.split(np.arange(1, 20), np.array([0]))
+    assert not any(key in source.keys for source in (rest.examples, *rest.auxiliary))
 
 
 def test_the_closed_form_of_held_out_predictions_equals_refitting(monkeypatch):
-    """The teacher's kernel is fixed here, since its scaling moves a little with each molecule."""
+    """The first kernel is fixed here, since its scaling moves a little with each molecule."""
 
     def likeness(keys, *_):
         points = np.array([[ord(letter) for letter in key[:2]] for key in keys]) / 9
         return np.exp(-np.abs(points[:, None] - points).sum(axis=2))
 
-    monkeypatch.setattr(spectral_default, "likeness", likeness)
-    monkeypatch.setattr(spectral_default, "RIDGES", (0.3,))
+    monkeypatch.setattr(spectrum_model, "_molecule_kernel", likeness)
+    monkeypatch.setattr(spectrum_model, "RIDGES", (0.3,))
     library = spectra(12) + spectra(5, seed=3) + spectra(20, start=30)
     dataset = rated(16)
     # So that the mean, which the closed form keeps, is the same without the first sample.
     dataset.as_read.values[0] = dataset.as_read.values[1:12].mean(axis=0)
-    lesson = lesson_of_spectra(dataset, library)
-    refitted = DEFAULT.fit(lesson.split(np.arange(1, 12), np.array([0])), silent)
+    training = spectral_training_data(dataset, library)
+    refitted = DEFAULT.fit(training.split(np.arange(1, 12), np.array([0])), silent)
     expected = DEFAULT.predict(refitted.arrays, library[:1])[0]
-    assert DEFAULT.fit(lesson, silent).held_out[0] == pytest.approx(expected, abs=1e-4)
+    assert DEFAULT.fit(training, silent).held_out[0] == pytest.approx(expected, abs=1e-4)
 
 
 def test_unrelated_ratings_cannot_be_predicted():
@@ -93,25 +101,27 @@ def test_samples_find_their_spectra_by_key_structure_or_name():
         (dataset, bare),
         (changed(dataset, smiles=()), bare),
     ):
-        examples = lesson_of_spectra(samples, given[::-1]).examples
+        examples = spectral_training_data(samples, given[::-1]).examples
         assert [each.mz.tolist() for each in examples.inputs] == [s.mz.tolist() for s in library]
     misnamed = [replace(each, name=f"s{at}") for at, each in enumerate(spectra(12, start=20))]
     with pytest.raises(NotEnoughData, match="0 of its molecules have a spectrum"):
-        lesson_of_spectra(dataset, misnamed)
+        spectral_training_data(dataset, misnamed)
 
 
-def test_a_large_library_is_cut_to_what_teaches_most(monkeypatch):
-    monkeypatch.setattr(spectral_lesson, "MOST_SPECTRA", 20)
-    lesson = lesson_of_spectra(rated(12), spectra(60)[::-1], [rated(20, tags=True)])
-    assert set(lesson.also[0].names) == {f"s{number}" for number in range(20)}
+def test_a_large_library_is_cut_to_what_helps_most(monkeypatch):
+    monkeypatch.setattr(spectral, "MOST_SPECTRA", 20)
+    training = spectral_training_data(rated(12), spectra(60)[::-1], [rated(20, tags=True)])
+    assert set(training.auxiliary[0].names) == {f"s{number}" for number in range(20)}
 
 
 def test_blank_ratings_and_tags_without_structures():
     dataset, tags, library = rated(20), rated(60, tags=True), spectra(60)
     dataset.as_read.values[::3, 1] = np.nan
     tags = changed(tags, smiles=(), identities=tuple(each.molecule for each in library))
-    lesson = lesson_of_spectra(dataset, [replace(each, smiles="") for each in library], [tags])
-    found = learn(lesson, DEFAULT).predict(spectra(4, start=80))
+    training = spectral_training_data(
+        dataset, [replace(each, smiles="") for each in library], [tags]
+    )
+    found = learn(training, DEFAULT).predict(spectra(4, start=80))
     assert found.values.argmax(axis=1).tolist() == [0, 1, 2, 3]
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import r2_score, roc_auc_score
 
 from olfgui.model.errors import NotEnoughData
-from olfgui.model.predict import METHODS, calibration, compare, intervals, lesson_of, validate
+from olfgui.model.predict import METHODS, compare, training_data, uncertainty, validate
 from olfgui.model.predict.validation import auroc
 from tests.model.predict.families import changed, rated
 
@@ -47,9 +47,9 @@ def test_no_stereoisomer_of_a_test_molecule_is_in_any_source():
     def flat(smiles):
         return {text.replace("[C@H]", "C").replace("[C@@H]", "C") for text in smiles}
 
-    def fit(lesson, progress):
-        learned.append(flat(sum((s.inputs for s in (lesson.examples, *lesson.also)), ())))
-        return METHODS["mean"].fit(lesson, progress)
+    def fit(training, progress):
+        learned.append(flat(sum((s.inputs for s in (training.examples, *training.auxiliary)), ())))
+        return METHODS["mean"].fit(training, progress)
 
     def predict(arrays, smiles):
         assert not flat(smiles) & learned[-1]
@@ -58,7 +58,7 @@ def test_no_stereoisomer_of_a_test_molecule_is_in_any_source():
     learned = []
     dataset, tags = marked(rated(40), "O[C@H](C)", "OC(C)"), marked(rated(60, True), "O[C@@H](C)")
     spy = replace(METHODS["mean"], name="spy", fit=fit, predict=predict)
-    list(compare(lesson_of(dataset, [tags]), [spy]))
+    list(compare(training_data(dataset, [tags]), [spy]))
     assert [len(seen) for seen in learned] == [56] * 5
 
 
@@ -81,8 +81,8 @@ def test_intervals_cover_at_each_level_and_widen_with_it(rows, level):
     rng = np.random.default_rng(rows)
     predicted = rng.gamma(2, rng.uniform(0.5, 4, 60), (rows + 500, 60))
     measured = predicted * rng.gamma(3, 1 / 3, predicted.shape)
-    trust = intervals.fit(predicted[:rows], measured[:rows])
-    values, low, high = intervals.bounded(trust, predicted[rows:], level)
+    trust = uncertainty.fit_intervals(predicted[:rows], measured[:rows])
+    values, low, high = uncertainty.with_intervals(trust, predicted[rows:], level)
     covered, strong = (low <= measured[rows:]) & (measured[rows:] <= high), values > 5
     assert [covered[strong].mean(), covered[~strong].mean()] == pytest.approx([level] * 2, abs=0.05)
     assert low.min() >= 0 and (high - low)[strong].mean() > 2 * (high - low)[~strong].mean()
@@ -94,5 +94,5 @@ def test_overconfident_scores_are_calibrated():
     truth, scores = 1 / (1 + np.exp(-logits)), 1 / (1 + np.exp(-2 * logits - 1))
     tags = (rng.random(truth.shape) < truth).astype(float)
     tags[:200, :5] = np.nan
-    found = calibration.probabilities(calibration.fit(scores, tags), scores)
+    found = uncertainty.calibrated(uncertainty.fit_calibration(scores, tags), scores)
     assert np.abs(found - truth).mean() < 0.012 < 0.05 < np.abs(scores - truth).mean()

@@ -4,21 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Signal
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton
 
-from olfgui.gui.panels.prediction.card import Card, Findings
-from olfgui.gui.panels.prediction.engine import Engine, Subject
-from olfgui.gui.panels.prediction.page import Candidates, Page, column_of
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import NoAnswer
+from olfgui.gui.panels.prediction.card import CandidateList, MoleculeCard, column_of
+from olfgui.gui.panels.prediction.state import PredictionState, Subject
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.layout import row, splitter
 from olfgui.gui.widgets.picture_file import Printable
-from olfgui.gui.widgets.splitter import splitter
 from olfgui.gui.widgets.table import TableExporter, TableView
 from olfgui.gui.widgets.text import menu_text, with_tooltip
-from olfgui.model.data.molecules import Lookup, Molecule
+from olfgui.model.data.molecules import Molecule, MoleculeLookup
 from olfgui.model.phrases import capitalized
 from olfgui.report.document import Report
-from olfgui.report.prediction import Said, ranking, spoken
+from olfgui.report.headline import Headline
+from olfgui.report.prediction import in_sentence, ranking
 from olfgui.report.prediction_tables import profile_table, similar_table
 from olfgui.report.table import Table
 
@@ -26,23 +28,24 @@ EXAMPLE = Subject(Molecule("Pentyl hexanoate", "CCCCCOC(=O)CCCCC"))
 WORDS_OFFERED = 10
 
 
-class MoleculePage(Page):
+class MoleculePage(Page[PredictionState]):
+    opened = Signal(Subject)
     searched = Signal(str)
     """The user chose this spelling."""
-    wants_alike = Signal()
+    alike_requested = Signal()
     word_chosen = Signal(str)
 
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self.subject: Subject | Lookup = EXAMPLE
-        self._said = Said("")
-        self._listed: Findings | None = None
-        self.card = card = Card(engine)
+    def __init__(self) -> None:
+        super().__init__()
+        self._tables: list[Table] = []
+        """The profile and the similar molecules, once there is a prediction."""
+        self._answer = Headline()
+        self.card = card = MoleculeCard(self)
         self._exporter = TableExporter(self)
         self.alike_button = button(
             "Find smells like this",
             "Search for molecules that smell like it",
-            self.wants_alike.emit,
+            self.alike_requested.emit,
         )
         self.export_button = button("Export…", "Save every value of this profile", self._export)
         card.profile.tools.insertWidget(1, self.export_button)
@@ -52,11 +55,6 @@ class MoleculePage(Page):
         self.word_menu.aboutToShow.connect(self._offer_words)
         self.word_menu.triggered.connect(lambda action: self.word_chosen.emit(action.data()))
         self.word_button.setMenu(self.word_menu)
-        onward = QWidget()
-        row = QHBoxLayout(onward)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.alike_button)
-        row.addWidget(self.word_button)
         self.similar = TableView(whole_rows=True)
         with_tooltip(self.similar.view, "The nearest training molecules. Click one to see it.")
         self.similar.view.clicked.connect(self._open_similar)
@@ -65,81 +63,76 @@ class MoleculePage(Page):
             card.structure,
             card.spectrum,
             card.caption,
-            onward,
+            row(self.alike_button, self.word_button),
             self.similar,
             stretches=(4, 6, 0, 0, 6),
         )
-        self.addWidget(splitter(card.profile, side, 0.56))
-        self.candidates = Candidates()
+        self._profile = splitter(card.profile, side, 0.56)
+        self.candidates = CandidateList()
         self.candidates.chosen.connect(self._choose)
-        self.addWidget(self.candidates)
+        self.body.addWidget(self._profile)
+        self.body.addWidget(self.candidates)
 
-    def present(self) -> Said:
-        if isinstance(self.subject, Lookup):
-            return self._ask(self.subject)
-        self.spectral = self.subject.spectral
-        self._said = self.card.present(self.subject)
-        self.setCurrentIndex(1 if self.card.shown else 0)
-        findings = self.card.findings
-        self.alike_button.setEnabled(bool(findings and findings.similar))
-        self.export_button.setEnabled(
-            bool(findings and findings.found and not findings.found.problems[0])
-        )
-        teacher = self.engine.teacher(self.spectral)
-        self.word_button.setEnabled(self.alike_button.isEnabled() and bool(teacher and teacher.key))
-        if self.card.shown is not self._listed:
-            self._listed = self.card.shown
+    def present(self, state: PredictionState) -> Headline:
+        subject, self._tables = state.subject, []
+        self._profile.setVisible(isinstance(subject, Subject))
+        if isinstance(subject, MoleculeLookup):
+            return self._offer_candidates(subject)
+        self.candidates.hide()
+        self._answer = self.card.show_subject(state, subject)
+        if self.card.shown is None:
+            raise NoAnswer(self._answer)
+        results, in_project = self.card.results, False
+        if results and results.prediction and not results.prediction.problems[0]:
+            found, model = results.prediction, state.model(subject.spectral)
+            plan = state.plan(subject.spectral)
+            tables = (
+                profile_table(subject.molecule.name, found, model, plan.dataset.source.demo),
+                similar_table([molecule.name for molecule in results.similar], found, model),
+            )
+            self._tables, in_project = [each.of(plan.dataset) for each in tables], bool(plan.key)
+        self.export_button.setEnabled(bool(self._tables))
+        self.alike_button.setEnabled(bool(results and results.similar))
+        self.word_button.setEnabled(self.alike_button.isEnabled() and in_project)
+        if self.needs_drawing(self.card.shown):
             self.similar.pick(None)
-            self.similar.show_table((self._tables() or [Table("", [])])[-1])
-        if self.subject is EXAMPLE and findings:
+            self.similar.show_table(self._tables[1] if self._tables else Table("", []))
+        if subject is EXAMPLE and results:
             advice = "This is an example: type your own molecule on the left."
-            return replace(self._said, details=f"{advice} {self._said.details}")
-        return self._said
+            return replace(self._answer, details=f"{advice} {self._answer.details}")
+        return self._answer
 
     def report(self) -> Content | None:
-        findings, tables, said = self.card.findings, self._tables(), self._said
-        if isinstance(self.subject, Lookup) or findings is None or not tables:
+        results, answer = self.card.results, self._answer
+        if results is None or not self._tables:
             return None
-        paragraphs = (said.warning, said.details, self.card.caption.text())
-        plots: list[Printable] = [self.card.structure] if findings.svg else []
-        plots += [self.card.spectrum] if self.spectral else []
-        title = f"Odor of {findings.subject.molecule.name}"
-        return Report(title, said.headline, paragraphs, tables), [*plots, self.card.profile]
+        paragraphs = answer.warning_text, answer.details, self.card.caption.text()
+        plots: list[Printable] = [self.card.structure] if results.svg else []
+        if results.subject.spectral:
+            plots.append(self.card.spectrum)
+        title = f"Odor of {results.subject.molecule.name}"
+        return Report(title, answer.text, paragraphs, self._tables), [*plots, self.card.profile]
 
-    def _ask(self, lookup: Lookup) -> Said:
-        if not (lookup.candidates or lookup.near):
-            hint = "Names and CAS numbers are looked up in the open and downloaded datasets."
-            return self.blank(
-                Said("That molecule was not found.", capitalized(lookup.problem)), hint
-            )
-        self.setCurrentWidget(self.candidates)
+    def _offer_candidates(self, lookup: MoleculeLookup) -> Headline:
         self.candidates.offer(lookup.candidates or lookup.near)
         if lookup.candidates:
-            return Said("Which molecule do you mean?", "What you typed has several meanings.")
-        return Said("That molecule was not found.", capitalized(lookup.problem))
-
-    def _tables(self) -> list[Table]:
-        findings, teacher = self.card.findings, self.engine.teacher(self.spectral)
-        if not (teacher and findings and findings.found and findings.model):
-            return []
-        if findings.found.problems[0]:
-            return []
-        found, model, dataset = findings.found, findings.model, teacher.dataset
-        tables = (
-            profile_table(findings.subject.molecule.name, found, model, dataset.source.demo),
-            similar_table([molecule.name for molecule in findings.similar], found, model),
-        )
-        return [table.of(dataset) for table in tables]
+            return Headline("Which molecule do you mean?", "What you typed has several meanings.")
+        not_found = Headline("That molecule was not found.", capitalized(lookup.problem))
+        if not lookup.near:
+            hint = "Names and CAS numbers are looked up in the open and downloaded datasets."
+            raise NoAnswer(not_found, hint)
+        return not_found
 
     def _offer_words(self) -> None:
         self.word_menu.clear()
-        if (findings := self.card.findings) and (found := findings.found):
+        if (results := self.card.results) and (found := results.prediction):
             for at in np.argsort(-ranking(found)[0], kind="stable")[:WORDS_OFFERED]:
                 word = found.descriptors[at]
-                self.word_menu.addAction(menu_text(spoken(word))).setData(word)
+                self.word_menu.addAction(menu_text(in_sentence(word))).setData(word)
 
     def _export(self) -> None:
-        self._exporter.export(self._tables()[0])
+        if self._tables:
+            self._exporter.export(self._tables[0])
 
     def _choose(self, option: Molecule | str) -> None:
         if isinstance(option, str):
@@ -148,6 +141,6 @@ class MoleculePage(Page):
             self.opened.emit(Subject(option))
 
     def _open_similar(self, index: QModelIndex) -> None:
-        if findings := self.card.findings:
-            molecule = findings.similar[self.similar.model.rows[index.row()]]
+        if results := self.card.results:
+            molecule = results.similar[self.similar.model.rows[index.row()]]
             self._choose(molecule if molecule.smiles else molecule.name)

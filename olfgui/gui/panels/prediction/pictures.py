@@ -11,7 +11,7 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.labels import PointLabels
 from olfgui.gui.widgets.picture_file import Drawing
 from olfgui.gui.widgets.plot import Key, Plot
-from olfgui.model.data.molecules.drawing import INK, SIZE
+from olfgui.model.data.molecules.structures import DRAWING_COLOR, DRAWING_SIZE
 from olfgui.model.data.spectra import Spectrum
 
 LABELLED_PEAKS = 8
@@ -30,7 +30,7 @@ class StructureView(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(*SIZE)
+        return QSize(*DRAWING_SIZE)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -38,13 +38,13 @@ class StructureView(QWidget):
             _paint(painter, self.svg, QRectF(self.rect()), colors.ink())
 
     def drawing(self) -> Drawing:
-        svg, frame = self.svg, QRectF(0, 0, 760, SIZE[1])
+        svg, frame = self.svg, QRectF(0, 0, 760, DRAWING_SIZE[1])
         return Drawing(frame.size().toSize(), lambda on: _paint(on, svg, frame, QColor("black")))
 
 
 def _paint(painter: QPainter, svg: str, frame: QRectF, ink: QColor) -> None:
     if svg:
-        renderer = QSvgRenderer(svg.replace(INK, ink.name()).encode())
+        renderer = QSvgRenderer(svg.replace(DRAWING_COLOR, ink.name()).encode())
         renderer.setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
         renderer.render(painter, frame)
 

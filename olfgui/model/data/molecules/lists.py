@@ -1,12 +1,18 @@
 """Reading a file that lists molecules."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
-from olfgui.model.data.molecules.known import name_index
-from olfgui.model.data.molecules.names import NameIndex
-from olfgui.model.data.molecules.rows import Row
-from olfgui.model.data.molecules.structures import check_count, checked, chem
+from olfgui.model.data.molecules.names import NameIndex, name_index
+from olfgui.model.data.molecules.processes import map_in_processes
+from olfgui.model.data.molecules.structures import (
+    Molecule,
+    check_count,
+    chem,
+    sanitized,
+    skeleton_key,
+)
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 
@@ -18,9 +24,29 @@ _NAME_FIELD = re.compile(
 _COUNTS_LINE = re.compile(r"V[23]000\s*$", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class MoleculeRow:
+    """A row of a list of molecules: its structure, or why it has none."""
+
+    name: str
+    place: str
+    """Where it is in the file, such as "row 12" or "record 3"."""
+    smiles: str = ""
+    """"" for a bad row."""
+    problem: str = ""
+    candidates: tuple[Molecule, ...] = ()
+    """What an ambiguous name may mean."""
+    stated_key: str = ""
+    """The first block of the InChIKey that the row gives. It need not lead to a structure."""
+
+    @property
+    def key(self) -> str:
+        return self.stated_key or skeleton_key(self.smiles)
+
+
 def read_molecules(
     path: Path, index: NameIndex | None = None, progress: Progress = silent
-) -> list[Row]:
+) -> list[MoleculeRow]:
     """A row for each one of a table, an SDF or MOL file, or a SMILES file.
 
     A bad row stays in its place, with its problem. Only a file that lists nothing is refused.
@@ -36,14 +62,16 @@ def read_molecules(
             raise InputError('it is no SDF or MOL file: no line reads "M  END".')
         check_count(text.count("$$$$"))
     blocks = [block for block in re.split(r"(?m)^\$\$\$\$.*\n?", text) if block.strip()]
-    rows = []
-    for number, block in enumerate(blocks, start=1):
-        progress(number / len(blocks), "Reading the molecules")
-        rows.append(_record(block, f"record {number}"))
+    rows: list[MoleculeRow] = []
+    for row in map_in_processes(_sdf_row, list(enumerate(blocks, start=1)), fewest=2_000):
+        rows.append(row)
+        progress(len(rows) / len(blocks), "Reading the molecules")
     return rows
 
 
-def _record(block: str, place: str) -> Row:
+def _sdf_row(numbered: tuple[int, str]) -> MoleculeRow:
+    number, block = numbered
+    place = f"record {number}"
     lines = block.split("\n")
     # Three lines stand above the counts, but editors add and strip empty ones.
     counts = next((at for at, line in enumerate(lines) if _COUNTS_LINE.search(line)), 3)
@@ -55,6 +83,6 @@ def _record(block: str, place: str) -> Row:
         molecule = chem().MolFromMolBlock(drawing) or chem().MolFromMolBlock(drawing, False)
         if molecule is None:
             raise InputError("its table of atoms and bonds is damaged.")
-        return Row(name, place, chem().MolToSmiles(checked(molecule)))
+        return MoleculeRow(name, place, chem().MolToSmiles(sanitized(molecule)))
     except InputError as error:
-        return Row(name, place, problem=str(error))
+        return MoleculeRow(name, place, problem=str(error))

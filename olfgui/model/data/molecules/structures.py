@@ -1,13 +1,13 @@
-"""Structures: parsing a SMILES, and the keys by which two molecules are the same."""
+"""Structures: parsing and drawing a SMILES, and the keys by which two molecules are the same."""
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from olfgui.model.data.molecules.processes import molecule_cache
 from olfgui.model.errors import InputError
-from olfgui.model.turns import give_way
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
@@ -16,6 +16,9 @@ MAX_SMILES_LENGTH = 2000
 MAX_ATOMS = 250
 """Without hydrogens. The largest odorants have about 25."""
 MAX_MOLECULES = 100_000
+DRAWING_SIZE = (360, 200)
+DRAWING_COLOR = "#000000"
+"""A drawing's only color, for whoever shows it to replace."""
 
 _SMILES_SIGNS = re.compile(r"(?:\[[^\[\]\s]+\]|Cl|Br|[BCNOPSFIbcnops0-9()=#:/\\.%*$-])+")
 _INCHIKEY = re.compile(r"(?:INCHIKEY=)?([A-Z]{14})(?:-[A-Z]{8}[SN]A(?:-[A-Z])?)?")
@@ -23,6 +26,8 @@ _INCHIKEY = re.compile(r"(?:INCHIKEY=)?([A-Z]{14})(?:-[A-Z]{8}[SN]A(?:-[A-Z])?)?
 
 @dataclass(frozen=True)
 class Molecule:
+    """A structure with its name and CAS number, which are "" where unknown."""
+
     name: str
     smiles: str
     cas: str = ""
@@ -49,7 +54,6 @@ def looks_like_smiles(text: str) -> bool:
 
 def parse_smiles(text: str) -> Mol:
     """The molecule, or an `InputError` with the reason. All of the text must be the SMILES."""
-    give_way()  # Every loop over molecules comes through here.
     smiles = text.strip()
     if not smiles:
         raise InputError("there is no structure.")
@@ -61,12 +65,12 @@ def parse_smiles(text: str) -> Mol:
     try:
         if molecule is None:
             raise InputError(_syntax_fault(smiles))
-        return checked(molecule)
+        return sanitized(molecule)
     except InputError as error:
         raise InputError(f"{quoted(smiles)} is no usable SMILES: {error}") from None
 
 
-def checked(raw: Mol) -> Mol:
+def sanitized(raw: Mol) -> Mol:
     """An unsanitized molecule made ready for use, or an `InputError` with the reason."""
     if raw.GetNumHeavyAtoms() > MAX_ATOMS:
         raise InputError(f"it has {raw.GetNumHeavyAtoms():,} atoms, and the limit is {MAX_ATOMS}.")
@@ -93,13 +97,13 @@ def check_count(molecules: int) -> None:
 
 
 def smiles_of_inchi(text: str) -> str:
-    """ "" unless the text is a good InChI."""
+    """The SMILES, or "" unless the text is a good InChI."""
     is_inchi = text.startswith("InChI=") and text.isascii() and len(text) < MAX_SMILES_LENGTH
     molecule = chem().MolFromInchi(text) if is_inchi else None
     return chem().MolToSmiles(molecule) if molecule else ""
 
 
-@lru_cache(maxsize=MAX_MOLECULES)
+@molecule_cache(MAX_MOLECULES, fewest_for_processes=1_500)
 def inchikey(smiles: str) -> str:
     """The whole InChIKey, which tells stereoisomers apart. "" for a bad SMILES."""
     try:
@@ -107,6 +111,16 @@ def inchikey(smiles: str) -> str:
     except InputError:
         return ""
     return str(chem().MolToInchiKey(molecule))
+
+
+def smiles_problem(smiles: str) -> str:
+    """Why the SMILES cannot be used, or ""."""
+    try:
+        if not inchikey(smiles):
+            parse_smiles(smiles)
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def skeleton_key(smiles: str) -> str:
@@ -120,6 +134,20 @@ def first_block(text: str) -> str:
     # Fourteen letters alone may be a name, so these count only in capitals.
     found = _INCHIKEY.fullmatch(text.upper() if "-" in text else text)
     return found[1] if found else ""
+
+
+def structure_svg(smiles: str) -> str:
+    """A skeletal formula with no background."""
+    from olfgui.model.data.toolkit import rdMolDraw2D
+
+    drawer = rdMolDraw2D.MolDraw2DSVG(*DRAWING_SIZE)
+    options = drawer.drawOptions()
+    options.useBWAtomPalette()
+    options.clearBackground = False
+    options.fixedBondLength = 45  # Or ethanol would fill the picture.
+    rdMolDraw2D.PrepareAndDrawMolecule(drawer, parse_smiles(smiles))
+    drawer.FinishDrawing()
+    return str(drawer.GetDrawingText())
 
 
 @cache

@@ -6,10 +6,15 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.text import shortened
-from olfgui.model.predict.papers.forest import FALSE_RATES
-from olfgui.model.predict.papers.reconstruction import CODES, HIDDEN, Reconstruction
-from olfgui.model.predict.papers.spaces import Space, Spaces
-from olfgui.model.predict.papers.studies import AutoencoderStudy, PenaltyStudy, sample_errors
+from olfgui.model.predict.papers.autoencoder import (
+    CODES,
+    HIDDEN,
+    AutoencoderStudy,
+    ReconstructionErrors,
+    sample_errors,
+)
+from olfgui.model.predict.papers.nuclear_norm import PenaltyStudy
+from olfgui.model.predict.papers.spaces import FALSE_RATES, ClusteredSpace, SpaceComparison
 from olfgui.model.stats.arrays import Floats
 
 MOST_POINTS = 3_000
@@ -19,7 +24,7 @@ METHOD_KEYS = (Key("Nine layers", colors.BLUE), Key("PLS", colors.ORANGE, "t1"))
 
 def penalty_errors(chart: Chart, study: PenaltyStudy) -> None:
     curve = study.curve
-    trivial = np.full(len(curve.errors), curve.trivial)
+    trivial = np.full(len(curve.errors), curve.mean_error)
     series = [
         Series(Key("Mean profile", colors.GRAY, "dash"), curve.penalties, trivial),
         *_curve("Nuclear norm", colors.BLUE, curve.penalties, curve.errors, curve.best),
@@ -35,20 +40,20 @@ def penalty_ranks(chart: Chart, study: PenaltyStudy) -> None:
     chart.show_series(series, "Penalty λ", "Dimensions that the mapping uses")
 
 
-def odor_classes(chart: Chart, study: Spaces) -> None:
+def odor_classes(chart: Chart, study: SpaceComparison) -> None:
     words = [study.words(at) for at in range(study.perceptual.clusters.count)]
     titles = [f"Class {at + 1}: {'; '.join(each)}" for at, each in enumerate(words)]
     marks = [shortened(each[0].lower(), 14) for each in words]
     _clusters(chart, study, study.perceptual, titles, marks, "Odor")
 
 
-def chemical_clusters(chart: Chart, study: Spaces) -> None:
+def chemical_clusters(chart: Chart, study: SpaceComparison) -> None:
     marks = [str(at + 1) for at in range(study.physicochemical.clusters.count)]
     titles = [f"Cluster {mark}" for mark in marks]
     _clusters(chart, study, study.physicochemical, titles, marks, "Chemical")
 
 
-def bic_curves(chart: Chart, study: Spaces) -> None:
+def bic_curves(chart: Chart, study: SpaceComparison) -> None:
     series = []
     for name, color, clusters in (
         ("Odor space", colors.BLUE, study.perceptual.clusters),
@@ -59,7 +64,7 @@ def bic_curves(chart: Chart, study: Spaces) -> None:
     chart.show_series(series, "Number of clusters", "BIC (higher is better)")
 
 
-def roc_curves(chart: Chart, study: Spaces) -> None:
+def roc_curves(chart: Chart, study: SpaceComparison) -> None:
     series = [Series(Key("Guessing", colors.GRAY, "dash"), FALSE_RATES, FALSE_RATES)]
     if study.forests:
         for name, color, found in (
@@ -123,7 +128,7 @@ def _curve(name: str, color: str, x: Floats, y: Floats, chosen: int | None) -> l
     ]
 
 
-def _reconstruction(chart: Chart, found: Reconstruction, title: str) -> None:
+def _reconstruction(chart: Chart, found: ReconstructionErrors, title: str) -> None:
     codes, best = np.array(CODES, float), found.best
     series = _curve("PCA", colors.GRAY, codes, found.pca.mean(axis=0), None)
     for at, (hidden, errors) in enumerate(zip(HIDDEN, found.autoencoder.mean(axis=0), strict=True)):
@@ -133,7 +138,12 @@ def _reconstruction(chart: Chart, found: Reconstruction, title: str) -> None:
 
 
 def _clusters(
-    chart: Chart, study: Spaces, space: Space, titles: list[str], marks: list[str], kind: str
+    chart: Chart,
+    study: SpaceComparison,
+    space: ClusteredSpace,
+    titles: list[str],
+    marks: list[str],
+    kind: str,
 ) -> None:
     series, centers = [], []
     for cluster, title in enumerate(titles):

@@ -4,27 +4,46 @@ import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
-from olfgui.model.predict.method import column_means, mean_filled
-from olfgui.model.predict.words import stems
+from olfgui.model.predict.method import (
+    column_means,
+    mean_filled,
+)
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.scores import unit_columns
+from olfgui.model.text import fold_text
+
+ENDING = re.compile(r"(?<=...)(aceous|ish|ier|ous|ies|ing|ey|ed|es|ic|y|e|(?<![su])s)$")
 
 SIGNS = {
     **dict.fromkeys(("more", "with", "plus", "but", "+", ";"), 1),
     **dict.fromkeys(("less", "no", "not", "without", "minus", "-"), -1),
 }
-FILLERS = frozenset(stems("a and bit little much note notes of or slightly smell some too very"))
 LONGEST_WISH = 1000
 MOST_MARKDOWN = 0.9
 
 
+@lru_cache(maxsize=4096)
+def word_stems(text: str) -> tuple[str, ...]:
+    """Each word reduced to what "rose", "roses" and "rosy" have in common."""
+    words = (word for word in re.findall(r"[^\W_]+", fold_text(text)) if word != "like")
+    return tuple(re.sub(r"(\D)\1$", r"\1", ENDING.sub("", word)) for word in words)
+
+
+FILLERS = frozenset(
+    word_stems("a and bit little much note notes of or slightly smell some too very")
+)
+
+
 @dataclass(frozen=True, eq=False)
-class Wish:
+class OdorWish:
+    """Which descriptors there should be more or less of."""
+
     weights: Floats
     """Per descriptor: above 0 for more, below 0 for less."""
     reading: str
@@ -32,14 +51,16 @@ class Wish:
 
 
 @dataclass(frozen=True, eq=False)
-class Matches:
+class SmellMatches:
+    """The ranked rows of a search."""
+
     rows: Ints
     """Best first."""
     scores: Floats
     """From −1 to 1."""
 
 
-def parse_wish(text: str, descriptors: Sequence[str]) -> Wish:
+def parse_wish(text: str, descriptors: Sequence[str]) -> OdorWish:
     """Read "more rose, less green". A word alone means more of it.
 
     "Less" holds for the whole list that follows it, up to the next such word or a semicolon.
@@ -59,46 +80,48 @@ def parse_wish(text: str, descriptors: Sequence[str]) -> Wish:
         elif words[0].endswith("er") and _longest_name([words[0][:-2]], descriptors)[1]:
             words[0] = words[0][:-2]  # "Greener". As a stem, this would make "bit" of "bitter".
             continue
-        elif not FILLERS.issuperset(stems(words[0])):
-            raise _unknown(words[0], descriptors)
+        elif not FILLERS.issuperset(word_stems(words[0])):
+            raise _unknown_word(words[0], descriptors)
         words = words[max(length, 1) :]
     if not weights.any():
         raise InputError(f'Name a descriptor to look for, as in "more {descriptors[0].lower()}".')
-    return Wish(weights, "; ".join(readings))
+    return OdorWish(weights, "; ".join(readings))
 
 
 def _longest_name(words: Sequence[str], descriptors: Sequence[str]) -> tuple[int, list[int]]:
     """How many of the first words name descriptors, and which those are."""
     for length in range(min(len(words), 8), 0, -1):
         text = " ".join(words[:length])
-        ends = stems(words[0]) and stems(words[length - 1])
+        ends = word_stems(words[0]) and word_stems(words[length - 1])
         if not ends or {"+", "-", ";"}.intersection(words[:length]):
             continue
         closeness = np.array([_closeness(text, name) for name in descriptors])
         # Words across a comma, and fillers, are a name only if they are all of it.
-        if closeness.max() >= (3 if "," in text or FILLERS.issuperset(stems(text)) else 1):
+        if closeness.max() >= (3 if "," in text or FILLERS.issuperset(word_stems(text)) else 1):
             return length, np.flatnonzero(closeness == closeness.max()).tolist()
     return 0, []
 
 
 def _closeness(text: str, name: str) -> int:
     """So that "green" is GREEN before "HERBAL, GREEN", and that before GREEN PEPPER."""
-    asked, whole = stems(text), stems(name)
+    asked, whole = word_stems(text), word_stems(name)
     if asked == whole:
         return 4 if text == name.casefold() else 3
-    if "".join(asked) in ("".join(stems(part)) for part in re.split(r"[,;/()]", name)):
+    if "".join(asked) in ("".join(word_stems(part)) for part in re.split(r"[,;/()]", name)):
         return 2
     return any(asked == whole[at : at + len(asked)] for at in range(len(whole)))
 
 
-def _unknown(word: str, descriptors: Sequence[str]) -> InputError:
+def _unknown_word(word: str, descriptors: Sequence[str]) -> InputError:
     words = sorted({part for name in descriptors for part in re.findall(r"\w+", name.casefold())})
     close = difflib.get_close_matches(word, words, 3)
     hint = f"Did you mean {' or '.join(close)}?" if close else f"There are {listed(descriptors)}."
     return InputError(f'"{word}" is not among the descriptors. {hint}')
 
 
-def search(profiles: Floats, like: Floats | None = None, wish: Wish | None = None) -> Matches:
+def search(
+    profiles: Floats, like: Floats | None = None, wish: OdorWish | None = None
+) -> SmellMatches:
     """Rank the rows of `profiles`: like the profile `like`, as `wish` says, or both.
 
     Likeness is Pearson's r between two profiles. With both, rows that differ from `like` in the
@@ -106,23 +129,32 @@ def search(profiles: Floats, like: Floats | None = None, wish: Wish | None = Non
     """
     rows = np.flatnonzero(~np.isnan(profiles).all(axis=1))
     if not len(rows):
-        return Matches(rows, np.zeros(0))
+        return SmellMatches(rows, np.zeros(0))
     values, mean = mean_filled(profiles[rows]), column_means(profiles[rows])
     if like is None:
         assert wish is not None
         scores = _fulfilment(values, wish.weights)
         order = np.argsort(-scores, kind="stable")
-        return Matches(rows[order], scores[order])
+        return SmellMatches(rows[order], scores[order])
     start = np.where(np.isnan(like), mean, like)
     scores = unit_columns(values.T).T @ unit_columns(start[:, None])[:, 0]
-    astray = np.zeros(len(rows), bool)
+    against_wish = np.zeros(len(rows), bool)
     if wish is not None:
         steps = (values - start) / (3 * values.std(axis=0) + 1e-12)
         # Each wish saturates, so that a lot of one does not make up for the lack of another.
         gains = steps / (1 + np.abs(steps)) @ wish.weights / np.abs(wish.weights).sum()
-        scores, astray = (scores + gains) / 2, gains <= 0
-    order = np.lexsort((-scores, astray))
-    return Matches(rows[order], scores[order])
+        scores, against_wish = (scores + gains) / 2, gains <= 0
+    order = np.lexsort((-scores, against_wish))
+    return SmellMatches(rows[order], scores[order])
+
+
+def search_plainest_first(
+    profiles: Floats, like: Floats | None, wish: OdorWish | None
+) -> SmellMatches:
+    """Tags make many equal matches. Those with the fewest other notes then come first."""
+    order = np.argsort(np.nansum(profiles, axis=1), kind="stable")
+    matches = search(profiles[order], like, wish)
+    return SmellMatches(order[matches.rows], matches.scores)
 
 
 def _fulfilment(values: Floats, weights: Floats) -> Floats:

@@ -11,11 +11,8 @@ import pytest
 
 from olfgui.model.data.reading import read_dataset
 from olfgui.model.mixture import odor_model
-from olfgui.model.predict import default, restore, storage, train
-from olfgui.model.predict import model as models
-from olfgui.model.predict.methods import METHODS
-from olfgui.model.predict.summary import Summary
-from olfgui.model.predict.teachers import Settings, teachers_of
+from olfgui.model.predict import METHODS, storage, train
+from olfgui.model.predict.training_plan import plan_training
 from olfgui.model.progress import silent
 from olfgui.model.project import ProjectFile, Record
 from tests.odorants import molecules, write_ratings
@@ -36,31 +33,35 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture(params=["RDKit", "olfgui"])
 def other_version(request, monkeypatch):
     if request.param == "olfgui":
-        monkeypatch.setattr(models, "VERSION", models.VERSION + 1)
+        monkeypatch.setattr(storage, "MODEL_VERSION", storage.MODEL_VERSION + 1)
     else:
-        method = replace(default.DEFAULT, probe=lambda: default.DEFAULT.probe() + 1)
+        default = METHODS["default"]
+        method = replace(default, probe=lambda: default.probe() + 1)
         monkeypatch.setitem(METHODS, "default", method)
 
 
 def tab_s_model(project, spectral=False):
-    teachers = teachers_of(project, Settings(), silent)
-    teacher = teachers.of_spectra if spectral else teachers.of_structures
-    return teacher.model(project.records[teacher.kind, project.current], silent)
+    plans = plan_training(project, silent)
+    plan = plans.of_spectra if spectral else plans.of_structures
+    trained = plan.model(project, silent)
+    return trained.value, trained.record
 
 
 def test_the_project_opens_whole_and_predicts_as_it_did(project):
-    spectra = storage.spectra_of(project.records[storage.SPECTRA])
+    spectra = storage.load_library(project).spectra
     assert [each.name for each in spectra] == [name for name, *_ in molecules(range(2, 6))]
     for (kind, expected), given in zip(AS_RELEASED.items(), (THIOL, spectra[2]), strict=True):
         model, _ = tab_s_model(project, kind == "spectrum")
         assert model.predict([given]).values[0] == pytest.approx(expected, abs=0.02)
-    summary = Summary.restored(project.records["odor model validation", project.current])
-    assert summary.complete and summary.molecules == 16
+    stored = project.records["odor model validation", project.current]
+    [validation] = plan_training(project, silent).of_structures.validation(project, False, silent)
+    summary = validation.value
+    assert validation.record is stored and summary.complete and summary.molecules == 16
 
 
 def test_its_data_still_count_as_those_that_the_model_learned(project):
-    stored = storage.recipe_of(project.records[storage.STRUCTURE_MODEL, project.current])
-    assert teachers_of(project, Settings(), silent).of_structures.recipe == stored
+    stored = storage.restore_model(project.records[storage.STRUCTURE_MODEL, project.current])[1]
+    assert plan_training(project, silent).of_structures.provenance == stored
 
 
 def test_under_another_version_both_tabs_train_again(project, other_version):
@@ -79,12 +80,13 @@ def test_a_model_trained_again_claims_no_help_that_it_lacked(project, other_vers
     place = storage.STRUCTURE_MODEL, project.current
     old = project.records[place]
     helped = project.with_record(*place, Record({**old.fields, "also": "gs-lf's"}, old.arrays))
-    assert storage.recipe_of(tab_s_model(helped)[1]).also == ""
+    assert storage.restore_model(tab_s_model(helped)[1])[1].also == ""
 
 
 @pytest.mark.parametrize("method", ["default", "nuclear-norm"])
 def test_weights_for_other_features_are_refused(method, tmp_path):
     model = train(read_dataset(write_ratings(tmp_path / "lab.csv", molecules())), method=method)
-    arrays = {**model.arrays, "learned/probe": model.arrays["learned/probe"] + 1}
+    record = storage.model_record(model)
+    arrays = {**record.arrays, "learned/probe": record.arrays["learned/probe"] + 1}
     with pytest.raises(ValueError, match="RDKit"):
-        restore(model.fields, arrays)
+        storage.restore_model(Record(record.fields, arrays))

@@ -1,5 +1,7 @@
 """The default model of structures, through the public functions."""
 
+import errno
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -16,14 +18,15 @@ from olfgui.model.predict import (
     METHODS,
     cached_train,
     learn,
-    lesson_of,
-    network,
-    regression,
-    restore,
+    neural_network,
+    storage,
+    structure_model,
     train,
     training,
+    training_data,
     validate,
 )
+from olfgui.model.predict.neural_network import RELU, cross_entropy_slope
 from olfgui.model.progress import Cancelled
 from olfgui.model.project import Project, ProjectFile, Record
 from tests.model.predict.families import changed, molecules, rated
@@ -116,22 +119,22 @@ def test_measured_values_are_of_the_very_stereoisomer():
 @pytest.mark.parametrize("which", ["model", "tagger"])
 def test_a_stored_model_predicts_the_same(which, request, tmp_path):
     before = request.getfixturevalue(which)
-    project = Project(records={("odor model", "one"): Record(before.fields, before.arrays)})
+    project = Project(records={("odor model", "one"): storage.model_record(before)})
     ProjectFile.create(tmp_path / "lab.olfgui", project).close()
     with ProjectFile.open(tmp_path / "lab.olfgui") as file:
         record = file.load().records["odor model", "one"]
-    first, second = before.predict(NEW), restore(record.fields, record.arrays).predict(NEW)
+    first, second = before.predict(NEW), storage.restore_model(record)[0].predict(NEW)
     np.testing.assert_array_equal(first.values, second.values)
     np.testing.assert_array_equal(first.low, second.low)
     with pytest.raises(InputError, match="Train it again"):
-        restore({**record.fields, "version": 0}, record.arrays)
+        storage.restore_model(Record({**record.fields, "version": 0}, record.arrays))
 
 
 @pytest.mark.parametrize(("tags", "method"), [(True, "default"), (False, "nuclear-norm")])
 def test_the_order_of_the_rows_changes_nothing(tags, method):
-    lesson = lesson_of(rated(24, tags))
-    turned = replace(lesson, examples=lesson.examples.take(np.arange(24)[::-1]))
-    first, second = (learn(each, METHODS[method]).predict(NEW) for each in (lesson, turned))
+    data = training_data(rated(24, tags))
+    turned = replace(data, examples=data.examples.take(np.arange(24)[::-1]))
+    first, second = (learn(each, METHODS[method]).predict(NEW) for each in (data, turned))
     np.testing.assert_array_equal(first.values, second.values)
     np.testing.assert_array_equal(first.similarities, second.similarities)
 
@@ -153,15 +156,33 @@ def test_a_molecule_that_shares_nothing_is_no_neighbor(model):
 
 def test_the_cache_follows_the_data_and_survives_damage(private_home, monkeypatch):
     calls = []
-    monkeypatch.setattr(training, "train", lambda *given: calls.append(1) or train(*given))
+    monkeypatch.setattr(storage, "train", lambda *given: calls.append(1) or train(*given))
     first = cached_train(rated(12)).predict(NEW).values
     np.testing.assert_array_equal(cached_train(rated(12)).predict(NEW).values, first)
     assert len(calls) == 1
     (path,) = (private_home / "cache").iterdir()
-    path.write_bytes(path.read_bytes()[:2000])
-    np.testing.assert_array_equal(cached_train(rated(12)).predict(NEW).values, first)
+    whole = path.read_bytes()
+    flipped = whole[:3000] + bytes([whole[3000] ^ 1]) + whole[3001:]
+    for damaged in (b"", whole[:2000], whole[:-10], flipped):
+        path.write_bytes(damaged)
+        np.testing.assert_array_equal(cached_train(rated(12)).predict(NEW).values, first)
     cached_train(rated(12, noise=1))
-    assert len(calls) == 3
+    assert len(calls) == 6
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(private_home, monkeypatch):
+    expected = train(rated(12)).predict(NEW).values
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "fsync", full)
+        np.testing.assert_array_equal(cached_train(rated(12)).predict(NEW).values, expected)
+    assert not list((private_home / "cache").iterdir())
+    (private_home / "cache").rmdir()
+    (private_home / "cache").touch()
+    np.testing.assert_array_equal(cached_train(rated(12)).predict(NEW).values, expected)
 
 
 def test_threads_change_nothing(tagger, monkeypatch):
@@ -185,7 +206,7 @@ def test_progress_rises_and_cancels():
 
 
 def test_a_large_set_is_learned_in_parts(monkeypatch):
-    monkeypatch.setattr(regression, "MOST_IN_ONE_PART", 30)
+    monkeypatch.setattr(structure_model, "MOST_IN_ONE_PART", 30)
     found = train(rated(80), [rated(90, tags=True)]).predict(NEW)
     assert found.values.argmax(axis=1).tolist() == list(FAMILIES)
 
@@ -214,18 +235,19 @@ def test_too_little_or_too_much_is_refused(monkeypatch):
         train(rated(20))
 
 
-def test_the_network_s_gradients_are_those_of_its_loss(monkeypatch):
-    monkeypatch.setattr(network, "INPUT_DROPOUT", 0)
+def test_the_network_s_gradients_are_those_of_its_loss():
     rng = np.random.default_rng(0)
     layers = [rng.normal(size=shape) for shape in ((4, 5), (6, 4), (5, 2))]
     inputs, tags = rng.normal(size=(3, 3)), np.array([[0, 1], [1, np.nan], [0, 0]])
 
     def loss():
-        logits = network.logits(layers, inputs)
+        logits = neural_network.logits(layers, inputs, RELU)
         return np.nansum(np.logaddexp(0, logits) - tags * logits) / 3
 
     for layer, gradient in zip(
-        layers, network._gradients(layers, inputs, tags, 0, rng), strict=True
+        layers,
+        neural_network.gradients(layers, inputs, tags, RELU, cross_entropy_slope),
+        strict=True,
     ):
         for cell in np.ndindex(layer.shape):
             before = loss()

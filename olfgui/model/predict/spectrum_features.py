@@ -6,28 +6,34 @@ from functools import partial
 import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.errors import InputError
-from olfgui.model.predict.method import Arrays, Domain, Lesson
+from olfgui.model.predict.method import (
+    Arrays,
+    InputKind,
+    TrainingData,
+)
+from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.scores import unit_rows
 
-LOWEST, HIGHEST = 26, 399
+LOWEST_MZ, HIGHEST_MZ = 26, 399
 FAINTEST = 0.008
 """Of the base peak. Libraries stop near 1%, and what an instrument adds below is noise to them."""
 HEAVIEST_ODORANT = 320
 LEAST_MATCH = 0.6
 USUAL_ENERGIES = (50, 100)
-_MASSES = np.arange(HIGHEST + 1)
+_MASSES = np.arange(HIGHEST_MZ + 1)
 
 
-def in_range(spectrum: Spectrum) -> float:
+def share_in_range(spectrum: Spectrum) -> float:
     """The share of the ions that the models see."""
     masses, heights = spectrum.whole_masses()
-    seen = heights[(masses >= LOWEST) & (masses <= HIGHEST)].sum()
-    return float(seen and seen / heights[masses >= LOWEST].sum())
+    seen = heights[(masses >= LOWEST_MZ) & (masses <= HIGHEST_MZ)].sum()
+    return float(seen and seen / heights[masses >= LOWEST_MZ].sum())
 
 
-def binned(spectra: Sequence[Spectrum], lowest: int = LOWEST, highest: int = HIGHEST) -> Floats:
+def binned(
+    spectra: Sequence[Spectrum], lowest: int = LOWEST_MZ, highest: int = HIGHEST_MZ
+) -> Floats:
     """Spectra × whole masses from 0. The highest peak in the range is 1."""
     peaks = np.zeros((len(spectra), highest + 1))
     for row, spectrum in zip(peaks, spectra, strict=True):
@@ -38,7 +44,7 @@ def binned(spectra: Sequence[Spectrum], lowest: int = LOWEST, highest: int = HIG
     return np.where(peaks < FAINTEST, 0, peaks)
 
 
-def features(spectra: Sequence[Spectrum]) -> Floats:
+def spectrum_features(spectra: Sequence[Spectrum]) -> Floats:
     """Views of a spectrum side by side, weighted so that distance follows unlikeness of odor.
 
     The weights are those that best predicted the tags of some 1,400 odorants, none of them in the
@@ -50,7 +56,7 @@ def features(spectra: Sequence[Spectrum]) -> Floats:
     losses = np.take_along_axis(peaks, np.maximum(parent[:, None] - _MASSES[:100], 0), axis=1)
     views = (
         (0.73, soft),
-        (0.32, unit_rows(soft[:, LOWEST:80])),
+        (0.32, unit_rows(soft[:, LOWEST_MZ:80])),
         (0.19, unit_rows(losses**0.4)),
         (0.82, unit_rows(_gaps(soft, 100))),
         (0.28, unit_rows(_gaps(heavy, 70))),
@@ -62,9 +68,14 @@ def features(spectra: Sequence[Spectrum]) -> Floats:
     return np.hstack([weight * view for weight, view in views])
 
 
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    lengths = (np.einsum("ij,ij->i", rows, rows) for rows in (first, second))
+    return np.maximum(np.add.outer(*lengths) - 2 * first @ second.T, 0)
+
+
 def _heaviest_ion(peaks: Floats) -> Floats:
     """The highest of the last three masses, to pass over isotopes. Often the molecule's mass."""
-    last = HIGHEST - np.argmax(peaks[:, ::-1] > 0, axis=1)
+    last = HIGHEST_MZ - np.argmax(peaks[:, ::-1] > 0, axis=1)
     cluster = last[:, None] - np.arange(3)
     return np.asarray(last - np.argmax(np.take_along_axis(peaks, cluster, axis=1), axis=1))
 
@@ -79,28 +90,27 @@ def _series(peaks: Floats) -> Floats:
     return np.column_stack([peaks[:, start::14].sum(axis=1) for start in range(14)])
 
 
-def _identify(spectrum: Spectrum) -> str:
-    if not in_range(spectrum):
-        raise InputError(f"it has no peak between m/z {LOWEST} and {HIGHEST}, the range in use.")
-    return spectrum.molecule
+def _identify(spectra: Sequence[Spectrum], _: Progress) -> list[tuple[str, str]]:
+    problem = f"it has no peak between m/z {LOWEST_MZ} and {HIGHEST_MZ}, the range in use."
+    return [(each.molecule, "" if share_in_range(each) else problem) for each in spectra]
 
 
-def _remember(lesson: Lesson, with_library: bool) -> Arrays:
-    spectra = lesson.examples.inputs + (lesson.also[0].inputs if with_library else ())
-    roots = (255 * np.sqrt(binned(spectra))).round().astype(np.uint8)
-    return {"roots": roots, "rated": np.array([len(lesson.examples.inputs)])}
+def _make_reference(training: TrainingData, with_library: bool) -> Arrays:
+    spectra = training.examples.inputs + (training.auxiliary[0].inputs if with_library else ())
+    heights = (255 * np.sqrt(binned(spectra))).round().astype(np.uint8)
+    return {"roots": heights, "rated": np.array([len(training.examples.inputs)])}
 
 
-def _compare(memory: Arrays, spectra: Sequence[Spectrum]) -> tuple[Floats, Sequence[str]]:
+def _compare(reference: Arrays, spectra: Sequence[Spectrum]) -> tuple[Floats, Sequence[str]]:
     """The cosine of the intensities' square roots, a usual match factor."""
     peaks = binned(spectra)
-    matches = (unit_rows(np.sqrt(peaks)) @ unit_rows(memory["roots"].astype(float)).T).clip(0, 1)
-    doubts = map(_doubt, spectra, peaks, matches.max(axis=1), strict=False)
-    return matches[:, : memory["rated"][0]], list(doubts)
+    matches = (unit_rows(np.sqrt(peaks)) @ unit_rows(reference["roots"].astype(float)).T).clip(0, 1)
+    reasons = map(_why_unlike, spectra, peaks, matches.max(axis=1), strict=False)
+    return matches[:, : reference["rated"][0]], list(reasons)
 
 
-def _doubt(spectrum: Spectrum, peaks: Floats, match: float) -> str:
-    if in_range(spectrum) < 0.97 or peaks[HEAVIEST_ODORANT + 1 :].max() > 0.05:
+def _why_unlike(spectrum: Spectrum, peaks: Floats, match: float) -> str:
+    if share_in_range(spectrum) < 0.97 or peaks[HEAVIEST_ODORANT + 1 :].max() > 0.05:
         return f"It has ions above m/z {HEAVIEST_ODORANT}: molecules so heavy seldom smell."
     if np.count_nonzero(peaks) < 5:
         return "It has fewer than five peaks, too few to tell much."
@@ -111,6 +121,6 @@ def _doubt(spectrum: Spectrum, peaks: Floats, match: float) -> str:
     return ""
 
 
-SPECTRA = Domain(_identify, partial(_remember, with_library=True), _compare)
-RATED_SPECTRA = Domain(_identify, partial(_remember, with_library=False), _compare)
+SPECTRA = InputKind(_identify, partial(_make_reference, with_library=True), _compare)
+RATED_SPECTRA = InputKind(_identify, partial(_make_reference, with_library=False), _compare)
 """For methods that learn from the rated samples' spectra alone."""
