@@ -10,8 +10,8 @@ from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model import popd
 from olfgui.model.errors import InputError
 from olfgui.model.popd.clustering import default_k
-from olfgui.model.popd.race import all_combinations, winner
-from olfgui.model.popd.usable import Usable
+from olfgui.model.popd.grid_search import all_combinations, best_settings
+from olfgui.model.popd.selection import UsableProfiles
 from olfgui.model.progress import Progress, part_of
 from olfgui.report import popd as report
 from olfgui.report.popd_ballot import ballot_table
@@ -41,7 +41,9 @@ def run(options: Namespace, progress: Progress) -> Output:
         popd.save_vocabulary(options.save, vocabulary)
     if options.ballot:
         write_table(options.ballot, ballot_table(vocabulary))
-    notes = [DEMO_MARK] * dataset.source.demo + [*problem_count_note(dataset), *selection.notes]
+    notes = [*problem_count_note(dataset), *selection.notes]
+    if dataset.source.demo:
+        notes.insert(0, DEMO_MARK)
     fields = {
         "method": options.method,
         "primary": selection.primary,
@@ -56,10 +58,12 @@ def run(options: Namespace, progress: Progress) -> Output:
     return fields, "\n\n".join(["\n".join(lines), *map(aligned, tables)])
 
 
-Answer = tuple[popd.Selection, popd.Expectation | None, dict[str, Any], list[Table]]
+MethodOutput = tuple[
+    popd.DescriptorSelection, popd.ExpectedAccuracy | None, dict[str, Any], list[Table]
+]
 
 
-def _optimized(table: Usable, options: Namespace, progress: Progress) -> Answer:
+def _optimized(table: UsableProfiles, options: Namespace, progress: Progress) -> MethodOutput:
     keep, drop = frozenset(options.must_keep or ()), frozenset(options.must_drop or ())
     settings = popd.OptimizedSettings(options.threshold, options.drop, keep, drop, options.seed)
     selection = popd.OptimizedStudy(table).select(settings, part_of(progress, 0, 0.6))
@@ -78,7 +82,7 @@ def _optimized(table: Usable, options: Namespace, progress: Progress) -> Answer:
     return selection, expected, fields, []
 
 
-def _clustering(table: Usable, options: Namespace, progress: Progress) -> Answer:
+def _clustering(table: UsableProfiles, options: Namespace, progress: Progress) -> MethodOutput:
     study = popd.ClusteringStudy(table)
     stated = {
         name: getattr(options, name) for name in ("k", "ct", "clusterer", "regressor", "seed")
@@ -89,7 +93,7 @@ def _clustering(table: Usable, options: Namespace, progress: Progress) -> Answer
     if options.find_best:
         combinations = all_combinations(settings) if options.find_best == "all" else [settings]
         grids = deque(popd.find_best(study, combinations, options.threshold, progress), maxlen=1)[0]
-        settings = winner(grids) or settings
+        settings = best_settings(grids) or settings
         tables = [
             most_centers_table(grids),
             best_cells_table(grids, len(table.descriptors)),

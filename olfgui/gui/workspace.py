@@ -10,10 +10,7 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
 from olfgui.model.panel.storage import load_accepted_problems
 from olfgui.model.phrases import counted
-from olfgui.model.project import History, Project, Record
-
-VOCABULARY, EXPLORER_ANSWER = "vocabulary", "popd answer"
-"""Kinds of record that more than one tab reads. Both have `primary` and `redundant` names."""
+from olfgui.model.project import History, Project
 
 
 class Workspace(QObject):
@@ -38,19 +35,6 @@ class Workspace(QObject):
     def dataset(self) -> Dataset | None:
         project = self.project
         return None if project.current is None else project.datasets[project.current]
-
-    def vocabularies(self) -> dict[str, Record]:
-        """By a name to show: the POPD explorer's latest answers, then the saved vocabularies."""
-        project = self.project
-        newest_first = list(project.records.items())[::-1]
-        answers = {
-            f"POPD explorer: {project.datasets[key].name}": record
-            for (kind, key), record in newest_first
-            if kind == EXPLORER_ANSWER and key in project.datasets
-        }
-        return answers | {
-            name: record for (kind, name), record in newest_first if kind == VOCABULARY
-        }
 
     def accepted_problems(self, key: str | None = None) -> frozenset[int]:
         """Of the dataset under `key`, or else of the current one."""

@@ -6,13 +6,13 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.phrases import counted, listed
 from olfgui.model.popd import (
     ClusteringSelection,
-    Expectation,
+    DescriptorSelection,
+    ExpectedAccuracy,
     OptimizedSelection,
-    Selection,
 )
 from olfgui.model.popd.chance import CHANCE_LIMIT
 from olfgui.model.popd.clustering import RESTARTS, SPLITS
-from olfgui.model.popd.explain import Explanation
+from olfgui.model.popd.explain import DescriptorExplanation
 from olfgui.model.popd.iso import IsoComparison
 from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
@@ -23,7 +23,7 @@ TERMS_SHOWN = 5
 USELESS_R = 0.3
 
 
-def statuses(selection: Selection) -> list[str]:
+def statuses(selection: DescriptorSelection) -> list[str]:
     """What becomes of each descriptor of the selection's table."""
     kept, special = PRIMARY, {}
     if isinstance(selection, ClusteringSelection):
@@ -37,7 +37,7 @@ def statuses(selection: Selection) -> list[str]:
     ]
 
 
-def headline(selection: Selection) -> str:
+def headline(selection: DescriptorSelection) -> str:
     total, r = len(selection.table.ballot), selection.r[selection.dropped]
     if not len(r):
         text = f"Rate all {total} descriptors; none can be shown to follow from the others"
@@ -51,12 +51,12 @@ def headline(selection: Selection) -> str:
     return f"Provisional: {text}" if selection.provisional else text
 
 
-def _by_threshold(selection: Selection) -> bool:
-    counted_out = isinstance(selection, OptimizedSelection) and selection.settings.count is not None
-    return not counted_out and bool(selection.r[selection.dropped].min() >= selection.threshold)
+def _by_threshold(selection: DescriptorSelection) -> bool:
+    by_count = isinstance(selection, OptimizedSelection) and selection.settings.count is not None
+    return not by_count and bool(selection.r[selection.dropped].min() >= selection.threshold)
 
 
-def details(selection: Selection, expected: Expectation | None = None) -> str:
+def details(selection: DescriptorSelection, expected: ExpectedAccuracy | None = None) -> str:
     """How far to trust the headline."""
     if isinstance(selection, ClusteringSelection):
         centers, done = selection.centers, selection.splits_done
@@ -94,7 +94,7 @@ def pin_cost(selection: OptimizedSelection) -> str:
     return text + "."
 
 
-def method_facts(selection: Selection) -> dict[str, str]:
+def method_facts(selection: DescriptorSelection) -> dict[str, str]:
     facts = {"Threshold r": f"{selection.threshold:g}", "Seed": str(selection.seed)}
     if isinstance(selection, ClusteringSelection):
         method = f"The paper's, {selection.settings.combination}"
@@ -112,7 +112,9 @@ def method_facts(selection: Selection) -> dict[str, str]:
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def selection_table(selection: Selection, expected: Expectation | None = None) -> Table:
+def selection_table(
+    selection: DescriptorSelection, expected: ExpectedAccuracy | None = None
+) -> Table:
     meaning = "How well it is predicted on held-out samples"
     columns = [
         Column("Descriptor", selection.table.descriptors),
@@ -140,7 +142,10 @@ def selection_table(selection: Selection, expected: Expectation | None = None) -
 
 
 def vocabulary_report(
-    dataset: Dataset, selection: Selection, expected: Expectation | None, warning: str = ""
+    dataset: Dataset,
+    selection: DescriptorSelection,
+    expected: ExpectedAccuracy | None,
+    warning: str = "",
 ) -> Report:
     paragraphs = [warning, details(selection, expected), *selection.notes]
     paragraphs.append(f"Still to rate: {'; '.join(selection.primary)}.")
@@ -148,7 +153,7 @@ def vocabulary_report(
     return Report(f"Vocabulary of {dataset.name}", headline(selection), paragraphs, [table])
 
 
-def reason(selection: Selection, column: int) -> str:
+def reason(selection: DescriptorSelection, column: int) -> str:
     """Why a descriptor has its status, as far as that takes no further fitting."""
     name, status, r = selection.table.descriptors[column], statuses(selection)[column], selection.r
     if isinstance(selection, ClusteringSelection) and status == CENTER:
@@ -174,8 +179,8 @@ def reason(selection: Selection, column: int) -> str:
     return f"{name} stays although it {follows}: others are predicted from it."
 
 
-def equation(explanation: Explanation, most: int | None = TERMS_SHOWN) -> str:
-    root = "√" if explanation.roots else ""
+def equation(explanation: DescriptorExplanation, most: int | None = TERMS_SHOWN) -> str:
+    root = "√" if explanation.in_square_roots else ""
     shown = explanation.terms[:most]
     terms = "".join(
         f" {'−' if weight < 0 else '+'} {abs(weight):.3g} × {root}{name}" for name, weight in shown
@@ -185,7 +190,7 @@ def equation(explanation: Explanation, most: int | None = TERMS_SHOWN) -> str:
     return f"{root}{explanation.name} ≈ {explanation.intercept:.3g}{terms}{tail}"
 
 
-def exchanges(explanation: Explanation, dropped: bool) -> str:
+def exchanges(explanation: DescriptorExplanation, dropped: bool) -> str:
     if not explanation.exchanges:
         return ""
     options = listed([f"{name} ({r:.2f})" for name, r in explanation.exchanges])
@@ -194,7 +199,9 @@ def exchanges(explanation: Explanation, dropped: bool) -> str:
     return f"Rate one of these in its place, and it follows at this r: {options}."
 
 
-def iso_sentence(selection: Selection, iso: IsoComparison, expected: Expectation | None) -> str:
+def iso_sentence(
+    selection: DescriptorSelection, iso: IsoComparison, expected: ExpectedAccuracy | None
+) -> str:
     text = "ISO 11035 ranks descriptors by the geometric mean of frequency and intensity."
     if count := int(selection.dropped.sum()):
         shared = (iso.dropped & selection.dropped).sum()
@@ -204,7 +211,7 @@ def iso_sentence(selection: Selection, iso: IsoComparison, expected: Expectation
     return text
 
 
-def iso_table(selection: Selection, iso: IsoComparison) -> Table:
+def iso_table(selection: DescriptorSelection, iso: IsoComparison) -> Table:
     columns = [
         Column("Descriptor", selection.table.descriptors),
         Column("Rank", np.argsort(-iso.geometric_mean, kind="stable").argsort() + 1, "d"),

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olfgui.model.popd.race import CTS, Grid, winner
+from olfgui.model.popd.grid_search import CTS, SearchGrid, best_settings
 from olfgui.report.table import Column, Table
 
 
-def search_sentence(grids: Sequence[Grid], *, running: bool) -> str:
-    best = winner(grids)
+def search_sentence(grids: Sequence[SearchGrid], *, running: bool) -> str:
+    best = best_settings(grids)
     where = best and f"{best.combination} at CT = {best.ct:g}, K = {best.k}"
     if running or not grids[-1].finished:
         lead = f" In the lead, on rough counts from few splits: {where}." if where else ""
@@ -22,7 +22,7 @@ def search_sentence(grids: Sequence[Grid], *, running: bool) -> str:
     )
 
 
-def most_centers_table(grids: Sequence[Grid]) -> Table:
+def most_centers_table(grids: Sequence[SearchGrid]) -> Table:
     """The paper's Table 1."""
     by_clusterer = {grid.settings.combination.rpartition("-")[0]: grid for grid in grids}
     most = np.array([grid.most_centers() for grid in by_clusterer.values()])
@@ -31,7 +31,7 @@ def most_centers_table(grids: Sequence[Grid]) -> Table:
     return Table("Most centers per CT", [Column("Clusterer", list(by_clusterer)), *columns], facts)
 
 
-def best_cells_table(grids: Sequence[Grid], descriptors: int) -> Table:
+def best_cells_table(grids: Sequence[SearchGrid], descriptors: int) -> Table:
     """The paper's Table 2."""
     bests = [(grid, cell) for grid in grids if grid.finished and (cell := grid.best())]
     settings = [grid.settings_at(*cell) for grid, cell in bests]

@@ -14,7 +14,7 @@ import numpy as np
 from olfgui.cli.text import aligned
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.popd import ClusteringSettings, ClusteringStudy, find_best, usable_part
-from olfgui.model.popd.race import all_combinations
+from olfgui.model.popd.grid_search import all_combinations
 from olfgui.model.popd.warm_up import warm_up
 from olfgui.model.stats.parallel import thread_count
 from olfgui.report.popd_search import best_cells_table, most_centers_table

@@ -11,7 +11,7 @@ import numpy as np
 
 from olfgui.model import popd
 from olfgui.model.data.catalogue import catalogue, load_public
-from olfgui.model.popd.predictor import Predictor
+from olfgui.model.popd.predictor import DescriptorPredictor
 from olfgui.model.popd.warm_up import warm_up
 from olfgui.model.stats.scores import column_correlations
 from olfgui.model.stats.splits import quarter_splits
@@ -34,7 +34,7 @@ def dropped_at_threshold(table, splits):
         dropped = popd.OptimizedStudy(table).select(popd.OptimizedSettings(seed=seed)).dropped
         targets = np.flatnonzero(dropped)
         predicted = [
-            Predictor(table.values[split.train]).predict(
+            DescriptorPredictor(table.values[split.train]).predict(
                 table.values[split.test], ~dropped, targets
             )
             for split in splits

@@ -24,14 +24,13 @@ from PySide6.QtWidgets import (
 from olfgui.gui.framework.tasks import workers
 from olfgui.gui.panels.network.styles import NodeStyle, VocabularyMark, community_styles
 from olfgui.gui.widgets.picture_file import PNG_SCALE
-from olfgui.gui.workspace import VOCABULARY
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.ratings import Factor, Ratings
 from olfgui.model.network.language import BROWN
 from olfgui.model.network.storage import SETTINGS, NetworkSettings
-from olfgui.model.project import Record
+from olfgui.model.popd.storage import SAVED_WORDS, VocabularyWords
 from olfgui.report.table import DEMO_MARK
 from tests.gui.driver import choose, shown_column
 
@@ -444,8 +443,8 @@ def test_the_comparison_with_ones_own_text(app, panel, answer_file_dialog, tmp_p
 
 
 def test_a_vocabulary_marks_its_words(app, panel):
-    record = Record({"primary": ["FRUIT", "Cedar"], "redundant": ["apple"]})
-    app.workspace.edit(app.workspace.project.with_record(VOCABULARY, "short", record), "saving")
+    words = VocabularyWords(("FRUIT", "Cedar"), ("apple",))
+    app.workspace.edit(SAVED_WORDS.with_value(app.workspace.project, "short", words), "saving")
     app.settle()
     choose(panel.side.vocabulary, "short")
     app.settle()

@@ -6,10 +6,10 @@ import pytest
 from PySide6.QtCore import Qt
 
 from olfgui.gui.framework.tasks import workers
-from olfgui.gui.panels.popd.state import Settings
 from olfgui.model import popd
 from olfgui.model.data.edits import Edits
 from olfgui.model.popd import clustering
+from olfgui.model.popd.storage import SETTINGS
 from tests.gui.driver import choose, shown_column
 from tests.tables import dataset_of, families, write_csv
 
@@ -45,42 +45,60 @@ def test_the_default_answer_is_the_models(explorer):
 
 def test_dragging_k_refines_a_provisional_answer_for_the_last_position(app, explorer, qtbot):
     headlines = []
-    explorer.engine.updated.connect(lambda: headlines.append(explorer.headline.text()))
+
+    def record():
+        explorer.refresh()
+        if explorer.headline.text() not in headlines[-1:]:
+            headlines.append(explorer.headline.text())
+
+    explorer.selection_query.changed.connect(record)
     for key in (Qt.Key.Key_End, Qt.Key.Key_Home, *[Qt.Key.Key_Right] * 4):
-        qtbot.keyClick(explorer.settings.k.slider, key)
+        qtbot.keyClick(explorer.side.k.slider, key)
         qtbot.wait(1)
     app.settle()
-    assert explorer.settings.clustering.isChecked()
+    assert explorer.side.clustering.isChecked()
     assert list(statuses(explorer).values()).count("center") == 5
     assert headlines[-2].startswith("Provisional: Rate 5") and headlines[-1].startswith("Rate 5")
     app.menu("Undo")  # The whole drag is one step.
     app.settle()
-    assert explorer.settings.optimized.isChecked() and "center" not in statuses(explorer).values()
+    assert explorer.side.optimized.isChecked() and "center" not in statuses(explorer).values()
 
 
 def test_the_threshold_and_a_position_already_seen_need_no_refit(app, explorer, monkeypatch):
-    move(app, explorer.settings.k, 3)
+    move(app, explorer.side.k, 3)
     first = statuses(explorer)
-    move(app, explorer.settings.k, 9)
+    move(app, explorer.side.k, 9)
     assert "CT = 0.65 allows only 5 of the 9 centers" in explorer.notes.text
     monkeypatch.setattr(clustering, "tuned_elastic_net", None)
     monkeypatch.setattr(clustering, "candidate_frequencies", None)
-    move(app, explorer.settings.k, 3)
+    move(app, explorer.side.k, 3)
     assert statuses(explorer) == first and "redundant" in first.values()
-    move(app, explorer.settings.threshold, 0.99)
+    move(app, explorer.side.threshold, 0.99)
     assert "r ≥ 0.99" in explorer.headline.text() and statuses(explorer) != first
 
 
 def test_a_click_on_the_map_shows_the_equation_and_the_predictions(app, explorer):
-    move(app, explorer.settings.k, 5)
+    move(app, explorer.side.k, 5)
     column = int(np.flatnonzero(explorer.state.selection.dropped)[0])
-    app.click_plot(explorer.views.current.chart, *explorer.state.studies.map[column])
+    app.click_plot(explorer.pages.current.chart, *explorer.state.studies.map[column])
     app.settle()
     assert explorer.detail.text.toPlainText().startswith(f"d{column} ≈ ")
     assert explorer.table.view.currentIndex().row() == column
     assert explorer.detail.chart.describe(3).startswith(
         f"s3\nheld-out sample\nMeasured: {VALUES[3, column]:.3g}"
     )
+
+
+def test_another_tab_can_send_the_user_to_a_word(app):
+    app.add(dataset_of(VALUES[:44]))
+    explorer = app.window.tabs.turn_to("POPD explorer")
+    explorer.show_word("D12")  # Before there is an answer, and in another spelling.
+    app.settle()
+    assert explorer.detail.caption.text().startswith("d12 stays")
+    assert explorer.table.view.currentIndex().row() == 12
+    explorer.show_word("rose")
+    app.settle()
+    assert "“rose” is not among" in explorer.feedback.text and explorer.state.picked is None
 
 
 def test_a_pin_shows_its_cost_and_can_be_cleared(app, explorer):
@@ -92,30 +110,28 @@ def test_a_pin_shows_its_cost_and_can_be_cleared(app, explorer):
     assert statuses(explorer)["d12"] == "must drop"
     assert "The pins make the ballot 1 shorter" in explorer.details.text()
     assert "r ≥ 0.8" not in explorer.headline.text()
-    app.click(explorer.settings.clear_pins)
+    app.click(explorer.side.clear_pins)
     app.settle()
     assert statuses(explorer)["d12"] == "primary"
 
 
 def test_a_click_on_the_curve_takes_that_size(app, explorer):
-    curve = explorer.views.turn_to("Curve")
+    curve = explorer.pages.turn_to("Curve")
     app.settle()
     app.click_plot(curve.chart, 9, 0.99)
     app.settle()
-    assert (
-        explorer.headline.text().startswith("Rate 9 of 13") and explorer.settings.count.value == 4
-    )
+    assert explorer.headline.text().startswith("Rate 9 of 13") and explorer.side.count.value == 4
 
 
 def test_iso_and_every_analysis_draw(app, explorer):
-    iso = explorer.views.turn_to("ISO 11035")
+    iso = explorer.pages.turn_to("ISO 11035")
     app.settle()
     assert (
         shown_column(iso.table, "ISO").count("drops") == 8 and "against 0.9" in iso.caption.text()
     )
-    app.click(explorer.settings.advanced.toggle)
-    choose(explorer.settings.regressor, "Ridge")
-    view = explorer.views.turn_to("Analyses")
+    app.click(explorer.side.advanced.toggle)
+    choose(explorer.side.regressor, "Ridge")
+    view = explorer.pages.turn_to("Analyses")
     for index in range(view.analysis.count()):
         view.analysis.setCurrentIndex(index)
         app.settle()
@@ -124,29 +140,32 @@ def test_iso_and_every_analysis_draw(app, explorer):
 
 
 def test_find_best_fills_both_tables_moves_the_sliders_and_is_kept(app, explorer, open_window):
-    app.click(explorer.settings.advanced.toggle)
-    choose(explorer.settings.regressor, "Ridge")
-    app.click(explorer.settings.find_button)
+    app.click(explorer.side.advanced.toggle)
+    choose(explorer.side.regressor, "Ridge")
+    app.click(explorer.side.find_button)
     app.settle()
-    best = explorer.views.current
+    best = explorer.pages.current
     assert shown_column(best.tables.current, "Predictable") == ["8"]
-    assert shown_column(best.tables.current, "Centers") == [f"{explorer.settings.k.value:.0f}"]
+    assert shown_column(best.tables.current, "Centers") == [f"{explorer.side.k.value:.0f}"]
     assert "the other 8 follow" in explorer.headline.text()
-    assert shown_column(best.tables.turn_to("Most centers"), "CT 0.65") == ["5"]
+    most_centers = best.tables.turn_to("Most centers")
+    app.settle()
+    assert shown_column(most_centers, "CT 0.65") == ["5"]
     app.window.close()
 
     again = open_window()
     again.window.project_saver.open(app.window.project_saver.file.path)
     again.settle()
-    reopened = again.tab("POPD explorer").views.turn_to("CT × K")
+    reopened = again.tab("POPD explorer").pages.turn_to("CT × K")
+    again.settle()
     np.testing.assert_array_equal(reopened.map.matrix, best.map.matrix)
 
 
 def test_find_best_for_all_six_can_be_cancelled(app, explorer):
-    app.click(explorer.settings.advanced.toggle)
-    app.click(explorer.settings.all_six)
-    app.click(explorer.settings.find_button)
-    best = explorer.views.current
+    app.click(explorer.side.advanced.toggle)
+    app.click(explorer.side.all_six)
+    app.click(explorer.side.find_button)
+    best = explorer.pages.current
     app.until(lambda: best.map.matrix.size and app.window.status.cancel.isVisible())
     app.click(app.window.status.cancel)
     app.settle()
@@ -154,7 +173,7 @@ def test_find_best_for_all_six_can_be_cancelled(app, explorer):
 
 
 def test_stopped_work_goes_on_when_asked(app, explorer):
-    explorer.settings.k.box.setValue(6)
+    explorer.side.k.box.setValue(6)
     explorer.refresh()
     workers().cancel_shown()
     app.settle()
@@ -165,19 +184,19 @@ def test_stopped_work_goes_on_when_asked(app, explorer):
 
 
 def test_another_dataset_or_an_exclusion_never_shows_the_old_answer(app, explorer):
-    explorer.settings.k.box.setValue(12)
+    explorer.side.k.box.setValue(12)
     explorer.refresh()
     app.add(dataset_of(families(8, sizes=(1, 1, 1)), ["<b>x", "y", "z"], name="small"))
     assert list(statuses(explorer)) == ["<b>x", "y", "z"]
     assert "Not enough data" in explorer.notes.text
-    app.click(explorer.settings.clustering)
+    app.click(explorer.side.clustering)
     app.settle()
     assert "need 14 samples" in explorer.hint.text() and not explorer.table.isVisible()
     choose(explorer.datasets, "table")
     app.workspace.edit_dataset(Edits(excluded=frozenset({("descriptor", "d0")})), "excluding d0")
     app.settle()
     assert "d0" not in statuses(explorer)
-    assert (explorer.settings.k.value, Settings.of(app.workspace.project).k) == (11, 12)
+    assert (explorer.side.k.value, SETTINGS.load(app.workspace.project).k) == (11, 12)
 
 
 def test_from_vocabulary_to_ballot_to_full_profiles(app, explorer, answer_file_dialog, tmp_path):
@@ -210,7 +229,7 @@ def test_from_vocabulary_to_ballot_to_full_profiles(app, explorer, answer_file_d
 def test_the_atlas_in_the_window(app, atlas):
     app.add(atlas)
     explorer = app.tab("POPD explorer")
-    app.click(explorer.settings.clustering)
+    app.click(explorer.side.clustering)
     app.settle()
-    assert (explorer.settings.k.value, explorer.settings.ct.value) == (41, 0.65)
+    assert (explorer.side.k.value, explorer.side.ct.value) == (41, 0.65)
     assert set(statuses(explorer).values()) == {"center", "unpredictable", "redundant"}

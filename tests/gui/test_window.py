@@ -112,9 +112,9 @@ def begin(self, arguments):
     def search():
         if explorer.state and not timer.property("searching"):
             timer.setProperty("searching", True)
-            explorer.settings.all_six.setChecked(True)
-            explorer.settings.find_button.click()
-        elif explorer.views.title == "CT × K" and explorer.views.current.map.matrix.size:
+            explorer.side.all_six.setChecked(True)
+            explorer.side.find_button.click()
+        elif explorer.pages.title == "CT × K" and explorer.pages.current.map.matrix.size:
             timer.stop()
             print("working", flush=True)
             if arguments == ["close"]:

@@ -2,26 +2,32 @@
 
 from olfgui.model.popd.clustering import ClusteringSelection, ClusteringSettings, ClusteringStudy
 from olfgui.model.popd.completion import Completion, complete
-from olfgui.model.popd.goal import OptimizedSettings
-from olfgui.model.popd.nested import Expectation, accuracy_curve, expectation
+from olfgui.model.popd.grid_search import best_settings, find_best
+from olfgui.model.popd.nested_validation import ExpectedAccuracy, accuracy_curve, expectation
 from olfgui.model.popd.optimized import OptimizedSelection, OptimizedStudy
-from olfgui.model.popd.race import find_best
-from olfgui.model.popd.selection import Selection
-from olfgui.model.popd.usable import usable_part
-from olfgui.model.popd.vocabulary import Vocabulary, load_vocabulary, save_vocabulary, vocabulary_of
+from olfgui.model.popd.selection import (
+    DescriptorSelection,
+    OptimizedSettings,
+    UsableProfiles,
+    usable_part,
+)
+from olfgui.model.popd.storage import load_vocabulary, save_vocabulary
+from olfgui.model.popd.vocabulary import Vocabulary, vocabulary_of
 
 __all__ = [
     "ClusteringSelection",
     "ClusteringSettings",
     "ClusteringStudy",
     "Completion",
-    "Expectation",
+    "DescriptorSelection",
+    "ExpectedAccuracy",
     "OptimizedSelection",
     "OptimizedSettings",
     "OptimizedStudy",
-    "Selection",
+    "UsableProfiles",
     "Vocabulary",
     "accuracy_curve",
+    "best_settings",
     "complete",
     "expectation",
     "find_best",

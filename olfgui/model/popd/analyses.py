@@ -5,9 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from olfgui.model.popd.centers import candidate_frequencies, select_centers
-from olfgui.model.popd.clustering import RESTARTS, ClusteringSettings, ClusteringStudy
-from olfgui.model.popd.race import k_range
+from olfgui.model.popd.clustering import (
+    RESTARTS,
+    ClusteringSettings,
+    ClusteringStudy,
+    candidate_frequencies,
+    select_centers,
+)
+from olfgui.model.popd.grid_search import k_range
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.scores import column_correlations

@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from olfgui.model.popd.predictor import NEGATIVE_TRUST
+from olfgui.model.popd.predictor import NEGATIVE_PRIOR
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
@@ -24,7 +24,7 @@ CELLS_PER_BATCH = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
+class DescriptorLinks:
     chance: Floats
     """Per descriptor, the chance that noise gives some descriptor a link as strong."""
     _unit: Floats
@@ -33,13 +33,13 @@ class Links:
     def proven(self, kept: Bools) -> Bools:
         """Whose link is beyond chance, and still is when only `kept` descriptors count."""
         as_given = np.arange(len(self._unit))[None]
-        evidence = _Evidence(self._unit, kept).of(as_given)[0]
+        evidence = _BayesFactors(self._unit, kept).of(as_given)[0]
         return (self.chance <= CHANCE_LIMIT) & (evidence >= self._least_evidence)
 
 
 def links_against_chance(
     values: Floats, groups: Ints, seed: int, progress: Progress = silent
-) -> Links:
+) -> DescriptorLinks:
     """The chances are Westfall and Young's step-down p-values."""
     rng = np.random.default_rng([seed, 2])
     # Rows of one product are one piece of evidence.
@@ -48,7 +48,7 @@ def links_against_chance(
     means = sums / np.bincount(groups)[:, None]
     unit = unit_columns(rng.permutation(means)[:MOST_PRODUCTS])
     products, descriptors = unit.shape
-    evidence = _Evidence(unit, np.ones(descriptors, dtype=bool))
+    evidence = _BayesFactors(unit, np.ones(descriptors, dtype=bool))
     observed = evidence.of(np.arange(products)[None])[0]
 
     shuffles = 1000 if products <= 40 and descriptors <= 200 else 200
@@ -61,13 +61,13 @@ def links_against_chance(
         progress(len(shuffled) * size / (shuffles + size), "Comparing with chance")
 
     weakest_first = np.argsort(observed, kind="stable")
-    records = np.maximum.accumulate(np.concatenate(shuffled)[:, weakest_first], axis=1)
-    as_strong = (records >= observed[weakest_first] - 1e-6).sum(axis=0)
+    running_maxima = np.maximum.accumulate(np.concatenate(shuffled)[:, weakest_first], axis=1)
+    as_strong = (running_maxima >= observed[weakest_first] - 1e-6).sum(axis=0)
     chances = np.empty(descriptors)
     chances[weakest_first] = np.maximum.accumulate((1 + as_strong[::-1]) / (1 + shuffles))[::-1]
     weakest_proven = min(int((chances > CHANCE_LIMIT).sum()), descriptors - 1)
-    least = np.quantile(records[:, weakest_proven], 1 - CHANCE_LIMIT, method="lower")
-    return Links(chances, unit, float(least))
+    least = np.quantile(running_maxima[:, weakest_proven], 1 - CHANCE_LIMIT, method="lower")
+    return DescriptorLinks(chances, unit, float(least))
 
 
 def products_needed(r: float, descriptors: int) -> int:
@@ -76,7 +76,7 @@ def products_needed(r: float, descriptors: int) -> int:
     return ceil(((z + NormalDist().inv_cdf(0.8)) / atanh(min(max(r, 0.1), 0.999))) ** 2 + 3)
 
 
-class _Evidence:
+class _BayesFactors:
     """A log Bayes factor that a column follows from the others: from one, or from all together."""
 
     def __init__(self, unit: Floats, kept: Bools) -> None:
@@ -101,7 +101,7 @@ class _Evidence:
         with_one = np.maximum(
             -0.5 * (products - 2) * np.log(1 + 1e-9 - pairs.max(axis=1) ** 2),
             -0.5 * (products - 2) * np.log(1 + 1e-9 - pairs.min(axis=1) ** 2)
-            + np.log(NEGATIVE_TRUST),
+            + np.log(NEGATIVE_PRIOR),
         ) - np.log(descriptors * np.sqrt(products))
 
         along = self._axes.T @ targets

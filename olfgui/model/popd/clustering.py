@@ -1,22 +1,25 @@
-"""The paper's method: centers by clustering, then a regression of the rest on the centers."""
+"""The paper's method: center descriptors by clustering, then a regression of the rest on them."""
 
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import log
 from typing import Literal
 
 import numpy as np
 
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.popd.centers import Centers, Clusterer, candidate_frequencies, select_centers
-from olfgui.model.popd.selection import Selection
-from olfgui.model.popd.usable import Usable
+from olfgui.model.popd.selection import DescriptorSelection, UsableProfiles
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
 from olfgui.model.stats.penalized import LinearModels, tuned_elastic_net, tuned_ridge
 from olfgui.model.stats.scores import column_correlations, correlation_matrix
 from olfgui.model.stats.splits import Split, consecutive_folds, quarter_splits
+
+Clusterer = Literal["kmeans", "gmm"]
+
+RESTARTS_PER_BATCH = 50
 
 Regressor = Literal["elasticnet", "lasso", "ridge"]
 
@@ -32,8 +35,79 @@ FEWEST_SAMPLES_FOR_STEADY_R = 40
 SHOWN_AFTER_SPLITS = (1, 4, 12)
 
 
+@dataclass(frozen=True, eq=False)
+class CenterDescriptors:
+    columns: tuple[int, ...]
+    """The chosen descriptors, the most frequent candidate first."""
+    frequencies: Ints
+    """How often each descriptor was the one nearest a cluster's center."""
+    cc: float
+    """Coverage coefficient: the centers' part of all candidacies."""
+    acc: float
+    """Augmented coverage: the same, with the candidates that correlate with a center above CT."""
+
+
+def candidate_frequencies(
+    values: Floats,
+    k: int,
+    clusterer: Clusterer,
+    restarts: int,
+    seed: int,
+    progress: Progress = silent,
+) -> Ints:
+    """Cluster the columns of `values` again and again, and count the candidates."""
+    from olfgui.model.popd.clustering_kernels import count_candidates  # numba is slow to import
+
+    gram, gaps = inner_products(values)
+    # A cluster of one has no spread of its own. The floor follows the scale of the ratings.
+    variance_floor = 1e-6 * float(values.var()) or 1e-6
+    trials = 2 + int(log(k))
+
+    def run_batch(start: int) -> Ints:
+        # Each batch has its own stream, so the number of threads cannot change the counts.
+        rng = np.random.default_rng([seed, k, start])
+        draws = rng.random((min(RESTARTS_PER_BATCH, restarts - start), k, trials))
+        counts = np.zeros(len(gram), dtype=np.int64)
+        count_candidates(gram, gaps, draws, len(values), variance_floor, clusterer == "gmm", counts)
+        return counts
+
+    frequencies = np.zeros(len(gram), dtype=np.int64)
+    starts = range(0, restarts, RESTARTS_PER_BATCH)
+    for start, counts in zip(starts, in_parallel(run_batch, starts), strict=True):
+        progress(start / restarts, "Clustering the descriptors")
+        frequencies += counts
+    return frequencies
+
+
+def inner_products(values: Floats) -> tuple[Floats, Floats]:
+    """The columns' Gram matrix and their squared distances."""
+    gram = values.T @ values
+    lengths = np.diag(gram)
+    return gram, np.maximum(lengths[:, None] + lengths - 2 * gram, 0)
+
+
+def select_centers(frequencies: Ints, correlations: Floats, k: int, ct: float) -> CenterDescriptors:
+    """Take up to `k` candidates by frequency, each correlated below `ct` with those before it."""
+    covered = np.zeros(len(frequencies), dtype=bool)
+    columns: list[int] = []
+    for column in np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]:
+        if len(columns) < k and not covered[column]:
+            columns.append(int(column))
+            covered |= correlations[column] >= ct - 1e-12
+            covered[column] = True
+    total = frequencies.sum()
+    return CenterDescriptors(
+        tuple(columns),
+        frequencies,
+        cc=float(frequencies[columns].sum() / total),
+        acc=float(frequencies[covered].sum() / total),
+    )
+
+
 @dataclass(frozen=True)
 class ClusteringSettings:
+    """The paper's parameters: `k` clusters, and `ct`, the correlation that no two centers reach."""
+
     k: int
     ct: float = 0.65
     clusterer: Clusterer = "kmeans"
@@ -51,9 +125,11 @@ def default_k(descriptors: int) -> int:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ClusteringSelection(Selection):
+class ClusteringSelection(DescriptorSelection):
+    """The paper's answer, with its center descriptors. `at` applies another threshold."""
+
     settings: ClusteringSettings
-    centers: Centers
+    centers: CenterDescriptors
     splits_done: int
 
     def at(self, threshold: float) -> ClusteringSelection:
@@ -67,7 +143,7 @@ class ClusteringSelection(Selection):
 class ClusteringStudy:
     """The paper's method on one table. It remembers every position that it has worked out."""
 
-    def __init__(self, table: Usable) -> None:
+    def __init__(self, table: UsableProfiles) -> None:
         if len(table.samples) < FEWEST_SAMPLES:
             raise NotEnoughData(
                 f"Not enough data for the paper's method: its 3:1 split and ten folds need "
@@ -84,6 +160,7 @@ class ClusteringStudy:
     def select(
         self, settings: ClusteringSettings, threshold: float = 0.8, progress: Progress = silent
     ) -> ClusteringSelection:
+        """The descriptors whose mean r over 30 splits reaches `threshold`, given the centers."""
         return deque(self.estimates(settings, threshold, progress), maxlen=1)[0]
 
     def estimates(
@@ -104,7 +181,7 @@ class ClusteringStudy:
                 yield self._selection(settings, centers, threshold, done)
         yield self._selection(settings, centers, threshold, SPLITS)
 
-    def known(self, settings: ClusteringSettings, threshold: float) -> ClusteringSelection | None:
+    def cached(self, settings: ClusteringSettings, threshold: float) -> ClusteringSelection | None:
         """The whole answer, if it takes no fitting."""
         if (settings.clusterer, settings.k, settings.seed) not in self._frequencies:
             return None
@@ -113,7 +190,9 @@ class ClusteringStudy:
             return None
         return self._selection(settings, centers, threshold, SPLITS)
 
-    def centers(self, settings: ClusteringSettings, progress: Progress = silent) -> Centers:
+    def centers(
+        self, settings: ClusteringSettings, progress: Progress = silent
+    ) -> CenterDescriptors:
         most = len(self.table.descriptors) - 1
         if not 1 <= settings.k <= most:
             raise InputError(f"K is {settings.k}, and must be from 1 to {most} for this table.")
@@ -132,7 +211,7 @@ class ClusteringStudy:
     def split_score(
         self,
         settings: ClusteringSettings,
-        centers: Centers,
+        centers: CenterDescriptors,
         split: int,
         progress: Progress = silent,
     ) -> Floats:
@@ -150,7 +229,7 @@ class ClusteringStudy:
     def predict(
         self,
         settings: ClusteringSettings,
-        centers: Centers,
+        centers: CenterDescriptors,
         targets: Ints,
         rows: Split,
         progress: Progress = silent,
@@ -161,7 +240,7 @@ class ClusteringStudy:
     def fit(
         self,
         settings: ClusteringSettings,
-        centers: Centers,
+        centers: CenterDescriptors,
         targets: Ints,
         rows: Ints,
         progress: Progress = silent,
@@ -177,12 +256,18 @@ class ClusteringStudy:
         alphas, ratios = (LASSO_ALPHAS, [1.0]) if lasso else (ALPHAS, list(L1_RATIOS))
         return tuned_elastic_net(x, y, alphas, ratios, folds, lambda: progress(0, "Fitting"))
 
-    def _scores_of(self, settings: ClusteringSettings, centers: Centers) -> dict[int, Floats]:
+    def _scores_of(
+        self, settings: ClusteringSettings, centers: CenterDescriptors
+    ) -> dict[int, Floats]:
         key = (settings.regressor, settings.seed, frozenset(centers.columns))
         return self._scores.setdefault(key, {})
 
     def _selection(
-        self, settings: ClusteringSettings, centers: Centers, threshold: float, splits: int
+        self,
+        settings: ClusteringSettings,
+        centers: CenterDescriptors,
+        threshold: float,
+        splits: int,
     ) -> ClusteringSelection:
         scores = self._scores_of(settings, centers)
         r = np.mean([scores[split] for split in range(splits)], axis=0)

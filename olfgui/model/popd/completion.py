@@ -1,7 +1,5 @@
 """Full profiles from ratings made on the short ballot."""
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,21 +9,26 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
-from olfgui.model.popd.novelty import unlike_known
-from olfgui.model.popd.predictor import Predictor
-from olfgui.model.popd.scale import Scale
-from olfgui.model.popd.validation import Validation
-from olfgui.model.popd.vocabulary import Vocabulary
+from olfgui.model.popd.predictor import DescriptorPredictor
+from olfgui.model.popd.validation import CrossValidation
+from olfgui.model.popd.vocabulary import RatingScale, Vocabulary
 from olfgui.model.progress import Progress, part_of, silent
-from olfgui.model.stats.arrays import Bools, Floats
+from olfgui.model.stats.arrays import Bools, Floats, Ints
+from olfgui.model.stats.splits import group_folds
+from olfgui.model.text import letters_key
 
 CONFIDENCE = 0.95
 MOST_BLANK_SHARE = 0.5
 
+NOVELTY_FOLDS = 20
+USUAL_SHARE = 0.99
+# Keeps directions in which the known products hardly vary from deciding everything.
+LEAST_VARIANCE = 0.1
+
 
 @dataclass(frozen=True, eq=False)
 class Completion:
-    """Samples × all descriptors."""
+    """Full profiles, as samples × all descriptors, on the scale of the ratings."""
 
     samples: tuple[str, ...]
     descriptors: tuple[str, ...]
@@ -46,7 +49,11 @@ class Completion:
 
 
 def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = silent) -> Completion:
-    """Assessors and replicates are averaged first. A table of means keeps its rows."""
+    """Predict the descriptors that `vocabulary` drops from the ratings in `dataset`.
+
+    Assessors and replicates are averaged first. A table of means keeps its rows. Raises InputError
+    if a primary descriptor is missing.
+    """
     from scipy.special import stdtrit
 
     ratings, ballot = dataset.ratings, vocabulary.ballot
@@ -55,7 +62,7 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
         given = ratings.values
     else:
         samples, given = dataset.profiles.samples, dataset.profiles.values
-    sources = _match(ballot, ratings.descriptors)
+    sources = matching_columns(ballot, ratings.descriptors)
     if missing := [name for name in vocabulary.primary if name not in sources]:
         raise InputError(
             f"{dataset.source.name}: the vocabulary needs {listed(missing, 20)}, "
@@ -76,10 +83,10 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
     rated = ~np.isnan(new) & kept
     enough = rated.sum(axis=1) > (1 - MOST_BLANK_SHARE) * kept.sum()
 
-    predictor = Predictor(vocabulary.profiles)
-    validation = Validation(vocabulary.profiles, vocabulary.groups, vocabulary.seed)
+    predictor = DescriptorPredictor(vocabulary.profiles)
+    validation = CrossValidation(vocabulary.profiles, vocabulary.groups, vocabulary.seed)
     factor = validation.spread_factors(kept, targets, part_of(progress, 0, 0.7))
-    reach = factor * stdtrit(max(int(vocabulary.groups.max()) - 1, 1), (1 + CONFIDENCE) / 2)
+    half_width = factor * stdtrit(max(int(vocabulary.groups.max()) - 1, 1), (1 + CONFIDENCE) / 2)
     unlike = np.zeros(len(samples), dtype=bool)
     # A blank is not a zero: its sample is predicted from the descriptors that were rated.
     patterns = np.unique(rated[enough], axis=0)
@@ -88,14 +95,14 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
         rows = np.flatnonzero((rated == usable).all(axis=1))
         center, spread = predictor.distribution(new[rows], usable, targets)
         for array, side in ((low, -1), (values, 0), (high, 1)):
-            ratings_found = predictor.to_ratings(center + side * reach * spread)
+            ratings_found = predictor.to_ratings(center + side * half_width * spread)
             array[np.ix_(rows, places[targets])] = ratings_found.clip(scale.low, scale.high)
-        unlike[rows] = unlike_known(predictor, vocabulary.groups, new[rows], usable)
+        unlike[rows] = unlike_training(predictor, vocabulary.groups, new[rows], usable)
 
     names = np.array(vocabulary.descriptors, dtype=object)
-    strays = _stray_ratings(ratings, list(sources.values()), vocabulary.scale)
+    off_scale = _off_scale_remarks(ratings, list(sources.values()), vocabulary.scale)
     remarks = tuple(
-        _remark(list(names[kept & ~rated[row]]), enough[row], unlike[row], strays[row])
+        _remark(list(names[kept & ~rated[row]]), enough[row], unlike[row], off_scale[row])
         for row in range(len(samples))
     )
     used = set(sources.values())
@@ -121,7 +128,7 @@ def is_table_of_means(ratings: Ratings) -> bool:
     return ratings.assessors is None and ratings.replicates is None
 
 
-def _stray_ratings(ratings: Ratings, columns: list[int], scale: Scale) -> list[str]:
+def _off_scale_remarks(ratings: Ratings, columns: list[int], scale: RatingScale) -> list[str]:
     """For each row of the result, a remark if one of its ratings is off the vocabulary's scale."""
     values, by_row = ratings.values[:, columns], is_table_of_means(ratings)
     remarks = [""] * (len(values) if by_row else len(ratings.samples.levels))
@@ -133,27 +140,46 @@ def _stray_ratings(ratings: Ratings, columns: list[int], scale: Scale) -> list[s
     return remarks
 
 
-def _remark(blanks: list[str], enough: bool, unlike: bool, stray: str) -> str:
+def _remark(blanks: list[str], enough: bool, unlike: bool, off_scale: str) -> str:
     if not enough:
         return "Not completed: half or more of the ballot is blank."
     remarks = [f"Predicted without the blank {listed(blanks)}."] if blanks else []
     if unlike:
         remarks.insert(0, "Unlike the products that the vocabulary was built on: rate it in full.")
-    return " ".join([stray, *remarks]).strip()
+    return " ".join([off_scale, *remarks]).strip()
 
 
-def _match(wanted: Sequence[str], given: Sequence[str]) -> dict[str, int]:
+def matching_columns(wanted: Sequence[str], given: Sequence[str]) -> dict[str, int]:
     """The column of each wanted name: as spelled, or else the only one alike in its letters."""
     found = {name: given.index(name) for name in wanted if name in given}
     left = [name for name in wanted if name not in found]
     spare = [column for column in range(len(given)) if column not in found.values()]
-    wanted_letters = [_letters(name) for name in left]
-    given_letters = [_letters(given[column]) for column in spare]
+    wanted_letters = [letters_key(name) for name in left]
+    given_letters = [letters_key(given[column]) for column in spare]
     for name, letters in zip(left, wanted_letters, strict=True):
         if letters and wanted_letters.count(letters) == given_letters.count(letters) == 1:
             found[name] = spare[given_letters.index(letters)]
     return found
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+def unlike_training(
+    predictor: DescriptorPredictor, groups: Ints, values: Floats, rated: Bools
+) -> Bools:
+    """Whether each row lies further from the known products than they do from one another."""
+    training = predictor.standard[:, rated]
+    new = ((predictor.to_model_scale(values) - predictor.means) / predictor.units)[:, rated]
+    folds = group_folds(groups, NOVELTY_FOLDS, np.random.default_rng(0))
+    usual = np.concatenate(
+        [_distances(training[fold.train], training[fold.test]) for fold in folds]
+    )
+    # Of n known products, the furthest is passed by one new one in n: few need a margin.
+    margin = 1 + 8 / (groups.max() + 1)
+    return _distances(training, new) > margin * np.quantile(usual, USUAL_SHARE)
+
+
+def _distances(training: Floats, new: Floats) -> Floats:
+    """Squared Mahalanobis distances."""
+    center = training.mean(axis=0)
+    covariance = (training - center).T @ (training - center) / len(training)
+    covariance += (LEAST_VARIANCE * np.diag(covariance).mean() + 1e-12) * np.eye(len(center))
+    return ((new - center) * np.linalg.solve(covariance, (new - center).T).T).sum(axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from olfgui.model.popd.clustering import SPLITS, ClusteringSelection, ClusteringStudy
 from olfgui.model.popd.optimized import OptimizedSelection, OptimizedStudy
-from olfgui.model.popd.predictor import MOST_PREDICTORS, Predictor
+from olfgui.model.popd.predictor import MOST_PREDICTORS, DescriptorPredictor
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
@@ -17,12 +17,12 @@ MOST_EXCHANGES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class DescriptorExplanation:
     name: str
     intercept: float
     terms: tuple[tuple[str, float], ...]
     """The predictors and their weights, fitted on all samples, the most telling first."""
-    roots: bool
+    in_square_roots: bool
     """Whether the equation is in square roots of the ratings."""
     measured: Floats
     predicted: Floats
@@ -33,7 +33,7 @@ class Explanation:
 
 def explain_clustering(
     study: ClusteringStudy, selection: ClusteringSelection, column: int, progress: Progress = silent
-) -> Explanation:
+) -> DescriptorExplanation:
     """`column` is not a center."""
     table, settings, centers = study.table, selection.settings, selection.centers
     target, splits = np.array([column]), study.splits(settings.seed)
@@ -48,11 +48,11 @@ def explain_clustering(
         counts[splits[done].test] += 1
     everyone = np.concatenate([splits[0].train, splits[0].test])
     model = study.fit(settings, centers, target, everyone)
-    return Explanation(
+    return DescriptorExplanation(
         table.descriptors[column],
         float(model.intercepts[0]),
         _terms(table.descriptors, table.values, np.sort(centers.columns), model.weights[:, 0]),
-        roots=False,
+        in_square_roots=False,
         measured=table.values[:, column],
         predicted=sums / np.where(counts, counts, np.nan),
     )
@@ -60,28 +60,28 @@ def explain_clustering(
 
 def explain_optimized(
     study: OptimizedStudy, selection: OptimizedSelection, column: int, progress: Progress = silent
-) -> Explanation:
+) -> DescriptorExplanation:
     """The equation is the regression alone, without the pull toward like samples."""
     table, kept, target = study.table, ~selection.dropped, np.array([column])
-    validation, predictor = study.validation(selection.seed), Predictor(table.values)
+    validation, predictor = study.validation(selection.seed), DescriptorPredictor(table.values)
     ridge = predictor.ridge(kept, target, MOST_PREDICTORS)
     pool = ridge.pool[0]
     weights = (ridge.solve()[1] * ridge.scales)[0] * predictor.units[column] / predictor.units[pool]
 
     others = np.flatnonzero(kept != kept[column])
-    likeness = column_correlations(predictor.known[:, others], predictor.known[:, target])
+    correlations = column_correlations(predictor.training[:, others], predictor.training[:, target])
     exchanges = []
-    for other in others[np.argsort(-np.abs(likeness))[:MOST_EXCHANGES]]:
+    for other in others[np.argsort(-np.abs(correlations))[:MOST_EXCHANGES]]:
         exchanged = kept.copy()
         exchanged[[column, other]] = kept[[other, column]]
         going = np.array([column if kept[column] else other])
         r = validation.run(exchanged, going, progress).r[0]
         exchanges.append((table.descriptors[other], float(r)))
-    return Explanation(
+    return DescriptorExplanation(
         table.descriptors[column],
         float(predictor.means[column] - predictor.means[pool] @ weights),
-        _terms(table.descriptors, predictor.known, pool, weights),
-        predictor.roots,
+        _terms(table.descriptors, predictor.training, pool, weights),
+        predictor.in_square_roots,
         table.values[:, column],
         validation.predictions(kept, target, progress)[:, 0],
         tuple(sorted(exchanges, key=lambda exchange: -exchange[1])),

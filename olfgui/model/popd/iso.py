@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from olfgui.model.data.ratings import Ratings
-from olfgui.model.popd.nested import Trial, outer_folds, score, try_out
-from olfgui.model.popd.predictor import Predictor
-from olfgui.model.popd.scale import scale_of
-from olfgui.model.popd.selection import Selection
+from olfgui.model.popd.nested_validation import FoldTrial, mean_r, outer_folds, run_trial
+from olfgui.model.popd.predictor import DescriptorPredictor
+from olfgui.model.popd.selection import DescriptorSelection
+from olfgui.model.popd.vocabulary import rating_scale
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
@@ -39,11 +39,11 @@ class IsoComparison:
 
 
 def compare_with_iso(
-    ratings: Ratings, selection: Selection, progress: Progress = silent
+    ratings: Ratings, selection: DescriptorSelection, progress: Progress = silent
 ) -> IsoComparison:
     table, count = selection.table, int(selection.dropped.sum())
     column_of = {name: column for column, name in enumerate(ratings.descriptors)}
-    scale = scale_of(ratings.values)
+    scale = rating_scale(ratings.values)
     values = ratings.values[:, [column_of[name] for name in table.descriptors]] - scale.low
     level_of = {name: level for level, name in enumerate(ratings.samples.levels)}
     levels = np.array([level_of[name] for name in table.samples])
@@ -57,11 +57,13 @@ def compare_with_iso(
         mean = np.sqrt(frequency * intensity)
         return frequency, intensity, mean, mean.argsort(kind="stable").argsort() < count
 
-    def try_fold(fold: Split) -> Trial:
-        return try_out(table, fold, Predictor(table.values[fold.train]), rank(fold.train)[3])
+    def try_fold(fold: Split) -> FoldTrial:
+        return run_trial(
+            table, fold, DescriptorPredictor(table.values[fold.train]), rank(fold.train)[3]
+        )
 
     folds, trials = outer_folds(table, selection.seed) if count else [], []
     for tried in in_parallel(try_fold, folds):
         trials.append(tried)
         progress(len(trials) / len(folds), "Testing the ISO 11035 ranking")
-    return IsoComparison(*rank(np.arange(len(levels))), score(trials) if trials else np.nan)
+    return IsoComparison(*rank(np.arange(len(levels))), mean_r(trials) if trials else np.nan)

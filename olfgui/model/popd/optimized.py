@@ -11,16 +11,25 @@ import numpy as np
 
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.phrases import listed
-from olfgui.model.popd.chance import CHANCE_LIMIT, Links, links_against_chance, products_needed
-from olfgui.model.popd.goal import Goal, OptimizedSettings, goal_for
-from olfgui.model.popd.selection import Selection
-from olfgui.model.popd.usable import Usable
-from olfgui.model.popd.validation import Validation
+from olfgui.model.popd.chance import (
+    CHANCE_LIMIT,
+    DescriptorLinks,
+    links_against_chance,
+    products_needed,
+)
+from olfgui.model.popd.selection import (
+    DescriptorSelection,
+    OptimizedSettings,
+    SearchGoal,
+    UsableProfiles,
+    search_goal,
+)
+from olfgui.model.popd.validation import CrossValidation
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats
 
 if TYPE_CHECKING:
-    from olfgui.model.popd.search import Search
+    from olfgui.model.popd.tabu_search import TabuSearch
 
 FEWEST_PRODUCTS = 4
 MOST_ATTEMPTS = 7
@@ -30,7 +39,7 @@ MARGIN = 0.01
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class OptimizedSelection(Selection):
+class OptimizedSelection(DescriptorSelection):
     """For a kept descriptor, `r` says how well the other kept ones would predict it."""
 
     settings: OptimizedSettings
@@ -47,7 +56,7 @@ class OptimizedSelection(Selection):
 class OptimizedStudy:
     """The optimized method on one table. It remembers every answer that it has worked out."""
 
-    def __init__(self, table: Usable) -> None:
+    def __init__(self, table: UsableProfiles) -> None:
         if table.group_count < FEWEST_PRODUCTS:
             needed = products_needed(0.95, len(table.descriptors))
             raise NotEnoughData(
@@ -55,18 +64,19 @@ class OptimizedStudy:
                 f"redundant. It takes about {needed} to find even near-duplicates."
             )
         self.table = table
-        self._prepared: dict[int, tuple[Search, Validation, Links]] = {}
+        self._prepared: dict[int, tuple[TabuSearch, CrossValidation, DescriptorLinks]] = {}
         self._answers: dict[OptimizedSettings, OptimizedSelection] = {}
 
     def select(
         self, settings: OptimizedSettings | None = None, progress: Progress = silent
     ) -> OptimizedSelection:
+        """The validated choice under `settings`, or under the defaults."""
         return deque(self.estimates(settings or OptimizedSettings(), progress), maxlen=1)[0]
 
-    def known(self, settings: OptimizedSettings) -> OptimizedSelection | None:
+    def cached(self, settings: OptimizedSettings) -> OptimizedSelection | None:
         return self._answers.get(settings)
 
-    def validation(self, seed: int) -> Validation:
+    def validation(self, seed: int) -> CrossValidation:
         return self._prepare(seed, silent)[1]
 
     def estimates(
@@ -74,29 +84,31 @@ class OptimizedStudy:
     ) -> Iterator[OptimizedSelection]:
         """A provisional answer from the search's own estimates, and then the validated one."""
         if settings not in self._answers:
-            for selection in self._work_out(settings, progress):
+            for selection in self._search(settings, progress):
                 if selection.provisional:
                     yield selection
             self._answers[settings] = selection
         yield self._answers[settings]
 
-    def _prepare(self, seed: int, progress: Progress) -> tuple[Search, Validation, Links]:
+    def _prepare(
+        self, seed: int, progress: Progress
+    ) -> tuple[TabuSearch, CrossValidation, DescriptorLinks]:
         if seed not in self._prepared:
             progress(0, "Preparing the search")
-            from olfgui.model.popd.search import Search  # numba is slow to import
+            from olfgui.model.popd.tabu_search import TabuSearch  # numba is slow to import
 
             values, groups = self.table.values, self.table.groups
-            search = Search(values, seed)
-            links = links_against_chance(search.predictor.known, groups, seed, progress)
-            self._prepared[seed] = search, Validation(values, groups, seed), links
+            search = TabuSearch(values, seed)
+            links = links_against_chance(search.predictor.training, groups, seed, progress)
+            self._prepared[seed] = search, CrossValidation(values, groups, seed), links
         search, validation, links = self._prepared[seed]
         # Calibrating changes a search, and an answer must not depend on the questions before it.
         return copy(search), validation, links
 
-    def _work_out(
+    def _search(
         self, settings: OptimizedSettings, progress: Progress
     ) -> Iterator[OptimizedSelection]:
-        goal = goal_for(self.table, settings)
+        goal = search_goal(self.table, settings)
         search, validation, links = self._prepare(settings.seed, part_of(progress, 0, 0.15))
         if goal.count is None:
             goal = replace(goal, free=goal.free & (links.chance <= CHANCE_LIMIT))
@@ -134,19 +146,21 @@ class OptimizedStudy:
         yield first
         if goal.count is None:
             part = part_of(progress, 0.2, 0.8)
-            dropped = _settle(search, validation, links, goal, dropped, unpinned is None, part)
+            dropped = _search_until_validated(
+                search, validation, links, goal, dropped, unpinned is None, part
+            )
         held_out = validation.run(~dropped, np.arange(len(dropped)), part_of(progress, 0.8, 1))
         # Benjamini and Yekutieli's correction for intervals of selected quantities.
         low, high = held_out.intervals(1 - 0.05 * max(dropped.sum(), 1) / len(dropped))
         final = replace(first, dropped=dropped, r=held_out.r, low=low, high=high)
-        yield replace(final, provisional=False, notes=(*self.table.notes, *_cautions(final)))
+        yield replace(final, provisional=False, notes=(*self.table.notes, *_warnings(final)))
 
 
-def _settle(
-    search: Search,
-    validation: Validation,
-    links: Links,
-    goal: Goal,
+def _search_until_validated(
+    search: TabuSearch,
+    validation: CrossValidation,
+    links: DescriptorLinks,
+    goal: SearchGoal,
     dropped: Bools,
     thorough: bool,
     progress: Progress,
@@ -174,7 +188,7 @@ def _settle(
     return dropped
 
 
-def _cautions(selection: OptimizedSelection) -> Iterator[str]:
+def _warnings(selection: OptimizedSelection) -> Iterator[str]:
     table, unproven = selection.table, selection.chance > CHANCE_LIMIT
     names = np.array(table.descriptors, dtype=object)
     if (selection.dropped & unproven).any():

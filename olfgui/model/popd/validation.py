@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from olfgui.model.popd.predictor import Predictor
+from olfgui.model.popd.predictor import DescriptorPredictor
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
@@ -25,18 +25,18 @@ def validation_rounds(groups: Ints, rng: np.random.Generator) -> list[list[Split
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class HeldOutScores:
     r: Floats
     z_error: Floats
     """The standard error of Fisher's z of r."""
 
     def intervals(self, confidence: float) -> tuple[Floats, Floats]:
-        reach = NormalDist().inv_cdf((1 + confidence) / 2) * self.z_error
+        half_width = NormalDist().inv_cdf((1 + confidence) / 2) * self.z_error
         z = _fisher_z(self.r)
-        return np.tanh(z - reach), np.tanh(z + reach)
+        return np.tanh(z - half_width), np.tanh(z + half_width)
 
 
-class Validation:
+class CrossValidation:
     """r is the mean over test sets of a quarter of the samples, as in the paper.
 
     A test set has at least 24 samples, so in a small study it is all of them.
@@ -57,10 +57,10 @@ class Validation:
             return "leaving one product out"
         return f"{folds}-fold cross-validation" + (f", {rounds} times" if rounds > 1 else "")
 
-    def run(self, kept: Bools, targets: Ints, progress: Progress = silent) -> HeldOut:
+    def run(self, kept: Bools, targets: Ints, progress: Progress = silent) -> HeldOutScores:
         values = self._values
 
-        def predict(predictor: Predictor, held_out: Floats) -> Floats:
+        def predict(predictor: DescriptorPredictor, held_out: Floats) -> Floats:
             # Holding out a high sample lowers the mean of the rest. Scored as they stand,
             # predictions that know nothing would reach r = −1, not 0.
             return predictor.predict(held_out, kept, targets) - predictor.baseline(targets)
@@ -71,7 +71,7 @@ class Validation:
         left_out = max(len(values) - self._test_size, 1)
         seen = _fisher_z(scores).std(axis=0) * np.sqrt(self._test_size / left_out)
         z_error = np.maximum(seen, 1 / np.sqrt(max(self._groups - 3, 0.5)))
-        return HeldOut(scores.mean(axis=0), z_error)
+        return HeldOutScores(scores.mean(axis=0), z_error)
 
     def predictions(self, kept: Bools, targets: Ints, progress: Progress = silent) -> Floats:
         """Samples × targets: the mean over the models that had not seen the sample."""
@@ -82,18 +82,23 @@ class Validation:
     def spread_factors(self, kept: Bools, targets: Ints, progress: Progress = silent) -> Floats:
         """Each target's typical miss, in units of the spread that the predictor states."""
 
-        def squared_misses(predictor: Predictor, held_out: Floats) -> Floats:
+        def squared_errors(predictor: DescriptorPredictor, held_out: Floats) -> Floats:
             center, spread = predictor.distribution(held_out, kept, targets)
-            return ((predictor.to_working(held_out[:, targets]) - center) / spread) ** 2
+            return ((predictor.to_model_scale(held_out[:, targets]) - center) / spread) ** 2
 
-        return np.sqrt(self._while_held_out(squared_misses, len(targets), progress).mean(axis=0))
+        return np.sqrt(self._while_held_out(squared_errors, len(targets), progress).mean(axis=0))
 
     def _while_held_out(
-        self, measure: Callable[[Predictor, Floats], Floats], width: int, progress: Progress
+        self,
+        measure: Callable[[DescriptorPredictor, Floats], Floats],
+        width: int,
+        progress: Progress,
     ) -> Floats:
         values, folds = self._values, [fold for folds in self._rounds for fold in folds]
         total = np.zeros((len(values), width))
-        results = in_parallel(lambda f: measure(Predictor(values[f.train]), values[f.test]), folds)
+        results = in_parallel(
+            lambda f: measure(DescriptorPredictor(values[f.train]), values[f.test]), folds
+        )
         for done, result in enumerate(results):
             progress(done / len(folds), "Testing on held-out samples")
             total[folds[done].test] += result

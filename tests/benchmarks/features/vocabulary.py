@@ -51,7 +51,7 @@ def window(window):
     explorer.table.view.selectRow(3)
     yield "Click a descriptor"
     for title in ("Curve", "ISO 11035", "Map"):
-        explorer.views.turn_to(title)
+        explorer.pages.turn_to(title)
         yield title
     answer_dialogs("vocabulary.pdf")
     window.save_report()
@@ -64,7 +64,7 @@ def window(window):
     explorer.completion.importer.open_path(Path("next.csv"), with_preview=False)
     yield "Complete the next ratings"
     explorer.completion.close()
-    controls = explorer.settings
+    controls = explorer.side
     controls.clustering.click()
     yield "The paper's method: first estimate", lambda: explorer.state
     yield "The paper's method: the rest"

@@ -4,8 +4,8 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
-from olfgui.model.popd import clusterers
-from olfgui.model.popd.centers import candidate_frequencies, inner_products, select_centers
+from olfgui.model.popd import clustering_kernels
+from olfgui.model.popd.clustering import candidate_frequencies, inner_products, select_centers
 from tests import oracles
 
 
@@ -18,7 +18,7 @@ def blobs(seed, dimensions=4, vectors=60):
 def settled(values, first):
     gram, gaps = inner_products(values)
     distances, shares = gaps[first].copy(), np.empty((len(first), len(gram)))
-    clusterers.settle_kmeans(gram, shares, distances)
+    clustering_kernels.fit_kmeans(gram, shares, distances)
     return gram, shares, distances
 
 
@@ -43,7 +43,7 @@ def test_mixture_ends_where_scikit_learn_does_from_the_same_start(seed):
         means_init=shares @ values.T / sizes[:, None],
         precisions_init=1 / ((shares * distances).sum(axis=1) / sizes / len(values) + 1e-6),
     ).fit(values.T)
-    clusterers.settle_mixture(gram, len(values), 1e-6, shares, distances)
+    clustering_kernels.fit_mixture(gram, len(values), 1e-6, shares, distances)
     np.testing.assert_allclose(distances, cdist(peer.means_, values.T) ** 2, atol=1e-6)
 
 

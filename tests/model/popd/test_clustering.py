@@ -7,9 +7,10 @@ import pytest
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.popd import ClusteringSettings, ClusteringStudy, analyses, usable_part
 from olfgui.model.popd.explain import explain_clustering
-from olfgui.model.popd.race import CTS, all_combinations, find_best, k_range, winner
-from olfgui.model.popd.stored_grids import grids_from, grids_to_fields
+from olfgui.model.popd.grid_search import CTS, all_combinations, best_settings, find_best, k_range
+from olfgui.model.popd.storage import load_grids, with_grids
 from olfgui.model.progress import Cancelled
+from olfgui.model.project import Project
 from tests import oracles
 from tests.tables import families, table_of
 
@@ -40,12 +41,12 @@ def test_a_split_scores_as_with_scikit_learn(study, regressor):
 
 def test_estimates_are_provisional_until_the_last_and_then_remembered():
     study, settings = ClusteringStudy(table_of(families(20))), ClusteringSettings(4)
-    assert study.known(settings, 0.8) is None
+    assert study.cached(settings, 0.8) is None
     *early, last = study.estimates(settings)
     assert [each.splits_done for each in early] == [1, 4, 12]
     assert all(each.provisional for each in early) and not last.provisional
     splits = [study.split_score(settings, last.centers, split) for split in range(30)]
-    np.testing.assert_allclose(study.known(settings, 0.5).r, np.mean(splits, axis=0))
+    np.testing.assert_allclose(study.cached(settings, 0.5).r, np.mean(splits, axis=0))
     assert "only 5 test samples" in " ".join(last.notes)
 
 
@@ -81,7 +82,7 @@ def test_cancelled_work_leaves_no_wrong_answer_behind():
     study = ClusteringStudy(table)
     with pytest.raises(Cancelled):
         study.select(settings, progress=cancel)
-    assert study.known(settings, 0.8) is None
+    assert study.cached(settings, 0.8) is None
     np.testing.assert_array_equal(
         study.select(settings).r, ClusteringStudy(table).select(settings).r
     )
@@ -111,7 +112,7 @@ def test_the_race_finds_the_cell_that_running_all_finds(seed):
     cells = [replace(settings, k=k, ct=ct) for k in k_range(22) for ct in CTS]
     full = [cell for cell in cells if len(study.centers(cell).columns) == cell.k]
     assert grid.counts[grid.best()] == max(study.select(cell).dropped.sum() for cell in full)
-    assert study.select(winner([grid])).dropped.sum() == grid.counts[grid.best()]
+    assert study.select(best_settings([grid])).dropped.sum() == grid.counts[grid.best()]
     most = [max(cell.k for cell in full if cell.ct == ct) for ct in CTS]
     assert grid.most_centers().tolist() == most
 
@@ -119,9 +120,11 @@ def test_the_race_finds_the_cell_that_running_all_finds(seed):
 def test_stored_grids_return_only_for_the_same_values(study):
     assert len({each.combination for each in all_combinations(ClusteringSettings(1))}) == 6
     grids = deque(find_best(study, [ClusteringSettings(1, regressor="ridge")]), maxlen=1)[0]
-    fields = grids_to_fields(grids, study.table)
-    np.testing.assert_array_equal(grids_from(fields, study.table)[0].counts, grids[0].counts)
-    assert grids_from(fields, table_of(families(47))) == []
+    project = with_grids(Project(), "key", grids, study.table)
+    np.testing.assert_array_equal(
+        load_grids(project, "key", study.table)[0].counts, grids[0].counts
+    )
+    assert load_grids(project, "key", table_of(families(47))) == []
 
 
 def test_further_analyses(study):

@@ -7,7 +7,7 @@ import pytest
 from olfgui.model import popd
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.errors import InputError
-from olfgui.model.popd.scale import Scale, scale_of
+from olfgui.model.popd.vocabulary import RatingScale, rating_scale
 from tests.tables import dataset_of, families
 
 VALUES = families(440, noise=0.3).clip(0, 10)
@@ -124,7 +124,8 @@ def test_a_vocabulary_of_format_1_still_opens():
 )
 def test_a_faulty_file_is_refused_with_its_cause(vocabulary, tmp_path, change, cause):
     path = tmp_path / "v.json"
-    path.write_text(json.dumps(vocabulary.to_fields() | change))
+    popd.save_vocabulary(path, vocabulary)
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
     with pytest.raises(InputError, match=cause):
         popd.load_vocabulary(path)
 
@@ -134,4 +135,4 @@ def test_a_faulty_file_is_refused_with_its_cause(vocabulary, tmp_path, change, c
     [([0, 9.6], (0, 10)), ([1, 9], (1, 9)), ([2, 73], (0, 100)), ([-2.5, 1], (-3, 3))],
 )
 def test_the_scale_is_the_shortest_usual_one(ratings, scale):
-    assert scale_of(np.array(ratings)) == Scale(*scale)
+    assert rating_scale(np.array(ratings)) == RatingScale(*scale)

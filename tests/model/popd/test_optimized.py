@@ -10,7 +10,7 @@ from olfgui.model.popd.chance import CHANCE_LIMIT, links_against_chance, product
 from olfgui.model.popd.descriptor_map import descriptor_map
 from olfgui.model.popd.explain import explain_optimized
 from olfgui.model.popd.iso import compare_with_iso
-from olfgui.model.popd.predictor import Predictor
+from olfgui.model.popd.predictor import DescriptorPredictor
 from olfgui.model.stats.splits import quarter_splits
 from tests import oracles
 from tests.tables import dataset_of, families, table_of
@@ -165,7 +165,7 @@ def test_the_nested_estimate_is_what_new_products_give(products, count):
         known, new = values[:products], values[products:]
         selection = select(known, count=count)
         targets = np.flatnonzero(selection.dropped)
-        predicted = Predictor(known).predict(new, ~selection.dropped, targets)
+        predicted = DescriptorPredictor(known).predict(new, ~selection.dropped, targets)
         actual = np.mean(list(map(oracles.pearson, predicted.T, new[:, targets].T, strict=False)))
         gaps.append(popd.expectation(selection).r - actual)
     assert abs(np.mean(gaps)) < (0.08 if products == 16 else 0.03)
@@ -187,7 +187,7 @@ def test_an_explanation_names_the_family(study):
     explanation = explain_optimized(study, selection, column)
     assert explanation.terms[0] == (f"d{partner}", pytest.approx(1, abs=0.1))
     assert explanation.exchanges[0] == (f"d{partner}", pytest.approx(0.99, abs=0.015))
-    scale = np.sqrt if explanation.roots else np.array
+    scale = np.sqrt if explanation.in_square_roots else np.array
     columns = dict(zip(study.table.descriptors, scale(study.table.values).T, strict=True))
     by_equation = explanation.intercept + sum(w * columns[name] for name, w in explanation.terms)
     np.testing.assert_allclose(by_equation, columns[explanation.name], rtol=0.3)
@@ -214,7 +214,7 @@ def test_on_the_atlas_it_drops_more_than_the_paper_and_that_holds_on_unseen_spli
     dropped = OptimizedStudy(table).select().dropped
     scores = []
     for split in quarter_splits(144, 30, seed=2024):
-        test, predictor = table.values[split.test], Predictor(table.values[split.train])
+        test, predictor = table.values[split.test], DescriptorPredictor(table.values[split.train])
         predicted = predictor.predict(test, ~dropped, np.flatnonzero(dropped))
         scores.append(list(map(oracles.pearson, predicted.T, test[:, dropped].T, strict=False)))
     assert (np.mean(scores, axis=0) >= 0.8).sum() >= 57

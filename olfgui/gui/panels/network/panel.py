@@ -29,8 +29,9 @@ from olfgui.model.network.cleaning import in_vocabulary
 from olfgui.model.network.diagram import NetworkDiagram, build_diagram
 from olfgui.model.network.statistics import iter_statistics
 from olfgui.model.network.storage import SETTINGS, NetworkSettings, load_moved_words
+from olfgui.model.popd.storage import VocabularyWords, all_vocabulary_words
 from olfgui.model.progress import Progress, part_of
-from olfgui.model.project import Project, Record
+from olfgui.model.project import Project
 from olfgui.model.stats.arrays import Ints
 from olfgui.report.headline import Headline
 from olfgui.report.network import data_notes, network_report, network_sentence
@@ -85,7 +86,7 @@ class NetworkPanel(Panel):
         pages.turn_to(NETWORK)
 
     def present(self, project: Project) -> Headline:
-        settings, vocabularies = SETTINGS.load(project), self.workspace.vocabularies()
+        settings, vocabularies = SETTINGS.load(project), all_vocabulary_words(project)
         others = {key: d.name for key, d in project.datasets.items() if key != project.current}
         self.side.show_settings(settings, others, list(vocabularies))
         self.side.setEnabled(project.current is not None)
@@ -191,9 +192,11 @@ def _diagram_answer(
     return diagram, community_styles(communities.members, network.frequencies), headline
 
 
-def _marks(table: TagTable, vocabulary: Record) -> Ints:
+def _marks(table: TagTable, vocabulary: VocabularyWords) -> Ints:
     """A word that both a kept and a dropped descriptor stand for is kept."""
-    among = [in_vocabulary(table.words, vocabulary.fields[key]) for key in ("primary", "redundant")]
+    among = [
+        in_vocabulary(table.words, part) for part in (vocabulary.primary, vocabulary.redundant)
+    ]
     return np.select(among, [VocabularyMark.KEPT, VocabularyMark.DROPPED], VocabularyMark.ABSENT)
 
 

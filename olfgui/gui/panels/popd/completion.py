@@ -14,21 +14,20 @@ from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label
-from olfgui.gui.workspace import VOCABULARY, Workspace
+from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
 from olfgui.model.popd import Completion, complete, load_vocabulary
-from olfgui.model.popd.vocabulary import vocabulary_from
+from olfgui.model.popd.storage import VOCABULARIES, with_newest_vocabulary
 from olfgui.model.progress import Progress
 from olfgui.model.project import Record
 from olfgui.report.popd_ballot import completion_headline, completion_table
 from olfgui.report.table import Table
 
 
-def keep_vocabulary(workspace: Workspace, name: str, record: Record) -> None:
-    # Taken out first, so that the newest is last.
-    project = workspace.project.without_record(VOCABULARY, name)
-    workspace.edit(project.with_record(VOCABULARY, name, record), f"keeping the vocabulary {name}")
+def store_vocabulary(workspace: Workspace, name: str, record: Record) -> None:
+    project = with_newest_vocabulary(workspace.project, name, record)
+    workspace.edit(project, f"keeping the vocabulary {name}")
 
 
 class CompletionDialog(QDialog):
@@ -79,11 +78,11 @@ class CompletionDialog(QDialog):
         if not self.isVisible():
             return
         project = self._workspace.project
-        names = [name for kind, name in project.records if kind == VOCABULARY]
-        self.vocabularies.set_options({name: name for name in reversed(names)})
+        records = VOCABULARIES.records(project)
+        self.vocabularies.set_options({name: name for name in reversed(records)})
         datasets = {key: each.name for key, each in project.datasets.items()}
         self.ratings.set_options({None: "", **datasets})
-        record = project.records.get((VOCABULARY, name := self.vocabularies.value))
+        record = records.get(name := self.vocabularies.value)
         dataset = project.datasets.get(self.ratings.value)
         if (record, dataset) == self._asked:
             return
@@ -109,7 +108,7 @@ class CompletionDialog(QDialog):
             self._loader.start(partial(_load, path))
 
     def _add_vocabulary(self, loaded: tuple[str, Record]) -> None:
-        keep_vocabulary(self._workspace, *loaded)
+        store_vocabulary(self._workspace, *loaded)
         self.vocabularies.set_value(loaded[0])
         self.refresh()
 
@@ -141,8 +140,8 @@ class CompletionDialog(QDialog):
 
 
 def _load(path: Path, _progress: Progress) -> tuple[str, Record]:
-    return path.stem, Record(load_vocabulary(path).to_fields())
+    return path.stem, VOCABULARIES.encode(load_vocabulary(path))
 
 
 def _complete(record: Record, name: str, dataset: Dataset, progress: Progress) -> Completion:
-    return complete(vocabulary_from(record.fields, name), dataset, progress)
+    return complete(VOCABULARIES.decode(record, name), dataset, progress)

@@ -1,27 +1,27 @@
 """The explorer's controls."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QSpinBox, QVBoxLayout, QWidget
 
-from olfgui.gui.panels.popd.state import Settings
+from olfgui.gui.panels.popd.state import change_settings
 from olfgui.gui.widgets.controls import Advanced, Choice, Slider, button
 from olfgui.gui.widgets.text import with_tooltip
+from olfgui.gui.workspace import Workspace
 from olfgui.model.popd.clustering import CLUSTERERS, REGRESSORS
+from olfgui.model.popd.storage import ExplorerSettings
 
 INDENT = 20
 
 
-class Controls(QWidget):
-    changed = Signal(Settings, str)
-    """The new settings, and what was changed."""
+class ExplorerControls(QWidget):
     find_best = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._settings = Settings()
+        self._change = partial(change_settings, workspace)
         self.threshold = Slider(
             "Threshold &r",
             "A descriptor can go if its predictions correlate at least this well with its ratings",
@@ -70,9 +70,11 @@ class Controls(QWidget):
         self._lay_out()
         self._connect()
 
-    def show_settings(self, settings: Settings, descriptors: tuple[str, ...] | None) -> None:
+    def show_settings(
+        self, settings: ExplorerSettings, descriptors: tuple[str, ...] | None
+    ) -> None:
         """`descriptors` is None while the table is not known."""
-        self._settings = settings
+        self.setEnabled(descriptors is not None)
         (self.optimized if settings.method == "optimized" else self.clustering).setChecked(True)
         self.threshold.set_value(settings.threshold)
         self.threshold.setEnabled(settings.method == "clustering" or settings.count is None)
@@ -127,7 +129,3 @@ class Controls(QWidget):
         self.clusterer.chosen.connect(lambda name: paper("the clusterer", clusterer=name))
         self.regressor.chosen.connect(lambda name: paper("the regression", regressor=name))
         self.seed.valueChanged.connect(lambda seed: self._change("the seed", seed=seed))
-
-    def _change(self, what: str, **changes: Any) -> None:
-        self._settings = replace(self._settings, **changes)
-        self.changed.emit(self._settings, what)

@@ -1,34 +1,40 @@
 """One descriptor: why it has its status, its equation, and predicted against measured."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPlainTextEdit
 
-from olfgui.gui.panels.popd.state import State
-from olfgui.gui.panels.popd.view import View
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import WORKING, Query
+from olfgui.gui.panels.popd.state import ExplorerState, change_settings
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.plot import Key
-from olfgui.gui.widgets.text import with_tooltip
+from olfgui.gui.widgets.text import plain_label, with_tooltip
+from olfgui.gui.workspace import Workspace
 from olfgui.model.popd import ClusteringSelection, OptimizedSelection
-from olfgui.model.popd.explain import Explanation, explain_clustering, explain_optimized
+from olfgui.model.popd.explain import DescriptorExplanation, explain_clustering, explain_optimized
+from olfgui.model.popd.storage import SETTINGS
 from olfgui.report import popd as report
+from olfgui.report.headline import Headline
 
 PINS = {"": "No pin", "must_keep": "Must keep", "must_drop": "Must drop"}
 TEXT_LINES = 5
 
 
-class Detail(View):
-    def __init__(self) -> None:
+class DescriptorPage(Page[ExplorerState]):
+    def __init__(self, workspace: Workspace) -> None:
         self.text = with_tooltip(QPlainTextEdit(readOnly=True), "Fitted on all samples")
         self.chart = Chart("Predicted against measured")
-        super().__init__(self.text, self.chart, activity="Fitting the equation")
+        super().__init__(self.text)
+        self.body.addWidget(self.chart, 1)
+        self.caption = plain_label()
+        self._workspace, self._name = workspace, ""
+        self._query = Query[DescriptorExplanation](self, "Fitting the equation")
         self.text.setFixedHeight(TEXT_LINES * self.fontMetrics().lineSpacing() + 12)
         self.text.setTabChangesFocus(True)
-        self._shown: Explanation | str | None = None
         self.pin = Choice("Overrule the optimized method for this descriptor", PINS)
         self.pin.chosen.connect(self._set_pin)
         self._pin_label = QLabel("P&in")
@@ -37,40 +43,42 @@ class Detail(View):
         top.addWidget(self.caption, 1)
         top.addWidget(self._pin_label)
         top.addWidget(self.pin)
-        self.column.insertLayout(0, top)
+        self.body.insertLayout(0, top)
 
-    def draw(self, state: State) -> None:
+    def present(self, state: ExplorerState) -> Headline:
+        explanation = self._explain(state)
+        if self.needs_drawing(explanation):
+            self._draw(state, explanation)
+        return Headline()
+
+    def _explain(self, state: ExplorerState) -> DescriptorExplanation | str:
+        """Set the caption and the pin. Gives the equation, or else the words in its place."""
         selection, column = state.selection, state.picked
         for widget in (self._pin_label, self.pin):
             widget.setVisible(column is not None and isinstance(selection, OptimizedSelection))
         if column is None:
             self.caption.setText("Click a descriptor to see why it stays or goes, and to pin it.")
-            self._show(state, None, "")
-            return
-        name = selection.table.descriptors[column]
+            return ""
+        self._name = name = selection.table.descriptors[column]
         self.caption.setText(report.reason(selection, column))
         self.pin.set_value(next((p for p in PINS if p and name in getattr(state.settings, p)), ""))
         if selection.provisional:
-            self._show(state, None, "The equation follows the final answer.")
-            return
+            return "The equation follows the final answer."
         if isinstance(selection, ClusteringSelection):
             if column in selection.centers.columns:
-                self._show(state, None, "The panel rates it. Centers are not predicted.")
-                return
+                return "The panel rates it. Centers are not predicted."
             question: tuple = (state.studies, selection.settings, column)
             work = partial(explain_clustering, state.studies.clustering, selection, column)
         else:
             assert isinstance(selection, OptimizedSelection)
             question = (state.studies, selection.seed, selection.dropped.tobytes(), column)
             work = partial(explain_optimized, state.studies.optimized, selection, column)
-        self._show(state, self.computed(question, lambda: work), self.obstacle or "Working…")
+        return self._query.ask(question, work) or self._query.error or WORKING
 
-    def _show(self, state: State, explanation: Explanation | None, otherwise: str) -> None:
-        if self._shown == (explanation or otherwise):
-            return
-        self._shown = explanation or otherwise
-        text, series, name = otherwise, [], "rating"
-        if explanation and state.picked is not None:
+    def _draw(self, state: ExplorerState, explanation: DescriptorExplanation | str) -> None:
+        if isinstance(explanation, str):
+            text, series, name = explanation, [], "rating"
+        else:
             name, dropped = explanation.name, bool(state.selection.dropped[state.picked])
             whole = isinstance(state.selection, ClusteringSelection)
             equation = report.equation(explanation, None if whole else report.TERMS_SHOWN)
@@ -87,15 +95,11 @@ class Detail(View):
         self.chart.show_series(series, "Measured", "Predicted")
 
     def _set_pin(self, pin: str) -> None:
-        if self.state is None or self.state.picked is None:
-            return
-        settings, name = (
-            self.state.settings,
-            self.state.studies.table.descriptors[self.state.picked],
-        )
-        keep, drop = (
-            tuple(other for other in getattr(settings, side) if other != name)
-            + (name,) * (side == pin)
+        settings, name = SETTINGS.load(self._workspace.project), self._name
+        pins = {
+            side: tuple(other for other in getattr(settings, side) if other != name)
             for side in ("must_keep", "must_drop")
-        )
-        self.changed.emit(replace(settings, must_keep=keep, must_drop=drop), f"the pin on {name}")
+        }
+        if pin:
+            pins[pin] += (name,)
+        change_settings(self._workspace, f"the pin on {name}", **pins)

@@ -1,59 +1,105 @@
-"""The POPD explorer: it ties the controls, the engine and the views together."""
+"""The POPD explorer tab."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
 from olfgui.gui.framework.exports import Exporter
+from olfgui.gui.framework.page import Pages
+from olfgui.gui.framework.panel import Panel
+from olfgui.gui.framework.query import WORKING, NoAnswer, Outdated, Query
 from olfgui.gui.framework.tasks import Work
-from olfgui.gui.panel import Panel
-from olfgui.gui.panels.popd.analyses import AnalysesView
-from olfgui.gui.panels.popd.best import BestView
-from olfgui.gui.panels.popd.completion import CompletionDialog, keep_vocabulary
-from olfgui.gui.panels.popd.controls import Controls
-from olfgui.gui.panels.popd.curve import CurveView
-from olfgui.gui.panels.popd.detail import Detail
-from olfgui.gui.panels.popd.engine import Engine
-from olfgui.gui.panels.popd.maps import IsoView, MapView, printed_plots
-from olfgui.gui.panels.popd.state import Settings, State
-from olfgui.gui.panels.popd.view import STATUS_KEYS, View
+from olfgui.gui.panels.popd.analyses import AnalysesPage
+from olfgui.gui.panels.popd.completion import CompletionDialog, store_vocabulary
+from olfgui.gui.panels.popd.controls import ExplorerControls
+from olfgui.gui.panels.popd.curve import CurvePage
+from olfgui.gui.panels.popd.descriptor_map import STATUS_KEYS, MapPage, printed_plots
+from olfgui.gui.panels.popd.detail import DescriptorPage
+from olfgui.gui.panels.popd.grid_search import GridSearchPage
+from olfgui.gui.panels.popd.iso import IsoPage
+from olfgui.gui.panels.popd.state import DatasetStudies, ExplorerState, change_settings
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
-from olfgui.gui.widgets.pages import Pages
+from olfgui.gui.widgets.layout import splitter
 from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING, TABLE_KINDS, TableView
-from olfgui.gui.workspace import EXPLORER_ANSWER, Workspace
+from olfgui.gui.workspace import Workspace
 from olfgui.model import popd
-from olfgui.model.progress import Progress
-from olfgui.model.project import Record
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.errors import InputError
+from olfgui.model.popd.completion import matching_columns
+from olfgui.model.popd.storage import (
+    LATEST_WORDS,
+    SETTINGS,
+    VOCABULARIES,
+    ExplorerSettings,
+    VocabularyWords,
+)
+from olfgui.model.progress import Progress, part_of
+from olfgui.model.project import Project, Record
 from olfgui.report import popd as report
+from olfgui.report.headline import Headline
 from olfgui.report.popd_ballot import ballot_table
 from olfgui.report.spreadsheet import write_table
 
 EMPTY = "Open ratings in the Datasets tab first. This tab then shows which descriptors can go."
-BEST, ANALYSES = "CT × K", "Analyses"
+FIRST_START = "The first start takes a few seconds longer."
+GRID_SEARCH, ANALYSES = "CT × K", "Analyses"
+DATASETS_REMEMBERED = 4
 
 
 class PopdPanel(Panel):
+    pages: Pages[ExplorerState]
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.state: State | None = None
-        self._picked_name = ""
-        self._shown_for: object = None
-        self.engine = Engine(self)
-        self.engine.updated.connect(self._present)
-        self._exporter = Exporter(self, "Exporting")
+        self.state: ExplorerState | None = None
+        """The answer for the current settings. None while there is none."""
         self.completion: CompletionDialog | None = None
+        self.selection_query = Query[popd.DescriptorSelection](self, "Choosing the descriptors")
+        self._studies_query = Query[DatasetStudies](self, "Choosing the descriptors")
+        self._recent = deque[DatasetStudies](maxlen=DATASETS_REMEMBERED)
+        self._drawn_state: ExplorerState | None = None
+        self._picked_name = self._requested_word = ""
+        self._exporter = Exporter(self, "Exporting")
         self._build_controls()
-        self._build_content()
+        self._build_body()
 
-    def refresh(self) -> None:
-        self.engine.request(self.workspace.dataset, Settings.of(self.workspace.project))
+    def present(self, project: Project) -> Headline:
+        self.state, settings = None, SETTINGS.load(project)
+        if isinstance(search := self.pages.built.get(GRID_SEARCH), GridSearchPage):
+            search.stop_unless_on(self.workspace.dataset)
+        studies = None
+        try:
+            studies = self._require_studies(self.workspace.dataset)
+            selection, warning = self._require_selection(studies, settings)
+            self.state = state = self._draw_table(studies, settings, selection)
+        except InputError as error:
+            raise NoAnswer(hint=str(error)) from error
+        finally:  # The controls follow the project, whether there is an answer or not.
+            self.side.show_settings(settings, studies.table.descriptors if studies else None)
+            final = self.state is not None and not self.state.selection.provisional
+            self.save_button.setEnabled(final)
+            self.ballot_button.setEnabled(final)
+        if settings.count is None:
+            self.side.count.set_value(int(selection.dropped.sum()))
+        # A page has words for the headline only if it fails.
+        failures = [self.pages.show_state(state).text]
+        if state.picked is not None or self._right.count() > 1:
+            failures.append(self.detail.show_state(state).text)
+        if final:
+            self._publish(selection)
+        return Headline(
+            report.headline(selection),
+            report.details(selection, state.expected),
+            (*failures, warning, self.workspace.problem_warning(), *selection.notes),
+        )
 
     def report(self) -> Content | None:
         state = self.state
@@ -63,11 +109,22 @@ class PopdPanel(Panel):
         made = report.vocabulary_report(dataset, state.selection, state.expected, warning)
         return made, printed_plots(replace(state, picked=None))
 
+    def show_word(self, word: str) -> None:
+        self._requested_word = word
+        self.refresh_soon()
+
+    @cached_property
+    def detail(self) -> DescriptorPage:
+        """It appears with the first click, and leaves the table the whole height until then."""
+        detail = DescriptorPage(self.workspace)
+        self._right.addWidget(detail)
+        self._right.setSizes([4000, 6000])
+        self.setTabOrder(self.table.view, detail.pin)
+        return detail
+
     def _build_controls(self) -> None:
-        self.settings = Controls()
-        self.settings.changed.connect(self._store)
-        self.settings.find_best.connect(self._find_best)
-        self.resume_button = button("Go on", "Finish what was stopped", self.engine.resume)
+        self.side = ExplorerControls(self.workspace)
+        self.side.find_best.connect(self._find_best)
         self.save_button = button(
             "Save vocabulary…", "A file for completing ratings elsewhere", self._save_vocabulary
         )
@@ -77,140 +134,135 @@ class PopdPanel(Panel):
         self.complete_button = button(
             "Complete ratings…", "Full profiles from ratings on a short ballot", self._complete
         )
-        self.controls.addWidget(self.settings)
-        self.controls.addWidget(self.resume_button)
+        self.controls.addWidget(self.side)
         self.controls.addStretch()
         for widget in (self.save_button, self.ballot_button, self.complete_button):
             self.controls.addWidget(widget)
 
-    def _build_content(self) -> None:
-        self.views = Pages[View]()
-        views: dict[str, tuple[str, Callable[[], View]]] = {
-            "Map": ("Each descriptor and what becomes of it", MapView),
-            "Curve": ("Descriptors kept against accuracy", CurveView),
-            "ISO 11035": ("The standard's ranking by frequency and intensity", IsoView),
-            BEST: ("The results of Find best", partial(BestView, self.workspace)),
-            ANALYSES: ("The paper's further analyses", AnalysesView),
-        }
-        for title, (tip, build) in views.items():
-            self.views.add(title, tip, partial(self._connected, build))
-        self.views.offer(ANALYSES, False)
-        self.settings.advanced.toggle.toggled.connect(partial(self.views.offer, ANALYSES))
-        self.views.turned.connect(self._present)
+    def _build_body(self) -> None:
+        pick, workspace = self._pick, self.workspace
+        pages = Pages[ExplorerState](
+            ("Map", "Each descriptor and what becomes of it", partial(MapPage, pick)),
+            ("Curve", "Descriptors kept against accuracy", partial(CurvePage, workspace)),
+            (
+                "ISO 11035",
+                "The standard's ranking by frequency and intensity",
+                partial(IsoPage, pick),
+            ),
+            (GRID_SEARCH, "The results of Find best", partial(GridSearchPage, workspace)),
+            (ANALYSES, "The paper's further analyses", partial(AnalysesPage, pick)),
+        )
+        pages.offer(ANALYSES, False)
+        self.side.advanced.toggle.toggled.connect(self._offer_analyses)
         self.table = TableView(whole_rows=True, narrow=True)
         self.table.model.swatches = {name: key.color for name, key in STATUS_KEYS.items()}
-        self.table.picked.connect(self._pick)
-        self._detail: Detail | None = None
-        self._side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._side.addWidget(self.table)
-        content = QSplitter(childrenCollapsible=False)
-        content.addWidget(self.views)
-        content.addWidget(self._side)
-        content.setSizes([5300, 4700])
-        self.set_content(content)
+        self.table.picked.connect(pick)
+        self._right = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._right.addWidget(self.table)
+        self.body.addWidget(splitter(self.add_pages(pages), self._right, 0.53))
 
-    @property
-    def detail(self) -> Detail:
-        """It appears with the first click, and leaves the table the whole height until then."""
-        if self._detail is None:
-            self._detail = Detail()
-            self._detail.changed.connect(self._store)
-            self._side.addWidget(self._detail)
-            self._side.setSizes([4000, 6000])
-            self.setTabOrder(self.table.view, self._detail.pin)
-        return self._detail
+    @Slot(bool)
+    def _offer_analyses(self, offered: bool) -> None:
+        self.pages.offer(ANALYSES, offered)
+        self.refresh_soon()
 
-    def _connected(self, build: Callable[[], View]) -> View:
-        view = build()
-        view.picked.connect(self._pick)
-        view.changed.connect(self._store)
-        return view
+    def _recent_studies(self, dataset: Dataset | None) -> DatasetStudies | None:
+        return next((each for each in self._recent if each.dataset is dataset), None)
 
-    @Slot()
-    def _present(self) -> None:
-        engine, settings = self.engine, Settings.of(self.workspace.project)
-        if not engine.is_for(self.workspace.dataset, settings):
-            return  # The project has moved on, and the next refresh will follow it.
-        studies, selection = engine.studies, engine.selection
-        self.settings.show_settings(settings, studies.table.descriptors if studies else None)
-        self.settings.setEnabled(studies is not None)
-        self.resume_button.setVisible(engine.stopped)
-        for widget in (self.save_button, self.ballot_button):
-            widget.setEnabled(selection is not None and not selection.provisional)
-        if isinstance(best := self.views.built.get(BEST), BestView):
-            best.leave(studies)
-        if studies is None or selection is None:
-            self.state = None
-            self._wait()
-            return
-        names = studies.table.descriptors
-        picked = names.index(self._picked_name) if self._picked_name in names else None
-        self.state = State(studies, settings, selection, engine.expected, picked)
-        self._shown_for = studies
-        notes = " ".join(
-            filter(None, [engine.obstacle, self.workspace.problem_warning(), *selection.notes])
-        )
-        self.show_answer(
-            report.headline(selection), report.details(selection, engine.expected), notes
-        )
-        if settings.count is None:
-            self.settings.count.set_value(int(selection.dropped.sum()))
-        self.table.show_table(
-            report.selection_table(selection, engine.expected).of(studies.dataset)
-        )
-        self.table.pick(picked)
-        for view in self.views.built.values():
-            if view is not self.views.current:
-                view.rest()
-        self.views.current.show_state(self.state)
-        if picked is not None or self._detail is not None:
-            self.detail.show_state(self.state)
-        if not selection.provisional:
-            self._publish(selection)
+    def _require_studies(self, dataset: Dataset | None) -> DatasetStudies:
+        if dataset is None:
+            raise NoAnswer(hint=EMPTY)
+        if studies := self._recent_studies(dataset):
+            return studies
+        query = self._studies_query
+        if (studies := query.ask(dataset, lambda _: DatasetStudies(dataset))) is None:
+            raise NoAnswer(hint=query.error) if query.error else NoAnswer(WORKING, FIRST_START)
+        self._recent.appendleft(studies)
+        return studies
 
-    def _publish(self, selection: popd.Selection) -> None:
-        """Keep the answer in the project, where other tabs look for it."""
-        key, project = self.workspace.project.current or "", self.workspace.project
-        record = Record({"primary": selection.primary, "redundant": selection.redundant})
-        if project.records.get((EXPLORER_ANSWER, key), Record()).fields != record.fields:
-            self.workspace.keep_result(lambda each: each.with_record(EXPLORER_ANSWER, key, record))
-
-    def _wait(self) -> None:
-        if self.workspace.dataset is None:
-            self.show_hint(EMPTY)
-        elif self.engine.obstacle:
-            self.show_hint(self.engine.obstacle)
-        elif self.engine.studies is None or self._shown_for is not self.engine.studies:
-            self.show_hint("The first start takes a few seconds longer.", "Working…")
+    def _require_selection(
+        self, studies: DatasetStudies, settings: ExplorerSettings
+    ) -> tuple[popd.DescriptorSelection, str]:
+        """The best answer so far, and a warning if the work on it was stopped."""
+        query, names = self.selection_query, studies.table.descriptors
+        cached: popd.DescriptorSelection | None
+        work: Work
+        if settings.method == "clustering":
+            # The threshold is no part of the question: the paper's method needs no refit for it.
+            paper = settings.clustering(names)
+            cached = studies.clustering.cached(paper, settings.threshold)
+            question: object = (studies, paper)
+            work = partial(studies.clustering.estimates, paper, settings.threshold)
+            finished = cached is not None
         else:
-            # Blanking the picture for the moment that a dragged slider takes would only flicker.
-            self.headline.setText("Working…")
-            self.details.setText("Below is the answer for the previous settings.")
-            return
-        self._shown_for = None
-        for view in self.views.built.values():
-            view.rest()
+            optimized = settings.optimized(names)
+            cached = studies.optimized.cached(optimized)
+            question = (studies, optimized)
+            work = partial(_optimize, studies, optimized)
+            finished = optimized in studies.expectations
+        if cached and finished and not (query.busy and question == query.question):
+            return cached, ""
+        selection = query.ask(question, work) or cached
+        if query.error and not (selection and query.was_stopped):
+            raise NoAnswer(hint=query.error)
+        if selection is None:
+            if self.has_answer and self._drawn_state and self._drawn_state.studies is studies:
+                raise Outdated(say_so=True)
+            raise NoAnswer(WORKING, FIRST_START)
+        if isinstance(selection, popd.ClusteringSelection):
+            selection = selection.at(settings.threshold)
+        return selection, query.error
 
-    @Slot(Settings, str)
-    def _store(self, settings: Settings, what: str) -> None:
-        project = self.workspace.project
-        if project.current and settings != Settings.of(project):
-            self.workspace.edit(settings.stored_in(project), what, (project.current, what))
+    def _draw_table(
+        self,
+        studies: DatasetStudies,
+        settings: ExplorerSettings,
+        selection: popd.DescriptorSelection,
+    ) -> ExplorerState:
+        """The state stays the same object while nothing in it changes, so pages need not redraw."""
+        picked = self._picked_column(studies.table.descriptors)
+        expected, stage = None, int(selection.provisional)
+        if isinstance(selection, popd.OptimizedSelection):
+            expected = studies.expectations.get(selection.settings)
+        elif isinstance(selection, popd.ClusteringSelection):
+            stage = selection.splits_done
+        if self.needs_drawing(studies, settings, stage, expected, picked) or not self._drawn_state:
+            self._drawn_state = ExplorerState(studies, settings, selection, expected, picked)
+            self.table.show_table(report.selection_table(selection, expected).of(studies.dataset))
+            self.table.pick(picked)
+        return self._drawn_state
+
+    def _picked_column(self, names: tuple[str, ...]) -> int | None:
+        if word := self._requested_word:
+            column = matching_columns([word], names).get(word)
+            self._requested_word = ""
+            self._picked_name = "" if column is None else names[column]
+            if column is None:
+                self.tell(f"“{word}” is not among the descriptors that can be tested here.")
+        return names.index(self._picked_name) if self._picked_name in names else None
+
+    def _publish(self, selection: popd.DescriptorSelection) -> None:
+        """Store the answer in the project, where other tabs look for it."""
+        key = self.workspace.project.current or ""
+        words = VocabularyWords(selection.primary, selection.redundant)
+        if LATEST_WORDS.load(self.workspace.project, key) != words:
+            self.workspace.keep_result(lambda project: LATEST_WORDS.with_value(project, key, words))
 
     @Slot(int)
     def _pick(self, column: int) -> None:
-        if self.engine.studies is not None:
-            self._picked_name = self.engine.studies.table.descriptors[column]
-            self._present()
+        if self._drawn_state is not None:
+            self._picked_name = self._drawn_state.studies.table.descriptors[column]
+            self.refresh_soon()
 
     @Slot()
     def _find_best(self) -> None:
-        settings = replace(Settings.of(self.workspace.project), method="clustering")
-        self._store(settings, "the method")
-        self.refresh()
-        best = self.views.turn_to(BEST)
-        if self.engine.studies and not self.engine.obstacle and isinstance(best, BestView):
-            best.start(self.engine.studies, settings, self.settings.all_six.isChecked())
+        change_settings(self.workspace, "the method", method="clustering")
+        page, studies = (
+            self.pages.turn_to(GRID_SEARCH),
+            self._recent_studies(self.workspace.dataset),
+        )
+        if studies and isinstance(page, GridSearchPage):
+            page.start(studies, self.side.all_six.isChecked())
 
     def _vocabulary(self) -> popd.Vocabulary:
         assert self.state is not None
@@ -241,11 +293,20 @@ class PopdPanel(Panel):
 
         def write_and_encode(progress: Progress) -> Record:
             write(progress)
-            return Record(vocabulary.to_fields())
+            return VOCABULARIES.encode(vocabulary)
 
-        store = partial(keep_vocabulary, self.workspace, name)
+        store = partial(store_vocabulary, self.workspace, name)
         self._exporter.save(write_and_encode, path, then=store)
 
     def _complete(self) -> None:
         self.completion = self.completion or CompletionDialog(self, self.workspace)
         self.completion.begin()
+
+
+def _optimize(
+    studies: DatasetStudies, settings: popd.OptimizedSettings, progress: Progress
+) -> Iterator[popd.DescriptorSelection]:
+    for selection in studies.optimized.estimates(settings, part_of(progress, 0, 0.6)):
+        yield selection
+    studies.expectations[settings] = popd.expectation(selection, part_of(progress, 0.6, 1))
+    yield selection

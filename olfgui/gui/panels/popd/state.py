@@ -1,65 +1,28 @@
-"""What the explorer is set to, and what it has worked out."""
+"""What the tab hands to its pages, and how they change its settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any
 
+from olfgui.gui.workspace import Workspace
 from olfgui.model import popd
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.popd.centers import Clusterer
-from olfgui.model.popd.clustering import Regressor, default_k
 from olfgui.model.popd.descriptor_map import descriptor_map
-from olfgui.model.project import Project
-from olfgui.model.project.settings import stored_settings, with_settings
-
-RECORD_KIND = "popd settings"
+from olfgui.model.popd.storage import SETTINGS, ExplorerSettings
+from olfgui.model.stats.arrays import Floats
 
 
-@dataclass(frozen=True)
-class Settings:
-    """They are kept in the project, for each dataset."""
-
-    method: Literal["optimized", "clustering"] = "optimized"
-    threshold: float = 0.8
-    count: int | None = None
-    must_keep: tuple[str, ...] = ()
-    must_drop: tuple[str, ...] = ()
-    k: int | None = None
-    ct: float = 0.65
-    clusterer: Clusterer = "kmeans"
-    regressor: Regressor = "elasticnet"
-    seed: int = 0
-
-    @staticmethod
-    def of(project: Project) -> Settings:
-        return stored_settings(Settings, project, RECORD_KIND)
-
-    def stored_in(self, project: Project) -> Project:
-        return with_settings(project, RECORD_KIND, self)
-
-    # Excluding descriptors can leave a pin or a slider out of range. It applies again on undo.
-
-    def optimized(self, descriptors: tuple[str, ...]) -> popd.OptimizedSettings:
-        keep, drop = (
-            frozenset(descriptors) & set(pins) for pins in (self.must_keep, self.must_drop)
-        )
-        most = len(descriptors) - max(len(keep), 1)
-        count = None if self.count is None else max(min(self.count, most), len(drop))
-        return popd.OptimizedSettings(self.threshold, count, keep, drop, self.seed)
-
-    def clustering(self, descriptors: tuple[str, ...]) -> popd.ClusteringSettings:
-        k = min(self.k or default_k(len(descriptors)), len(descriptors) - 1)
-        return popd.ClusteringSettings(k, self.ct, self.clusterer, self.regressor, self.seed)
-
-
-class Studies:
-    """Both methods on one dataset. Make it on a worker thread."""
+class DatasetStudies:
+    """Both methods on one dataset, with all that they have computed. Make it on a worker."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self.table = popd.usable_part(dataset.profiles)
-        self.map = descriptor_map(self.table.values)
-        self.expectations: dict[popd.OptimizedSettings, popd.Expectation | None] = {}
+        self.expectations: dict[popd.OptimizedSettings, popd.ExpectedAccuracy | None] = {}
+
+    @cached_property
+    def map(self) -> Floats:
+        return descriptor_map(self.table.values)
 
     @cached_property
     def optimized(self) -> popd.OptimizedStudy:
@@ -71,16 +34,24 @@ class Studies:
 
 
 @dataclass(frozen=True, eq=False)
-class State:
-    """An answer, with all that its views need."""
+class ExplorerState:
+    """An answer, with all that the pages need."""
 
-    studies: Studies
-    settings: Settings
-    selection: popd.Selection
-    expected: popd.Expectation | None
+    studies: DatasetStudies
+    settings: ExplorerSettings
+    selection: popd.DescriptorSelection
+    expected: popd.ExpectedAccuracy | None
     picked: int | None
     """The column of the descriptor that the user clicked."""
 
     @property
     def demo(self) -> bool:
         return self.studies.dataset.source.demo
+
+
+def change_settings(workspace: Workspace, what: str, **changes: Any) -> None:
+    """`what` completes "Undo …". A run of changes with the same `what` is one step."""
+    project = workspace.project
+    before = SETTINGS.load(project)
+    if project.current and (after := replace(before, **changes)) != before:
+        workspace.edit(SETTINGS.with_value(project, after), what, (project.current, what))

@@ -36,9 +36,9 @@ def count_candidates(
     shares = np.empty((clusters, len(gram)))
     for restart in range(restarts):
         seed_centers(gaps, draws[restart], distances)
-        settle_kmeans(gram, shares, distances)
+        fit_kmeans(gram, shares, distances)
         if mixture:
-            settle_mixture(gram, dimensions, variance_floor, shares, distances)
+            fit_mixture(gram, dimensions, variance_floor, shares, distances)
         for cluster in range(clusters):
             counts[nearest_vector(gram, distances[cluster])] += 1
 
@@ -73,7 +73,7 @@ def seed_centers(gaps: Floats, draws: Floats, distances: Floats) -> None:
 
 
 @compiled
-def settle_kmeans(gram: Floats, shares: Floats, distances: Floats) -> None:
+def fit_kmeans(gram: Floats, shares: Floats, distances: Floats) -> None:
     """Lloyd's iterations, from the centers that `distances` describes."""
     clusters, vectors = distances.shape
     labels = np.empty(vectors, np.int64)
@@ -101,7 +101,7 @@ def settle_kmeans(gram: Floats, shares: Floats, distances: Floats) -> None:
 
 
 @compiled
-def settle_mixture(
+def fit_mixture(
     gram: Floats, dimensions: int, variance_floor: float, shares: Floats, distances: Floats
 ) -> None:
     """Expectation-maximization with one variance per component, from a K-means solution."""

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from olfgui.model.popd.goal import Goal, OptimizedSettings, goal_for
 from olfgui.model.popd.optimized import OptimizedSelection
-from olfgui.model.popd.predictor import MOST_PREDICTORS, Predictor
-from olfgui.model.popd.usable import Usable
+from olfgui.model.popd.predictor import MOST_PREDICTORS, DescriptorPredictor
+from olfgui.model.popd.selection import OptimizedSettings, SearchGoal, UsableProfiles, search_goal
 from olfgui.model.popd.validation import FEWEST_PER_TEST, validation_rounds
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
@@ -20,7 +19,9 @@ CURVE_POINTS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Expectation:
+class ExpectedAccuracy:
+    """How a selection should do on new products, by nested cross-validation."""
+
     r: float
     """Of the dropped descriptors on new products. Predicting their means scores 0."""
     stability: Floats
@@ -29,7 +30,7 @@ class Expectation:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class AccuracyCurve:
     counts: Ints
     """Numbers of descriptors dropped."""
     r: Floats
@@ -37,7 +38,7 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class FoldTrial:
     """One choice, tried on products that it never saw. Ratings are less their training means."""
 
     dropped: Bools
@@ -45,22 +46,27 @@ class Trial:
     measured: Floats
 
 
-def expectation(selection: OptimizedSelection, progress: Progress = silent) -> Expectation | None:
-    """None if nothing is dropped."""
+def expectation(
+    selection: OptimizedSelection, progress: Progress = silent
+) -> ExpectedAccuracy | None:
+    """The r to expect of `selection` on new products, and its stability. None if it drops none."""
     table, count = selection.table, int(selection.dropped.sum())
     if not count:
         return None
-    goal = replace(goal_for(table, selection.settings), count=count)
+    goal = replace(search_goal(table, selection.settings), count=count)
     trials = [only for (only,) in _rerun(table, [goal], selection.seed, progress)]
     stability = np.mean([trial.dropped for trial in trials], axis=0)
-    return Expectation(score(trials), stability, len(trials))
+    return ExpectedAccuracy(mean_r(trials), stability, len(trials))
 
 
 def accuracy_curve(
-    table: Usable, settings: OptimizedSettings, progress: Progress = silent
-) -> Iterator[Curve]:
-    """The curve under the pins and seed of `settings`, refined as the reruns come in."""
-    goal = replace(goal_for(table, replace(settings, count=None)), threshold=None)
+    table: UsableProfiles, settings: OptimizedSettings, progress: Progress = silent
+) -> Iterator[AccuracyCurve]:
+    """Yields the r to expect against the number dropped, refined as the reruns come in.
+
+    Of `settings`, the pins and the seed count.
+    """
+    goal = replace(search_goal(table, replace(settings, count=None)), threshold=None)
     most = min(int((goal.free | goal.forced).sum()), len(goal.free) - 1)
     spaced = np.linspace(max(1, goal.forced.sum()), most, CURVE_POINTS if most else 0)
     counts = np.unique(spaced.round().astype(np.int64))
@@ -68,15 +74,17 @@ def accuracy_curve(
     reruns = []
     for trials in _rerun(table, goals, settings.seed, progress):
         reruns.append(trials)
-        yield Curve(counts, np.array([score(column) for column in zip(*reruns, strict=True)]))
+        yield AccuracyCurve(
+            counts, np.array([mean_r(column) for column in zip(*reruns, strict=True)])
+        )
 
 
-def outer_folds(table: Usable, seed: int) -> list[Split]:
+def outer_folds(table: UsableProfiles, seed: int) -> list[Split]:
     rounds = validation_rounds(table.groups, np.random.default_rng([seed, 5]))
     return [fold for folds in rounds for fold in folds]
 
 
-def score(trials: Sequence[Trial]) -> float:
+def mean_r(trials: Sequence[FoldTrial]) -> float:
     """The mean r of the dropped descriptors.
 
     Small test sets give no r of their own, and each rerun drops other descriptors. So each rerun's
@@ -89,7 +97,9 @@ def score(trials: Sequence[Trial]) -> float:
     return float(column_correlations(predicted, measured).mean())
 
 
-def try_out(table: Usable, fold: Split, predictor: Predictor, dropped: Bools) -> Trial:
+def run_trial(
+    table: UsableProfiles, fold: Split, predictor: DescriptorPredictor, dropped: Bools
+) -> FoldTrial:
     """`predictor` and `dropped` come from the fold's training samples alone."""
     targets = np.flatnonzero(dropped)
     targets = targets[np.argsort(predictor.ridge(~dropped, targets, MOST_PREDICTORS).noise)]
@@ -98,22 +108,22 @@ def try_out(table: Usable, fold: Split, predictor: Predictor, dropped: Bools) ->
     values, unit = table.values[:, targets], table.values[:, targets].std(axis=0)
     departures = (predicted - predictor.baseline(targets)) / unit
     measured = (values[fold.test] - values[fold.train].mean(axis=0)) / unit
-    return Trial(dropped, departures.round(9), measured)
+    return FoldTrial(dropped, departures.round(9), measured)
 
 
 def _rerun(
-    table: Usable, goals: Sequence[Goal], seed: int, progress: Progress
-) -> Iterator[list[Trial]]:
-    from olfgui.model.popd.search import Search  # numba is slow to import
+    table: UsableProfiles, goals: Sequence[SearchGoal], seed: int, progress: Progress
+) -> Iterator[list[FoldTrial]]:
+    from olfgui.model.popd.tabu_search import TabuSearch  # numba is slow to import
 
     folds, done = outer_folds(table, seed), 0
 
-    def try_fold(fold: Split) -> list[Trial]:
-        search, trials = Search(table.values[fold.train], seed), list[Trial]()
+    def try_fold(fold: Split) -> list[FoldTrial]:
+        search, trials = TabuSearch(table.values[fold.train], seed), list[FoldTrial]()
         for goal in goals:
             progress(done / len(folds), "Estimating the accuracy on new products")
             dropped = search.improve(goal, trials[-1].dropped) if trials else search.choose(goal)
-            trials.append(try_out(table, fold, search.predictor, dropped))
+            trials.append(run_trial(table, fold, search.predictor, dropped))
         return trials
 
     for trials in in_parallel(try_fold, folds):

@@ -1,10 +1,11 @@
-"""The paper's search over CT × K, as a race: only cells that might win get all 30 splits."""
+"""The paper's search over CT × K, by successive halving: only the best cells get all 30 splits."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from math import ceil
+from typing import Annotated
 
 import numpy as np
 
@@ -16,32 +17,33 @@ from olfgui.model.popd.clustering import (
     ClusteringStudy,
 )
 from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.project.codec import AS_LIST
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
 
 CTS = tuple(round(0.5 + 0.05 * step, 2) for step in range(11))
-# The splits that a cell has had after each heat, and the share of the cells that go on.
-HEATS = ((2, 0.5), (5, 0.6), (10, 0.5), (18, 0.4), (SPLITS, 0.0))
-FIRST_HEAT_SHARE = 0.55
-FEWEST_FINALISTS = 30
+# The splits that a cell has had after each round, and the share of the cells that go on.
+ROUNDS = ((2, 0.5), (5, 0.6), (10, 0.5), (18, 0.4), (SPLITS, 0.0))
+FIRST_ROUND_SHARE = 0.55
+FEWEST_CELLS = 30
 CELLS_PER_UPDATE = 6
 
 Cell = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class SearchGrid:
     """One combination's results, as CTS × `ks`."""
 
     settings: ClusteringSettings
     """The combination and the seed. Its K and CT mean nothing."""
     threshold: float
     ks: tuple[int, ...]
-    centers: Ints
+    centers: Annotated[Ints, AS_LIST]
     """How many centers each cell has. A cell with fewer than its K does not run."""
-    counts: Floats
+    counts: Annotated[Floats, AS_LIST]
     """Predictable descriptors. NaN where the cell has not run."""
-    splits: Ints
+    splits: Annotated[Ints, AS_LIST]
     finished: bool = False
 
     def settings_at(self, row: int, column: int) -> ClusteringSettings:
@@ -76,17 +78,21 @@ def find_best(
     combinations: Sequence[ClusteringSettings],
     threshold: float = 0.8,
     progress: Progress = silent,
-) -> Iterator[list[Grid]]:
-    """The grids so far, as they fill. The last list has a finished grid per combination."""
-    finished: list[Grid] = []
+) -> Iterator[list[SearchGrid]]:
+    """Search CT × K for the most descriptors that reach `threshold`, for each combination.
+
+    Yields the grids so far, as they fill. The last list has a finished grid per combination.
+    """
+    finished: list[SearchGrid] = []
     for index, settings in enumerate(combinations):
         part = part_of(progress, index / len(combinations), (index + 1) / len(combinations))
-        for grid in _race(study, settings, threshold, part):
+        for grid in _successive_halving(study, settings, threshold, part):
             yield [*finished, grid]
         finished.append(grid)
 
 
-def winner(grids: Sequence[Grid]) -> ClusteringSettings | None:
+def best_settings(grids: Sequence[SearchGrid]) -> ClusteringSettings | None:
+    """The settings of the best cell of all `grids`. None if no cell has run."""
     bests = [(grid, cell) for grid in grids if (cell := grid.best())]
     if not bests:
         return None
@@ -94,14 +100,14 @@ def winner(grids: Sequence[Grid]) -> ClusteringSettings | None:
     return grid.settings_at(*cell)
 
 
-def _race(
+def _successive_halving(
     study: ClusteringStudy, settings: ClusteringSettings, threshold: float, progress: Progress
-) -> Iterator[Grid]:
+) -> Iterator[SearchGrid]:
     ks = k_range(len(study.table.descriptors))
     shape = (len(CTS), len(ks))
     sizes, splits = np.zeros((2, *shape), dtype=np.int64)
     counts = np.full(shape, np.nan)
-    grid = Grid(settings, threshold, ks, sizes, counts, splits)
+    grid = SearchGrid(settings, threshold, ks, sizes, counts, splits)
     fraction = 0.0
 
     def report(*_: object) -> None:
@@ -111,7 +117,7 @@ def _race(
         """Each K is clustered only as its turn comes, so that the map fills from the start."""
         nonlocal fraction
         for column, row in product(range(len(ks)), range(len(CTS))):
-            fraction = FIRST_HEAT_SHARE * column / len(ks)
+            fraction = FIRST_ROUND_SHARE * column / len(ks)
             sizes[row, column] = len(study.centers(grid.settings_at(row, column), report).columns)
             if sizes[row, column] == ks[column]:
                 yield row, column
@@ -121,25 +127,27 @@ def _race(
         centers = study.centers(at)
         return cell, np.array([study.split_score(at, centers, s, report) for s in range(length)])
 
-    def snapshot() -> Grid:
+    def snapshot() -> SearchGrid:
         return replace(grid, centers=sizes.copy(), counts=counts.copy(), splits=splits.copy())
 
-    field: Iterable[Cell] = feasible_cells()
-    for heat, (length, share_going_on) in enumerate(HEATS):
-        prospects: dict[Cell, float] = {}
-        for cell, scores in in_parallel(partial(run, length), field):
+    candidates: Iterable[Cell] = feasible_cells()
+    for number, (length, share_going_on) in enumerate(ROUNDS):
+        expected_counts: dict[Cell, float] = {}
+        for cell, scores in in_parallel(partial(run, length), candidates):
             counts[cell], splits[cell] = (scores.mean(axis=0) >= threshold).sum(), length
-            prospects[cell] = _expected_count(scores, threshold)
-            if isinstance(field, list):
-                later = (heat - 1 + len(prospects) / len(field)) / (len(HEATS) - 1)
-                fraction = FIRST_HEAT_SHARE + (1 - FIRST_HEAT_SHARE) * later
+            expected_counts[cell] = _expected_count(scores, threshold)
+            if isinstance(candidates, list):
+                later = (number - 1 + len(expected_counts) / len(candidates)) / (len(ROUNDS) - 1)
+                fraction = FIRST_ROUND_SHARE + (1 - FIRST_ROUND_SHARE) * later
             report()
-            if len(prospects) % CELLS_PER_UPDATE == 0:
+            if len(expected_counts) % CELLS_PER_UPDATE == 0:
                 yield snapshot()
-        # Cells with the same centers have the same prospect and are fitted once: they count as one.
-        ranking = sorted(set(prospects.values()), reverse=True)
-        going_on = ranking[: max(FEWEST_FINALISTS, round(len(ranking) * share_going_on))]
-        field = [cell for cell, prospect in prospects.items() if prospect >= going_on[-1]]
+        # Cells with the same centers have the same count and are fitted once: they rank as one.
+        ranking = sorted(set(expected_counts.values()), reverse=True)
+        going_on = ranking[: max(FEWEST_CELLS, round(len(ranking) * share_going_on))]
+        candidates = [
+            cell for cell, expected in expected_counts.items() if expected >= going_on[-1]
+        ]
     yield replace(snapshot(), finished=True)
 
 
@@ -149,6 +157,6 @@ def _expected_count(scores: Floats, threshold: float) -> float:
     It ranks cells more steadily than the count so far, which jumps with every borderline r.
     """
     done = len(scores)
-    doubt = scores.std(axis=0, ddof=1) * np.sqrt(1 / done - 1 / SPLITS) + 1e-3
-    margin = (scores.mean(axis=0) - threshold) / doubt
+    standard_error = scores.std(axis=0, ddof=1) * np.sqrt(1 / done - 1 / SPLITS) + 1e-3
+    margin = (scores.mean(axis=0) - threshold) / standard_error
     return float(np.nansum(0.5 + 0.5 * np.tanh(0.8 * margin)))
