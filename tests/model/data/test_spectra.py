@@ -25,6 +25,7 @@ PK$PEAK: m/z int. rel.int.
   106 94 940
 //
 """
+MGF = f"BEGIN IONS\nNAME=Benzaldehyde\n{PEAKS}END IONS\n"
 
 
 @pytest.fixture
@@ -154,10 +155,10 @@ def test_jcamp_blocks_and_pages(read):
     [
         (" \n", "empty"),
         ("a,b\n1,2", "not an MSP"),
-        ("##TITLE= x\n##XUNITS= 1/CM\n##XYPOINTS=(XY..XY)\n400,1", "not in m/z"),
-        (f"{JCAMP}##XYDATA=(X++(Y..Y))\n1A0s9999999999999", "limit"),
-        (f"{JCAMP}##XYDATA=(X++(Y..Y))\n1A0J0\n2C0J0", "damaged"),
-        (f"{JCAMP}##XYDATA=(X++(Y..Y))\n1 2 3", "FIRSTX"),
+        ("##TITLE= x\n##XUNITS= 1/CM\n##XYPOINTS=(XY..XY)\n400,1\n##END=", "not in m/z"),
+        (f"{JCAMP}##XYDATA=(X++(Y..Y))\n1A0s9999999999999\n##END=", "limit"),
+        (f"{JCAMP}##XYDATA=(X++(Y..Y))\n1A0J0\n2C0J0\n##END=", "damaged"),
+        (f"{JCAMP}##XYDATA=(X++(Y..Y))\n1 2 3\n##END=", "FIRSTX"),
         (4 * f"Name: x\n{PEAKS}", "more than 3 spectra"),
     ],
 )
@@ -165,6 +166,104 @@ def test_a_file_of_no_use_is_refused_with_the_reason(read, monkeypatch, text, ca
     monkeypatch.setattr(reader, "MAX_SPECTRA", 3)
     with pytest.raises(InputError, match=f"^lab.txt: .*{cause}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("variables", "rows"),
+    [
+        ("XYW", "51,41.5,0.5 77,100,0.5\n105,87,1 106,94,1"),
+        ("XYW", "51, 41.5, 2; 77, 100, 2;\n105 ,87 ,2\n106,\t94,\t"),
+        ("XYW", "51 41.5 2 77 100 2\n105 87 2 106 94 2"),
+        ("XYM", "51,41.5,S 77,100,D 105,87,S 106,94,U"),
+    ],
+)
+def test_a_width_or_a_multiplicity_is_no_mass(read, variables, rows):
+    table = f"##PEAK TABLE= ({variables}..{variables})\n{rows}\n##END="
+    assert_benzaldehyde(*read(JCAMP + table).records)
+
+
+def test_jcamp_tables_that_are_not_plain(read):
+    with pytest.raises(InputError, match="three values for each peak"):
+        read(f"{JCAMP}##PEAK TABLE= (XYW..XYW)\n51,41 77,100 105,87\n##END=")
+    twice = f"##PEAK TABLE= (XY..XY)\n{PEAKS}##XYPOINTS= (XY..XY)\n{PEAKS}##END="
+    assert_benzaldehyde(*read(JCAMP + twice).records)
+    page = "##PAGE= T=1\n##DATA TABLE= (XY..XY), PEAKS\n102,415 154,1000 210,870 212,940\n"
+    assert_benzaldehyde(*read(f"{JCAMP}##FACTOR= 0.5, 1, 1\n{page}##END=").records)
+    never_closed = f"{JCAMP}##NPOINTS= 4\n##XYDATA= (XY..XY)\n{PEAKS}" * 2
+    assert len(read(never_closed).spectra) == 2
+    with pytest.raises(InputError, match="cut short"):
+        read(never_closed[:-7])
+
+
+@pytest.mark.parametrize(
+    ("record", "first_cut", "last_cut"),
+    [
+        (f"{JCAMP}##PEAK TABLE= (XY..XY)\n{PEAKS}##END=\n", len("##TITLE"), -len("D=\n")),
+        (MASSBANK, len("ACCESSION:"), -len("/\n")),
+        (MGF, 1, -len("S\n")),
+        (f"Name: x\nCAS: 100-52-7\nNum Peaks: 4\n{PEAKS}", len("Name:"), -len("94\n")),
+        ("Name: x\nNum Peaks: 4\n51 41; 77 100;\n105 87; 106 94;\n", len("Name:"), -len("94;\n")),
+    ],
+    ids=["JCAMP-DX", "MassBank", "MGF", "MSP", "MSP in rows"],
+)
+def test_a_file_cut_short_is_refused(read, record, first_cut, last_cut):
+    assert len(read(2 * record).spectra) == 2
+    for end in range(first_cut, len(record) + last_cut + 1):
+        with pytest.raises(InputError, match=r"^lab.txt: it is cut short"):
+            read(record + record[:end])
+
+
+def test_linked_blocks_cut_between_two_are_refused(read):
+    block = f"{JCAMP}##PEAK TABLE= (XY..XY)\n{PEAKS}##END=\n"
+    with pytest.raises(InputError, match="cut short: the record from line 1 "):
+        read(f"##TITLE= all\n##DATA TYPE= LINK\n{block}")
+
+
+@pytest.mark.parametrize(
+    ("field", "number"),
+    [
+        ("CAS#: N/A; NIST#: 228322", ""),
+        ("CAS#: NIST#: 100527", ""),
+        ("CAS#: 100-52-8", ""),
+        ("CASNO: LAB-100527", ""),
+        ("Comments: 100-52-7", ""),
+        ("CAS#: 100-52-7  NIST#: 228322", "100-52-7"),
+        ("NIST#: 228322; CAS#: 100527", "100-52-7"),
+        ("CAS: 100-52-7, 8013-76-1", "100-52-7"),
+    ],
+)
+def test_a_cas_number_comes_from_its_own_field_and_is_checked(read, field, number):
+    assert read(f"Name: x\n{field}\nNum Peaks: 4\n{PEAKS}").spectra[0].cas == number
+
+
+def test_mgf_blocks(read, tmp_path):
+    fields = f"TITLE=Benzaldehyde\nINCHIAUX={KEY}\nSMILES=O=Cc1ccccc1\nPEPMASS=106.04 5000\n"
+    peaks = "51 41.5 1+\n77\t100\n# a comment\n105 87 1\n106 94\n"
+    others = "".join(
+        MGF.replace("NAME=Benzaldehyde", line) for line in ("SOURCE_INSTRUMENT=LC-ESI", "CHARGE=1-")
+    )
+    first, electrospray, negative = read(
+        f"COM=mine\nSOURCE_INSTRUMENT=GC-EI\n\nBEGIN IONS\n{fields}{peaks}END IONS\n{others}"
+    ).records
+    assert_benzaldehyde(first)
+    assert (first.name, first.inchikey, first.smiles) == ("Benzaldehyde", KEY, "O=Cc1ccccc1")
+    assert "electrospray" in electrospray.cause and "negative" in negative.cause
+    assert holds_spectra(tmp_path / "lab.txt")
+    unclosed, whole = read(MGF.removesuffix("END IONS\n") + MGF).records
+    assert "END IONS" in unclosed.cause
+    assert_benzaldehyde(whole)
+
+
+def test_an_mgf_of_gc_ms_is_told_from_one_of_tandem_spectra(read):
+    def blocks(*precursors, charge=1):
+        header = f"FEATURE_ID=7\nMSLEVEL=2\nCHARGE={charge}+\nPEPMASS="
+        return "".join(f"BEGIN IONS\n{header}{mz}\n{PEAKS}END IONS\n" for mz in precursors)
+
+    assert [each.name for each in read(blocks(77, 106, 77)).spectra] == ["Feature 7"] * 3
+    for tandem in (blocks(107.05, 106, 77), blocks(77, charge=2)):
+        with pytest.raises(InputError, match="put the line IONIZATION=EI"):
+            read(tandem)
+    assert_benzaldehyde(*read("IONIZATION=EI\n" + blocks(106)).records)
 
 
 def test_exact_masses_are_summed_into_whole_ones(read):
@@ -177,7 +276,7 @@ def test_exact_masses_are_summed_into_whole_ones(read):
 def test_damaged_files_never_give_anything_but_spectra_or_reasons(read):
     rng = np.random.default_rng(0)
     packed = f"{JCAMP}##FIRSTX=50\n##LASTX=57\n##XYDATA=(X++(Y..Y))\n50A0J0%TJ0T\n55D0m0N\n##END="
-    for text in (MASSBANK, f"Name: x\nNum Peaks: 4\n{PEAKS}", packed) * 100:
+    for text in (MASSBANK, MGF, f"Name: x\nNum Peaks: 4\n{PEAKS}", packed) * 100:
         letters = np.array(list(text))
         letters[rng.integers(len(letters), size=3)] = rng.choice(list('\n :,=#-9e"sJ²'), 3)
         try:

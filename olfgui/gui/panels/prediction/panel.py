@@ -112,7 +112,7 @@ class PredictionPanel(Panel):
         self.training_note = plain_label()
         self.search_box = SearchBox()
         self.search_box.asked.connect(self._find)
-        tip = "A table, SDF or SMILES file of molecules, or an MSP, MassBank or JCAMP-DX file"
+        tip = "A table, SDF or SMILES file of molecules, or an MSP, MGF, MassBank or JCAMP-DX file"
         self.open_button = button("Open list or spectra…", tip, self._ask_file)
         self.library = LibraryControls(self.workspace)
         self.settings = ModelControls(self.workspace)

@@ -52,6 +52,7 @@ def _paint(painter: QPainter, svg: str, frame: QRectF, ink: QColor) -> None:
 class SpectrumPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Mass spectrum")
+        self.setMinimumHeight(180)
         self._peaks = np.empty((0, 2))
         self._sticks = pg.PlotCurveItem(pen=colors.BLUE, connect="pairs")
         self._labels = PointLabels()

@@ -1,4 +1,4 @@
-"""Electron-ionization mass spectra, from MSP, MassBank and JCAMP-DX files."""
+"""Electron-ionization mass spectra, from MSP, MGF, MassBank and JCAMP-DX files."""
 
 from olfgui.model.data.spectra.reader import SUFFIXES, holds_spectra, read_spectra
 from olfgui.model.data.spectra.spectrum import BadRecord, SpectraFile, Spectrum

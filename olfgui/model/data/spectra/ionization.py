@@ -38,6 +38,10 @@ def check_ionization(fields: Mapping[str, str]) -> None:
         raise InputError(f"{reason}. Only electron-ionization (EI) mass spectra can be used.")
 
 
+def states_electron_ionization(fields: Mapping[str, str]) -> bool:
+    return any(_ELECTRONS.search(fields.get(key, "").upper()) for key in _SOURCE_KEYS)
+
+
 def _other_kind(fields: Mapping[str, str]) -> str:
     def stated(*keys: str) -> list[str]:
         return [fields[key] for key in keys if key in fields]
@@ -59,7 +63,7 @@ def _other_kind(fields: Mapping[str, str]) -> str:
     for mode in stated("ionmode", "ionizationmode", "polarity"):
         if mode.upper() in ("N", "EI-") or mode.upper().startswith("NEG"):
             return f'it shows negative ions ("{mode}")'
-    if not any(_ELECTRONS.search(source.upper()) for source in sources):
+    if not states_electron_ionization(fields):
         for ion in stated("precursortype", "adduct", "iontype"):
             if _ADDUCT.search(ion.upper()):
                 return f'its precursor is "{ion}", as in electrospray or chemical ionization'

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 import numpy as np
 
-from olfgui.model.data.spectra.peaks import listed_peaks
-from olfgui.model.data.spectra.record import Record, plain_key
+from olfgui.model.data.spectra.record import SpectrumRecord, cut_short, listed_peaks, plain_key
 from olfgui.model.errors import InputError
 from olfgui.model.stats.arrays import Floats
 
 MAX_POINTS = 1_000_000
 _TABLES = ("peaktable", "xydata", "xypoints", "datatable")
+_THREE_VARIABLES = re.compile(r"\(([A-Z]{3})\.+\1\)")
 # An exponent needs its sign here: a bare E is the compressed digit 5.
 _TOKEN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[Ee][+-]\d+)?|[@%A-Za-s]\d*\.?\d*|[^\s,;]")
 _VALUES = {letter: str(digit) for digit, letter in enumerate("@ABCDEFGHI")}
@@ -21,16 +22,23 @@ _STEPS |= {letter: str(-digit) for digit, letter in enumerate("jklmnopqr", 1)}
 _REPEATS = {letter: str(digit) for digit, letter in enumerate("STUVWXYZs", 1)}
 
 
-def jcamp_records(lines: Sequence[str]) -> Iterator[Record]:
-    record, label, header = None, "", None
+def jcamp_records(lines: Sequence[str]) -> Iterator[SpectrumRecord]:
+    record, header, in_table = None, None, False
+    unclosed: list[SpectrumRecord] = []
+    any_closed = False
     for number, line in enumerate(lines, 1):
         line = line.partition("$$")[0].strip()
         if not line.startswith("##"):
-            if record and line and label in _TABLES:
+            if record and line and in_table:
                 record.rows.append((number, line))
             continue
         key, _, value = line.partition("=")
         label = plain_key(key)
+        # A block may give its data twice, as a curve and as peaks.
+        in_table = label in _TABLES and record is not None and not record.rows
+        if label == "end" and unclosed:
+            unclosed.pop()
+            any_closed = True
         if record and label == "page" and header is None:
             header = record.fields
         elif record and label in ("title", "page", "end"):
@@ -38,40 +46,72 @@ def jcamp_records(lines: Sequence[str]) -> Iterator[Record]:
                 yield record
             record = None
         if label == "title":
-            record, header = Record(number), None
+            record, header = SpectrumRecord(number), None
+            unclosed.append(record)
         elif label == "page" and header is not None:
             title = f"{header.get('title', '')} {value}"
-            record = Record(number, header | {"title": title, "casname": title})
+            record = SpectrumRecord(number, header | {"title": title, "casname": title})
             record.fields.pop("npoints", None)
         if record:
             record.note("table" if label in _TABLES else label, value)
+    # Some programs close none of a library's blocks. There, only the count shows a cut.
+    if unclosed and (any_closed or len(unclosed) == 1 or not _is_complete(unclosed[-1])):
+        raise cut_short(unclosed[-1], 'has no closing line "##END="')
     if record and _is_spectrum(record):
         yield record
 
 
-def _is_spectrum(record: Record) -> bool:
+def _is_complete(record: SpectrumRecord) -> bool:
+    try:
+        return len(jcamp_peaks(record)) == record.stated_peaks()
+    except InputError:
+        return False
+
+
+def _is_spectrum(record: SpectrumRecord) -> bool:
     """Blocks that link others, or draw a structure, are not."""
     return record.first("datatype").upper() != "LINK" and "jcampcs" not in record.fields
 
 
-def jcamp_peaks(record: Record) -> Floats:
+def jcamp_peaks(record: SpectrumRecord) -> Floats:
     if "++" in record.first("table"):
         heights = _even_heights(record)
         ends = _number(record, "firstx"), _number(record, "lastx")
         return np.column_stack([np.linspace(*ends, len(heights)), heights])
-    # The standard's comma separates. Only a stated count can show that it is a decimal mark.
-    commas = " " if record.stated_peaks() is None else " ."
-    return listed_peaks(record, commas) * [_number(record, "xfactor", "1"), 1]
+    if _THREE_VARIABLES.search(record.first("table").upper().replace(" ", "")):
+        peaks = _peaks_of_triples(record)
+    else:
+        # The standard's comma separates. Only a stated count can show that it is a decimal mark.
+        peaks = listed_peaks(record, " " if record.stated_peaks() is None else " .")
+    # NTUPLES lists a factor for each variable, and m/z is the first.
+    factor = record.first("factor").partition(",")[0].strip() or "1"
+    return peaks * [_number(record, "xfactor", factor), 1]
 
 
-def _number(record: Record, key: str, default: str = "") -> float:
+def _peaks_of_triples(record: SpectrumRecord) -> Floats:
+    """(XYW..XYW) and (XYM..XYM). The width or the multiplicity is of no use here."""
+    peaks = []
+    for line, row in record.rows:
+        words = re.sub(r"\s*,\s*", ",", row).replace(";", " ").split()
+        groups = [w.split(",") for w in words] if "," in row else batched(words, 3, strict=False)
+        try:
+            peaks += [(float(mz), float(height)) for mz, height, _ in groups]
+        except ValueError:
+            raise InputError(
+                f'line {line}, "{row[:40]}", does not have three values for each peak, as '
+                f"{record.first('table')} announces."
+            ) from None
+    return np.array(peaks).reshape(-1, 2)
+
+
+def _number(record: SpectrumRecord, key: str, default: str = "") -> float:
     try:
         return float((record.first(key) or default).replace(",", "."))
     except ValueError:
         raise InputError(f"its ##{key.upper()} is missing or not a number.") from None
 
 
-def _even_heights(record: Record) -> list[float]:
+def _even_heights(record: SpectrumRecord) -> list[float]:
     """Each line is an m/z and then heights, written out or compressed."""
     heights: list[float] = []
     repeats_last = False

@@ -1,32 +1,29 @@
-"""A record as all three formats have it, fields and lines of peaks, and its checks."""
+"""A record as every format has it, fields and lines of peaks, and the many ways to list peaks."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 
-from olfgui.model.data.spectra.ionization import check_ionization
-from olfgui.model.data.spectra.spectrum import BadRecord, Spectrum
 from olfgui.model.errors import InputError
 from olfgui.model.stats.arrays import Floats
 
-MAX_MZ = 10_000
-_NAMES = ("name", "compoundname", "chname", "casname", "title", "recordtitle", "synon")
-_ENERGIES = ("ionizationenergy", "electronenergy", "collisionenergy")
-_INCHIKEY = re.compile(r"\b[A-Z]{14}(?:-[A-Z]{10}-[A-Z])?$")
-_CAS = re.compile(r"\b0*([1-9]\d{1,6})-?(\d\d)-?(\d)\b")
 _NO_VALUE = {"", "n/a", "na", "nan", "null", "none"}
+_QUOTED = re.compile(r'"[^"\n]*"')
+_THOUSANDS = re.compile(r"\b[1-9]\d{0,2},\d{3}\b")
+_SEPARATORS = str.maketrans(dict.fromkeys(";:()[]{}", " "))
 
 
 @dataclass
-class Record:
+class SpectrumRecord:
     line: int
     fields: dict[str, str] = field(default_factory=dict)
     """By `plain_key`. The first of each key counts."""
     rows: list[tuple[int, str]] = field(default_factory=list)
     """The lines that hold peaks, with their numbers."""
+    fault: str = ""
+    """Why the format's reader already knows that it cannot be used."""
 
     def note(self, key: str, value: str) -> None:
         value = value.strip()
@@ -47,42 +44,65 @@ def plain_key(key: str) -> str:
     return re.sub("[^a-z0-9]", "", key.lower()).replace("ionisation", "ionization")
 
 
-def finish(
-    record: Record, peaks_of: Callable[[Record], Floats], unnamed: str
-) -> Spectrum | BadRecord:
-    """`peaks_of` gives a row of m/z and intensity for each peak."""
-    name = " ".join(record.first(*_NAMES).split()) or unnamed
-    try:
-        check_ionization(record.fields)
-        mz, intensity = _checked(peaks_of(record), record.stated_peaks())
-    except InputError as error:
-        return BadRecord(name, f"line {record.line} ({name})", str(error))
-    inchikey = _INCHIKEY.search(record.first("inchikey").upper())
-    cas = _CAS.search(record.first("cas", "casno", "casnumber", "casregistryno", "casrn"))
-    energy = re.match(r"\d+(?:\.\d+)?", record.first(*_ENERGIES))
-    return Spectrum(
-        name,
-        mz,
-        intensity,
-        inchikey[0] if inchikey else "",
-        record.first("smiles", "chsmiles", "computedsmiles"),
-        "-".join(cas.groups()) if cas else "",
-        (float(energy[0]) or None) if energy else None,
+def cut_short(record: SpectrumRecord, lack: str) -> InputError:
+    return InputError(
+        f"it is cut short: the record from line {record.line} {lack}. Copy or export it again."
     )
 
 
-def _checked(peaks: Floats, stated: int | None) -> tuple[Floats, Floats]:
-    if stated is not None and stated != len(peaks):
+def listed_peaks(record: SpectrumRecord, commas: str = ". ") -> Floats:
+    """Pairs of m/z and intensity, several to a line or one to a line with a third column.
+
+    A comma may stand for any of `commas`. "41,5 43,2" is two peaks, or one with decimal commas:
+    the stated count of peaks decides.
+    """
+    text, stated = _plain("\n".join(row for _, row in record.rows)), record.stated_peaks()
+    readings = {}
+    for comma in commas if "," in text else " ":
+        peaks = _pairs(text.replace(",", comma), three=comma == "." or "," not in text)
+        if peaks is not None:
+            readings[comma] = peaks
+    if not readings:
+        raise InputError(_first_fault(record))
+    if stated is None and len(readings) > 1:
         raise InputError(
-            f"it announces {stated:,} peaks but lists {len(peaks):,}. Export it again, "
-            "or correct the count."
+            'its peaks can be read in two ways. State their number, as in "Num Peaks: 12".'
         )
-    if not np.isfinite(peaks).all() or (peaks < 0).any():
-        raise InputError("an m/z or an intensity is negative or not a number.")
-    peaks = peaks[(peaks[:, 0] >= 1) & (peaks[:, 1] > 0)]
-    if not len(peaks):
-        raise InputError("it has no peaks.")
-    mz, intensity = peaks[np.argsort(peaks[:, 0], kind="stable")].T
-    if mz[-1] > MAX_MZ:
-        raise InputError(f"it has a peak at m/z {mz[-1]:g}, and the limit is {MAX_MZ:,}.")
-    return mz, intensity / intensity.max()
+    comma = min(readings, key=lambda comma: len(readings[comma]) != stated)
+    if comma == "." and len(readings[comma]) > len(_THOUSANDS.findall(text)) == text.count(","):
+        raise InputError(
+            f'the comma in "{_THOUSANDS.findall(text)[0]}" may mark thousands or decimals. '
+            "Write the numbers without commas."
+        )
+    return readings[comma]
+
+
+def _pairs(text: str, three: bool) -> Floats | None:
+    rows = [_numbers(row) for row in text.split("\n") if row.strip()]
+    lengths = {len(row) for row in rows}
+    if all(length and length % 2 == 0 for length in lengths):
+        return np.array([number for row in rows for number in row]).reshape(-1, 2)
+    return np.array(rows)[:, :2] if three and lengths == {3} else None
+
+
+def _plain(text: str) -> str:
+    return _QUOTED.sub(" ", text).translate(_SEPARATORS)
+
+
+def _numbers(row: str) -> list[float]:
+    """Those before the first word, which starts an annotation."""
+    numbers = []
+    for token in row.split():
+        try:
+            numbers.append(float(token))
+        except ValueError:
+            break
+    return numbers
+
+
+def _first_fault(record: SpectrumRecord) -> str:
+    for line, row in record.rows:
+        counts = [len(_numbers(_plain(row).replace(",", comma))) for comma in ". "]
+        if all(count == 0 or count % 2 for count in counts):
+            return f'line {line}, "{row[:40]}", is not an m/z with an intensity.'
+    return "its peaks are not written in one way throughout."
