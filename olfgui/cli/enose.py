@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from olfgui.cli.inputs import Output
+from olfgui.cli.table_options import table_choices
 from olfgui.cli.text import aligned
 from olfgui.model.enose.health import fault_warnings, run_warnings, sensor_faults
-from olfgui.model.enose.importing import read_runs
+from olfgui.model.enose.importing import read_measurements
 from olfgui.model.enose.models import Settings, evaluate, features_of, study_of
 from olfgui.model.enose.models.diagnostics import search_sensors
 from olfgui.model.enose.models.features import RunFeatures
@@ -21,7 +22,7 @@ from olfgui.model.enose.models.paper import paper_pipeline
 from olfgui.model.enose.models.study import EnoseStudy, Labels
 from olfgui.model.enose.models.validation import EnoseEvaluation, EnoseScore, accuracy_or_r2
 from olfgui.model.enose.recording import ReadingSource, Recorder, RecordingPlan
-from olfgui.model.enose.runs import MAX_PHASE_SECONDS, MeasurementMethod, Run
+from olfgui.model.enose.runs import MAX_PHASE_SECONDS, MeasurementMethod, Measurements, Run
 from olfgui.model.enose.sources import FolderSource, SimulatorSource
 from olfgui.model.enose.storage import QueueEntry, recover_runs, stored_runs
 from olfgui.model.enose.stream import StreamSource
@@ -30,7 +31,7 @@ from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.project import Project, ProjectFile
 from olfgui.model.text import fold_text
-from olfgui.report.enose import write_readings
+from olfgui.report.enose import values_sentence, write_readings
 from olfgui.report.enose_models import (
     features_table,
     model_details,
@@ -181,8 +182,26 @@ def _export(options: Namespace, progress: Progress) -> Output:
     return fields, summary
 
 
+def _read(options: Namespace, progress: Progress, label: str = "") -> Measurements:
+    """`label` is a column that the tables must have, and that is no sensor."""
+    stated = options.column, options.answer, options.sheet, options.separator, options.decimal
+    choices = None
+    if label or any(stated) or options.encoding or options.header_row is not None:
+        choices = table_choices(options)
+        choices = choices.with_column(label, "label") if label else choices
+    return read_measurements(options.paths, progress, choices=choices)
+
+
+def _reading_notes(measurements: Measurements) -> list[str]:
+    if values := values_sentence(measurements.runs):
+        hint = "--answer values=ratio, level, resistance or conductance changes that."
+        return [f"{values} {hint}", *measurements.notes]
+    return list(measurements.notes)
+
+
 def _features(options: Namespace, progress: Progress) -> Output:
-    runs = read_runs(options.paths, progress)
+    measurements = _read(options, progress)
+    runs, notes = measurements.runs, _reading_notes(measurements)
     write_table(options.out, features_table(runs))
     named: dict[str, list[str]] = {}
     for each in runs:
@@ -190,19 +209,31 @@ def _features(options: Namespace, progress: Progress) -> Output:
             named.setdefault(warning, []).append(each.name)
     warnings = [f"{listed(names, 3)}: {warning}" for warning, names in named.items()]
     done = f"Wrote the features of {counted(len(runs), 'run')} to {options.out}."
-    fields = {"runs": len(runs), "sensors": runs[0].sensors, "warnings": warnings}
-    return fields, "\n".join([done, *warnings])
+    fields = {"runs": len(runs), "sensors": runs[0].sensors, "warnings": warnings, "notes": notes}
+    return fields, "\n".join([done, *warnings, *notes])
 
 
 def _evaluate(options: Namespace, progress: Progress) -> Output:
     from olfgui.model.data.reading import naming  # These load pandas, which would delay `record`.
-    from olfgui.model.enose.tables import labels_from_table
+    from olfgui.model.enose.label_tables import MatchedLabels, labels_from_table
 
-    runs = _with_reference(read_runs(options.paths, part_of(progress, 0.0, 0.5)), options.reference)
-    matched = labels_from_table(options.labels, runs)
+    own_label = "" if options.labels else options.target
+    measurements = _read(options, part_of(progress, 0.0, 0.5), own_label)
+    runs, notes = (
+        _with_reference(measurements.runs, options.reference),
+        _reading_notes(measurements),
+    )
+    if options.labels:
+        matched = labels_from_table(options.labels, runs)
+    elif measurements.labels:
+        matched = MatchedLabels(measurements.labels, len(runs), [], "file")
+    else:
+        raise InputError("--labels: these runs have no labels of their own. Name a table of them.")
     # The column of files is no label, but as a group it makes each run a sample of its own.
-    labels = matched.labels | {matched.key: {each.id: each.id for each in runs}}
-    with naming(options.labels.name):
+    labels = {matched.key: {each.id: each.id for each in runs}} | matched.labels
+    if options.group:
+        labels = measurements.names | measurements.labels | labels
+    with naming((options.labels or options.paths[0]).name):
         target = _label_column(options.target, list(matched.labels))
         group = options.group and _label_column(options.group, list(labels))
         settings = Settings(target, options.kind, group, seed=options.seed)
@@ -210,9 +241,9 @@ def _evaluate(options: Namespace, progress: Progress) -> Output:
         evaluation = evaluate(study, part_of(progress, 0.5, 0.8))
         paper = paper_pipeline(study, labels, part_of(progress, 0.8, 0.9)) if options.paper else []
     warnings = model_warnings(evaluation) + matched.notes
-    fields = _evaluation_fields(evaluation) | {"warnings": warnings}
+    fields = _evaluation_fields(evaluation) | {"warnings": warnings, "notes": notes}
     parts = [
-        "\n".join([model_headline(evaluation), model_details(evaluation), *warnings]),
+        "\n".join([model_headline(evaluation), model_details(evaluation), *warnings, *notes]),
         aligned(scores_table(evaluation)),
     ]
     if paper:

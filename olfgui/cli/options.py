@@ -238,18 +238,21 @@ def _for_record(verb: ArgumentParser) -> None:
 
 
 def _add_enose_model_verbs(verbs: Any) -> None:
-    add = verbs.add_parser("features", help="write each run's peak and final values").add_argument
+    features = verbs.add_parser("features", help="write each run's peak and final values")
+    add_table_options(features)
+    add = features.add_argument
     add("paths", type=InputPath, nargs="+", metavar="PATH", help=RUNS_HELP)
     add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv")
 
-    add = verbs.add_parser("evaluate", help="find how well runs tell a label").add_argument
+    evaluate = verbs.add_parser("evaluate", help="find how well runs tell a label")
+    add_table_options(evaluate)
+    add = evaluate.add_argument
     add("paths", type=InputPath, nargs="+", metavar="FOLDER", help=RUNS_HELP)
     add(
         "--labels",
         type=InputPath,
-        required=True,
         metavar="L.csv",
-        help="has a column of file names",
+        help="has a column of file names; not needed if the runs' table has the label",
     )
     add("--target", required=True, metavar="COLUMN", help="the label to predict")
     add("--group", default="", metavar="COLUMN", help="runs that share it stay in one fold")

@@ -11,7 +11,14 @@ import numpy as np
 
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.importing import ImportedRuns
-from olfgui.model.enose.runs import PEN3_SENSORS, MeasurementMethod, Run, RunInfo
+from olfgui.model.enose.runs import (
+    PEN3_SENSORS,
+    TABLE_VALUES,
+    MeasurementMethod,
+    Measurements,
+    Run,
+    RunInfo,
+)
 from olfgui.model.enose.storage import (
     finished_counts,
     load_queue,
@@ -47,22 +54,29 @@ def write_readings(
     """A row for each reading, as a workbook or as CSV, by the suffix."""
     others = [name for run in runs for name in run.sensors if name not in PEN3_SENSORS]
     sensors = list(dict.fromkeys([*PEN3_SENSORS, *others]))
+    # Only where it matters, so that the PEN3's own export keeps its columns.
+    with_values = any(run.has_levels for run in runs) or len(sensors) > len(PEN3_SENSORS)
+    titles = [*_READING_COLUMNS, "values"] if with_values else _READING_COLUMNS
     loaded = (load_run(project, info.id) for info in runs)
     if is_workbook(path):
         check_sheet_size(path, sum(run.count for run in runs), len(sensors))
-        write_workbook(path, [_readings_table(list(loaded), sensors)], progress)
+        write_workbook(path, [_readings_table(list(loaded), titles, sensors)], progress)
     else:
-        write_text(path, _readings_csv(loaded, len(runs), sensors, progress), encoding)
+        write_text(path, _readings_csv(loaded, len(runs), titles, sensors, progress), encoding)
 
 
 def _readings_csv(
-    runs: Iterator[Run], count: int, sensors: Sequence[str], progress: Progress
+    runs: Iterator[Run],
+    count: int,
+    titles: Sequence[str],
+    sensors: Sequence[str],
+    progress: Progress,
 ) -> Iterator[str]:
     """Only one run is in memory at a time."""
-    yield _csv_line([*_READING_COLUMNS, "seconds", "after_gap", *sensors]) + "\n"
+    yield _csv_line([*titles, "seconds", "after_gap", *sensors]) + "\n"
     for done, run in enumerate(runs):
         cells = ["%.15g" if name in run.sensors else "" for name in sensors]
-        start = _csv_line(list(map(str, _run_cells(run)))).replace("%", "%%")
+        start = _csv_line(list(map(str, _run_cells(run)[: len(titles)]))).replace("%", "%%")
         line = ",".join([start, "%.4f", "%d", *cells]) + "\n"
         order = [run.sensors.index(name) for name in sensors if name in run.sensors]
         rows = np.column_stack([run.times, run.after_gap, run.ratios[:, order]])
@@ -71,11 +85,13 @@ def _readings_csv(
             yield "".join(line % tuple(row) for row in rows[at : at + ROWS_PER_STEP].tolist())
 
 
-def _readings_table(runs: Sequence[Run], sensors: Sequence[str]) -> Table:
-    titles = [*_READING_COLUMNS, "seconds", "after_gap", *sensors]
+def _readings_table(
+    runs: Sequence[Run], run_titles: Sequence[str], sensors: Sequence[str]
+) -> Table:
+    titles = [*run_titles, "seconds", "after_gap", *sensors]
     columns: dict[str, list[object]] = {title: [] for title in titles}
     for run in runs:
-        for title, cell in zip(_READING_COLUMNS, _run_cells(run), strict=True):
+        for title, cell in zip(run_titles, _run_cells(run), strict=False):
             columns[title] += [cell] * len(run.times)
         columns["seconds"] += run.times.round(4).tolist()
         columns["after_gap"] += run.after_gap.astype(int).tolist()
@@ -87,7 +103,17 @@ def _readings_table(runs: Sequence[Run], sensors: Sequence[str]) -> Table:
 
 def _run_cells(run: Run) -> tuple[str | int, ...]:
     simulated = "yes" if run.simulated else "no"
-    return run.name, run.sample, run.replicate, run.kind, run.state, simulated, _started(run)
+    values = "level" if run.has_levels else "ratio"
+    return (
+        run.name,
+        run.sample,
+        run.replicate,
+        run.kind,
+        run.state,
+        simulated,
+        _started(run),
+        values,
+    )
 
 
 def run_title(run: RunInfo) -> str:
@@ -105,6 +131,8 @@ def phases_text(method: MeasurementMethod) -> str:
 
 
 def method_text(method: MeasurementMethod) -> str:
+    if not method.has_curves:
+        return method.name
     return f"{method.name}: {phases_text(method)}" if method.name else phases_text(method)
 
 
@@ -113,13 +141,30 @@ def verdict_text(project: Project, run: RunInfo) -> str:
     return ", ".join(f"{text} ({remark})" if remark else text for text, remark in verdicts)
 
 
+def values_sentence(runs: Sequence[RunInfo]) -> str:
+    """What the numbers of tables were taken for. Nothing if no run is from a table."""
+    kinds = dict.fromkeys(TABLE_VALUES[run.table_values] for run in runs if run.table_values)
+    return f"The values were read as {', or as '.join(kinds)}." if kinds else ""
+
+
+def measurements_sentence(measurements: Measurements) -> str:
+    runs, labels = measurements.runs, list(measurements.labels)
+    what = counted(len(runs), "run" if runs[0].method.has_curves else "measurement")
+    samples = counted(len({run.sample for run in runs}), "sample")
+    labelled = f", labelled with {listed(labels, 4)}" if labels else ""
+    sensors = counted(len(runs[0].sensors), "sensor")
+    return f"{what} of {samples} on {sensors}{labelled}. {values_sentence(runs)}"
+
+
 def import_sentence(imported: ImportedRuns) -> str:
     parts = [f"Imported {counted(imported.new, 'run')}."]
     if imported.known:
         parts.append(f"Left out {counted(imported.known, 'run')} that the project has already.")
     if imported.errors:
         parts += [f"{counted(len(imported.errors), 'file')} could not be read."]
-    return " ".join(parts)
+    if labels := list(imported.measurements.labels):
+        parts.append(f"Labels for Models: {listed(labels, 4)}.")
+    return " ".join([*parts, values_sentence(imported.measurements.runs)]).strip()
 
 
 def queue_table(project: Project) -> Table:
@@ -166,6 +211,7 @@ def runs_table(project: Project, runs: Sequence[RunSummary], warnings: Warnings)
         Column("Notes", [run.notes for run in runs]),
         Column("Operator", [run.operator for run in runs]),
         Column("Readings", np.array([run.count for run in runs]), "d"),
+        Column("Values", [run.table_values or "ratio" for run in runs], about="As in its file"),
         Column("Method", [method_text(run.method) for run in runs]),
         Column("Source", [run.origin for run in runs]),
     ]
@@ -202,6 +248,7 @@ def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings)
     peaks = [dict(zip(run.sensors, run.peaks, strict=True)) for run in runs]
     peak_columns = [Column(name, [row.get(name, np.nan) for row in peaks]) for name in sensors]
     titles = Column("Run", [run_title(run) for run in runs])
+    peaks_title = "Peaks" if any(run.has_levels for run in runs) else "Peak G/G0"
     hashes = "".join(sorted(run.content_hash for run in runs))
     facts = {
         "Data": f"{counted(len(runs), 'run')} of {day or 'no date'}",
@@ -213,7 +260,7 @@ def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings)
         f"E-nose measurements of {day}" if day else "E-nose measurements without a date",
         runs_sentence(runs, warnings),
         [f"{run_title(run)}: {' '.join(warnings[run.id])}" for run in runs if warnings[run.id]],
-        [table, Table("Peak G/G0", [titles, *peak_columns], demo=all_columns.demo)],
+        [table, Table(peaks_title, [titles, *peak_columns], demo=all_columns.demo)],
         tuple((name, fact) for name, fact in facts.items() if fact),
         tables_first=True,
     )

@@ -158,6 +158,8 @@ def features_table(runs: Sequence[Run]) -> Table:
         names = [f"{Path(run.origin).parent.name}/{run.name}" for run in runs]
     if any(run.state != "finished" for run in runs):
         columns.append(Column("state", [run.state for run in runs]))
+    if any(run.has_levels for run in runs):
+        columns.append(Column("values", ["level" if run.has_levels else "ratio" for run in runs]))
     return Table(
         "Features", [Column("file", names), *columns], demo=any(run.simulated for run in runs)
     )

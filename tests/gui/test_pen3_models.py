@@ -1,11 +1,19 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
 
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.reading import read_dataset
-from olfgui.model.enose.storage import load_labels, load_models, with_labels, with_runs
+from olfgui.model.enose.storage import (
+    load_labels,
+    load_models,
+    load_run,
+    stored_runs,
+    with_labels,
+    with_runs,
+)
 from olfgui.model.project import Project
 from tests.gui.driver import choose, shown_column
 from tests.model.enose.models.oils import season
@@ -123,3 +131,43 @@ def test_real_and_simulated_runs_must_be_told_apart(app, tab, page):
     assert "24 runs of 12 samples" in tab.details.text() and "simulated" not in tab.notes.text
     assert shown_column(scores.confusion, 0) == ["no", "yes"]
     assert view(app, page, "Maps").lda.isVisible()
+
+
+CASES = Path(__file__).parents[1] / "model" / "enose" / "cases"
+
+
+def import_table(app, tab, name):
+    runs = tab.pages.turn_to("Runs")
+    app.window.open_path(CASES / name)
+    app.settle()
+    return runs
+
+
+def test_a_table_with_a_row_per_sample_gives_maps_and_verdicts(app, tab):
+    runs = import_table(app, tab, "one_row_per_sample.csv")
+    assert tab.headline.text() == "24 runs of 24 samples: no warnings."
+    assert runs.curves.radar.isVisible() and not runs.curves.traces.isVisible()
+    assert shown_column(runs.table, "Verdict (predicted)")[0].startswith("origin North")
+    choose(runs.values, "Resistances, turned into G/G0")
+    app.settle()
+    assert "no reading in clean air" in tab.feedback.text and runs.values.value == "ratio"
+    page = tab.pages.turn_to("Models")
+    assert "North" in view(app, page, "Maps").pca.legend.text()
+    assert "right for 100%" in tab.headline.text()
+
+
+def test_levels_are_divided_out_only_when_asked(app, tab):
+    runs = import_table(app, tab, "sensor_named_no2.csv")
+
+    def first_reading():
+        app.settle()
+        app.until(lambda: not app.window.project_saver.unsaved)
+        (run,) = stored_runs(app.workspace.project)
+        return load_run(app.workspace.project, run.id).ratios[0, 0]
+
+    assert first_reading() == 40 and runs.values.value == "level"
+    choose(runs.values, "Conductances, turned into G/G0")
+    assert first_reading() == pytest.approx(1, abs=0.1)
+    assert shown_column(runs.table, "Values") == ["conductance"]
+    app.menu("Undo")
+    assert first_reading() == 40 and runs.values.value == "level"

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from olfgui.model.enose.runs import Run, RunInfo, log_ratios
+from olfgui.model.enose.runs import Run, RunInfo, is_near_baseline
 from olfgui.model.phrases import counted, listed
 from olfgui.model.stats.arrays import Floats
 
@@ -37,16 +37,26 @@ class RunSummary(RunInfo):
     peaks: tuple[float, ...]
     faults: Mapping[str, SensorFault]
 
+    @property
+    def starts_at_baseline(self) -> bool:
+        return starts_at_baseline(self, self.firsts)
+
     @cached_property
     def own_warnings(self) -> tuple[str, ...]:
         """Those that need no other run."""
         healthy = {
             s: first
             for s, first in zip(self.sensors, self.firsts, strict=True)
-            if s not in self.faults
+            if s not in self.faults and self.starts_at_baseline
         }
         baseline = baseline_warnings(list(healthy), list(healthy.values()))
         return *self.warnings, *fault_warnings(self.faults), *_loss_warnings(self), *baseline
+
+
+def starts_at_baseline(run: RunInfo, firsts: Sequence[float] | Floats) -> bool:
+    """Whether its first reading should be 1. A table may hold only a plateau, or levels."""
+    from_clean_air = run.method.has_curves and not run.has_levels and is_near_baseline(firsts)
+    return run.table_values is None or from_clean_air
 
 
 def run_summary(run: Run) -> RunSummary:
@@ -64,7 +74,7 @@ def sensor_faults(run: Run) -> dict[str, SensorFault]:
     """By the name of each sensor that has one."""
     if len(run.ratios) < MIN_CHECKED_READINGS:
         return {}
-    logs = log_ratios(run.ratios)
+    logs = run.log_scaled(run.ratios)
     ranges = np.ptp(logs, axis=0)
     after_rise = logs[len(logs) // 2 :]
     noise = np.median(np.abs(np.diff(after_rise, 2, axis=0)), axis=0)
@@ -118,7 +128,7 @@ def run_warnings(runs: Sequence[RunSummary]) -> dict[str, list[str]]:
     first_blanks: dict[object, RunSummary] = {}
     warnings = {}
     for run in runs:
-        instrument = run.sensors, run.simulated
+        instrument = run.sensors, run.simulated, run.has_levels
         found = [*run.own_warnings, *_baseline_jump_warnings(previous.get(instrument), run)]
         previous[instrument] = run
         if run.kind == "blank" and run.state == "finished" and not run.faults:

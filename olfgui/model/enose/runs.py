@@ -1,6 +1,7 @@
 """One measurement of one sample, and the method that it followed."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import Literal
@@ -8,17 +9,26 @@ from uuid import uuid4
 
 import numpy as np
 
+from olfgui.model.errors import InputError
 from olfgui.model.stats.arrays import Bools, Floats
 
 PEN3_SENSORS = ("W1C", "W5S", "W3C", "W6S", "W5C", "W1S", "W1W", "W2S", "W2W", "W3S")
 MAX_PHASE_SECONDS = 3600
-"""In seconds. The run in progress is the only one that is held in memory."""
+"""The run in progress is the only one that is held in memory."""
 MAX_DRAWN_READINGS, MAX_SCANNED_READINGS = 400, 30_000
 type RunKind = Literal["sample", "blank", "reference"]
 type RunState = Literal["finished", "interrupted"]
 type ValueKind = Literal["ratio", "resistance", "conductance"]
 """What an instrument's numbers are."""
+type TableValues = ValueKind | Literal["level"]
 RUN_KINDS: tuple[RunKind, ...] = ("sample", "blank", "reference")
+TABLE_VALUES: dict[TableValues, str] = {
+    "ratio": "ratios, G/G0",
+    "level": "levels, used as they are",
+    "resistance": "resistances, turned into G/G0",
+    "conductance": "conductances, turned into G/G0",
+}
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,15 @@ class MeasurementMethod:
     def cycle(self) -> float:
         return self.lead + self.measurement
 
+    @property
+    def has_curves(self) -> bool:
+        return self not in (ONE_READING, PEAK_AND_FINAL)
+
+
+# What stands for the method of a table with a row per sample.
+ONE_READING = MeasurementMethod("one value for each sensor", 0, 0, 0, 0)
+PEAK_AND_FINAL = MeasurementMethod("peak and final values", 0, 0, 0, 0)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RunInfo:
@@ -64,7 +83,7 @@ class RunInfo:
     operator: str = ""
     notes: str = ""
     baselines: tuple[float, ...] = ()
-    """Each sensor's resistance in clean air, where the source gives it."""
+    """Each sensor's resistance in clean air, where the source gives it. Or its first level."""
     gaps: tuple[tuple[float, float], ...] = ()
     """From and to, in the run's seconds, where the source was away or lines were unreadable."""
     garbled: int = 0
@@ -78,6 +97,13 @@ class RunInfo:
     """The id of its entry in the queue."""
     warnings: tuple[str, ...] = ()
     """Doubts from the time of reading or recording, as sentences."""
+    table_values: TableValues | None = None
+    """What the numbers in its table are taken for. None if it is from no table."""
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether its readings are the table's own numbers, and not G/G0."""
+        return self.table_values == "level"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -87,7 +113,7 @@ class Run(RunInfo):
     times: Floats
     """Seconds since the measurement phase began."""
     ratios: Floats
-    """Readings × sensors, as G/G0: 1 is the baseline."""
+    """Readings × sensors, as G/G0: 1 is the baseline. If it `has_levels`, as in its table."""
 
     @staticmethod
     def from_info(info: RunInfo, times: Floats, ratios: Floats) -> Run:
@@ -96,9 +122,16 @@ class Run(RunInfo):
 
     @property
     def peaks(self) -> Floats:
-        """Each sensor's value farthest from 1 on a log scale. Some sensors fall below 1."""
-        distance = np.nan_to_num(np.abs(log_ratios(self.ratios)))
+        """Each sensor's value farthest from its baseline on a log scale. Some sensors fall."""
+        if not self.method.has_curves:
+            return self.ratios[0]
+        baseline = self.log_scaled(np.array(self.baselines)) if self.has_levels else 0
+        distance = np.nan_to_num(np.abs(self.log_scaled(self.ratios) - baseline))
         return self.ratios[distance.argmax(axis=0), np.arange(len(self.sensors))]
+
+    def log_scaled(self, values: Floats) -> Floats:
+        """Levels can be 0 or negative, so theirs is the logarithm that is linear around 0."""
+        return np.arcsinh(values) if self.has_levels else log_ratios(values)
 
     @property
     def after_gap(self) -> Bools:
@@ -106,6 +139,46 @@ class Run(RunInfo):
         marks = np.zeros(len(self.times) + 1, dtype=bool)
         marks[self.times.searchsorted([(start + end) / 2 for start, end in self.gaps])] = True
         return marks[:-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """What files hold: runs and, from tables, texts by a column's heading and then a run's id."""
+
+    runs: list[Run]
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    names: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The columns that name runs and samples."""
+    notes: tuple[str, ...] = ()
+    """Rows and columns that were left out."""
+
+
+def with_table_values(run: Run, values: TableValues) -> Run:
+    """The run with its table's numbers taken for `values`. Raises InputError if they cannot be.
+
+    Resistances and conductances are set against the first 2% of their readings.
+    """
+    numbers = run.ratios
+    if run.table_values == "resistance":
+        numbers = np.divide(run.baselines, numbers, out=np.zeros_like(numbers), where=numbers > 0)
+    elif run.table_values == "conductance":
+        numbers = numbers / np.array(run.baselines)
+    start = np.median(numbers[: max(len(numbers) // 50, 1)], axis=0)
+    if values != "level" and (numbers < 0).any():
+        raise InputError(f"{run.name} has negative values, which can only be levels.")
+    if values in ("resistance", "conductance") and not (run.method.has_curves and start.all()):
+        raise InputError(f"{run.name} has no reading in clean air to set its {values}s against.")
+    if values == "resistance":
+        numbers = np.divide(start, numbers, out=np.zeros_like(numbers), where=numbers > 0)
+    elif values == "conductance":
+        numbers, start = numbers / start, 1 / start
+    baselines = tuple(start.tolist()) if values != "ratio" and run.method.has_curves else ()
+    return replace(run, ratios=numbers, baselines=baselines, table_values=values)
+
+
+def is_near_baseline(ratios: Sequence[float] | Floats) -> bool:
+    """Whether most sensors of one reading are near 1."""
+    return bool(np.median(np.abs(np.subtract(ratios, 1))) < 0.15)
 
 
 def log_ratios(ratios: Floats) -> Floats:

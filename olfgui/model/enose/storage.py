@@ -25,8 +25,10 @@ from olfgui.model.enose.runs import (
     Run,
     RunInfo,
     RunKind,
+    TableValues,
     ValueKind,
     content_hash,
+    with_table_values,
 )
 from olfgui.model.enose.simulation import DEMO_ORIGIN, SimulatedFault, olive_oil_season
 from olfgui.model.errors import InputError
@@ -186,6 +188,14 @@ def with_details(project: Project, changes: Mapping[str, Mapping[str, Any]]) -> 
         for run_id, details in changes.items()
     }
     return project.with_records(RUNS.encode_all(edited))
+
+
+def with_values(project: Project, run_ids: Iterable[str], values: TableValues) -> Project:
+    """With the numbers of these runs' tables taken for `values`. Their verdicts go."""
+    runs = [with_table_values(load_run(project, run_id), values) for run_id in run_ids]
+    records = RUNS.encode_all({run.id: run_summary(run) for run in runs})
+    records |= READINGS.encode_all({run.id: _Readings(run.times, run.ratios) for run in runs})
+    return VERDICTS.without(project, *(run.id for run in runs)).with_records(records)
 
 
 def without_runs(project: Project, run_ids: Collection[str]) -> Project:

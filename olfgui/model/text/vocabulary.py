@@ -212,6 +212,11 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "(t|time|timestamp|elapsed|seconds|secs?|zeit|temps|tiempo|tempo|ms|millis|min|minutes)"
         "( .*)?",
     ),
+    "run name": ("(run|measurement|record|messung|mesure)( (id|name|no|nr|number))?|id|name",),
+    "run label": (_with_word(
+        "label|target|class|grade|group|score|rating|quality|concentration|conc|dose|days?|weeks?"
+        "|months?|hours?|storage|age|batch|lot|adulteration|y"
+    ),),
     "not a sensor": (
         "(temp|humi|hume|umid|feucht|flow|press|dilut|index|count|replic).*",
         r"(rh|hum|nr|row|step|id|label|class|sample|date|run|point|reading)(\d*| .*)|no( \D.*)?",

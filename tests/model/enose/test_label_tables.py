@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from olfgui.model.data.reading import read_dataset
+from olfgui.model.enose.label_tables import labels_from_panel, labels_from_table
 from olfgui.model.enose.runs import RunInfo
-from olfgui.model.enose.tables import labels_from_panel, labels_from_table
 from olfgui.model.errors import InputError
 
 

@@ -68,8 +68,10 @@ class Traces(Chart):
         series = _of_sensor(runs, sensor) if sensor else _of_all_sensors(runs)
         if log != self._log[1]:
             self.set_log_axes(y=log)
-        unit = "G/G0, simulated" if runs and all(run.simulated for run in runs) else "G/G0"
-        self.show_series(series, "Seconds of measurement", unit, refit=False)
+        unit = " or ".join(dict.fromkeys("Level" if run.has_levels else "G/G0" for run in runs))
+        if runs and all(run.simulated for run in runs):
+            unit += ", simulated"
+        self.show_series(series, "Seconds of measurement", unit or "G/G0", refit=False)
         # Axes that stand still are easier to read than ones that follow each reading, and cheaper.
         seconds = [max(run.method.measurement, run.times[-1]) for run in runs]
         wanted = (0, max(seconds, default=120)), _axis_range([each.y for each in series], log)
@@ -180,10 +182,16 @@ class Curves(QWidget):
         self._runs = runs
         sensors = {name: name for run in runs for name in run.sensors}
         self.sensor.set_options({None: "All sensors", **sensors})
-        self.traces.show_runs(runs, self.log.isChecked(), self.sensor.value)
+        negative = any((run.ratios < 0).any() for run in runs)
+        log = self.log.isChecked() and not negative
+        curves = [run for run in runs if run.method.has_curves]
+        self.log.setEnabled(not negative)
+        for widget in (self.traces, self.sensor):
+            widget.setVisible(bool(curves) or not runs)
+        self.traces.show_runs(curves, log, self.sensor.value)
         self.radar.setVisible(bool(runs))
         if runs and with_radar:
-            self.radar.show_runs(runs, self.log.isChecked())
+            self.radar.show_runs(runs, log)
 
     @Slot()
     def _redraw(self) -> None:
@@ -205,7 +213,8 @@ def report_of_day(project: Project, run_id: str) -> Content | None:
 def _printed_plots(project: Project, runs: Sequence[RunSummary]) -> Iterator[Traces]:
     samples: dict[tuple[str, bool], list[RunSummary]] = {}
     for run in runs:
-        samples.setdefault((run.sample, run.simulated), []).append(run)
+        if run.method.has_curves:
+            samples.setdefault((run.sample, run.simulated), []).append(run)
     for replicates in islice(samples.values(), MAX_PRINTED):
         plot = Traces(run_title(replicates[0]))
         plot.printed_size = QSize(760, 260)

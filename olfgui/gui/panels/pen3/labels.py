@@ -35,17 +35,17 @@ from olfgui.report.enose_models import (
 from olfgui.report.headline import Headline
 
 if TYPE_CHECKING:
-    from olfgui.model.enose.tables import MatchedLabels
+    from olfgui.model.enose.label_tables import MatchedLabels
 
 
 def _match_labels(
     source: Path | Dataset, runs: Sequence[RunSummary], progress: Progress
 ) -> MatchedLabels:
-    from olfgui.model.enose import tables
+    from olfgui.model.enose import label_tables
 
     if isinstance(source, Path):
-        return tables.labels_from_table(source, runs)
-    return tables.labels_from_panel(source, runs)
+        return label_tables.labels_from_table(source, runs)
+    return label_tables.labels_from_panel(source, runs)
 
 
 class LabelsPage(Page[ModelState]):

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QItemSelectionModel, Qt, Slot
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Slot
 from PySide6.QtWidgets import QSplitter
 
 from olfgui.gui.framework.exports import Exporter
@@ -16,16 +16,24 @@ from olfgui.gui.panels.pen3.queue import typed_value
 from olfgui.gui.panels.pen3.session import LEFT_DEMO, RecordingSession
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import dialogs
-from olfgui.gui.widgets.controls import button
+from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.editable_table import CellEdit, EditableTable
+from olfgui.gui.widgets.layout import label_for
 from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
 from olfgui.model.enose.importing import ImportedRuns, import_runs
-from olfgui.model.enose.runs import RUN_KINDS, Run
-from olfgui.model.enose.storage import run_ids_in, stored_runs, with_details, without_runs
+from olfgui.model.enose.runs import RUN_KINDS, TABLE_VALUES, Run, TableValues
+from olfgui.model.enose.storage import (
+    run_ids_in,
+    stored_runs,
+    with_details,
+    with_labels,
+    with_values,
+    without_runs,
+)
 from olfgui.model.errors import InputError
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import capitalized, counted
 from olfgui.model.project import Project
 from olfgui.report.enose import (
     import_sentence,
@@ -44,8 +52,8 @@ FIELDS = {
     "Operator": "operator",
 }
 EMPTY = (
-    "Measure samples under Measure, or import WinMuster's .nos files or other noses' tables of "
-    "curves. You can also drop files or a folder on this window."
+    "Measure samples under Measure, or import WinMuster's .nos files or tables with a row for "
+    "each reading or each sample. You can also drop files or a folder on this window."
 )
 
 READINGS_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook"}
@@ -67,7 +75,7 @@ class RunsPage(Page[Project]):
         workspace.changed.connect(self._follow_project)
 
         actions = {
-            "&Import files…": (".nos files, tables of curves, or zips of tables", self._ask_files),
+            "&Import files…": (".nos files, tables, or zips of tables", self._ask_files),
             "Import a f&older…": ("All runs in a folder and below it", self._ask_folder),
             "E&xport readings…": (
                 "Every reading of the rows shown, as CSV or for Excel",
@@ -79,6 +87,13 @@ class RunsPage(Page[Project]):
         self.buttons = {t.replace("&", ""): button(t, *action) for t, action in actions.items()}
         for widget in self.buttons.values():
             self.controls.addWidget(widget)
+        tip = "What the numbers in the tables of the selected runs are, or else of all runs"
+        self.values = Choice(tip, {key: capitalized(text) for key, text in TABLE_VALUES.items()})
+        self.values.chosen.connect(self._change_values)
+        self._values_label = label_for("The tables' &values are", self.values)
+        self.controls.addSpacing(10)
+        self.controls.addWidget(self._values_label)
+        self.controls.addWidget(self.values)
         self.controls.addStretch()
 
         self.table, self.curves = EditableTable(FIELDS, choices={"Kind": RUN_KINDS}), Curves()
@@ -101,6 +116,7 @@ class RunsPage(Page[Project]):
         self.buttons["Export readings…"].setEnabled(bool(self._runs))
         for text in ("Judge again", "Delete"):
             self.buttons[text].setEnabled(bool(selected))
+        self._show_values()
         if not self._runs:
             raise NoAnswer("This project has no runs yet.", EMPTY)
         drawn = selected[:MAX_RUNS] or self._runs[-1:]
@@ -135,6 +151,30 @@ class RunsPage(Page[Project]):
         if len(self._runs) > before and not self._selected():
             self.table.view.scrollToBottom()  # To the run that the plots show.
 
+    def _from_tables(self) -> list[RunSummary]:
+        return [run for run in self._selected() or self._runs if run.table_values]
+
+    def _show_values(self) -> None:
+        kinds = {run.table_values for run in self._from_tables()}
+        for widget in (self._values_label, self.values):
+            widget.setVisible(bool(kinds))
+        with QSignalBlocker(self.values):
+            self.values.setCurrentIndex(-1)
+        if len(kinds) == 1:
+            self.values.set_value(kinds.pop())
+
+    @Slot(object)
+    def _change_values(self, values: TableValues) -> None:
+        run_ids = [run.id for run in self._from_tables() if run.table_values != values]
+        try:
+            project = with_values(self.workspace.project, run_ids, values)
+        except InputError as error:
+            self.refuse(str(error))
+            self.refresh_soon()
+            return
+        self.workspace.edit(project, "the change of the values")
+        self.session.judge(run_ids)
+
     def _ask_files(self) -> None:
         for path in ask_run_files(self, "Import runs"):
             self.open_file(path)
@@ -147,8 +187,11 @@ class RunsPage(Page[Project]):
         self._to_import.clear()
         left = bool(imported.records) and self.session.leave_demo()
         self.session.store(imported.records)
+        if labels := imported.measurements.labels:
+            self.workspace.edit(with_labels(self.workspace.project, labels), "the table's labels")
         self.session.judge(run_ids_in(imported.records))
-        self.tell(import_sentence(imported) + (f" {LEFT_DEMO}" if left else ""), imported.errors)
+        remarks = [*imported.errors, *imported.measurements.notes]
+        self.tell(import_sentence(imported) + (f" {LEFT_DEMO}" if left else ""), remarks)
 
     @Slot()
     def _follow_project(self) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olfgui.model.enose.health import RunSummary, run_summary
-from olfgui.model.enose.runs import MeasurementMethod, Run, log_ratios
+from olfgui.model.enose.health import RunSummary, run_summary, starts_at_baseline
+from olfgui.model.enose.runs import ONE_READING, MeasurementMethod, Run
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.text import name_key
 
@@ -16,6 +16,7 @@ BASIC_KINDS = 2
 EARLY_FRACTION = 0.05
 """The early value is the mean over this part of the run, from when the sensors begin to respond."""
 MAX_GAP_FRACTION = 0.1
+UNMEASURED_SIGNAL_TO_NOISE = 1e6
 # Keeps the noise of a sensor that hardly responds to the reference from becoming a large gain.
 RESPONSE_FLOOR = 0.02
 
@@ -26,7 +27,7 @@ class RunFeatures:
 
     run: RunSummary
     levels: Floats
-    """Kinds × sensors, as logarithms of G/G0."""
+    """Kinds × sensors, as logarithms of G/G0 or of a table's levels."""
     signal_to_noise: Floats
     """Each sensor's range over its noise."""
 
@@ -55,13 +56,15 @@ def features_of(run: Run) -> RunFeatures:
 
 def levels_and_signal_to_noise(run: Run) -> tuple[Floats, Floats]:
     """`levels` and `signal_to_noise`."""
-    logs, times = log_ratios(run.ratios), run.times
+    logs, times = run.log_scaled(run.ratios), run.times
     overall = np.median(np.abs(logs - logs[0]), axis=1)
     onset = times[np.argmax(overall >= 0.1 * overall.max())]
     early = (times >= onset) & (times <= onset + EARLY_FRACTION * (times[-1] - times[0]))
     levels = np.stack(
-        [log_ratios(run.peaks), logs[-1], logs[early].mean(axis=0), logs.mean(axis=0)]
+        [run.log_scaled(run.peaks), logs[-1], logs[early].mean(axis=0), logs.mean(axis=0)]
     )
+    if not starts_at_baseline(run, run.ratios[0]):  # The range is then not the response.
+        return levels, np.full(len(run.sensors), UNMEASURED_SIGNAL_TO_NOISE)
     if len(logs) < 3:
         return levels, np.zeros(len(run.sensors))
     # White noise of size 1 has second differences of 1.95 on average. The steep rise is left out.
@@ -80,7 +83,14 @@ def incompleteness(run: RunSummary) -> str:
 
 def method_difference(method: MeasurementMethod, other: MeasurementMethod) -> str:
     """The first setting in which `method` differs enough to change the curves, or nothing."""
-    for name in ("measurement", "flush", "zero", "presampling", "flow"):
+    if (method == ONE_READING) != (other == ONE_READING):
+        forms = ONE_READING.name, "curves"
+        return " instead of ".join(forms if method == ONE_READING else reversed(forms))
+    # A table says nothing of the phases before its first reading.
+    compared = ["measurement"] if method.has_curves and other.has_curves else []
+    if method.lead and other.lead:
+        compared += ["flush", "zero", "presampling"]
+    for name in (*compared, "flow"):
         own, others = getattr(method, name), getattr(other, name)
         if own is not None and others is not None and abs(own - others) > max(1, 0.03 * others):
             unit, what = ("ml/min", name) if name == "flow" else ("s", f"{name} time")
@@ -97,6 +107,7 @@ def is_reference_for(reference: RunSummary, run: RunSummary, name: str) -> bool:
             reference.started and run.started and reference.started.date() == run.started.date()
         )
         and (reference.sensors, reference.simulated) == (run.sensors, run.simulated)
+        and not (reference.has_levels or run.has_levels)
         and reference.faults.keys() <= run.faults.keys()
         and not incompleteness(reference)
         and not method_difference(reference.method, run.method)

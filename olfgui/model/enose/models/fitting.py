@@ -192,7 +192,7 @@ def tune_hyperparameters(study: EnoseStudy, rows: Ints) -> EnoseHyperparameters:
     additions: list[dict[str, Any]] = []
     if study.drift:
         additions.append({"corrected": True})
-    if study.settings.curve_features:
+    if study.settings.curve_features and all(run.method.has_curves for run in study.runs):
         additions.append({"kinds": len(FEATURE_KINDS)})
     for addition in additions:
         candidate, candidate_losses = tune_strength(study, rows, replace(best, **addition), folds)

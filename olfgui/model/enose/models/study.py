@@ -292,7 +292,7 @@ def study_of(measured: Sequence[RunFeatures], labels: Labels, settings: Settings
             f"between samples: some have {method_difference(methods[1], methods[0])}."
         )
     drift = None
-    if settings.drift_correction:
+    if settings.drift_correction and not runs[0].has_levels:
         drift, drift_notes = _drift_correction(measured, runs, levels)
         notes += drift_notes
     return EnoseStudy(
@@ -338,6 +338,12 @@ def _usable_runs(
             raise InputError(
                 f"{each.run.name} has the sensors {listed(each.run.sensors, 12)}, but {first.name} "
                 f"has {listed(first.sensors, 12)}. One model cannot learn from both."
+            )
+        if each.run.has_levels != first.has_levels:
+            of_levels, of_ratios = (each.run, first) if each.run.has_levels else (first, each.run)
+            raise InputError(
+                f"{of_levels.name} holds levels, but {of_ratios.name} ratios. One model cannot "
+                "learn from both: say under Runs what the values are."
             )
     complete = [each for each in labelled if not incompleteness(each.run)]
     distinct = list({each.run.content_hash or each.run.id: each for each in complete}.values())

@@ -81,6 +81,8 @@ class EnoseModel:
     usual_reference: Floats
     predictors: tuple[CalibratedPredictor, ...]
     """One that corrects drift is followed by one for days without a reference run."""
+    has_levels: bool = False
+    """Whether it learned from a table's levels, and not from G/G0."""
 
 
 def train(evaluation: EnoseEvaluation, progress: Progress = silent) -> EnoseModel:
@@ -99,6 +101,7 @@ def train(evaluation: EnoseEvaluation, progress: Progress = silent) -> EnoseMode
         study.drift.reference if study.drift else "",
         study.drift.usual if study.drift else np.empty(0),
         tuple(predictors),
+        study.runs[0].has_levels,
     )
 
 
@@ -239,8 +242,11 @@ def verdict(
     scores = predictor.linear.scores(predictor.params.features(levels[None]))[0]
     cautions = [predictor.caution] if predictor.caution else []
     used = [run.sensors.index(model.sensors[sensor]) for sensor in predictor.params.sensors]
-    if baseline_warnings([run.sensors[at] for at in used], [run.firsts[at] for at in used]):
+    firsts = [run.firsts[at] for at in used]
+    if run.starts_at_baseline and baseline_warnings([run.sensors[at] for at in used], firsts):
         cautions.append("the baseline had not recovered")
+    if all(bool(method.lead) != bool(run.method.lead) for method in model.methods):
+        cautions.append("it is not known whether the method was the same")
     caution = "; ".join(cautions)
     if target.classes:
         best = int(scores.argmax())
@@ -268,6 +274,11 @@ def _why_not_applicable(model: EnoseModel, run: RunSummary) -> str:
         return f"the model learned from {trained_on} runs, and this one is {given}"
     if {*run.sensors} != {*model.sensors}:
         return f"the model is for other sensors: {listed(model.sensors, 4)}"
+    if run.has_levels != model.has_levels:
+        trained_on, given = ("ratios", "levels") if run.has_levels else ("levels", "ratios")
+        return f"the model learned from {trained_on}, and this run holds {given}"
+    if not run.method.has_curves and any(p.params.kinds > BASIC_KINDS for p in model.predictors):
+        return "the model needs whole curves"
     if incomplete := incompleteness(run):
         return incomplete
     differences = [method_difference(run.method, method) for method in model.methods]

@@ -197,7 +197,8 @@ def _clean_air_score(study: EnoseStudy, folds: list[Split]) -> EnoseScore | None
     """Clean air knows nothing of the sample, only of when it was measured."""
     if not all(run.baselines and run.sensors == study.sensors for run in study.runs):
         return None
-    x = np.log(np.maximum([run.baselines for run in study.runs], 1e-9))
+    x = np.array([run.baselines for run in study.runs])
+    x = np.arcsinh(x) if study.runs[0].has_levels else np.log(np.maximum(x, 1e-9))
     path = held_out_path(x, study.y, len(study.target.classes), folds)
     predicted = predictions_of(path[squared_losses(path, study.y).mean(axis=1).argmin()])
     tested = testable_folds(study, folds)
