@@ -394,4 +394,4 @@ def degree_plot(network: OdorNetwork, statistics: NetworkStatistics | None = Non
         names = f"Power law, exponent {law.exponent:.2f}", "Log-normal"
         for name, shares in zip(names, law.survival(fitted), strict=True):
             curves[name] = fitted, shares * law.tail / counts.sum()
-    return DegreePlot(degrees, np.cumsum(counts[::-1])[::-1] / max(counts.sum(), 1), curves)
+    return DegreePlot(degrees, np.cumsum(counts[::-1])[::-1] / max(int(counts.sum()), 1), curves)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 NETWORK_FORMATS = {".graphml": "GraphML", ".gexf": "GEXF", ".csv": "CSV list of links"}
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-_NOT_IN_GRAPHML_ID = re.compile("[^A-Za-z0-9À-ÖØ-öø-ÿ._-]")
+_NOT_IN_GRAPHML_NAME = re.compile("[^A-Za-z0-9À-ÖØ-öø-ÿ._-]")
 
 
 def write_network(
@@ -50,13 +50,14 @@ def write_network(
             node["x"], node["y"] = positions[word].tolist()
     about = {"Note": DEMO_MARK} if table.demo else {}
     about |= communities_table(table, communities).about
-    graph.graph |= {name.lower(): _xml_safe(fact) for name, fact in about.items()}
+    for name, fact in about.items():
+        graph.graph[_NOT_IN_GRAPHML_NAME.sub("_", name.lower())] = _xml_safe(fact)
     write_file(path, _graphml(graph) if suffix == ".graphml" else _gexf(graph))
 
 
 def _node_ids(words: Sequence[str], suffix: str) -> tuple[str, ...]:
     """The word itself, or where the format forbids that, a likeness with the word's number."""
-    forbidden = _NOT_IN_GRAPHML_ID if suffix == ".graphml" else _NOT_XML
+    forbidden = _NOT_IN_GRAPHML_NAME if suffix == ".graphml" else _NOT_XML
     return tuple(
         f"{forbidden.sub('_', word)}:{index}" if forbidden.search(word) or ":" in word else word
         for index, word in enumerate(words)
@@ -81,9 +82,12 @@ def _gexf(graph: nx.Graph) -> bytes:
     graph.graph["description"] = "; ".join(f"{name}: {fact}" for name, fact in graph.graph.items())
     for _, node in graph.nodes(data=True):
         if "x" in node:  # Gephi's y runs upwards.
-            node["viz"] = {"position": {"x": node.pop("x"), "y": -node.pop("y"), "z": 0.0}}
+            node["viz"] = {"position": {"x": node["x"], "y": -node["y"], "z": 0.0}}
     writer = GEXFWriter(graph, prettyprint=False)
     del writer.graph_element.attrib["name"]  # networkx always writes one. The schema has none.
+    # The schema has `position` in its main namespace, and Gephi reads it in either.
+    for position in writer.xml.iter(f"{{{writer.NS_VIZ}}}position"):
+        position.tag = "position"
     writer.write(file := BytesIO())
     return file.getvalue()
 

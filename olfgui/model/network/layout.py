@@ -65,7 +65,7 @@ def lay_out(
     """Lay out a network whose words have the communities in `labels`."""
     sources, targets, weights = network.sources, network.targets, network.weights(weight_kind)
     drawn = backbone(sources, targets, weights, labels)
-    use = np.sqrt(network.frequencies / max(network.frequencies.max(initial=0), 1))
+    use = np.sqrt(network.frequencies / network.frequencies.max(initial=1))
     # Among few words, large discs would leave no room to see the links.
     largest = np.clip(0.08 * np.sqrt(len(labels)), 0.8, 5)
     radii = np.maximum(largest * use, MIN_RADIUS)

@@ -159,7 +159,10 @@ def tag_table(
     raw_tags = [_raw_tags(dataset, options.cut) for dataset in datasets]
     uses = Counter(term for tags in raw_tags for _, term in tags.pairs)
     progress(0.1, "Cleaning the words")
-    words_of = clean_terms(uses, options.merges) if options.clean else {t: (t.text,) for t in uses}
+    if options.clean:
+        words_of = clean_terms(uses, options.merges)
+    else:
+        words_of = {term: (term.text,) for term in uses}
 
     samples: list[tuple[str, _Sample]] = []
     parts, all_pairs = [], []

@@ -55,7 +55,7 @@ def test_a_word_of_a_molecule_is_explored_in_the_odor_network(app):
     menu.aboutToShow.emit()
     menu.actions()[0].trigger()
     app.settle()
-    viewer = app.window.tabs.current.viewer
-    study = viewer.state.study
+    viewer = app.window.tabs.current.network_page
+    table = app.window.tabs.current.state.table
     assert app.workspace.dataset.name == "Starter materials"
-    assert study.network.words[viewer.attention.found_in(study)[0]] == "fruity"
+    assert table.words[table.search(viewer.selection.search)[0]] == "fruity"

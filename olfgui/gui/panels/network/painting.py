@@ -143,10 +143,10 @@ def _paint_links(
         for hue, color in enumerate(palette):
             links = ordinary & at_level & (hues == hue)
             draw(links, color, opacity * (1 if hue else 0.55), 1 + boldest * share**2)
-    few = min(1, (40 / max(scene.highlighted.sum(), 1)) ** 0.5)
+    crowding = min(1, (40 / max(int(scene.highlighted.sum()), 1)) ** 0.5)
     for level in range(LEVELS):
         share = level / (LEVELS - 1)
-        opacity = (0.45 + 0.35 * share) * few ** (1 - share)
+        opacity = (0.45 + 0.35 * share) * crowding ** (1 - share)
         draw(scene.highlighted & (levels == level), theme.ink, opacity, 1 + 1.8 * share**2)
 
 

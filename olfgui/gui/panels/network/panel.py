@@ -106,7 +106,9 @@ class NetworkPanel(Panel):
             (table, seed), partial(iter_statistics, diagram.network, seed)
         )
         if vocabulary := vocabularies.get(settings.vocabulary):
-            marks = self._marks.ask((table, vocabulary), lambda _: _marks(table, vocabulary))
+            marks = self._marks.ask(
+                (table, vocabulary), lambda _: _vocabulary_marks(table, vocabulary)
+            )
         moved_words = load_moved_words(project, diagram.layout_key)
         self.state = NetworkState(diagram, styles, settings, moved_words, statistics, marks)
         self.side.show_ranges(diagram)
@@ -192,7 +194,7 @@ def _diagram_answer(
     return diagram, community_styles(communities.members, network.frequencies), headline
 
 
-def _marks(table: TagTable, vocabulary: VocabularyWords) -> Ints:
+def _vocabulary_marks(table: TagTable, vocabulary: VocabularyWords) -> Ints:
     """A word that both a kept and a dropped descriptor stand for is kept."""
     among = [
         in_vocabulary(table.words, part) for part in (vocabulary.primary, vocabulary.redundant)

@@ -85,21 +85,25 @@ def test_graph_files_keep_words_weights_and_positions(tmp_path, suffix, read):
     assert set(graph) == {"<b>&", "süß", "=1+1", "007"}
     assert graph.edges["<b>&", "süß"]["weight"] == 2 and graph.size("weight") == 4
     node = graph.nodes[table.words[1]]
-    assert (-node["viz"]["position"]["y"] if suffix == "gexf" else node["y"]) == 3
+    assert node["y"] == 3
 
 
 def test_graph_files_keep_the_rules_of_their_schemas(tmp_path):
     words = "black currant;black_currant;black_currant:0;<b>;玫瑰;роза"
     table = model.tag_table([tagged(words)], RAW)
     for suffix in ("graphml", "gexf"):
-        write_network(tmp_path / f"a.{suffix}", *analyzed(table))
+        write_network(tmp_path / f"a.{suffix}", *analyzed(table), np.ones((6, 2)))
     ids = [
         node.get("id") for node in ElementTree.parse(tmp_path / "a.graphml").iterfind(".//{*}node")
     ]
     assert len(set(ids)) == 6 and all(re.fullmatch(r"[\w.:-]+", each) for each in ids)  # NMTOKEN
+    keys = ElementTree.parse(tmp_path / "a.graphml").iterfind("{*}key")
+    assert all(re.fullmatch(r"[\w.:-]+", key.get("attr.name")) for key in keys)
     gexf = ElementTree.parse(tmp_path / "a.gexf").getroot()
     assert [child.tag.rpartition("}")[2] for child in gexf] == ["meta", "graph"]
     assert set(gexf[1].attrib) == {"defaultedgetype", "mode"}
+    positions = gexf.iter("{http://www.gexf.net/1.2draft}position")
+    assert [float(each.get("y")) for each in positions] == [-1] * 6  # Gephi's y runs upwards.
 
 
 def test_a_network_as_a_networkx_graph():
