@@ -3,10 +3,7 @@
 import numpy as np
 
 from olfgui.model.phrases import counted, listed
-from olfgui.model.popd import (
-    Completion,
-    Vocabulary,
-)
+from olfgui.model.popd import Completion, Vocabulary
 from olfgui.report.table import Column, Table
 
 

@@ -1,8 +1,8 @@
 """K-means and a spherical Gaussian mixture, compiled.
 
 Both need only the inner products of the descriptor vectors, so an iteration costs the same
-however many samples and clusters there are. A cluster's center is held as `shares`: the part that
-each vector has in it.
+however many samples and clusters there are, and a slider need not wait for scikit-learn's 1,000
+restarts. A cluster's center is held as `shares`: the part that each vector has in it.
 """
 
 import numpy as np

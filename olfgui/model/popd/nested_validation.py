@@ -68,7 +68,7 @@ def accuracy_curve(
     """
     goal = replace(search_goal(table, replace(settings, count=None)), threshold=None)
     most = min(int((goal.free | goal.forced).sum()), len(goal.free) - 1)
-    spaced = np.linspace(max(1, goal.forced.sum()), most, CURVE_POINTS if most else 0)
+    spaced = np.linspace(max(1, int(goal.forced.sum())), most, CURVE_POINTS if most else 0)
     counts = np.unique(spaced.round().astype(np.int64))
     goals = [replace(goal, count=int(count)) for count in counts]
     reruns = []

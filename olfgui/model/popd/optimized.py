@@ -151,7 +151,7 @@ class OptimizedStudy:
             )
         held_out = validation.run(~dropped, np.arange(len(dropped)), part_of(progress, 0.8, 1))
         # Benjamini and Yekutieli's correction for intervals of selected quantities.
-        low, high = held_out.intervals(1 - 0.05 * max(dropped.sum(), 1) / len(dropped))
+        low, high = held_out.intervals(1 - 0.05 * max(int(dropped.sum()), 1) / len(dropped))
         final = replace(first, dropped=dropped, r=held_out.r, low=low, high=high)
         yield replace(final, provisional=False, notes=(*self.table.notes, *_warnings(final)))
 

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -118,13 +118,9 @@ class _StoredVocabulary:
 
 
 def _to_stored(vocabulary: Vocabulary) -> _StoredVocabulary:
-    return _StoredVocabulary(
-        FORMAT,
-        FORMAT_VERSION,
-        primary=vocabulary.primary,
-        redundant=vocabulary.redundant,
-        **vars(vocabulary) | {"scale": (vocabulary.scale.low, vocabulary.scale.high)},
-    )
+    fields: dict[str, Any] = {**vars(vocabulary), "scale": astuple(vocabulary.scale)}
+    fields |= {"primary": vocabulary.primary, "redundant": vocabulary.redundant}
+    return _StoredVocabulary(FORMAT, FORMAT_VERSION, **fields)
 
 
 def _from_stored(stored: _StoredVocabulary) -> Vocabulary:

@@ -123,12 +123,7 @@ class SweptRegressions(NamedTuple):
 
 @compiled
 def run_tabu_search(
-    state: SweptRegressions,
-    start: Bools,
-    free: Bools,
-    floors: Floats,
-    count: int,
-    tenures: Ints,
+    state: SweptRegressions, start: Bools, free: Bools, floors: Floats, count: int, tenures: Ints
 ) -> Bools:
     """Return the best set found, and leave `state` at it. Only `free` descriptors change sides.
 
