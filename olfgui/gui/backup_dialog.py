@@ -62,7 +62,8 @@ class BackupDialog(QDialog):
         self.restore_button = button("Restore", tip, lambda: self._choose(self.restore_requested))
         tip = "Open this backup as an unnamed project, and leave the project's file as it is"
         self.copy_button = button("Open a copy", tip, lambda: self._choose(self.copy_requested))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Cancel if backups else standard.Close)
         buttons.rejected.connect(self.reject)
         buttons.addButton(self.restore_button, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton(self.copy_button, QDialogButtonBox.ButtonRole.ActionRole)
@@ -81,7 +82,7 @@ class BackupDialog(QDialog):
         failure_bar.say(failure, "error")
         for widget in (table, self.restore_button, self.copy_button):
             widget.setVisible(bool(backups))
-        self.resize(720, 420 if backups else 0)
+        self.resize(720, 380 if backups else column.totalHeightForWidth(720))
 
     def _choose(self, requested: SignalInstance) -> None:
         self.accept()

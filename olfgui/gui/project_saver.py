@@ -59,7 +59,7 @@ class ProjectSaver(QObject):
         self._saver = Task(self, "", self._on_saved, self._on_failed)
         self._opener = Task(self, "Opening the project", self._on_opened, self._on_open_failed)
         self._opener.ended.connect(self._close_unclaimed)
-        self._opening: Path | None = None
+        self._opening: Path | None = None  # It stays set if the project does not open.
         # Locked by the opener, and not yet the window's. A cancelled job's result never arrives.
         self._unclaimed: list[ProjectFile] = []
         self._backup_writer = Task(self, "", lambda _: None, self._on_backup_failed)
@@ -104,7 +104,7 @@ class ProjectSaver(QObject):
 
     def ask_backup(self, path: Path | None = None, failure: str = "") -> None:
         """Let the user choose a backup of the project at `path`, or else of the open one."""
-        path = path or (self.file.path if self.file else None)
+        path = path or (self.file.path if self.file else self._opening)
         name = path.name if path and not is_unnamed(path) else "this project"
         dialog = BackupDialog(self._window, name, list_backups(path) if path else [], failure)
         dialog.restore_requested.connect(partial(self._with_loaded, self._restore, path))
@@ -222,7 +222,7 @@ class ProjectSaver(QObject):
             self.file.close()
         elif self.file:
             self._discard(self.file)
-        self.file = file
+        self.file, self._opening = file, None
         self._backup_due.clear()
         self._workspace.reset(project)
         self._on_saved(None)

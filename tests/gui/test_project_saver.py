@@ -10,6 +10,7 @@ from olfgui.gui import project_saver
 from olfgui.gui.backup_dialog import BackupDialog
 from olfgui.gui.framework.tasks import workers
 from olfgui.model.project import Project, ProjectFile, closed_unnamed_projects, list_backups
+from tests.model.project.samples import first_release_project
 from tests.tables import dataset_of, families
 
 Button = QMessageBox.StandardButton
@@ -246,3 +247,36 @@ def test_a_backup_that_cannot_be_written_is_told_and_stops_nothing(app, study, p
     assert "No backup of study.olfgui" in app.window.messages.text
     add(app, "beers")
     assert app.window.close() and names_in(study) == ["teas", "beers"]
+
+
+def test_every_tab_shows_a_project_of_the_first_release(app, tmp_path, monkeypatch):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)
+    app.window.open_path(first_release_project(tmp_path))
+    app.settle()
+    stored = set(app.workspace.project.records)
+    keys = {dataset.name: key for key, dataset in app.workspace.project.datasets.items()}
+    for title, names in {
+        "Datasets": ["Problems"],
+        "POPD explorer": ["Search"],
+        "Odor network": ["Places", "Marks"],
+        "Odor prediction": ["Validated", "Spectra"],
+        "Mixture designer": ["Spectra"],
+        "PEN3": ["Spectra"],
+    }.items():
+        for name in names:
+            app.workspace.edit(app.workspace.project.with_current(keys[name]), "the dataset")
+            app.tab(title)
+    assert app.errors == [] and stored <= set(app.workspace.project.records)
+
+
+def test_the_menu_offers_the_backups_of_the_project_that_did_not_open(open_window, study):
+    first, second = open_window(), open_window()
+    first.window.open_path(study)
+    first.settle()
+    first.window.close()
+    study.write_bytes(b"")
+    second.window.open_at_start([])
+    second.take_error()
+    backup_dialog(second).reject()
+    second.menu("Restore a backup")
+    assert backup_dialog(second).table.rowCount() == 1

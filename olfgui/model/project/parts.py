@@ -44,7 +44,7 @@ class ProjectOutline:
 
     dataset_names: tuple[str, ...]
     corrections: int
-    """Corrected cells, merged names and exclusions, in all datasets."""
+    """Corrected cells, merged and changed names, and exclusions, in all datasets."""
     record_counts: Counter[str]
     """By kind."""
 
@@ -88,7 +88,11 @@ def outline(read: PartReader) -> ProjectOutline:
     edits = [_decoded(read, Edits, "dataset", key, "edits") for key in contents.datasets]
     return ProjectOutline(
         tuple(_decoded(read, str, "dataset", key, "name") for key in contents.datasets),
-        sum(len(e.cells) + len(e.dropped_rows) + len(e.merged) + len(e.excluded) for e in edits),
+        sum(
+            len(each)
+            for e in edits
+            for each in (e.cells, e.dropped_rows, e.merged, e.renamed, e.excluded)
+        ),
         Counter(kind for kind, _ in contents.records),
     )
 

@@ -1,9 +1,11 @@
 """Simulated projects, and a way to compare them that does not use the code under test."""
 
+import shutil
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -67,3 +69,12 @@ def described(value):
 def run_sql(path, script):
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(script)
+
+
+def first_release_project(folder):
+    """Unpacks a project with every kind of record, and a run log, as commit b041dd4 wrote them.
+
+    The data are invented. `expected.json` beside it has what that commit read. Never remake them.
+    """
+    shutil.unpack_archive(Path(__file__).with_name("first_release.zip"), folder)
+    return folder / "lab.olfgui"
