@@ -80,8 +80,8 @@ class BackupDialog(QDialog):
         for widget in (failure_bar, self.explanation, table, buttons):
             column.addWidget(widget)
         failure_bar.say(failure, "error")
-        for widget in (table, self.restore_button, self.copy_button):
-            widget.setVisible(bool(backups))
+        for chooser in (table, self.restore_button, self.copy_button):
+            chooser.setVisible(bool(backups))
         self.resize(720, 380 if backups else column.totalHeightForWidth(720))
 
     def _choose(self, requested: SignalInstance) -> None:

@@ -107,8 +107,9 @@ class ProjectSaver(QObject):
         path = path or (self.file.path if self.file else self._opening)
         name = path.name if path and not is_unnamed(path) else "this project"
         dialog = BackupDialog(self._window, name, list_backups(path) if path else [], failure)
-        dialog.restore_requested.connect(partial(self._with_loaded, self._restore, path))
-        dialog.copy_requested.connect(partial(self._with_loaded, self._open_copy, path))
+        if path:
+            dialog.restore_requested.connect(partial(self._with_loaded, self._restore, path))
+            dialog.copy_requested.connect(partial(self._with_loaded, self._open_copy, path))
         dialog.open()
 
     def save(self) -> None:

@@ -339,7 +339,7 @@ def _union(members: tuple[Any, ...]) -> _Converter:
 
 
 def _decode_items(converters: Iterable[_Converter], stored: list[Any], place: _ArrayPlace) -> Any:
-    items = []
+    items: list[Any] = []
     try:
         for item, each in zip(converters, stored, strict=True):
             items.append(
