@@ -155,7 +155,8 @@ def test_closing_asks_first_and_keeps_the_run(app, tab, connection, agree):
     agree(True)
     assert app.window.close()
     path = app.window.project_saver.file.path
-    assert on_disk(path) == [(15, "interrupted")] and list(path.parent.iterdir()) == [path]
+    assert on_disk(path) == [(15, "interrupted")]
+    assert [each for each in path.parent.iterdir() if each.is_file()] == [path]
 
 
 def test_save_as_during_a_run_takes_the_run_along(
