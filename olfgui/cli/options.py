@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from olfgui import __version__
 from olfgui.cli.paths import NETWORK_OUTPUT, TABLE_OUTPUT, VOCABULARY_OUTPUT, DataName, InputPath
-from olfgui.cli.table_options import add_table_options
+from olfgui.cli.table_options import add_table_options, name_and_value
 from olfgui.model.errors import InputError
 
 DATA_HELP = "a file, a project, a Pyrfume folder, a catalogue name such as dravnieks, or demo"
@@ -116,6 +116,15 @@ def _for_predict(verb: ArgumentParser) -> None:
         required=True,
         metavar="TABLE",
         help="molecules or spectra",
+    )
+    roles = "what a column of TABLE holds: smiles, inchikey, cas, name, code or other (repeatable)"
+    add(
+        "--column",
+        action="append",
+        default=[],
+        type=name_and_value,
+        metavar="HEADING=ROLE",
+        help=roles,
     )
     add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv", help="a CSV or .xlsx file")
     add(

@@ -6,6 +6,7 @@ from pathlib import Path
 from olfgui.cli.inputs import Output, load_as_guessed, load_several
 from olfgui.cli.text import problem_count_note
 from olfgui.model.data.catalogue import catalogue
+from olfgui.model.data.column_roles import RoleChoices
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import MoleculeRow, name_index, with_structures
@@ -37,7 +38,8 @@ def run(options: Namespace, progress: Progress) -> Output:
     if options.table in catalogue() and not Path(options.table).is_file():
         molecules = _samples(load_as_guessed(options.table, reading))
     else:
-        molecules = read_list(Path(options.table), index, reading)
+        choices = RoleChoices(roles=tuple(options.column))
+        molecules = read_list(Path(options.table), index, reading, choices)
 
     how = also, options.method, options.seed, training
     if options.spectra:

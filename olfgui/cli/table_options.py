@@ -14,7 +14,7 @@ def add_table_options(verb: ArgumentParser) -> None:
         "--answer": ("KEY=ANSWER", "settles a question that was asked about the file"),
     }
     for option, (form, text) in repeatable.items():
-        add(option, action="append", default=[], type=_pair, metavar=form, help=text)
+        add(option, action="append", default=[], type=name_and_value, metavar=form, help=text)
     add("--sheet")
     add("--header-row", type=int, metavar="N", help="counted from 1; 0 for none")
     add("--separator", help="one character, tab or space")
@@ -37,7 +37,7 @@ def table_choices(options: Namespace) -> RoleChoices:
     )
 
 
-def _pair(text: str) -> tuple[str, str]:
+def name_and_value(text: str) -> tuple[str, str]:
     name, _, value = text.rpartition("=")
     if not (name and value):
         raise ArgumentTypeError(f'{text} is not two words with "=" between them')

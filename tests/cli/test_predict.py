@@ -108,3 +108,10 @@ def test_what_cannot_work_is_refused(refusal, ratings, tmp_path):
     assert "also read" in refused(ratings, out=ratings)
     assert "missing.csv" in refused(tmp_path / "missing.csv")
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_column_of_the_list_can_be_given_its_role(predict, ratings, tmp_path):
+    listed = [["Regal", "Flasche", "Menge"], ["oben", "vanillin", 1], ["unten", "linalool", 2]]
+    table = write_rows(tmp_path / "new.csv", listed)
+    fields, (_, *rows) = predict(ratings, table, "--column", "Flasche=name")
+    assert [row[0] for row in rows] == ["vanillin", "linalool"] and fields["predicted"] == 2

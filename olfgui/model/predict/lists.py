@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from olfgui.model.predict.model import Prediction, PredictionModel
 from olfgui.model.predict.spectral import spectral_training_data
 from olfgui.model.predict.spectrum_features import share_in_range
 from olfgui.model.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from olfgui.model.data.reading import Choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +41,14 @@ class PredictionList:
 
 
 def read_list(
-    path: Path, index: NameIndex | None = None, progress: Progress = silent
+    path: Path,
+    index: NameIndex | None = None,
+    progress: Progress = silent,
+    choices: Choices | None = None,
 ) -> PredictionList:
-    """A list of molecules, or a file of spectra."""
+    """A list of molecules, or a file of spectra. `choices` states how a table is read."""
     if not holds_spectra(path):
-        return PredictionList(path.name, tuple(read_molecules(path, index, progress)))
+        return PredictionList(path.name, tuple(read_molecules(path, index, progress, choices)))
     records = read_spectra(path, progress).records
     rows = tuple(
         MoleculeRow(each.name, each.place, problem=each.cause)

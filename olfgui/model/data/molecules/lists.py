@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from olfgui.model.data.molecules.names import NameIndex, name_index
 from olfgui.model.data.molecules.processes import map_in_processes
@@ -15,6 +17,9 @@ from olfgui.model.data.molecules.structures import (
 )
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from olfgui.model.data.reading import Choices
 
 STRUCTURE_SUFFIXES = (".sdf", ".sd", ".mol")
 _NAME_FIELD = re.compile(
@@ -45,17 +50,24 @@ class MoleculeRow:
 
 
 def read_molecules(
-    path: Path, index: NameIndex | None = None, progress: Progress = silent
+    path: Path,
+    index: NameIndex | None = None,
+    progress: Progress = silent,
+    choices: Choices | None = None,
 ) -> list[MoleculeRow]:
     """A row for each one of a table, an SDF or MOL file, or a SMILES file.
 
-    A bad row stays in its place, with its problem. Only a file that lists nothing is refused.
+    A bad row stays in its place, with its problem. `choices` states how a table is read. Raises
+    `AmbiguousFile` if it is not clear which column has the molecules.
     """
-    from olfgui.model.data.molecules.tables import table_rows  # pandas is slow to import
-    from olfgui.model.data.reading import naming, read_text
+    # pandas is slow to import.
+    from olfgui.model.data.column_roles import read_with_roles
+    from olfgui.model.data.molecules.tables import MOLECULE_LIST, molecule_rows
+    from olfgui.model.data.reading import NO_CHOICES, naming, read_text
 
     if path.suffix.lower() not in STRUCTURE_SUFFIXES:
-        return table_rows(path, index or name_index(), progress)
+        read = partial(molecule_rows, index or name_index())
+        return read_with_roles(path, MOLECULE_LIST, read, choices or NO_CHOICES, progress).value
     text = read_text(path)
     with naming(path.name):
         if "M  END" not in text:

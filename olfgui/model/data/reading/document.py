@@ -77,6 +77,12 @@ class Document:
             self._last = key, grid
         return self._last[1]
 
+    def text(self, choices: Choices) -> str:
+        """For a text file whose lines are not rows of cells."""
+        encoding = self.grid(choices).encoding or "utf-8"
+        text = self._bytes(self.sheet(choices)).decode(encoding, errors="replace")
+        return "\n".join(text.removeprefix("\ufeff").splitlines())
+
     def source(self, choices: Choices) -> Callable[[], Source]:
         """The hash is worked out while the table is being read."""
         data = self._bytes(self.sheet(choices) if self.folder else None)

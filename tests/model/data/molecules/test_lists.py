@@ -5,6 +5,7 @@ import xlsxwriter
 from rdkit import Chem
 
 from olfgui.model.data.molecules import Molecule, NameIndex, inchikey, read_molecules, structures
+from olfgui.model.data.reading import AmbiguousFile
 from olfgui.model.errors import InputError
 
 A, B, C = "CCOC(C)=O", "CC(=O)C(C)=O", "CC/C=C\\CCO"
@@ -48,6 +49,12 @@ def read(tmp_path):
         "CAS No.\n141-78-6\n431-03-8\n928-96-1\n",
         "Material\tCAS-Nr.\nhouse 1\t141-78-6\n\t431-03-8\nleaf alcohol\t\n",
         "InChI Key\n" + "\n".join(KEYS),
+        'ethyl acetate\n"2,3-butanedione"\nleaf alcohol\n',
+        "Sample\nethyl acetate\n2,3-butanedione\nleaf alcohol\n",
+        "Name,Origin\nethyl acetate,CN\n431-03-8,CO\nleaf alcohol,CN\n",
+        "Was;Menge\nethyl acetate;1,5\n2,3-butanedione;2\nleaf alcohol;3\n",
+        f"Sample 1,{A}\nSample 2,{B}\nSample 3,{C}\n",
+        f"smiles name\n{A} ethyl acetate\n{B} b\n{C} leaf alcohol\n",
         f"name,smiles\nethyl acetate,\nb,{B}\nc,{C}\n",
     ],
 )
@@ -103,7 +110,7 @@ def test_an_sdf_keeps_stereo_names_and_damaged_records(read):
 
 
 def test_files_without_molecules_or_with_too_many_are_refused(read, monkeypatch):
-    with pytest.raises(InputError, match=r"list\.csv: no column has SMILES"):
+    with pytest.raises(InputError, match=r"list\.csv: no column was recognized"):
         read("sweet,sour\n1,2\n3,4\n")
     with pytest.raises(InputError, match="no SDF"):
         read("text", "list.sdf")
@@ -116,3 +123,25 @@ def test_files_without_molecules_or_with_too_many_are_refused(read, monkeypatch)
 def test_odor_words_do_not_name_a_row(read, header):
     rows = read(f"nonStereoSMILES,{header},fruity\n{A},fruity;sweet,1\n{B},buttery,0\n")
     assert [row.name for row in rows] == [A, B]
+
+
+@pytest.mark.parametrize("header", ["Name\n", "Raw material\n", ""])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Benzyl Acetate", "Ethyl Maltol", "Rose Oxide", "Musk Ketone"],
+        ["Aldehyde C-12", "Aldehyde C-14", "Ambroxan 10% in DPG"],
+        ["Galaxolide 50", "Ambroxan 10", "Calone 1951"],
+        ["1,8-Cineole", "2,3-Butanedione", "2,6-Nonadienal"],
+    ],
+)
+def test_a_plain_list_keeps_its_names_whole(read, header, names):
+    assert [row.name for row in read(header + "\n".join(names))] == names
+
+
+def test_it_is_asked_which_column_has_the_molecules(read, tmp_path):
+    with pytest.raises(AmbiguousFile, match="Which one") as asked:
+        read("Regal;Flasche;Menge\noben;ethyl acetate;1\nunten;leaf alcohol;2\n")
+    _, second = asked.value.question.answers
+    rows = read_molecules(tmp_path / "list.csv", INDEX, choices=second.choices)
+    assert [row.smiles for row in rows] == [A, C]
