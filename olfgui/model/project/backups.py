@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
+from time import time_ns
 
 from olfgui.model.errors import InputError
 from olfgui.model.files import replacing
@@ -62,7 +63,7 @@ def write_backup(project_path: Path, project: Project, revision: str) -> None:
     try:
         earlier = _backup_times(folder)
         if earlier and next(iter(earlier)).name.endswith(ending):
-            os.utime(folder)  # It counts as a project in use.
+            _mark_used(folder)
             return
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(exist_ok=True)
@@ -75,6 +76,7 @@ def write_backup(project_path: Path, project: Project, revision: str) -> None:
         ) from error
     with suppress(OSError):  # Another window may be doing the same.
         _thin_out(earlier)
+        _mark_used(folder)
         others = [each for each in folder.parent.iterdir() if each.is_dir() and each != folder]
         others.sort(key=lambda each: each.stat().st_mtime_ns, reverse=True)
         for unused in others[BACKED_UP_PROJECTS - 1 :]:
@@ -83,6 +85,11 @@ def write_backup(project_path: Path, project: Project, revision: str) -> None:
 
 def remove_backups(project_path: Path) -> None:
     _remove_folder(backup_folder(project_path))
+
+
+def _mark_used(folder: Path) -> None:
+    now = time_ns()  # The file system's own clock is too coarse to keep two calls in order.
+    os.utime(folder, ns=(now, now))
 
 
 def _remove_folder(folder: Path) -> None:
