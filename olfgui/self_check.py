@@ -68,7 +68,6 @@ def _window() -> bool:
     from olfgui.gui.app import new_application
     from olfgui.gui.framework.tasks import workers
     from olfgui.gui.manual import Manual
-    from olfgui.gui.panel import Panel
     from olfgui.gui.reporting import write_report
     from olfgui.gui.window import MainWindow
 
@@ -88,8 +87,7 @@ def _window() -> bool:
         if content := window.tabs.current.report():
             path = Path(os.environ["OLFGUI_HOME"], "report.pdf")
             write_report(path, content[0], [plot.drawing() for plot in content[1]])
-        pages = [window.tabs.current, *window.tabs.current.findChildren(Panel)]
-        if not any(page.headline.text() for page in pages) or not workers().idle:
+        if not window.tabs.current.headline.text() or not workers().idle:
             failures.append(f"{window.tabs.title} gave no answer.")
     Manual(window).turn_to(window.tabs.current.manual_page)
     if application.windowIcon().pixmap(32).isNull():

@@ -4,10 +4,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from olfgui.gui.framework.panel import Panel
 from olfgui.gui.importing import Importer
-from olfgui.gui.panel import Panel
 from olfgui.gui.project_saver import ProjectSaver
-from olfgui.gui.widgets.pages import Pages
+from olfgui.gui.widgets.lazy_tabs import LazyTabs
 from olfgui.gui.workspace import Workspace
 from olfgui.model.progress import Progress
 
@@ -15,12 +15,12 @@ NETWORK, PREDICTION, PEN3 = "Odor network", "Odor prediction", "PEN3"
 PACKAGES = ("popd", "network", "prediction", "mixture", "pen3")
 
 
-class Tabs(Pages[Panel]):
+class Tabs(LazyTabs[Panel]):
     def __init__(
         self, workspace: Workspace, importer: Importer, project_saver: ProjectSaver
     ) -> None:
         super().__init__()
-        self._workspace, self._importer = workspace, importer
+        self._workspace = workspace
         self.add(
             "Datasets",
             "Open ratings, mend them and check the panel",
@@ -39,7 +39,7 @@ class Tabs(Pages[Panel]):
         self.add(
             PREDICTION,
             "See how a molecule is likely to smell, from its structure or its mass spectrum",
-            self._prediction_tab,
+            lambda: _package("prediction").PredictionPanel(workspace, importer),
         )
         self.add(
             "Mixture designer",
@@ -66,15 +66,8 @@ class Tabs(Pages[Panel]):
         title = (owners | {".nos": PEN3}).get(path.suffix.lower())
         return title is not None and self.turn_to(title).open_file(path)
 
-    def _prediction_tab(self) -> Panel:
-        tab = _package("prediction").PredictionPanel(self._workspace, self._importer)
-        if hasattr(tab, "word_wanted"):
-            tab.word_wanted.connect(self._explore_word)
-        return tab
-
     def _explore_word(self, word: str) -> None:
-        network: Any = self.turn_to(NETWORK)
-        network.show_word(word)
+        self.turn_to(NETWORK).show_word(word)
 
     def _resume_following(self) -> None:
         """A tab is built when it first shows, and this one has a folder to watch."""

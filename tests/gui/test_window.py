@@ -147,7 +147,7 @@ def test_the_window_opens_before_any_heavy_library_loads():
     script = (
         "import sys; from PySide6.QtWidgets import QApplication; "
         "from olfgui.gui.window import MainWindow; app = QApplication(); MainWindow(); "
-        "heavy = 'pandas scipy numba pooch rdkit sklearn cvxpy serial'.split(); "
+        "heavy = 'pandas scipy numba pooch rdkit sklearn cvxpy serial networkx'.split(); "
         "print(*set(heavy) & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 from olfgui.gui.framework.query import OUTDATED, WORKING, NoAnswer, Outdated
 from olfgui.gui.framework.tasks import explained
 from olfgui.gui.reporting import Content
-from olfgui.gui.widgets.pages import Pages as LazyTabs
+from olfgui.gui.widgets.lazy_tabs import LazyTabs
 from olfgui.gui.widgets.text import plain_label
 from olfgui.report.headline import Headline
 

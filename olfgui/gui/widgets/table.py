@@ -70,7 +70,7 @@ class TableView(QWidget):
         self._restoring = False
         self._arranger = Task(self, "Sorting", self.show_rows)
         self._copier = Task(self, "Copying", QApplication.clipboard().setText)
-        self.exporter = self._exporter = TableExporter(self)
+        self.exporter = TableExporter(self)
 
         self.view = QTableView()
         self.view.setModel(self.model)

@@ -36,4 +36,4 @@ class UprightTable(TableView):
         if self.model.table.columns:
             names, *figures = self._original.columns
             shown = [names, *(figures[row] for row in self.model.rows)]
-            self._exporter.export(replace(self._original, columns=shown))
+            self.exporter.export(replace(self._original, columns=shown))

@@ -10,7 +10,7 @@ from olfgui.gui.framework.query import NoAnswer, Query
 from olfgui.gui.panels.popd.state import DatasetStudies, ExplorerState, change_settings
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.heat_map import HeatMap, Scale
-from olfgui.gui.widgets.pages import Pages
+from olfgui.gui.widgets.lazy_tabs import LazyTabs
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
@@ -39,7 +39,7 @@ class GridSearchPage(Page[ExplorerState]):
         self.map.set_axis_titles("K", "CT")
         self.combination = Choice("The combination whose grid is shown")
         self.map.tools.insertWidget(0, self.combination, 1)
-        self.tables = Pages[TableView]()
+        self.tables = LazyTabs[TableView]()
         self.tables.add("Best cells", "The paper's Table 2", TableView)
         self.tables.add("Most centers", "The paper's Table 1", TableView)
         self.caption = plain_label()

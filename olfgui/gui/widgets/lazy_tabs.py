@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 from olfgui.gui.widgets.text import tooltip
 
 
-class Pages[Page: QWidget](QTabWidget):
+class LazyTabs[Page: QWidget](QTabWidget):
     turned = Signal()
 
     def __init__(self) -> None:
