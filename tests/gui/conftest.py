@@ -53,6 +53,7 @@ def answer_file_dialog(monkeypatch):
     def answer(path):
         for name in ("getOpenFileName", "getSaveFileName"):
             monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+        monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(path)], ""))
         return path
 
     return answer

@@ -36,8 +36,16 @@ def drop(app, path, text, holds):
     app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, left, plain))
     tab = app.window.tabs.current
     app.click(next(each for each in tab.question.buttons() if each.text() == holds))
-    app.settle()
+    confirm_import(app)
     return tab.bench_page.pages.current
+
+
+def confirm_import(app):
+    """Import what the preview shows. One that has a question or an error stays open."""
+    app.settle()
+    if dialog := app.window.importer.dialog:
+        dialog.accept()
+        app.settle()
 
 
 def turn(app, title):

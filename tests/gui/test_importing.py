@@ -120,7 +120,7 @@ def test_sample_and_assessor_can_change_places(app, write):
 
 def test_enter_during_a_reading_opens_the_newest_choices(app, write):
     dialog = preview(app, write(as_text(panel_rows())))
-    dialog.table.part_chosen.emit([3], "other")
+    dialog.table.role_chosen.emit([3], "other")
     assert press_enter(app, dialog).ratings.descriptors == ("Sour", "Bitter")
 
 
@@ -193,8 +193,8 @@ def test_separator_and_decimal_mark_can_be_stated(app, write):
 def test_a_file_in_an_unknown_encoding_asks_for_it_at_start_up(app, write):
     text = "Sample,Sweet,Sour\nŤava,1,2\nŹle,3,4\nťuk,5,7\n"
     dialog = preview(app, write(text, encoding="cp1250"), with_preview=False)
-    assert "encoding under Advanced" in dialog.message.text and dialog.options.encoding.isVisible()
-    choose(dialog.options.encoding, "Central European")
+    assert "encoding on the left" in dialog.message.text and dialog.options.encoding.isVisible()
+    choose(dialog.options.encoding, "Central European (Windows)")
     app.settle()
     assert press_enter(app, dialog).ratings.samples.levels == ("Ťava", "Źle", "ťuk")
 
@@ -202,12 +202,12 @@ def test_a_file_in_an_unknown_encoding_asks_for_it_at_start_up(app, write):
 def test_encoding_header_row_and_shape_can_be_stated(app, write):
     text = "Sample,Сладкий,Кислый\nx,y,z\nA,1,2\nB,3,4\nC,5,7\n"
     dialog = preview(app, write(text, encoding="cp1251"))
-    choose(dialog.options.encoding, "Cyrillic")
+    choose(dialog.options.encoding, "Cyrillic (Windows)")
     app.settle()
     assert dialog.table.cells.index(0, 1).data() == text.split(",")[1]
     dialog.options.header_row.setValue(2)
     app.settle()
-    assert dialog.attempt.dataset.ratings.descriptors == ("y", "z")
+    assert dialog.attempt.result.ratings.descriptors == ("y", "z")
     dialog.reject()
 
     dialog = preview(app, write("Name,Alba,Cru\nu,1,2\nv,3,4\nw,5,7\n", "turned.csv"))

@@ -13,7 +13,7 @@ from olfgui.model.data.demo import demo_materials, demo_panel, starter_materials
 from olfgui.model.data.molecules import inchikey, is_valid_cas
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Formula, Line, Material, Palette, editing, storage
-from olfgui.model.progress import silent
+from olfgui.model.mixture.reading import read_palette
 from olfgui.model.project import Project
 from tests.gui import perfumer
 from tests.gui.driver import choose, shown_column
@@ -131,8 +131,7 @@ def test_the_palette_is_edited_settled_and_exported(app, tab, answer_file_dialog
     path = answer_file_dialog(tmp_path / "out.csv")
     press(app, table.export_button)
     exported = tab.state.palette
-    again = editing.import_palette(path, Project(), silent).project
-    assert storage.load_palette(again).palette == exported and not storage.load_palette(again).demo
+    assert read_palette(path).value == exported
     press(app, page.remove_button)
     assert "Indole 10% in DPG" not in shown_column(table, "Material")
 

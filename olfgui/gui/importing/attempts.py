@@ -1,106 +1,124 @@
-"""Reading a document with one set of choices. All of this runs on the worker.
+"""What the import dialog shows of one reading of a file, whatever the file holds.
 
-The reader is imported inside the functions, because it brings in pandas, which is slow to load.
+The model's readers are imported inside functions, because they bring in pandas, which is slow.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
-from olfgui.gui.importing.parts import parts_of
-from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
-from olfgui.model.progress import Progress, part_of
-from olfgui.report.datasets import design_sentence
+from olfgui.model.progress import Progress
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
+    from olfgui.model.data.column_roles import Change
     from olfgui.model.data.reading import Choices, Document, Preview
 
-RECALLED = "It was read with the choices that you made for a file with the same header."
+OTHER, UNDECIDED = "other", "undecided"
+
+
+@dataclass(frozen=True)
+class RoleOffer:
+    """A role, as it shows above a column and in the menu."""
+
+    title: str
+    color: str = ""
+    entry: str = ""
+    """Its entry in the menu. A role without one can only be guessed."""
+    tip: str = ""
+    several: bool = True
+    """Whether it can be given to several columns at once."""
+    needs: str = ""
+    """A role that another column must have."""
+
+
+COMMON_ROLES = {
+    OTHER: RoleOffer("Other", "", "Other (not read)", "It is left out"),
+    UNDECIDED: RoleOffer("?"),
+}
+
+
+@dataclass(frozen=True)
+class ShownColumn:
+    position: int
+    """Its place in the preview's rows, from 0."""
+    heading: str
+    role: str
+    """A key of its reader's `roles`."""
+    reason: str = ""
+    """Why it is left out."""
 
 
 @dataclass(frozen=True)
 class Attempt:
-    document: Document
+    reader: FileReader
     choices: Choices
-    guessed: bool
-    """Whether the choices state nothing."""
-    recalled: bool
     preview: Preview
-    parts: dict[int, str]
-    """What each column is read as, by its place in the preview's rows."""
-    dataset: Dataset | None = None
+    columns: tuple[ShownColumn, ...]
+    result: Any = None
     """None while it is being made, or if the preview has a question or an error."""
     sentence: str = ""
+    problems: Sequence[Problem] = ()
+    changes: Sequence[Change] = ()
+    recalled: bool = False
+    """Whether the choices are those made for an earlier file."""
 
     @property
     def is_stuck(self) -> bool:
         return bool(self.preview.question or self.preview.error)
 
-
-def file_document(path: Path) -> Document:
-    from olfgui.model.data.reading import Document
-
-    return Document.open(path)
-
-
-def pasted_document(text: str) -> Document:
-    from olfgui.model.data.reading import Document
-
-    if not text.strip():
-        raise InputError("There is no table to paste. Copy its cells, with the header, first.")
-    return Document.pasted(text)
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the choices state nothing."""
+        return self.choices == type(self.choices)()
 
 
-def first_attempts(
-    load: Callable[[], Document], with_preview: bool, progress: Progress
-) -> Iterator[Attempt | Dataset]:
-    """A bare dataset if no preview is wanted or needed. Raises what no choice could settle."""
-    from olfgui.model.data.reading import Choices, build_dataset, recall_choices
+class FileReader(Protocol):
+    """Reads one document as one kind of table, in as many ways as the user tries."""
 
-    document = load()
-    choices = recall_choices(document)
-    recalled = choices != Choices()
-    if not with_preview:
-        with suppress(InputError):  # The preview finds the same, and shows it.
-            dataset = build_dataset(document, choices, progress)
-            notes = (Problem("note", RECALLED),) if recalled else ()
-            yield replace(dataset, problems=dataset.problems + notes)
-            return
-    for attempt in attempts(document, choices, progress):
-        if not (attempt.preview.rows or recalled or _may_be_read_otherwise(document)):
+    document: Document
+    roles: Mapping[str, RoleOffer]
+    verb: str
+    """What the dialog's main button says."""
+    has_shapes: bool
+
+    def first_choices(self) -> Choices: ...
+
+    def attempts(self, choices: Choices, progress: Progress) -> Iterator[Attempt]:
+        """Runs on the worker. The last one has a result, a question or an error."""
+
+    def with_role(self, attempt: Attempt, places: Sequence[int], role: str) -> Choices:
+        """The attempt's choices, with `role` for the columns at `places`."""
+
+    def remember(self, choices: Choices) -> None: ...
+
+
+def first_attempts(reader: FileReader, progress: Progress) -> Iterator[Attempt]:
+    """Raises what no choice could settle."""
+    choices = reader.first_choices()
+    for attempt in reader.attempts(choices, progress):
+        recalled = not attempt.is_guessed
+        if not (attempt.preview.rows or recalled or _may_be_read_otherwise(reader.document)):
             raise InputError(attempt.preview.error)
         yield replace(attempt, recalled=recalled)
 
 
-def attempts(document: Document, choices: Choices, progress: Progress) -> Iterator[Attempt]:
-    """The preview as soon as it is there, then the same with its dataset."""
-    from olfgui.model.data.reading import Choices, build_dataset, preview
-
-    shown = preview(document, choices, part_of(progress, 0, 0.8))
-    attempt = Attempt(
-        document, choices, choices == Choices(), False, shown, parts_of(shown, choices)
-    )
-    yield attempt
-    if attempt.is_stuck:
-        return
-    try:
-        dataset = build_dataset(document, choices, part_of(progress, 0.8, 1), shown.found)
-    except InputError as error:
-        yield replace(attempt, preview=replace(shown, error=str(error)))
-    else:
-        yield replace(attempt, dataset=dataset, sentence=design_sentence(dataset))
-
-
-def remember(attempt: Attempt, _progress: Progress) -> None:
-    from olfgui.model.data.reading import recall_choices, remember_choices
-
-    if attempt.choices != recall_choices(attempt.document):
-        remember_choices(attempt.document, attempt.choices)
+def with_option(attempt: Attempt, option: str, value: Any) -> Choices:
+    """The choices with another sheet, shape, header row, separator, decimal mark or encoding."""
+    choices, preview = attempt.choices, attempt.preview
+    if option == "decimal":
+        return replace(choices, decimal=value)
+    # The other options change which columns there are, or what they mean, so roles start afresh.
+    kept: dict[str, Any] = {}
+    if option != "sheet":
+        names = ("sheet", "encoding", "separator", "decimal", "header_row", "shape")
+        kept = {name: getattr(choices, name) for name in names}
+    if option == "shape" and "transposed" in (value, preview.shape):
+        kept["header_row"] = None
+    if option == "header_row" and preview.shape == "transposed":
+        kept["shape"] = "transposed"  # The row was counted in the table as it is shown, turned.
+    return type(choices)(**kept | {option: value})
 
 
 def _may_be_read_otherwise(document: Document) -> bool:

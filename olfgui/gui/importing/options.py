@@ -2,16 +2,13 @@
 
 import codecs
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QVBoxLayout, QWidget
 
+from olfgui.gui.importing.attempts import Attempt
 from olfgui.gui.widgets.controls import Advanced, Choice
-from olfgui.gui.widgets.text import with_tooltip
-
-if TYPE_CHECKING:
-    from olfgui.model.data.reading import Choices, Preview
+from olfgui.gui.widgets.text import plain_label, with_tooltip
 
 SHAPES = {
     "wide": "A column per descriptor",
@@ -21,22 +18,6 @@ SHAPES = {
 }
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 DECIMALS = {".": "Point: 4.5", ",": "Comma: 4,5"}
-ENCODINGS = {
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "cp1252": "Western European",
-    "mac-roman": "Western, old Mac",
-    "cp850": "Western, DOS",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1257": "Baltic",
-    "gb18030": "Chinese, simplified",
-    "big5": "Chinese, traditional",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-}
 LAST_HEADER_ROW = 200
 UNKNOWN = "Not known yet"
 
@@ -45,10 +26,10 @@ class Options(QWidget):
     chosen = Signal(str, object)
     """A field of `Choices`, and its new value."""
 
-    def __init__(self, *, pasted: bool) -> None:
+    def __init__(self, *, pasted: bool, has_shapes: bool) -> None:
         super().__init__()
         self._pasted = pasted
-        self.sheet = Choice("The sheet that holds the ratings")
+        self.sheet = Choice("The sheet that holds the table")
         self.shape = Choice("How the ratings are laid out in the file", SHAPES)
         self.header_row = with_tooltip(QSpinBox(), "The row that holds the columns' names")
         self.header_row.setRange(0, LAST_HEADER_ROW)
@@ -61,13 +42,16 @@ class Options(QWidget):
         self._form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self._form.addRow("S&heet", self.sheet)
         self._form.addRow("&Shape", self.shape)
+        self._form.setRowVisible(self.shape, has_shapes)
+        self.accented_words = plain_label()
+        self._form.addRow("&Encoding", self.encoding)
+        self._form.addRow(self.accented_words)
         self.advanced = Advanced()
-        with_tooltip(self.advanced.toggle, "Header row, separator, decimal mark and encoding")
+        with_tooltip(self.advanced.toggle, "Header row, separator and decimal mark")
         self.advanced.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self.advanced.form.addRow("Header &row", self.header_row)
         self.advanced.form.addRow("Se&parator", self.separator)
         self.advanced.form.addRow("&Decimal mark", self.decimal)
-        self.advanced.form.addRow("&Encoding", self.encoding)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(self._form)
@@ -81,25 +65,34 @@ class Options(QWidget):
             choice.chosen.connect(partial(self.chosen.emit, option))
         self.header_row.valueChanged.connect(partial(self.chosen.emit, "header_row"))
 
-    def show_options(self, preview: Preview, choices: Choices) -> None:
+    def show_options(self, attempt: Attempt) -> None:
         """Where the reading stopped early, the preview lacks a value and the stated one shows."""
+        from olfgui.model.data.reading import ENCODINGS  # The worker has imported it by now.
+
+        preview, choices = attempt.preview, attempt.choices
         self.sheet.set_options({name: name for name in preview.sheets})
         self.sheet.set_value(preview.sheet or choices.sheet)
         self._form.setRowVisible(self.sheet, len(preview.sheets) > 1)
-        undecided = preview.question or not preview.columns
+        undecided = preview.question or not attempt.columns
         self.shape.set_value(choices.shape if undecided else preview.shape)
         self.decimal.set_value(preview.decimal or choices.decimal)
         with QSignalBlocker(self.header_row):
-            is_known = preview.columns or choices.header_row == 0
+            is_known = attempt.columns or choices.header_row == 0
             self.header_row.setSpecialValueText("No header" if is_known else UNKNOWN)
             self.header_row.setValue(preview.header_row or choices.header_row or 0)
         encoding = preview.encoding and codecs.lookup(preview.encoding).name.removesuffix("-sig")
         _show(self.separator, SEPARATORS, preview.separator or choices.separator)
-        _show(self.encoding, ENCODINGS, encoding or choices.encoding)
+        encodings = {codecs.lookup(codec).name: label for codec, label in ENCODINGS.items()}
+        _show(self.encoding, encodings, encoding or choices.encoding)
         is_text = preview.encoding is not None or not preview.rows
         self.separator.setEnabled(is_text)
-        self.encoding.setEnabled(is_text and not self._pasted)
-        if not preview.columns and preview.error:  # The cause lies among these options.
+        # Unicode cannot be mistaken, and plain letters are the same in every encoding.
+        in_doubt = bool(preview.accented_words or choices.encoding or not preview.rows)
+        self._form.setRowVisible(self.encoding, is_text and in_doubt and not self._pasted)
+        self._form.setRowVisible(self.accented_words, bool(preview.accented_words))
+        words = ", ".join(word[:24] for word in preview.accented_words[:6])
+        self.accented_words.setText(f"Read as: {words}. If these look wrong, try another encoding.")
+        if not attempt.columns and preview.error:  # The cause lies among these options.
             self.advanced.toggle.setChecked(True)
 
 

@@ -22,6 +22,11 @@ def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _remembered(Path(name)) if name else None
 
 
+def ask_open_paths(parent: QWidget, title: str, kinds: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(last_folder()), kinds)
+    return [_remembered(Path(name)) for name in names]
+
+
 def ask_folder(parent: QWidget, title: str) -> Path | None:
     name = QFileDialog.getExistingDirectory(parent, title, str(last_folder()))
     return _remembered(Path(name)) if name else None

@@ -101,7 +101,7 @@ class RoleChoices(Choices):
 
 
 @dataclass(frozen=True)
-class ColumnUse:
+class ColumnAccount:
     """What became of one column."""
 
     position: int
@@ -123,7 +123,17 @@ class Imported[Value]:
 
     value: Value
     problems: tuple[Problem, ...]
-    columns: tuple[ColumnUse, ...] = ()
+    columns: tuple[ColumnAccount, ...] = ()
+
+
+@dataclass(frozen=True)
+class Change:
+    """One thing that an import would change in the project."""
+
+    name: str
+    field: str
+    before: str
+    after: str
 
 
 class RoleTable:
@@ -234,13 +244,13 @@ class RoleTable:
         place = "" if row is None and column is None else self.table.place(row, column)
         self.problems.append(Problem("note" if row is None else "bad cell", cause, place))
 
-    def account(self) -> tuple[ColumnUse, ...]:
+    def account(self) -> tuple[ColumnAccount, ...]:
         """The use of every column."""
         uses = []
         for column, heading in enumerate(self.table.names):
             role = self._roles.get(column, LEFT_OUT)
             use = self._why_left_out(column) if role == LEFT_OUT else self.kind.role(role).title
-            uses.append(ColumnUse(self.table.positions[column], heading, role, use))
+            uses.append(ColumnAccount(self.table.positions[column], heading, role, use))
         return tuple(uses)
 
     def find_roles(self) -> None:
@@ -251,8 +261,8 @@ class RoleTable:
                 self._roles = {c: own for c, own in self._roles.items() if own != key}
             self._roles[column] = key
         self._stated = set(self._roles)
-        if self.table.header is not None:
-            self._guess_by_headings()
+        for role in self.kind.roles:
+            self.guess_by_headings(role.key)
         for role in self.kind.roles:
             if role.told_by_cells and not self.has(role.key):
                 told = (c for c in self.free_columns() if self.examples(c))
@@ -264,20 +274,20 @@ class RoleTable:
             if not self.has(*group):
                 self._ask_for(self.kind.role(group[0]))
 
-    def _guess_by_headings(self) -> None:
-        names = self.table.names
-        for role in self.kind.roles:
-            free = [c for c in range(len(names)) if c not in self._roles]
-            # An empty column has the role only if no other one is headed like it.
-            for some in (self.free_columns(), free):
-                while role.meaning and (role.several or not self.has(role.key)):
-                    some = [column for column in some if column not in self._roles]
-                    best = find_columns((names[c] for c in some), [role.meaning]).get(role.meaning)
-                    if best is None:
-                        break
-                    column = some.pop(best)
-                    if self.fits(column, role.key):
-                        self.assign(column, role.key)
+    def guess_by_headings(self, key: str) -> None:
+        """Give the role, if it lacks a column, the best free one that is headed so and fits."""
+        role, names = self.kind.role(key), self.table.names
+        if not role.meaning or self.table.header is None:
+            return
+        # An empty column has the role only if no other one is headed like it.
+        for some in (self.free_columns(), range(len(names))):
+            some = [c for c in some if c not in self._roles]
+            while role.several or not self.has(key):
+                best = find_columns((names[c] for c in some), [role.meaning]).get(role.meaning)
+                if best is None:
+                    break
+                if self.fits(column := some.pop(best), key):
+                    self.assign(column, key)
 
     def _ask_for(self, role: ColumnRole) -> NoReturn:
         lack = f'no column was recognized as "{role.title}"'

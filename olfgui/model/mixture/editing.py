@@ -1,4 +1,4 @@
-"""Edits of a project's palettes and formulas, and imports from files.
+"""Edits of a project's palettes and formulas.
 
 An edit can be slow, so most functions here return it as a `ProjectEdit`, to be run later.
 """
@@ -6,22 +6,19 @@ An edit can be slow, so most functions here return it as a `ProjectEdit`, to be 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
-from olfgui.model.data.problems import Problem
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import storage
 from olfgui.model.mixture.formula import Formula, FormulaVersions, Line
 from olfgui.model.mixture.goals import Cheapen, Replace, Shift, Shorten
 from olfgui.model.mixture.materials import Material, Palette, starter_palette
 from olfgui.model.mixture.storage import MOLECULE, MixtureSettings, SavedPalette
-from olfgui.model.phrases import counted, listed
+from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.model.project import Project
 from olfgui.model.text import name_key
 
 type MaterialEdit = Callable[[Material], Material]
-MOST_FORMULAS = 500
 _EXAMPLE_GRAMS = {
     "Phenethyl alcohol": 38,
     "Citronellol": 18,
@@ -192,86 +189,6 @@ def _follow_renames(
     if bounds != settings.bounds:
         project = storage.with_settings(project, replace(settings, bounds=bounds))
     return project, [in_accord(each) if each.parts else each for each in materials]
-
-
-def import_palette(path: Path, project: Project, progress: Progress) -> EditResult:
-    from olfgui.model.mixture import reading  # pandas is slow to import
-
-    read = reading.read_palette(path, progress=progress)
-    project = without_example(project)
-    stored, currency = storage.load_palette(project), read.value.currency
-    held = stored.palette.currency if stored.palette.materials else ""
-    if currency and held and currency != held:
-        raise InputError(f"{path.name}: its prices are in {currency}, and the palette's in {held}.")
-    palette = replace(stored.palette, currency=currency or held)
-    project = storage.with_palette(project, replace(stored, palette=palette))
-    return _with_imported(
-        project, storage.PALETTE, read.value.materials, "material", path, read.problems
-    )
-
-
-def import_foods(path: Path, project: Project, progress: Progress) -> EditResult:
-    from olfgui.model.mixture import reading  # pandas is slow to import
-
-    read = reading.read_compositions(path, progress=progress)
-    return _with_imported(
-        project, storage.COMPOSITIONS, read.value, "composition", path, read.problems
-    )
-
-
-def _with_imported(
-    project: Project,
-    kind: storage.PaletteKind,
-    materials: Sequence[Material],
-    noun: str,
-    path: Path,
-    problems: Sequence[Problem],
-) -> EditResult:
-    stored = storage.load_palette(project, kind)
-    message = f"Imported {counted(len(materials), noun)} from {path.name}."
-    if replaced := [each.name for each in materials if stored.palette.get(each.name)]:
-        message += f" The entries for {listed(replaced, 3)} were replaced: Undo restores them."
-    merged = replace(stored, palette=stored.palette.with_materials(materials))
-    return EditResult(
-        storage.with_palette(project, merged, kind), message, list(map(str, problems))
-    )
-
-
-def import_formulas(path: Path, project: Project, progress: Progress) -> EditResult:
-    from olfgui.model.mixture import reading  # pandas is slow to import
-
-    stored, share = storage.load_palette(project), storage.load_settings(project).product_share
-    read = reading.read_formulas(path, progress=progress, palette=stored.palette)
-    if len(read.value) > MOST_FORMULAS:
-        raise InputError(f"{path.name}: it has more formulas than the limit of {MOST_FORMULAS}.")
-    message = f"Imported {counted(len(read.value), 'formula')} from {path.name}."
-    if read.new:
-        names = [material.name for material in read.new]
-        # The user may not own them, so no design brings them in unasked.
-        stored = SavedPalette(stored.palette.with_materials(read.new), stored.unticked | set(names))
-        project = storage.with_palette(project, stored)
-        message += f" New in the palette, and not ticked: {listed(names, 4)}."
-    if read.incomplete:
-        message += f" Not all rows of {listed(sorted(read.incomplete), 3)} could be read."
-    new = [
-        storage.SavedFormula(FormulaVersions(replace(each, product_share=share)))
-        for each in read.value
-    ]
-    return EditResult(
-        storage.with_new_formulas(project, new), message, list(map(str, read.problems))
-    )
-
-
-def import_limits(path: Path, project: Project, progress: Progress) -> EditResult:
-    from olfgui.model.mixture import reading  # pandas is slow to import
-
-    read, before = reading.read_limits(path, progress=progress), storage.load_limits(project)
-    limits = read.value
-    if before.category in limits.categories:
-        limits = replace(limits, category=before.category)
-    message = f"Imported {counted(len(limits.limits), 'use limit')} from {path.name}"
-    message += ", in place of the table before." if before.limits else "."
-    return EditResult(storage.with_limits(project, limits), message, list(map(str, read.problems)))
 
 
 def with_example(project: Project) -> Project:

@@ -169,6 +169,10 @@ class UseLimit:
     cas: tuple[str, ...]
     most: tuple[float | None, ...]
     """By category, the greatest share of the finished product. 0 is prohibited, None unknown."""
+    condition: str = ""
+    """Where only some kinds or uses of it are prohibited: which."""
+    banned_as_such: bool = False
+    """It may not be added, though a natural may bring a trace of it."""
 
 
 @dataclass(frozen=True)

@@ -36,11 +36,13 @@ from olfgui.model.text.numbers import (
     parse_number,
     split_unit,
 )
-from olfgui.model.text.units import CURRENCY, GRAMS, SECONDS, SHARES
+from olfgui.model.text.units import CURRENCY, DROPS, GRAMS, MILLILITERS, SECONDS, SHARES
 
 __all__ = [
     "CURRENCY",
+    "DROPS",
     "GRAMS",
+    "MILLILITERS",
     "NUMBER_PATTERN",
     "SECONDS",
     "SHARES",

@@ -134,7 +134,10 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     # Molecules
     "smiles": (".*smiles.*|smile|smi", "structure|struktur"),
     "inchikey": (".*in ?ch ?i ?key.*",),
-    "cas": (f"(({_NUMBER}) ?)?cas( ?({_NUMBER}))*",),
+    "cas": (
+        f"(({_NUMBER}) ?)?cas( ?({_NUMBER}))*",
+        f"({_COMPOUND}|{_MATERIAL}|ingredient) cas( ?({_NUMBER}))*",
+    ),
     "molecule": (
         "((common|trivial|trade|systematic|preferred|aroma|volatile|chemical) )*"
         + _or_its_name(
@@ -173,8 +176,21 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "dilution( .*)?|dil|diluted( to)?|verdunnung|verduennung|verd|dilucion|diluizione",
         "conc|concentration|konz|konzentration|solution|losung",
     ),
+    "concentration": ("conc|concentration|konz|konzentration",),
+    "purity": ("purity|purete|reinheit|pureza|purezza",),
+    "density": ("(relative )?(density|densite|dichte|densidad)( .*)?|specific gravity|sg",),
+    "pack size": (
+        "(pack(age|aging)?|unit|bottle|container) size|pack(age|aging)?|size|conditionnement"
+        "|gebinde(grosse)?|packung(sgrosse)?",
+    ),
+    "property": (
+        _with_word(
+            "fema|cid|mw|molecular|densi\\w+|point|bp|log ?p|pressure|tenacity|substantivity"
+            "|threshold|year"
+        ),
+    ),
     "solvent": (
-        "solvent|solvant|diluent|diluant|losungsmittel|loesungsmittel|losemittel|carrier"
+        "solvent|solvant|dilutant|diluent|diluant|losungsmittel|loesungsmittel|losemittel|carrier"
         "|disolvente|solvente",
     ),
     "price": (
@@ -197,12 +213,29 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "amount|quantity|qty|quantite|qte|menge|dose|dosage|dosierung|cantidad|quantita",
         "parts?( per .*)?|parties|teile|ppt|per thousand|pour mille|promille|‰",
         f"{_PERCENT}|proportion|w w",
+        "vol(ume|umen)?|ml|drops?|gouttes?|tropfen",
     ),
     "content": (
         "conc|concentration|konzentration|content|gehalt|teneur|amount|quantity|quantite|menge",
         f"{_PERCENT}|(of )?total|.*(pct|percent|prozent)|(rel(ative)?|norm(ali[sz]ed)?) .*",
-        "(peak |corr )?(area|aire|surface|flachen?|peakflache)( sum| du pic)?|abundance|fid|tic",
+        "(peak |corr |component )?(area|aire|surface|flachen?|peakflache)( sum| du pic)?",
+        "abundance|fid|tic|response",
     ),
+    "retention": (
+        r"(component |peak |apex )?(r ?t|t ?r|ret(ention)? ?(time|zeit)|r time)( min)?"
+        "|temps de retention|retentionszeit",
+    ),
+    "peak detail": (
+        _with_word(
+            "peak|pk|pic|rt|ri|ki|lri|rri|ai|retention|ret|index|kovats|time|scan|mz|m z|mass|ions?"
+            "|match|qual|quality|score|si|rsi|similarity|prob(ability)?|ref|height|width|start|end"
+            "|first|max|last|sd|rsd|std|no|nr"
+        ),
+    ),
+    "run": (
+        "(data )?file( ?name)?|(batch|lot|run|injection|replicate|rep|charge)( (id|no|nr|number))?",
+    ),
+    "ban note": (r"(prohibit|banned)\w*( .*)? notes?|conditions?",),
     "reported": ("reported",),
     "locked": ("lock(ed)?|fixed|verrouille|gesperrt",),
     "category": ("(ifra |product )?(category|categorie|kategorie|cat)",),

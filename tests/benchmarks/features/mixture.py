@@ -73,6 +73,8 @@ def window(window):
     yield "Palette page"
     answer_dialogs("palette.csv")
     palette.import_button.click()
+    yield "Preview the palette"
+    window.importer.dialog.accept()
     yield "Import the palette"
     cells = palette.table.model
     cells.setData(cells.index(3, 4), "12")
@@ -85,6 +87,8 @@ def window(window):
     yield "Formula page"
     answer_dialogs("Base.csv")
     formula.side.import_button.click()
+    yield "Preview a formula"
+    window.importer.dialog.accept()
     yield "Import a formula"
     formula.table.model.setData(formula.table.model.index(0, 1), "9")
     yield "Edit an amount"

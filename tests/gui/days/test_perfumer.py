@@ -14,6 +14,7 @@ def test_from_the_palette_file_to_the_weighing_sheet(
     designer = app.tab(perfumer.TAB)
     answer_file_dialog(tmp_path / "palette.csv").write_text(perfumer.PALETTE, "cp1252")
     press(app, turn(app, "Palette").import_button)
+    perfumer.confirm_import(app)
     assert designer.headline.text() == "The palette has 12 materials."
 
     prediction = app.tab("Odor prediction")

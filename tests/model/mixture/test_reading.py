@@ -5,6 +5,7 @@ import pytest
 import xlsxwriter
 from pytest import approx
 
+from olfgui.model.data.column_roles import RoleChoices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Line, Material, Palette, Part, UseLimit, quantities, work_out
 from olfgui.model.mixture.materials import starter_palette
@@ -115,7 +116,7 @@ def test_bare_dilutions_are_judged_by_their_column(file, header, cells, expected
     if expected:
         assert [material.dilution for material in read_palette(path).value.materials] == expected
     else:
-        with pytest.raises(InputError, match=r"table.csv: column B: a dilution of .* may be"):
+        with pytest.raises(InputError, match=r"table.csv: column B: what is a dilution of"):
             read_palette(path)
 
 
@@ -181,9 +182,8 @@ def test_an_exported_palette_reads_back(palette, model, formula, tmp_path, suffi
 def test_formulas_find_their_bottles(file):
     palette = Palette((Material("Indole", dilution=0.1), Material("Citral", "5392-40-5")))
     text = "Material,CAS,Dilution,Grams\nindole,,,2\nIndole,,1%,500 mg\nLemarome,5392-40-5,10%,1\n"
-    read = read_formulas(
-        file(text + "Indole,,100%,1\nHedione,,,3 drops\n,,,4.5\n"), palette=palette
-    )
+    path = file(text + "Indole,,100%,1\nHedione,,,3 spoons\n,,,4.5\n")
+    read = read_formulas(path, RoleChoices(answers=(("blank", "stocked"),)), palette=palette)
     assert read.value[0].lines == (
         Line("Indole", 2), Line("Indole", 0.5, 0.1), Line("Citral", 1, 0.1), Line("Indole 100%", 1),
     )  # fmt: skip

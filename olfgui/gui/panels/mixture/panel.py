@@ -75,7 +75,7 @@ class MixturePanel(Panel):
         self._odor_model = Query[OdorModel](self, "Learning how materials smell")
         self._bench = Query[BenchModel](self, "Working out the palette")
 
-        self.editor = editor = MixtureEditor(self, workspace)
+        self.editor = editor = MixtureEditor(self, workspace, importer)
         editor.told.connect(self.tell)
         editor.refused.connect(self.refuse)
         editor.page_requested.connect(self._turn_to)

@@ -3,30 +3,30 @@
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from olfgui.gui.framework.query import WORKING, NoAnswer
 from olfgui.gui.framework.tasks import Task, explained
+from olfgui.gui.importing import Importer, TableImport
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.workspace import Workspace
 from olfgui.model.mixture import BenchModel, Palette, editing, storage
 from olfgui.model.mixture.editing import EditResult, ProjectEdit
 from olfgui.model.mixture.storage import MixtureSettings, SavedFormula, SavedPalette
+from olfgui.model.progress import Progress
 from olfgui.model.project import History, Project
+
+if TYPE_CHECKING:
+    from olfgui.model.data.column_roles import Imported
+    from olfgui.model.mixture.reading import ProjectImport
 
 PALETTE_PAGE, DESIGN_PAGE, FORMULA_PAGE = "Palette", "Design", "Formula"
 VERSIONS_PAGE, LIMITS_PAGE, FOODS_PAGE = "Versions", "Use limits", "Foods and GC-MS"
-
-_IMPORTS = {
-    PALETTE_PAGE: editing.import_palette,
-    FORMULA_PAGE: editing.import_formulas,
-    LIMITS_PAGE: editing.import_limits,
-    FOODS_PAGE: editing.import_foods,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,20 @@ class MixtureState:
         return NoAnswer(WORKING, "The first time, learning how materials smell takes a while.")
 
 
+def _table_import(page: str, workspace: Workspace) -> TableImport[ProjectImport]:
+    """For the file of a page. It runs on the worker, since pandas is slow to import."""
+    from olfgui.model.mixture import reading
+
+    kind, read = {
+        PALETTE_PAGE: (reading.PALETTE_TABLE, reading.import_palette),
+        FORMULA_PAGE: (reading.FORMULA_TABLE, reading.import_formulas),
+        LIMITS_PAGE: (reading.LIMIT_TABLE, reading.import_limits),
+        FOODS_PAGE: (reading.COMPOSITION_TABLE, reading.import_compositions),
+    }[page]
+    read_into_project = partial(read, workspace.project)
+    return TableImport(kind, read_into_project, attrgetter("sentence"), attrgetter("changes"))
+
+
 class MixtureEditor(QObject):
     """Each change is one step to undo. Its `label` completes "Undo …"."""
 
@@ -61,9 +75,9 @@ class MixtureEditor(QObject):
     refused = Signal(str)
     page_requested = Signal(str)
 
-    def __init__(self, owner: QObject, workspace: Workspace) -> None:
+    def __init__(self, owner: QObject, workspace: Workspace, importer: Importer) -> None:
         super().__init__(owner)
-        self.workspace = workspace
+        self.workspace, self._importer = workspace, importer
         self._waiting: deque[tuple[str, ProjectEdit, History]] = deque()
         self._task = Task(self, "Working on the palette", self._apply, self._fail)
         self._task.ended.connect(self._start_next)
@@ -114,7 +128,15 @@ class MixtureEditor(QObject):
     def import_file(self, path: Path, page: str) -> None:
         """The file holds what the page of this title shows."""
         self.page_requested.emit(page)
-        self.submit(f"importing {path.name}", partial(_IMPORTS[page], path))
+        table_import = partial(_table_import, page, self.workspace)
+        self._importer.open_table(path, table_import, partial(self._submit_import, path.name))
+
+    def _submit_import(self, file: str, read: Imported[ProjectImport], _choices: object) -> None:
+        def edit(project: Project, progress: Progress) -> EditResult:
+            remarks = [str(problem) for problem in read.problems]
+            return replace(read.value.edit(project, progress), remarks=remarks)
+
+        self.submit(f"importing {file}", edit)
 
     def submit(self, label: str, edit: ProjectEdit) -> None:
         """Slow edits run in the background, in order, so that none is lost."""

@@ -3,138 +3,274 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+from statistics import median
 
+from olfgui.model.data.column_roles import (
+    ColumnRole,
+    Imported,
+    RoleTable,
+    TableKind,
+    read_with_roles,
+)
 from olfgui.model.data.molecules import cas_number
 from olfgui.model.data.reading import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import MAX_MATERIALS, Material, Palette, Part, starter_palette
 from olfgui.model.mixture.quantities import currency, priced_grams, without_dilution
-from olfgui.model.mixture.reading.sheet import Imported, MaterialSheet, open_sheet
-from olfgui.model.phrases import listed
+from olfgui.model.mixture.reading.sheet import (
+    CAS,
+    DILUTION,
+    IDENTIFYING,
+    NAME,
+    SMILES,
+    UNIT,
+    MaterialSheet,
+    guess_dilution,
+    guess_identity,
+    is_name,
+    is_pyramid_level,
+    material_table,
+    starts_with_number,
+)
+from olfgui.model.network.cleaning import lexicon
 from olfgui.model.progress import Progress, silent
 from olfgui.model.text import (
     GRAMS,
-    bare_heading,
+    MILLILITERS,
     fold_text,
+    heading_means,
     heading_unit,
+    is_number,
     is_unknown,
     name_key,
     share_unit,
+    words_of,
 )
 
-MEANINGS = (
-    "material", "cas", "smiles", "dilution", "solvent", "price", "stock", "limit", "impact",
-    "strength", "odor words", "parts", "unit",
-)  # fmt: skip
-_NO_DESCRIPTOR = re.compile(
-    r".*\b(id|no|nr|n|code|ref|lot|batch|fema|cid|mw|weight|mass|densi\w+|point|bp|log ?p|year"
-    r"|pressure|purity|size|shelf|tenacity|substantivity|column|cat\w*|strong|strength)\b.*|"
-)
+LOWEST_PRICE_PER_KG = 10
+"""Where most prices are below this, they are hardly for a kilogram."""
 _PART = re.compile(r"(.+?)(?: ?\{(.*)\})?(?:[ :=(]+([\d.,]+(?:e[+-]?\d+)? ?%?)\)?)?")
+_LAST_EXPORTED = ("Source of profile", "Remark")
+"""In olfgui's own export, the user's profiles follow these columns."""
+
+
+def _is_odor_text(cell: str) -> bool:
+    return is_name(cell) and not is_pyramid_level(cell)
+
+
+def _is_strength(cell: str) -> bool:
+    try:
+        quantities.strength(cell, decimal=".")
+    except InputError:
+        return False
+    return True
+
+
+def _has_number(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _guess(table: RoleTable) -> None:
+    guess_identity(table)
+    guess_dilution(table)
+    column = table.column("stock")
+    if column is not None and heading_unit(table.heading("stock"), MILLILITERS):
+        table.leave_out(column, "it is a volume, and stock is kept in grams")
+    if (column := table.column("pack")) is not None and not table.has("price"):
+        table.leave_out(column, "there are no prices")
+    _guess_profiles(table)
+
+
+def _guess_profiles(table: RoleTable) -> None:
+    """Three or more columns of numbers that are headed by odor words are the user's profiles."""
+    names = table.table.names
+    numeric = [c for c in table.free_columns() if table.table.columns[c].is_numeric]
+    if set(_LAST_EXPORTED) <= set(names):
+        rated = [column for column in numeric if column > names.index(_LAST_EXPORTED[-1])]
+    else:
+        rated = [column for column in numeric if _is_odor_heading(names[column])]
+        rated = rated if len(rated) >= 3 else []
+        for column in set(numeric) - set(rated) if rated else ():
+            table.leave_out(column, "its heading is no known odor word")
+    for column in rated:
+        table.assign(column, "descriptor")
+
+
+def _is_odor_heading(heading: str) -> bool:
+    words = words_of(heading)
+    known = [word for word in words if lexicon().smell(word) and not is_pyramid_level(word)]
+    return bool(known) and 2 * len(known) >= len(words)
+
+
+PALETTE_TABLE = TableKind(
+    "palette",
+    (
+        NAME,
+        CAS,
+        SMILES,
+        DILUTION,
+        ColumnRole("solvent", "Solvent", "What it is diluted in", "solvent", is_name),
+        ColumnRole("price", "Price", "Of what is in the bottle", "price", _has_number),
+        ColumnRole("pack", "Pack size", "The mass that the price is for", "pack size", _has_number),
+        ColumnRole("stock", "Stock", "The mass that you have", "stock", starts_with_number),
+        ColumnRole("limit", "Use limit", "The most of it in the finished product", "limit"),
+        ColumnRole("impact", "Impact", "Its strength, with linalool as 100", "impact", is_number),
+        ColumnRole("strength", "Strength", "With linalool as 1", "strength", _is_strength),
+        ColumnRole("words", "Odor words", "What it smells of", "odor words", _is_odor_text),
+        ColumnRole("parts", "Composition", "Such as Linalool 35%; Citral 2%", "parts", is_name),
+        UNIT,
+        ColumnRole("descriptor", "Descriptor", "Your ratings of one odor word", several=True),
+    ),
+    (IDENTIFYING,),
+    _guess,
+    material_table,
+)
+
+
+@dataclass(frozen=True)
+class PaletteRows:
+    palette: Palette
+    with_dilution: frozenset[str]
+    """The materials whose dilution the file states. The others are only taken to be neat."""
 
 
 def read_palette(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
 ) -> Imported[Palette]:
     """The materials in a table with a row for each bottle, and the problems found in it."""
-    with open_sheet(path, choices, MEANINGS, progress) as sheet:
-        sheet.require('names, headed "Name" or "Material"', "material", "cas", "smiles")
-        if len(sheet.table) > MAX_MATERIALS:
-            raise InputError(f"it has more rows than the limit of {MAX_MATERIALS:,}.")
-        rows, materials = _MaterialRowReader(sheet), {}
-        for row in sheet.rows("material", "cas", "smiles"):
-            if not sheet.is_remark(row):
-                with sheet.reporting(row):
-                    materials[row] = rows.material(row)
-        materials = _with_unique_names(sheet, materials)
-        named = {name_key(material.name): material for material in materials.values()}
-        blends = {name_key(m.name) for row, m in materials.items() if sheet.texts("parts")[row]}
-        for row, material in materials.items():
-            with sheet.reporting(row, "The composition was left out."):
-                materials[row] = _with_parts(sheet, row, material, named, blends)
-        palette = Palette(tuple(materials.values()), rows.currency)
-        return sheet.read(palette, "materials", len(materials))
+    read = read_with_roles(path, PALETTE_TABLE, palette_rows, choices, progress)
+    return Imported(read.value.palette, read.problems, read.columns)
+
+
+def palette_rows(table: RoleTable, progress: Progress) -> PaletteRows:
+    """The materials of a table with the roles of `PALETTE_TABLE`."""
+    if len(table.table) > MAX_MATERIALS:
+        raise InputError(f"it has more rows than the limit of {MAX_MATERIALS:,}.")
+    sheet = MaterialSheet(table, progress)
+    reader, materials = _MaterialRowReader(sheet), {}
+    for row in sheet.rows():
+        with sheet.reporting(row):
+            materials[row] = reader.material(row)
+    if table.has("pack"):
+        materials = _without_larger_packs(table, materials)
+    materials = _with_unique_names(sheet, materials)
+    named = {name_key(material.name): material for material in materials.values()}
+    blends = {name_key(m.name) for row, m in materials.items() if table.texts("parts")[row]}
+    for row, material in materials.items():
+        with sheet.reporting(row, "The composition was left out."):
+            materials[row] = _with_parts(sheet, row, material, named, blends)
+    sheet.require_any(len(materials), "materials")
+    stated = (
+        material.name
+        for row, material in materials.items()
+        if material.dilution < 1 or not is_unknown(table.texts("dilution")[row])
+    )
+    return PaletteRows(Palette(tuple(materials.values()), reader.currency), frozenset(stated))
 
 
 class _MaterialRowReader:
     """What holds for whole columns: their units, and the currency."""
 
     def __init__(self, sheet: MaterialSheet) -> None:
-        self._sheet, self._dilution = sheet, sheet.dilution_unit()
-        self._limit = share_unit(sheet.header("limit")) or 0.01
-        self._stock = heading_unit(sheet.header("stock"), GRAMS) or 1.0
-        if heading_unit(sheet.header("stock"), dict.fromkeys(("ml", "l", "cl"), 1.0)):
-            sheet.report("The stock is a volume, not a mass, so it was not used.", None, "stock")
-            del sheet.columns["stock"]
-        header, prices = sheet.header("price"), list(filter(None, sheet.texts("price")))
-        signs = Counter(filter(None, map(currency, prices))).most_common(1)
-        self.currency = currency(header) or (signs[0][0] if signs else "")
-        try:
-            priced = priced_grams(header, sheet.decimal) or heading_unit(header, GRAMS)
-        except InputError as error:
-            sheet.report(f"{error} The prices were not used.", None, "price")
-            del sheet.columns["price"]
-            priced = 1000.0
-        if not priced and any("/" not in text for text in prices):
-            sheet.report("Prices that name no unit were read as per kilogram.", None, "price")
-        self._priced = priced or 1000.0
-        self._descriptors = self._descriptor_columns()
-        self._starters = starter_palette() if "[Demo data" in sheet.header("material") else None
+        table = sheet.table
+        self._sheet, self._table, self._dilution = sheet, table, sheet.dilution_unit()
+        self._limit = share_unit(table.heading("limit")) or 0.01
+        signs = Counter(filter(None, map(currency, table.texts("price")))).most_common(1)
+        self.currency = currency(table.heading("price")) or (signs[0][0] if signs else "")
+        self._priced = self._priced_mass()
+        self._starters = starter_palette() if "[Demo data" in table.heading("name") else None
 
-    def _descriptor_columns(self) -> list[str]:
-        """Three or more further columns of numbers are the user's own profiles."""
-        sheet, table = self._sheet, self._sheet.table
-        others = [c for c in range(len(table.names)) if c not in sheet.columns.values()]
-        rated = [
-            column
-            for column in others
-            if table.columns[column].is_numeric
-            and not _NO_DESCRIPTOR.fullmatch(bare_heading(table.names[column]))
-        ]
-        rated = rated if len(rated) >= 3 else []
-        if unused := [f'"{table.names[c][:30]}"' for c in others if c not in rated]:
-            sheet.report(f"Not used: {listed(unused)}.")
-        if rated:
-            sheet.report(f"Read as odor profiles: {listed([table.names[c] for c in rated])}.")
-        sheet.columns |= {f"rated {table.names[column]}": column for column in rated}
-        return [table.names[column] for column in rated]
+    def _priced_mass(self) -> float | str:
+        """The grams that a bare price is for, or the role of the column that says so."""
+        table, column = self._table, self._table.column("price")
+        if column is None:
+            return 1000.0
+        heading = table.heading("price")
+        try:
+            if stated := priced_grams(heading, self._sheet.decimal) or heading_unit(heading, GRAMS):
+                return stated
+        except InputError as error:
+            if not table.has("pack"):
+                if table.is_stated(column):
+                    raise
+                table.leave_out(column, str(error).removesuffix("."))
+                return 1000.0
+        if table.has("pack") or (table.has("unit") and not table.has("stock")):
+            return "pack" if table.has("pack") else "unit"
+        prices = []
+        for cell in table.examples(column):
+            with suppress(InputError):
+                if not priced_grams(cell):
+                    prices.append(quantities.price(cell, decimal=self._sheet.decimal) or 0)
+        if not prices:
+            return 1000.0
+        options = {"1000": "a kilogram", "100": "100 g", "10": "10 g", "1": "a gram"}
+        may_be_bought = heading_means(table.heading("stock"), "amount")
+        if may_be_bought:
+            options["stock"] = f'the mass under "{table.heading("stock")}"'
+        elif median(prices) >= LOWEST_PRICE_PER_KG and "price" not in dict(table.choices.answers):
+            table.report("Prices that name no unit were read as per kilogram.", None, column)
+            return 1000.0
+        answer = table.answer("price", f'how much is a price under "{heading}" for?', options)
+        return answer if answer == "stock" else float(answer)
+
+    def _mass(self, role: str, row: int) -> float | None:
+        """A stock or a pack, in the unit of its cell, else of its row, else of its heading."""
+        unit = fold_text(self._table.texts("unit")[row])
+
+        def read(text: str, grams: float, decimal: str) -> float | None:
+            has_unit = not (unit and is_number(text))
+            return quantities.grams(text if has_unit else f"{text} {unit}", grams, decimal)
+
+        headed = heading_unit(self._table.heading(role), GRAMS) or 1.0
+        if heading_unit(self._table.heading(role), MILLILITERS):
+            unit = unit or "ml"
+        return self._sheet.optional(self._table.column(role), row, read, headed)
+
+    def _row_price(self, row: int) -> float | None:
+        grams: float | None
+        if isinstance(self._priced, float):
+            grams = self._priced
+        elif self._priced == "unit":
+            grams = GRAMS.get(fold_text(self._table.texts("unit")[row]))
+        else:
+            grams = self._mass(self._priced, row)
+        return self._sheet.optional(self._table.column("price"), row, self._price, grams or 0.0)
 
     def material(self, row: int) -> Material:
-        sheet = self._sheet
+        sheet, table = self._sheet, self._table
         cas, smiles = sheet.cas(row), sheet.smiles(row)
-        name = sheet.texts("material")[row] or cas or smiles
+        name = table.texts("name")[row] or cas or smiles
         if not name:
             raise InputError("there is no name.")
         dilution, solvent = sheet.solution(row, self._dilution) or (1.0, "")
         _, in_name, named_solvent = without_dilution(name)
         if in_name and dilution not in (1, in_name):
             raise InputError(f'"{name}" and its dilution of {100 * dilution:g}% disagree.')
-        if not is_unknown(stated := sheet.texts("solvent")[row]):
+        if not is_unknown(stated := table.texts("solvent")[row]) and fold_text(stated) != "none":
             solvent = stated
-        strength = sheet.optional("strength", row, quantities.strength, 1.0)
+        strength = sheet.optional(table.column("strength"), row, quantities.strength, 1.0)
         if strength is None:
-            strength = sheet.optional("impact", row, quantities.strength, 0.01)
+            strength = sheet.optional(table.column("impact"), row, quantities.strength, 0.01)
         rated = (
-            (descriptor, sheet.optional(f"rated {descriptor}", row, _rating, 1.0))
-            for descriptor in self._descriptors
+            (table.table.names[column], sheet.optional(column, row, _rating, 1.0))
+            for column in table.columns("descriptor")
         )
-        words = (word.strip() for word in re.split(r"[,;/|]", sheet.texts("odor words")[row]))
-        stock_unit = GRAMS.get(fold_text(unit := sheet.texts("unit")[row]))
+        words = (word.strip() for word in re.split(r"[,;/|]", table.texts("words")[row]))
         material = Material(
             name,
             cas,
             smiles,
             in_name or dilution,
             solvent or named_solvent,
-            sheet.optional("price", row, self._price, self._priced),
-            None
-            if unit and not stock_unit
-            else sheet.optional("stock", row, quantities.grams, stock_unit or self._stock),
-            sheet.optional("limit", row, quantities.share, self._limit),
+            self._row_price(row),
+            self._mass("stock", row),
+            sheet.optional(table.column("limit"), row, quantities.share, self._limit),
             strength,
             tuple((descriptor, value) for descriptor, value in rated if value is not None),
             tuple(word for word in words if not is_unknown(word)),
@@ -148,7 +284,20 @@ class _MaterialRowReader:
     def _price(self, text: str, per_grams: float, decimal: str) -> float | None:
         if currency(text) not in ("", self.currency):
             raise InputError(f'"{text}" is not in {self.currency}, as the other prices are.')
+        if not (per_grams or priced_grams(text, decimal) or is_unknown(text)):
+            raise InputError(f'it is not known what mass "{text}" is for.')
         return quantities.price(text, per_grams, decimal)
+
+
+def _without_larger_packs(table: RoleTable, materials: dict[int, Material]) -> dict[int, Material]:
+    """A supplier lists a material once for each pack. The dearest per kilogram is kept."""
+    kept: dict[Material, int] = {}
+    for row in sorted(materials, key=lambda row: -(materials[row].price or 0)):
+        kept.setdefault(replace(materials[row], price=None, stock=None), row)
+    if len(kept) < len(materials):
+        cause = "Of several packs of a material, the highest price per kilogram was taken."
+        table.report(cause, None, table.column("pack"))
+    return {row: materials[row] for row in sorted(kept.values())}
 
 
 def _rating(text: str, unit: float, decimal: str) -> float | None:
@@ -166,12 +315,14 @@ def _with_unique_names(sheet: MaterialSheet, materials: dict[int, Material]) -> 
         if dilutions[name_key(material.name)] > 1 and material.dilution < 1:
             material = replace(material, name=f"{material.name} {100 * material.dilution:g}%")
         if taken.get(name_key(material.name)) == material:
-            sheet.report(f'"{material.name}" repeats an earlier row, and was left out.', row)
+            sheet.table.report(f'"{material.name}" repeats an earlier row, and was left out.', row)
             continue
         if name_key(material.name) in taken:
             numbered = (f"{material.name} #{n}" for n in numbers[name_key(material.name)])
             name = next(name for name in numbered if name_key(name) not in taken)
-            sheet.report(f'"{material.name}" is there already. This one is named "{name}".', row)
+            sheet.table.report(
+                f'"{material.name}" is there already. This one is named "{name}".', row
+            )
             material = replace(material, name=name)
         remaining[row] = taken[name_key(material.name)] = material
     return remaining
@@ -185,7 +336,7 @@ def _with_parts(
     blends: Collection[str],
 ) -> Material:
     """With no CAS number and only the palette's materials in it, it is an accord."""
-    text = sheet.texts("parts")[row]
+    text = sheet.table.texts("parts")[row]
     if is_unknown(text):
         return whole
     marks = r"[;|]" if re.search(r"[;|{]", text) else r"(?<=[\w%)]), "

@@ -1,88 +1,199 @@
 """Use limits: a row for each substance, with a column or a row for each category."""
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from olfgui.model.data.column_roles import (
+    ColumnRole,
+    Imported,
+    RoleTable,
+    TableKind,
+    read_with_roles,
+)
 from olfgui.model.data.reading import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.materials import UseLimit, UseLimits
-from olfgui.model.mixture.reading.sheet import CATEGORY, Imported, MaterialSheet, open_sheet
+from olfgui.model.mixture.reading.sheet import (
+    CAS,
+    NAME,
+    UNIT,
+    MaterialSheet,
+    guess_identity,
+    is_name,
+    material_table,
+    starts_with_number,
+)
+from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, silent
-from olfgui.model.text import (
-    bare_heading,
-    fold_text,
-    heading_means,
-    share_unit,
+from olfgui.model.text import bare_heading, fold_text, heading_means, share_unit
+
+LONGEST_CONDITION = 600
+_CATEGORY = re.compile(
+    r"(?:ifra )?(?:(?:cat(?:egory|egorie)?|kat(?:egorie)?|class|c) ?)?(1[0-2]|[1-9]) ?([a-d])?"
+    r"(?: limit| max)?"
+)
+_BAN = re.compile(r"(?<![a-z])(p(?![a-z])|prohibit|banned|interdi|verbot)")
+_ALLOWANCE = re.compile(r"(?<![a-z])([rs](?![a-z])|restri|spe[cz]ifi|beschrank)")
+_BAN_AS_SUCH = re.compile(r"(this (material|substance)|as such) (should|must|may) not be used")
+_CAS_GROUP = re.compile(r"([^\W\d][^:\d]*):([^:]*\d)(?=[^:\d]*(?::|$))")
+"""In "Prohibition of A: 1-2-3 Restriction of B: 4-5-6", each label and its numbers."""
+
+
+def _is_limit(cell: str) -> bool:
+    try:
+        quantities.share(cell)
+    except InputError:
+        return starts_with_number(cell)
+    return True
+
+
+def _guess(table: RoleTable) -> None:
+    """IFRA's numbered categories, or failing those any column that is headed as a limit."""
+    guess_identity(table)
+    if table.has("limit"):
+        return
+    free = {column: table.table.names[column] for column in range(len(table.table.names))}
+    taken = {column for role in table.kind.roles for column in table.columns(role.key)}
+    free = {column: name for column, name in free.items() if column not in taken}
+    numbered = [
+        column
+        for column, name in free.items()
+        if _category(name) or re.search(r"\b[ck]at(egory|egorie)? ?\d", bare_heading(name))
+    ]
+    headed = [
+        column
+        for column, name in free.items()
+        if (heading_means(name, "limit") or share_unit(name)) and table.fits(column, "limit")
+        if not heading_means(name, "dilution", "purity")
+    ]
+    for column in numbered or headed:
+        table.assign(column, "limit")
+
+
+LIMIT_TABLE = TableKind(
+    "use limits",
+    (
+        NAME,
+        CAS,
+        ColumnRole("category", "Category", "The kind of product that a row is for", "category"),
+        ColumnRole("kind", "Type", "Prohibition, restriction or specification", "kind", is_name),
+        ColumnRole("condition", "Condition", "When a ban holds", "ban note", is_name, several=True),
+        UNIT,
+        ColumnRole("limit", "Limit", "For one category of product", fits=_is_limit, several=True),
+    ),
+    (("name", "cas"), ("limit",)),
+    _guess,
+    material_table,
 )
 
-MEANINGS = ("material", "cas", "category", "kind", "unit", "limit")
-_BANNED = re.compile(r"p|prohibit\w*|banned|interdit\w*|verbot\w*")
+
+@dataclass
+class _Entry:
+    """What the rows of one substance say."""
+
+    most: dict[str, float | None] = field(default_factory=dict)
+    condition: str = ""
+    banned_as_such: bool = False
+
+    def restrict(self, category: str, most: float | None) -> None:
+        known = (each for each in (most, self.most.get(category)) if each is not None)
+        self.most[category] = min(known, default=None)
+
+
+type _Entries = dict[tuple[str, tuple[str, ...]], _Entry]
 
 
 def read_limits(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
 ) -> Imported[UseLimits]:
     """Bare numbers are percentages of the finished product, unless the header names a unit."""
-    with open_sheet(path, choices, MEANINGS, progress) as sheet:
-        sheet.require('substances, headed "Name" or "CAS"', "material", "cas")
-        columns = _category_columns(sheet)
-        sheet.require('limits, headed "Limit" or "Category 4"', *columns)
-        if sheet.percents is None:
-            sheet.report("Numbers were read as percentages. If cells show 1% for 0.01, use xlsx.")
-        found: dict[tuple[str, tuple[str, ...]], dict[str, float | None]] = {}
-        for row in sheet.rows("material", "cas"):
-            if sheet.is_remark(row):
-                continue
-            with sheet.reporting(row):
-                cas = sheet.cas_numbers(row)
-                if not (name := sheet.texts("material")[row] or next(iter(cas), "")):
-                    raise InputError("there is no name or CAS number.")
-                values = found.setdefault((name, cas), {})
-                for meaning, title in columns.items():
-                    category = title
-                    if len(columns) == 1 and (stated := sheet.texts("category")[row]):
-                        category = _category(stated) or stated
-                    known = (_most(sheet, row, meaning), values.get(category))
-                    values[category] = min(
-                        (most for most in known if most is not None), default=None
-                    )
-        categories = tuple(dict.fromkeys(name for values in found.values() for name in values))
-        limits = tuple(
-            UseLimit(name, cas, tuple(map(values.get, categories)))
-            for (name, cas), values in found.items()
+    return read_with_roles(path, LIMIT_TABLE, use_limits, choices, progress)
+
+
+def use_limits(table: RoleTable, progress: Progress) -> UseLimits:
+    """The limits in a table with the roles of `LIMIT_TABLE`."""
+    sheet = MaterialSheet(table, progress)
+    entries: _Entries = {}
+    for row in sheet.rows():
+        with sheet.reporting(row):
+            _add_row(sheet, row, entries)
+    categories = tuple(dict.fromkeys(name for entry in entries.values() for name in entry.most))
+    limits = tuple(
+        UseLimit(
+            name, cas, tuple(map(entry.most.get, categories)), entry.condition, entry.banned_as_such
         )
-        table = UseLimits(limits, categories, categories[0] if len(categories) == 1 else "")
-        count = sum(most is not None for limit in limits for most in limit.most)
-        return sheet.read(table, "limits", count)
+        for (name, cas), entry in entries.items()
+    )
+    conditional = [limit.name for limit in limits if limit.condition]
+    known = sum(most is not None for limit in limits for most in limit.most)
+    sheet.require_any(known + len(conditional), "limits")
+    if conditional:
+        rows = counted(len(conditional), "row")
+        table.report(f"A ban holds only under a condition in {rows}: {listed(conditional, 4)}.")
+    return UseLimits(limits, categories, categories[0] if len(categories) == 1 else "")
+
+
+def _add_row(sheet: MaterialSheet, row: int, entries: _Entries) -> None:
+    table = sheet.table
+    kind = fold_text(table.texts("kind")[row])
+    bans, allows = bool(_BAN.search(kind)), bool(_ALLOWANCE.search(kind))
+    cas, banned_kinds = _cas_by_kind(sheet, row)
+    if not (name := table.texts("name")[row] or next(iter(cas), "")):
+        raise InputError("there is no name or CAS number.")
+    limits = _limits(sheet, row, is_conditional=bans and allows)
+    for subject, numbers in banned_kinds.items():
+        title = subject if subject[:1].isupper() else f"{name}: {subject or 'prohibited kind'}"
+        entries.setdefault((title, numbers), _Entry()).most |= dict.fromkeys(limits, 0.0)
+    if banned_kinds and not cas:
+        return
+    entry = entries.setdefault((name, cas), _Entry())
+    for category, most in limits.items():
+        entry.restrict(category, 0.0 if most is None and bans and not allows else most)
+    if bans and allows:
+        notes = " ".join(table.cells(c)[row] for c in table.columns("condition")).strip()
+        stated = "Some kinds or uses of it are prohibited. Read its standard."
+        entry.condition = notes[:LONGEST_CONDITION] or stated
+        has_limits = any(most is not None for most in limits.values())
+        entry.banned_as_such = not has_limits and bool(_BAN_AS_SUCH.search(fold_text(notes)))
+
+
+def _cas_by_kind(
+    sheet: MaterialSheet, row: int
+) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+    """The numbers that the row's limits are for, and those of each kind that its cell bans.
+
+    A number that stands for a banned and for an allowed kind alike is limited, and not banned.
+    """
+    text, banned = sheet.table.texts("cas")[row], {}
+    for group in _CAS_GROUP.finditer(text):
+        label = fold_text(group[1])
+        if _BAN.search(label) and not _ALLOWANCE.search(label):
+            subject = re.sub(r"^\W*\w+( (of|de|du|von))? ?", "", group[1]).strip()
+            banned[subject] = sheet.cas_numbers(row, group[2])
+            text = text.replace(group[0], "")
+    allowed = sheet.cas_numbers(row, text.strip())
+    only = {kind: tuple(n for n in own if n not in allowed) for kind, own in banned.items()}
+    return allowed, only
+
+
+def _limits(sheet: MaterialSheet, row: int, *, is_conditional: bool) -> dict[str, float | None]:
+    table, columns = sheet.table, sheet.table.columns("limit")
+    limits: dict[str, float | None] = {}
+    for column in columns:
+        category = heading = table.table.names[column]
+        if len(columns) == 1 and (stated := table.texts("category")[row]):
+            category = stated
+        unit = share_unit(table.texts("unit")[row]) or share_unit(heading) or 0.01
+        most = None
+        # A conditional row points to its notes in place of a number.
+        if not is_conditional or _is_limit(table.cells(column)[row]):
+            most = sheet.optional(column, row, quantities.share, unit)
+        limits[_category(category) or category] = most
+    return limits
 
 
 def _category(text: str) -> str:
-    found = CATEGORY.fullmatch(bare_heading(text))
+    found = _CATEGORY.fullmatch(bare_heading(text))
     return f"Category {found[1]}{(found[2] or '').upper()}" if found else ""
-
-
-def _category_columns(sheet: MaterialSheet) -> dict[str, str]:
-    """Their meanings, and their titles. Failing IFRA's numbers, any column of limits is one."""
-    table = sheet.table
-    sheet.columns.pop("limit", None)
-    free = {c: name for c, name in enumerate(table.names) if c not in sheet.columns.values()}
-    numbered = {
-        column: _category(name) or name
-        for column, name in free.items()
-        if _category(name) or re.search(r"\b[ck]at(egory|egorie)? ?\d", bare_heading(name))
-    }
-
-    headed = {c: name for c, name in free.items() if heading_means(name, "limit")}
-    in_percent = {column: name for column, name in free.items() if share_unit(name)}
-    titles = numbered or (headed | in_percent)
-    sheet.columns |= {f"limit {column}": column for column in titles}
-    return {f"limit {column}": title for column, title in titles.items()}
-
-
-def _most(sheet: MaterialSheet, row: int, meaning: str) -> float | None:
-    unit = share_unit(sheet.texts("unit")[row]) or share_unit(sheet.header(meaning)) or 0.01
-    most = sheet.optional(meaning, row, quantities.share, unit)
-    if most is None and _BANNED.fullmatch(fold_text(sheet.texts("kind")[row])):
-        return 0.0
-    return most
