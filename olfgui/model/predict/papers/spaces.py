@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from olfgui.model.predict.spectrum_features import squared_distances
 from olfgui.model.predict.validation import auroc
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
-from olfgui.model.stats.parallel import in_parallel
+from olfgui.model.stats.parallel import thread_count
 from olfgui.model.stats.pca import principal_components
 from olfgui.model.stats.scores import unit_rows
 from olfgui.model.stats.splits import Split, group_folds
@@ -289,30 +289,29 @@ def recognize(properties: Floats, classes: Ints, seed: int, progress: Progress) 
     folds = group_folds(np.arange(len(classes)), FOLDS, np.random.default_rng(seed))
     votes = np.zeros((2, len(classes), classes.max() + 1))
     selected = np.zeros(properties.shape[1])
-    progress(0, "Growing forests")
-    results = in_parallel(
-        partial(_forest_votes, properties, classes, seed, progress), enumerate(folds)
-    )
-    for fold, (chosen, shares) in zip(folds, results, strict=True):
+    # One at a time: forests that are fitted side by side upset each other's warning filters.
+    for number, fold in enumerate(folds):
+        stage = part_of(progress, number / len(folds), (number + 1) / len(folds))
+        chosen, shares = _forest_votes(properties, classes, fold, seed, stage)
         votes[:, fold.test] = shares
         selected[chosen] += 1 / len(folds)
     return ForestScores(_recognition(votes[0], classes), _recognition(votes[1], classes), selected)
 
 
 def _forest_votes(
-    properties: Floats, classes: Ints, seed: int, progress: Progress, numbered: tuple[int, Split]
+    properties: Floats, classes: Ints, fold: Split, seed: int, progress: Progress
 ) -> tuple[Ints, Floats]:
     from sklearn.ensemble import RandomForestClassifier
 
-    number, fold = numbered
     known, labels, tested = properties[fold.train], classes[fold.train], properties[fold.test]
     chosen = select_properties(known, labels)
     votes = np.zeros((2, len(tested), classes.max() + 1))
     for shares, columns in zip(votes, (np.arange(known.shape[1]), chosen), strict=True):
-        forest = RandomForestClassifier(random_state=seed, warm_start=True)
+        forest = RandomForestClassifier(random_state=seed, warm_start=True, n_jobs=thread_count())
         for trees in range(25, TREES + 1, 25):  # In parts, so that it can be cancelled.
-            progress(number / FOLDS, "Growing forests")
+            progress(0, "Growing forests")
             forest.set_params(n_estimators=trees).fit(known[:, columns], labels)
+        forest.set_params(n_jobs=1)  # Threads would add up the votes in any order.
         shares[:, forest.classes_] = forest.predict_proba(tested[:, columns])
     return chosen, votes
 
