@@ -117,10 +117,16 @@ def limits_table(checks: Sequence[LimitCheck]) -> Table:
             [100 * check.share for check in checks],
             about="Of the finished product, summed over all the materials that hold it",
         ),
-        Column("Limit", [limit_text(check.most) for check in checks]),
+        Column("Limit", [_checked_limit_text(check) for check in checks]),
         Column("Status", [_STATUS[check.status] for check in checks], about="Unknown is not safe."),
     ]
+    if any(check.condition for check in checks):
+        columns.append(Column("Condition", [check.condition for check in checks]))
     return Table("Use limits", columns)
+
+
+def _checked_limit_text(check: LimitCheck) -> str:
+    return "conditional" if check.most is None and check.condition else limit_text(check.most)
 
 
 def comparison_table(comparison: FormulaComparison) -> Table:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from olfgui.model.mixture.identity import NO_STEREO, LazyNameIndex, SubstanceIdentity, identify
-from olfgui.model.mixture.materials import Palette, UseLimits
+from olfgui.model.mixture.materials import Palette, UseLimit, UseLimits
 from olfgui.model.stats.arrays import Bools, Floats
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ class SubstanceContents:
     solvent: Bools
     opaque: Bools
     """It is no single substance, and how much it holds of what is not known."""
+    conditions: Mapping[int, str]
+    """By substance, where only some kinds or uses of it are prohibited: which."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,16 @@ class LimitRules:
     """Materials × rules: the mass fraction in the bottle of what the rule limits."""
     unmeasured: csr_array
     """Materials × rules: above 0 where a material holds it in an amount that is not known."""
+    conditions: tuple[str, ...]
+    """For each rule, the kinds or uses that are prohibited whatever its limit. Mostly ""."""
+
+
+@dataclass(frozen=True)
+class _Rule:
+    name: str
+    most: float
+    columns: set[int]
+    condition: str = ""
 
 
 def sparse_rows(rows: Sequence[Mapping[int, float]], width: int) -> csr_array:
@@ -76,30 +88,58 @@ class SubstanceInventory:
         self._solvents: set[int] = set()
         self._accords: set[int] = set()
         self._fractions_by_row: dict[int, tuple[SparseRow, SparseRow]] = {}
+        self._added_by_row: dict[int, SparseRow] = {}
         # The palette's spelling of a name goes before that of a natural's analysis.
         self._own = [self._column(identity) for identity in identities]
         self._rows = [self._fractions(row) for row in range(len(identities))]
 
     def contents_and_rules(self, limits: UseLimits) -> tuple[SubstanceContents, LimitRules]:
+        from scipy.sparse import hstack
+
         width = len(self._names)
         content, unmeasured = (sparse_rows([row[at] for row in self._rows], width) for at in (0, 1))
         rules = list(self._rules(limits))
-        members = sparse_rows([dict.fromkeys(columns, 1.0) for *_, columns in rules], width).T
+        members = sparse_rows([dict.fromkeys(rule.columns, 1.0) for rule in rules], width).T
         everything = np.arange(width)
-        regulated = self._accords.union(*(columns for *_, columns in rules))
+        regulated = self._accords.union(*(rule.columns for rule in rules))
+        conditional = [(limit, self._named(limit)) for limit in limits.limits if limit.condition]
         contents = SubstanceContents(
             tuple(self._names),
             content,
             ~np.isin(everything, list(regulated)),
             np.isin(everything, list(self._solvents)),
             np.isin(everything, list(self._opaque)),
+            {column: limit.condition for limit, columns in conditional for column in columns},
         )
+        # A ban "as such" counts what was weighed in, and not the trace that a natural brings.
+        bans = [
+            _Rule(self._names[column], 0, {column}, limit.condition)
+            for limit, columns in conditional
+            if limit.banned_as_such
+            for column in sorted(columns)
+        ]
+        banned = sparse_rows([dict.fromkeys(ban.columns, 1.0) for ban in bans], width).T
+        added = sparse_rows(
+            [self._added(row) if bans else {} for row in range(len(self._own))], width
+        )
+        rules += bans
         return contents, LimitRules(
-            tuple(name for name, *_ in rules),
-            np.array([most for _, most, _ in rules]),
-            (content @ members).tocsr(),
-            (unmeasured @ members).tocsr(),
+            tuple(rule.name for rule in rules),
+            np.array([rule.most for rule in rules], dtype=float),
+            hstack([content @ members, added @ banned], format="csr"),
+            hstack([unmeasured @ members, 0 * added @ banned], format="csr"),
+            tuple(rule.condition for rule in rules),
         )
+
+    def _added(self, row: int) -> SparseRow:
+        """The mass fractions of the bottle's own substance, and of those of an accord's bottles."""
+        if row not in self._added_by_row:
+            material = self._palette.materials[row]
+            added = self._added_by_row[row] = {self._own[row]: material.dilution}
+            for part in material.parts:
+                if part.stocked and (inner := self._palette.row(part.name)) is not None:
+                    add_to(added, self._added(inner), part.share * material.dilution)
+        return self._added_by_row[row]
 
     def _column(self, identity: SubstanceIdentity) -> int:
         key = identity.key
@@ -149,14 +189,16 @@ class SubstanceInventory:
         self._fractions_by_row[row] = fractions, guessed
         return fractions, guessed
 
-    def _rules(self, limits: UseLimits) -> Iterable[tuple[str, float, set[int]]]:
+    def _named(self, limit: UseLimit) -> set[int]:
+        """The columns of the substances that it names."""
+        named = (identify(limit.name, cas, "", self._index) for cas in limit.cas or [""])
+        return set().union(*map(self._matching, named))
+
+    def _rules(self, limits: UseLimits) -> Iterable[_Rule]:
         for limit in limits.limits:
             most = limits.most(limit)
-            if most is not None:
-                named = (identify(limit.name, cas, "", self._index) for cas in limit.cas or [""])
-                columns = set().union(*map(self._matching, named))
-                if columns:
-                    yield limit.name, most, columns
+            if most is not None and (columns := self._named(limit)):
+                yield _Rule(limit.name, most, columns, limit.condition)
         strictest: dict[int, tuple[float, SubstanceIdentity]] = {}
         rows = zip(self._palette.materials, self._identities, self._own, strict=True)
         for material, identity, own in rows:
@@ -164,7 +206,7 @@ class SubstanceInventory:
                 strictest[own] = material.limit, identity
         for own, (most, identity) in strictest.items():
             name = f"{identity.name} (palette)" if limits.limits else identity.name
-            yield name, most, self._matching(identity) if identity.smiles else {own}
+            yield _Rule(name, most, self._matching(identity) if identity.smiles else {own})
 
     def _matching(self, identity: SubstanceIdentity) -> set[int]:
         """Where either leaves the stereo form open, it is taken to be the limited one."""

@@ -45,6 +45,8 @@ class LimitCheck:
     """Of the finished product, summed over all the materials that hold it."""
     most: float | None
     status: LimitStatus
+    condition: str = ""
+    """The kinds or uses of it that are prohibited, where the table of limits names some."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,11 +134,13 @@ def check_limits(bench: BenchModel, formula: Formula) -> tuple[LimitCheck, ...]:
     for rule in np.flatnonzero(shares):
         status: LimitStatus = "over" if over[rule] else "unknown" if unknown[rule] else "within"
         share, most = float(shares[rule]), float(rules.most[rule])
-        checks.append(LimitCheck(rules.names[rule], share, most, status))
+        checks.append(LimitCheck(rules.names[rule], share, most, status, rules.conditions[rule]))
+    banned_as_such = {check.name for check in checks if check.condition}
     held = in_product @ contents.content[rows]
     for column in np.flatnonzero((held > 0) & contents.unregulated):
-        name = contents.names[column]
-        checks.append(LimitCheck(name, float(held[column]), None, "unknown"))
+        name, condition = contents.names[column], contents.conditions.get(int(column), "")
+        if name not in banned_as_such:
+            checks.append(LimitCheck(name, float(held[column]), None, "unknown", condition))
         if contents.solvent[column]:
             solvents.add(name)
     for name, share in formula.fractions().items():

@@ -9,7 +9,7 @@ from pytest import approx
 
 from olfgui.model.data.column_roles import Change, RoleChoices, read_with_roles
 from olfgui.model.data.reading import AmbiguousFile, Document
-from olfgui.model.mixture import reading, storage, work_out
+from olfgui.model.mixture import editing, reading, storage, work_out
 from olfgui.model.mixture.weighing import check_limits
 from olfgui.model.progress import silent
 from olfgui.model.project import Project
@@ -336,3 +336,26 @@ def test_a_formula_in_random_layouts_is_read_rightly_or_asked_about():
         else:
             assert lab.neat_grams() == approx(neat), seed
     assert asked <= 30
+
+
+def test_a_ban_as_such_spares_the_trace_in_a_natural(lab, model):
+    note = "Safrole as such should not be used. Traces in naturals are accepted."
+    header = "Name,CAS,Type,Prohibited ingredients: notes,Category 4"
+    lab.load(LIMITS, f"{header}\nSafrole,94-59-7,PROHIBITION_RESTRICTION,{note},See Notebox\n")
+    lab.load(
+        PALETTE,
+        "Name,CAS,Composition\nSafrole,94-59-7,\nNutmeg oil,8008-45-5,Safrole 2%\nMix,,Safrole 1\n",
+    )
+    for material, status in (("Nutmeg oil", "unknown"), ("Safrole", "over"), ("Mix", "over")):
+        lab.load(FORMULAS, f"Material,Grams\n{material},1\n")
+        check = lab.checks(model)["Safrole"]
+        assert (check.status, check.condition) == (status, note)
+
+
+def test_a_limit_counts_the_constituents_of_a_natural(lab, model):
+    lab.load(LIMITS, "limits.csv")
+    fenwort, _ = reading.read_compositions(CASES / "constituents.csv").value
+    lab.project = editing.add_natural(fenwort)(lab.project, silent).project
+    lab.load(FORMULAS, "formula_of_one_natural.csv")
+    geraniol = lab.checks(model)["Geraniol"]
+    assert (geraniol.share, geraniol.status) == (approx(0.4), "over")
