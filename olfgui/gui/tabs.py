@@ -49,7 +49,7 @@ class Tabs(LazyTabs[Panel]):
         self.add(
             PEN3,
             "Measure with an electronic nose, and get a verdict on each sample",
-            lambda: _package("pen3").Pen3Panel(workspace, project_saver),
+            lambda: _package("pen3").Pen3Panel(workspace, importer, project_saver),
         )
         self.turn_to("Datasets")
         workspace.word_requested.connect(self._explore_word)

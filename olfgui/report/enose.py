@@ -133,6 +133,8 @@ def phases_text(method: MeasurementMethod) -> str:
 def method_text(method: MeasurementMethod) -> str:
     if not method.has_curves:
         return method.name
+    if not (method.name or method.lead):  # A table does not say what came before its readings.
+        return f"measurement {method.measurement:g} s"
     return f"{method.name}: {phases_text(method)}" if method.name else phases_text(method)
 
 

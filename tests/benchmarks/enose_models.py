@@ -20,6 +20,7 @@ from olfgui.model.enose.importing import read_runs
 from olfgui.model.enose.models import Settings, evaluate, features_of, study_of, train, verdict
 from olfgui.model.enose.models.fitting import LDA_SHRINKAGES, sample_folds
 from olfgui.model.enose.models.paper import paper_pipeline
+from olfgui.model.enose.runs import with_table_values
 from tests.model.enose.models.oils import evaluation, labelled, model, season
 from tests.model.enose.models.peer import peer_scores
 
@@ -112,7 +113,9 @@ def unknown_shares(measured, study, label, folds):
 
 def public_sets(folder):
     for name, label in PUBLIC.items():
-        measured = [features_of(run) for run in read_runs([folder / name])]
+        runs = read_runs([folder / name])
+        runs = [with_table_values(run, "resistance") if run.has_levels else run for run in runs]
+        measured = [features_of(run) for run in runs]
         study = labelled(measured, label)
         result, ours = timed(evaluate, study)
         x, folds = study.levels[:, :2].reshape(len(study.y), -1), result.across_samples.folds

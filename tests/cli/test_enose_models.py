@@ -125,3 +125,12 @@ def test_replicates_of_too_few_samples_are_refused(refusal, tmp_path):
     (labels := tmp_path / "labels.csv").write_text("\n".join(rows))
     said = refusal("enose", "evaluate", tmp_path, "--labels", labels, "--target", "fruity")
     assert "5 samples" in said and "--group file" in said
+
+
+def test_a_table_of_samples_brings_its_label_which_is_no_sensor(command, tmp_path):
+    rng = np.random.default_rng(0)
+    rows = [f"Oil {n},{','.join(f'{x:.3f}' for x in rng.uniform(1, 9, 4))}" for n in range(24)]
+    (tmp_path / "oils.csv").write_text("\n".join(["oil,CO,VOC,NH3,fruity", *rows]))
+    result = command("enose", "evaluate", tmp_path / "oils.csv", "--target", "fruity", "--sensors")
+    assert result["samples"] == 24 and result["score"] < 0.3
+    assert "fruity" not in result["smallest_set"] and "levels" in result["notes"][0]

@@ -137,10 +137,11 @@ CASES = Path(__file__).parents[1] / "model" / "enose" / "cases"
 
 
 def import_table(app, tab, name):
-    runs = tab.pages.turn_to("Runs")
     app.window.open_path(CASES / name)
     app.settle()
-    return runs
+    app.window.importer.dialog.accept()
+    app.settle()
+    return tab.pages.current
 
 
 def test_a_table_with_a_row_per_sample_gives_maps_and_verdicts(app, tab):

@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
@@ -35,17 +35,16 @@ class ImportedRuns:
 
 
 def import_runs(
-    project: Project, paths: Iterable[Path], progress: Progress = silent
+    project: Project, sources: Sequence[Path | Measurements], progress: Progress = silent
 ) -> ImportedRuns:
+    """What the project lacks of the runs in files, in folders and in tables already read."""
     errors: list[InputError] = []
-    measurements = read_measurements(paths, progress, errors.append)
-    return replace(new_runs(project, measurements), errors=tuple(map(str, errors)))
-
-
-def new_runs(project: Project, measurements: Measurements) -> ImportedRuns:
-    records = new_run_records(project, measurements.runs)
+    paths = [each for each in sources if isinstance(each, Path)]
+    tables = [each for each in sources if isinstance(each, Measurements)]
+    found = _joined([read_measurements(paths, progress, errors.append), *tables])
+    records = new_run_records(project, found.runs)
     new = len(run_ids_in(records))
-    return ImportedRuns(records, new, len(measurements.runs) - new, (), measurements)
+    return ImportedRuns(records, new, len(found.runs) - new, tuple(map(str, errors)), found)
 
 
 def read_runs(
@@ -72,6 +71,13 @@ def read_measurements(
     files = [file for path in named for file in _files_in(path)]
     found: list[NosBlock | Measurements] = []
     unnamed_tables: list[Measurements] = []
+    failed = False
+
+    def refuse(error: InputError) -> None:
+        if on_error is None:
+            raise error
+        on_error(error)
+
     for done, file in enumerate(files):
         progress(done / len(files), f"Reading {file.name}")
         try:
@@ -86,11 +92,10 @@ def read_measurements(
             if file not in named or not is_table(file):
                 unnamed_tables += tables
         except InputError as error:
-            if on_error is None:
-                raise
-            on_error(error)
-    if not found and files and on_error is None:
-        raise InputError(f"{named[0]}: it holds no .nos file and no table of sensors' readings.")
+            failed = True
+            refuse(error)
+    if files and not found and not failed:
+        refuse(InputError(f"{named[0]}: it holds no .nos file and no table of sensors' readings."))
     if any(table.runs[0].method.has_curves for table in unnamed_tables):
         # Beside curves, a table with a row per sample holds their labels or their features.
         for table in unnamed_tables:

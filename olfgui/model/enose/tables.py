@@ -194,7 +194,7 @@ def _role_by_heading(roles: RoleTable, column: int) -> str | None:
     # Of "record_id" and "filename", or of "sample no." and "product", the one in words is the name.
     in_words = roles.table.columns[rival].is_numeric and not roles.table.columns[column].is_numeric
     if in_words and not roles.is_stated(rival):
-        roles.assign(rival, "label")
+        roles.leave_out(rival, f'"{name}" names the {role}s')
         return role
     return "label"
 
@@ -320,6 +320,8 @@ def _sensor_columns(roles: RoleTable) -> dict[str, int]:
     for usual in (PEN3_SENSORS, numbered):
         if sorted(short) == sorted(usual):
             return {name: columns[short.index(name)] for name in usual}
+    if len({*short}) == len(short) and {*short} <= {*PEN3_SENSORS}:
+        names = short
     return dict(zip(names, columns, strict=True))
 
 

@@ -140,7 +140,8 @@ def test_a_plateau_keeps_its_height():
 def test_a_long_table_gives_its_runs():
     found = read_measurements([CASES / "long_table.csv"])
     assert [run.name for run in found.runs] == ["lot1.nos", "lot2.nos", "lot3.nos"]
-    assert {run.sensors for run in found.runs} == {PEN3_SENSORS} and not found.notes
+    assert {run.sensors for run in found.runs} == {PEN3_SENSORS} and not found.labels
+    assert found.notes == ('"record_id": left out: "filename" names the runs.',)
 
 
 def test_a_gas_is_no_row_number():

@@ -18,6 +18,7 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import menu_text
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.enose.importing import is_table
 from olfgui.model.enose.models import Settings
 from olfgui.model.enose.storage import (
     MODEL_SETTINGS,
@@ -48,7 +49,6 @@ from olfgui.report.enose_models import (
 from olfgui.report.headline import Headline
 from olfgui.report.table import DEMO_MARK
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 NO_RUNS = "Record or import runs first. Then label them here, and a model learns to tell the label."
 NO_LABELS = "Say what each run is: read labels from a table or a panel, or name one and type it in."
 NO_PANEL = "First open the panel's ratings on the Datasets tab"
@@ -137,7 +137,7 @@ class ModelsPage(Page[Project]):
         return DeferredReport(title, make), results.printed_plots(trained, search)
 
     def open_file(self, path: Path) -> bool:
-        if path.suffix.lower() not in TABLE_SUFFIXES or not stored_runs(self.workspace.project):
+        if not is_table(path) or not stored_runs(self.workspace.project):
             return False
         self._read_labels(path)
         return True

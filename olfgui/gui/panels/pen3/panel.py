@@ -4,12 +4,13 @@ from pathlib import Path
 
 from olfgui.gui.framework.page import Page, Pages
 from olfgui.gui.framework.panel import Panel
+from olfgui.gui.importing import Importer
 from olfgui.gui.panels.pen3.measure import MeasurePage
 from olfgui.gui.panels.pen3.runs import RunsPage
 from olfgui.gui.panels.pen3.session import RecordingSession
 from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.importing import is_nos
+from olfgui.model.enose.importing import is_nos, is_table
 from olfgui.model.project import Project
 from olfgui.report.headline import Headline
 
@@ -19,7 +20,9 @@ class Pen3Panel(Panel):
     chooses_dataset = False
     pages: Pages[Project]
 
-    def __init__(self, workspace: Workspace, project_saver: ProjectSaver) -> None:
+    def __init__(
+        self, workspace: Workspace, importer: Importer, project_saver: ProjectSaver
+    ) -> None:
         super().__init__(workspace)
         self.session = RecordingSession(self, workspace, project_saver)
         self.session.changed.connect(self.refresh_soon)
@@ -32,7 +35,7 @@ class Pen3Panel(Panel):
             (
                 "Runs",
                 "All measurements of the project: import, name, compare and export them",
-                lambda: RunsPage(workspace, self.session),
+                lambda: RunsPage(workspace, self.session, importer),
             ),
             ("Models", "Teach the nose from labelled runs", self._models_page),
         )
@@ -45,9 +48,12 @@ class Pen3Panel(Panel):
         return self.pages.show_state(project)
 
     def open_file(self, path: Path) -> bool:
-        if is_nos(path) or path.suffix.lower() == ".zip" or path.is_dir():
-            self.pages.turn_to("Runs")
-        return super().open_file(path)
+        if self.pages.current.open_file(path):
+            return True
+        holds_runs = (
+            is_nos(path) or is_table(path) or path.suffix.lower() == ".zip" or path.is_dir()
+        )
+        return holds_runs and self.pages.turn_to("Runs").open_file(path)
 
     def _measure_page(self) -> Page[Project]:
         page = MeasurePage(self.workspace, self.session)

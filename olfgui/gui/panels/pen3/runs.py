@@ -1,15 +1,17 @@
 """The Runs page: every measurement of the project."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Slot
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, QTimer, Slot
 from PySide6.QtWidgets import QSplitter
 
 from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.framework.page import Page
 from olfgui.gui.framework.query import NoAnswer, Query
 from olfgui.gui.framework.tasks import Task
+from olfgui.gui.importing import Importer, TableImport
 from olfgui.gui.panels.pen3.curves import MAX_RUNS, Curves, load_for_drawing, report_of_day
 from olfgui.gui.panels.pen3.measure_controls import ask_run_files
 from olfgui.gui.panels.pen3.queue import typed_value
@@ -22,8 +24,8 @@ from olfgui.gui.widgets.layout import label_for
 from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
-from olfgui.model.enose.importing import ImportedRuns, import_runs
-from olfgui.model.enose.runs import RUN_KINDS, TABLE_VALUES, Run, TableValues
+from olfgui.model.enose.importing import ImportedRuns, import_runs, is_table, table_measurements
+from olfgui.model.enose.runs import RUN_KINDS, TABLE_VALUES, Measurements, Run, TableValues
 from olfgui.model.enose.storage import (
     run_ids_in,
     stored_runs,
@@ -37,6 +39,7 @@ from olfgui.model.phrases import capitalized, counted
 from olfgui.model.project import Project
 from olfgui.report.enose import (
     import_sentence,
+    measurements_sentence,
     run_title,
     runs_sentence,
     runs_table,
@@ -59,16 +62,24 @@ EMPTY = (
 READINGS_KINDS = {".csv": "CSV file", ".xlsx": "Excel workbook"}
 
 
+def _table_import() -> TableImport[Measurements]:
+    from olfgui.model.enose.tables import ENOSE_TABLE, read_table_runs  # pandas is slow to import
+
+    return TableImport(ENOSE_TABLE, read_table_runs, measurements_sentence)
+
+
 class RunsPage(Page[Project]):
-    def __init__(self, workspace: Workspace, session: RecordingSession) -> None:
+    def __init__(self, workspace: Workspace, session: RecordingSession, importer: Importer) -> None:
         super().__init__()
         self.workspace, self.session = workspace, session
         self._runs: list[RunSummary] = []
         self._warnings: dict[str, list[str]] = {}
-        self._to_import: list[Path] = []
+        self._importer = importer
+        self._opened: list[Path] = []
+        self._to_import: list[Path | Measurements] = []
         self._history = workspace.history
-        self._importer = Task(self, "Importing runs", self._on_imported)
-        self._importer.ended.connect(self._to_import.clear)
+        self._import = Task(self, "Importing runs", self._on_imported)
+        self._import.ended.connect(self._to_import.clear)
         self._exporter = Exporter(self, "Exporting readings")
         self._curves = Query[list[Run]](self, "")
         self._listed: Project | None = None
@@ -136,9 +147,27 @@ class RunsPage(Page[Project]):
     def open_file(self, path: Path) -> bool:
         if path.suffix.lower() == ".json":
             return False
-        self._to_import.append(path)
-        self._importer.start(partial(import_runs, self.workspace.project, list(self._to_import)))
+        # Files that are dropped together come one by one.
+        self._opened.append(path)
+        QTimer.singleShot(0, self, self._import_opened)
         return True
+
+    @Slot()
+    def _import_opened(self) -> None:
+        """A single table has its preview. Many files are a run each."""
+        paths, self._opened = self._opened, []
+        if len(paths) == 1 and is_table(paths[0]):
+            self._importer.open_table(
+                paths[0],
+                _table_import,
+                lambda table, _choices: self._start_import([table_measurements(table, paths[0])]),
+            )
+        elif paths:
+            self._start_import(paths)
+
+    def _start_import(self, sources: Sequence[Path | Measurements]) -> None:
+        self._to_import += sources
+        self._import.start(partial(import_runs, self.workspace.project, list(self._to_import)))
 
     def _selected(self) -> list[RunSummary]:
         rows = self.table.selected_rows().tolist()
@@ -197,7 +226,7 @@ class RunsPage(Page[Project]):
     def _follow_project(self) -> None:
         if self.workspace.history is not self._history:
             self._history = self.workspace.history
-            self._importer.cancel()
+            self._import.cancel()
             self._to_import.clear()
 
     def _export(self) -> None:

@@ -89,12 +89,13 @@ def read_target(
         if kind == "auto" and (set(numbers) == {0, 1} or _is_defect(name, numbers)):
             return LabelTarget(name, NO_YES), (numbers > 0).astype(float)
         texts = [f"{number:.15g}{unit}" for number in numbers]
-    spellings = {name_key(text): text for text in reversed(texts)}
+    keys = {text: name_key(text).rstrip(".") for text in texts}
+    spellings = {keys[text]: text for text in reversed(texts)}
     if len(spellings) > MAX_CLASSES:
         raise InputError(f"{name} has {len(spellings):,} classes, and the limit is {MAX_CLASSES}.")
     indices = {key: float(index) for index, key in enumerate(sorted(spellings))}
     classes = tuple(spellings[key] for key in indices)
-    return LabelTarget(name, classes), np.array([indices[name_key(text)] for text in texts])
+    return LabelTarget(name, classes), np.array([indices[keys[text]] for text in texts])
 
 
 def _is_defect(name: str, numbers: Floats) -> bool:
