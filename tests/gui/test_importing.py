@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QPushButton, QSp
 from olfgui.gui import recent
 from olfgui.gui.framework.tasks import Task
 from olfgui.gui.importing.catalogue_dialog import CatalogueDialog
+from olfgui.gui.panels.mixture.panel import FILE_CONTENTS
 from olfgui.model.data.catalogue import catalogue
-from tests.gui.driver import choose
+from tests.gui import perfumer
+from tests.gui.driver import choose, shown_column
 
 LEFT = Qt.MouseButton.LeftButton
 PANEL_SENTENCE = "4 samples × 3 assessors × 2 replicates, 3 descriptors, no problems"
@@ -300,3 +302,65 @@ def test_a_public_dataset_opens_with_its_credit(app, real_data):
 def test_a_real_panel_shows_its_true_shape(app, real_data):
     dialog = preview(app, real_data / "panels" / "torriDAFinal.csv")
     assert dialog.headline.text().startswith("8 samples × 14 assessors × 3 replicates, 20 desc")
+
+
+def test_a_price_list_shows_its_changes_before_it_makes_them(app, write):
+    designer = app.tab(perfumer.TAB)
+    perfumer.drop(app, write("", "palette.csv"), perfumer.PALETTE, FILE_CONTENTS["Palette"])
+    before = app.workspace.project
+    designer.editor.import_file(write("Name,Offer,Shelf\nVanillin,19,B\n"), "Palette")
+    app.settle()
+    dialog = app.window.importer.dialog
+    assert dialog.headline.text() == "1 material: 1 as before."
+    assert roles(dialog) == "Name Other Other"
+    give_role(app, dialog, 1, "Price")
+    assert shown_column(dialog.findings.changes, "After") == ["19.00"]
+    assert shown_column(dialog.findings.columns, "Read as")[2].startswith("Left out: its heading")
+    assert app.workspace.project is before
+    press_enter(app, dialog)
+    vanillin = designer.state.palette.get("Vanillin")
+    assert (vanillin.price, vanillin.dilution, vanillin.stock) == (19, 0.1, 200)
+
+
+def test_a_formula_in_milliliters_waits_for_an_answer(app, write):
+    designer = app.tab(perfumer.TAB)
+    perfumer.drop(
+        app, write("", "rose.csv"), "Material,ml\nGeraniol,10\n", FILE_CONTENTS["Formula"]
+    )
+    dialog = app.window.importer.dialog
+    assert "What does 1 ml weigh" in dialog.message.text and not dialog.open_button.isEnabled()
+    app.click(dialog.answers[1])
+    perfumer.confirm_import(app)
+    assert designer.editor.open_formula.formula.grams == 9
+
+
+def test_words_with_accents_are_shown_beside_the_encodings(app, write):
+    dialog = preview(app, write("Próbka,Słodki,Kwaśny\nA,1,2\nB,3,4\nC,5,7\n", encoding="cp1250"))
+    assert "S³odki" in dialog.options.accented_words.text() and dialog.options.encoding.isVisible()
+    choose(dialog.options.encoding, "Central European (Windows)")
+    app.settle()
+    assert press_enter(app, dialog).ratings.descriptors == ("Słodki", "Kwaśny")
+
+
+@pytest.mark.parametrize(
+    ("second", "answer", "samples"),
+    [
+        ("EFGH", "", [8]),
+        ("ABCD", "Conditions, to be kept apart", [8]),
+        ("ABCD", "Do not join them", [4, 4]),
+    ],
+)
+def test_several_files_join_into_one_study(app, write, second, answer, samples):
+    header, *rows = panel_rows()
+    later = [[j, second["ABCD".index(p)], r, *(9 - v for v in own)] for j, p, r, *own in rows]
+    app.window.open_path(write(as_text([header, *rows]), "week 1.csv"))
+    dialog = preview(app, write(as_text([header, *later]), "week 8.csv"))
+    assert dialog.join_box.text() == "&Join with 1 more file into one study"
+    dialog.join_box.setChecked(True)
+    dialog.accept()
+    app.settle()
+    if answer:
+        app.click(next(b for b in app.window.importer.question.buttons() if b.text() == answer))
+        app.settle()
+    datasets = app.workspace.project.datasets.values()
+    assert [len(dataset.ratings.samples.levels) for dataset in datasets] == samples

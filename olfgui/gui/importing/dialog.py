@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from olfgui.gui.importing.attempts import Attempt, with_option
+from olfgui.gui.importing.attempts import OTHER, Attempt, with_option
 from olfgui.gui.importing.options import Options
 from olfgui.gui.importing.preview_table import PreviewTable
 from olfgui.gui.widgets.controls import button
@@ -191,12 +191,13 @@ def _for_the_window(error: str) -> str:
 
 
 class Findings(QTabWidget):
-    """What an import would change, what was wrong in the file, and the columns left out."""
+    """What an import would change, what was wrong in the file, and the use of each column."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.changes, self.problems, self.left_out = (TableView(whole_rows=True) for _ in range(3))
-        for view in (self.changes, self.problems, self.left_out):
+        self.changes, self.problems, self.columns = (TableView(whole_rows=True) for _ in range(3))
+        for view in (self.changes, self.problems, self.columns):
+            view.view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
             view.filter.hide()
             view.export_button.hide()
             view.export_button.setAutoDefault(False)
@@ -206,7 +207,13 @@ class Findings(QTabWidget):
     def show_attempt(self, attempt: Attempt) -> None:
         # What the reader decided comes first, as it is here that it can be overruled.
         problems = sorted(attempt.problems, key=lambda problem: problem.kind != "note")
-        left_out = [column for column in attempt.columns if column.reason]
+        roles, columns = attempt.reader.roles, attempt.columns
+        uses = [
+            f"Left out{column.reason and ': '}{column.reason}"
+            if column.role == OTHER
+            else roles[column.role].title
+            for column in columns
+        ]
         changes = attempt.changes
         tables = {
             self.changes: Table("Changes", [
@@ -219,15 +226,17 @@ class Findings(QTabWidget):
                 Column("Where", [problem.place for problem in problems]),
                 Column("Remark", [problem.cause for problem in problems]),
             ]),
-            self.left_out: Table("Columns left out", [
-                Column("Column", [column.heading for column in left_out]),
-                Column("Why", [capitalized(column.reason) for column in left_out]),
+            self.columns: Table("Columns", [
+                Column("Column", [column.heading for column in columns]),
+                Column("Read as", uses),
             ]),
         }  # fmt: skip
         for at, (view, table) in enumerate(tables.items()):
             view.show_table(table)
             self.setTabText(at, f"{table.title} ({table.row_count:,})")
             self.setTabVisible(at, table.row_count > 0)
+        if left_out := sum(column.role == OTHER for column in columns):
+            self.setTabText(self.indexOf(self.columns), f"Columns ({left_out:,} left out)")
         filled = [view for view, table in tables.items() if table.row_count]
         self.setVisible(bool(filled))
         if filled:

@@ -114,8 +114,11 @@ class PreviewTable(QTableView):
         for place, column in enumerate(zip(*rows[top : top + 12], strict=True)):
             needed = int(1.15 * width(max(column, key=len)[:LONGEST_CELL])) + 14
             self.setColumnWidth(place, min(max(needed, narrowest), WIDEST_COLUMN))
-        if top > 3:  # An instrument's export may start with many lines of settings.
-            self.scrollTo(cells.index(top - 1, 0), QTableView.ScrollHint.PositionAtTop)
+        # An export may start with many lines of settings, and many columns that are not read.
+        first = min((column.position for column in shown if column.role != OTHER), default=0)
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(top - 1 if top > 3 else 0)
+        self.horizontalScrollBar().setValue(first if first > 3 else 0)
 
     def _selected_places(self) -> list[int]:
         spans: Any = self.selectionModel().selection()

@@ -315,7 +315,7 @@ class RoleTable:
                     return f'"{odd[:30]}" does not fit the role "{role.title}"'
                 if self.has(role.key):
                     return f'"{self.heading(role.key)}" has the role "{role.title}"'
-        return "no role was recognized"
+        return "its heading matches no role"
 
 
 def _option(name: str, key: str, value: str) -> str:

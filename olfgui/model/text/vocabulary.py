@@ -156,7 +156,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     ),
     "material": (
         _or_its_name(_MATERIAL),
-        f"((trade|common|chemical|product|ifra standard) |handels)?({_NAME})( commercial)?",
+        f"((trade|common|chemical|product|principal|ifra standard) |handels)?({_NAME})( commercial)?",
         _or_its_name(f"{_COMPOUND}|ingredients?|(ifra )?standard"),
         _or_its_name("product|produit|produkt|item|artikel|article|mp"),
     ),

@@ -41,7 +41,7 @@ def test_every_column_is_accounted_for():
         '"Ref": read as CAS number',
         '"Grams": left out: "some" does not fit the role "Amount"',
         '"Amount": read as Amount',
-        '"Shelf": left out: no role was recognized',
+        '"Shelf": left out: its heading matches no role',
     ]
 
 

@@ -9,7 +9,7 @@ from pytest import approx
 
 from olfgui.model.data.column_roles import Change, RoleChoices, read_with_roles
 from olfgui.model.data.reading import AmbiguousFile, Document
-from olfgui.model.mixture import editing, reading, storage, work_out
+from olfgui.model.mixture import reading, storage, work_out
 from olfgui.model.mixture.weighing import check_limits
 from olfgui.model.progress import silent
 from olfgui.model.project import Project
@@ -352,10 +352,11 @@ def test_a_ban_as_such_spares_the_trace_in_a_natural(lab, model):
         assert (check.status, check.condition) == (status, note)
 
 
-def test_a_limit_counts_the_constituents_of_a_natural(lab, model):
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_limit_counts_the_constituents_of_a_natural(lab, model, order):
     lab.load(LIMITS, "limits.csv")
-    fenwort, _ = reading.read_compositions(CASES / "constituents.csv").value
-    lab.project = editing.add_natural(fenwort)(lab.project, silent).project
-    lab.load(FORMULAS, "formula_of_one_natural.csv")
+    files = (COMPOSITIONS, "constituents.csv"), (FORMULAS, "formula_of_one_natural.csv")
+    for what, file in files[::order]:
+        lab.load(what, file, palette="yes")
     geraniol = lab.checks(model)["Geraniol"]
     assert (geraniol.share, geraniol.status) == (approx(0.4), "over")

@@ -77,11 +77,12 @@ def test_the_fields_of_the_first_format_are_still_written():
     written = json_text([[*key, dict(record.fields)] for key, record in project.records.items()])
 
     def records(text):
-        # A formula's `max_cost` came later, and is optional.
-        def without_max_cost(fields):
-            return {name: value for name, value in fields.items() if name != "max_cost"}
+        later = {"max_cost", "condition", "banned_as_such"}  # Each has a default.
 
-        rows = json.loads(text, object_hook=without_max_cost)
+        def without_later(fields):
+            return {name: value for name, value in fields.items() if name not in later}
+
+        rows = json.loads(text, object_hook=without_later)
         return {(kind, name): fields for kind, name, fields in rows}
 
     released = Path(__file__).with_name("format_1.json").read_text("utf-8")

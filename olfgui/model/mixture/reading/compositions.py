@@ -35,6 +35,7 @@ from olfgui.model.mixture.reading.sheet import (
     starts_with_number,
     twin_columns,
 )
+from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.text import (
     GRAMS,
@@ -192,8 +193,8 @@ def compositions(table: RoleTable, progress: Progress) -> tuple[Material, ...]:
     spellings: dict[str, str] = {}
     sample_names = _sample_names(sheet)
     for row in sheet.counting(list(sample_names)):
-        if _is_further_hit(table, row):
-            table.report("It is a further hit for the peak above, and was left out.", row)
+        if _repeats_peak(table, row):
+            table.report("It is the peak of the row above again, and was left out.", row)
             continue
         name = sample_names[row]
         samples: dict[int | None, str] = {
@@ -207,8 +208,10 @@ def compositions(table: RoleTable, progress: Progress) -> tuple[Material, ...]:
             with sheet.reporting(row):
                 peak = _peak(sheet, row, column)
                 peaks[spellings.setdefault(name_key(sample), sample)].append(peak)
-    found = (_material(table, name, own) for name, own in peaks.items())
+    found = [_material(table, name, own) for name, own in peaks.items()]
     materials = tuple(material for material in found if material.parts)
+    if empty := [material.name for material in found if not material.parts]:
+        table.report(f"Left out, with no identified compound above 0: {listed(empty, 4)}.")
     sheet.require_any(len(materials), "identified compounds")
     return materials
 
@@ -299,12 +302,14 @@ def _label(rows: list[list[str]]) -> str:
     return sample or PureWindowsPath(file).stem
 
 
-def _is_further_hit(table: RoleTable, row: int) -> bool:
-    """A library search lists several names for one peak, at one time and with one area or none."""
-    if not row or not table.texts("time")[row] or not table.has("content"):
+def _repeats_peak(table: RoleTable, row: int) -> bool:
+    """The same amount again, at the same time as a library's next hit, or under the same name."""
+    if not row or not table.has("content"):
         return False
-    same = [c for role in ("time", "content", "whole", "run") for c in table.columns(role)]
-    return all(table.cells(column)[row] == table.cells(column)[row - 1] for column in same)
+    peak = "time" if table.texts("time")[row] else "name"
+    same = [c for role in (peak, "content", "whole", "run") for c in table.columns(role)]
+    is_known = peak == "time" or _is_identified(table.texts("name")[row])
+    return is_known and all(table.cells(c)[row] == table.cells(c)[row - 1] for c in same)
 
 
 def _is_identified(name: str) -> bool:

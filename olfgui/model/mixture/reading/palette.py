@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from olfgui.model.data.column_roles import (
+    LEFT_OUT,
     ColumnRole,
     Imported,
     RoleTable,
@@ -32,6 +33,7 @@ from olfgui.model.mixture.reading.sheet import (
     MaterialSheet,
     guess_dilution,
     guess_identity,
+    has_usual_dilutions,
     is_name,
     is_pyramid_level,
     material_table,
@@ -77,6 +79,12 @@ def _has_number(cell: str) -> bool:
 
 def _guess(table: RoleTable) -> None:
     guess_identity(table)
+    column, heading = table.column("dilution"), table.heading("dilution")
+    if column is not None and heading_means(heading, "concentration"):
+        is_neat = set(table.examples(column)) <= {"100", "100%"}
+        if not (is_neat or has_usual_dilutions(table, column)):
+            question = f'is "{heading}" the dilution in each bottle? It may be a level of use.'
+            table.ask_role(column, question, ["dilution", LEFT_OUT])
     guess_dilution(table)
     column = table.column("stock")
     if column is not None and heading_unit(table.heading("stock"), MILLILITERS):

@@ -143,17 +143,40 @@ def _material_changes(old: Material, new: Material) -> Iterator[Change]:
 
 
 def import_compositions(project: Project, table: RoleTable, progress: Progress) -> ProjectImport:
-    """Each takes the place of the composition with its name."""
-    materials = compositions(table, progress)
+    """Each takes the place of the one with its name. The palette's naturals may get their parts."""
+    materials, palette = compositions(table, progress), storage.load_palette(project).palette
+    known = Palette(materials)
+    bottles = [new for old in palette.materials if (new := _with_composition(old, known)) != old]
+    if bottles:
+        names = listed([bottle.name for bottle in bottles], 3)
+        question = f"the palette has {names}. Use limits count the parts of a bottle. Set them?"
+        options = {"yes": "yes, set their parts", "no": "no, leave the palette"}
+        bottles = bottles if table.answer("palette", question, options) == "yes" else []
 
     def edit(current: Project, _progress: Progress) -> EditResult:
-        stored = storage.load_palette(current, storage.COMPOSITIONS)
-        merged = replace(stored, palette=stored.palette.with_materials(materials))
+        for kind, new in ((storage.COMPOSITIONS, materials), (storage.PALETTE, bottles)):
+            if new:
+                stored = storage.load_palette(current, kind)
+                merged = replace(stored, palette=stored.palette.with_materials(new))
+                current = storage.with_palette(current, merged, kind)
         message = f"Imported {counted(len(materials), 'composition')} from {table.name}."
-        return EditResult(storage.with_palette(current, merged, storage.COMPOSITIONS), message)
+        return EditResult(current, message)
 
     held = storage.load_palette(project, storage.COMPOSITIONS).palette
-    return _of_materials(held, materials, "composition", edit)
+    own = _of_materials(held, materials, "composition", edit)
+    return (
+        replace(own, changes=own.changes + _of_materials(palette, bottles, "", edit).changes)
+        if bottles
+        else own
+    )
+
+
+def _with_composition(bottle: Material, known: Palette) -> Material:
+    """With the parts of the composition of its name, whatever its dilution."""
+    found = known.get(without_dilution(bottle.name)[0])
+    return (
+        replace(bottle, parts=found.parts, presence_only=found.presence_only) if found else bottle
+    )
 
 
 def import_formulas(project: Project, table: RoleTable, progress: Progress) -> ProjectImport:
@@ -161,6 +184,9 @@ def import_formulas(project: Project, table: RoleTable, progress: Progress) -> P
     rows = formula_rows(storage.load_palette(project).palette, table, progress)
     if len(rows.formulas) > MOST_FORMULAS:
         raise InputError(f"it has more formulas than the limit of {MOST_FORMULAS}.")
+    if rows.new:
+        known = storage.load_palette(project, storage.COMPOSITIONS).palette
+        rows = replace(rows, new=tuple(_with_composition(each, known) for each in rows.new))
     names, remarks = [material.name for material in rows.new], ""
     if names:
         remarks += f" New in the palette, and not ticked: {listed(names, 4)}."
