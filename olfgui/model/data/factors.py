@@ -51,11 +51,6 @@ def count_combinations(factors: Sequence[Factor]) -> int:
     return int(np.count_nonzero(np.bincount(combinations(factors))))
 
 
-def determines(factor: Factor, other: Factor) -> bool:
-    """Whether each level of `factor` always goes with the same level of `other`."""
-    return count_combinations([factor, other]) == len(factor.levels)
-
-
 def first_rows(codes: Ints) -> Ints:
     """For each code, the first row that has it."""
     first = np.full(codes.max() + 1, len(codes), dtype=np.int64)
@@ -85,12 +80,12 @@ def combined(factors: Sequence[Factor]) -> Factor:
 
 
 def changes_ratings(
-    factor: Factor, samples: Factor, repeats: Ints, ratings: Sequence[Floats]
+    factor: Factor, samples: Factor, repeats: Ints, ratings: Sequence[Floats], share: float
 ) -> bool:
     """Whether samples are rated much differently at the factor's levels, as no replicates are.
 
     Rows with one number in `repeats` differ only in the factor. On some descriptor, its effect
-    within the samples must be significant and make up a tenth of all variance.
+    within the samples must be significant and make up this `share` of all variance.
     """
     from scipy.special import fdtrc
 
@@ -110,8 +105,12 @@ def changes_ratings(
         between, error = effect @ effect, (within - effect) @ (within - effect)
         degrees = len(np.unique(cells[rows])) - len(np.unique(samples.codes[rows]))
         error_degrees = len(rows) - len(np.unique(repeats[rows])) - degrees
-        if min(degrees, error_degrees) > 0 and between > 0.1 * len(rows) * values.var() > 0:
-            f = between / degrees / max(error / error_degrees, 1e-12)
-            if fdtrc(degrees, error_degrees, f) < 1e-3 / len(ratings):
-                return True
+        if min(degrees, error_degrees) < 1:
+            continue
+        noise = max(error / error_degrees, 1e-12)
+        is_large = between - degrees * noise > share * len(rows) * values.var() > 0
+        if is_large and fdtrc(degrees, error_degrees, between / degrees / noise) < 1e-3 / len(
+            ratings
+        ):
+            return True
     return False

@@ -197,9 +197,13 @@ def _what_parts_are(
         raise AmbiguousJoin(part.levels, "and their names suggest different conditions")
     if assessors is None:
         raise AmbiguousJoin(part.levels, "and name no assessors")
-    if changes_ratings(part, samples, combinations([samples, assessors]), list(values.T)):
+    if not overlap(samples, assessors, replicates):
+        return None
+    are_sessions = all(mentioned_meaning(n, ("replicate", "session")) for n in part.levels)
+    repeats = combinations([samples, assessors])
+    if not are_sessions and changes_ratings(part, samples, repeats, list(values.T), 0.1):
         raise AmbiguousJoin(part.levels, "but much differently")
-    return "replicates" if overlap(samples, assessors, replicates) else None
+    return "replicates"
 
 
 def _per_sample(

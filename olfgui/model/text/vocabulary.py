@@ -56,7 +56,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "time timestamp elapsed seconds sec secs horodateur zeitstempel heure uhrzeit hora ora "
         "zeit temps tiempo tempo"
     ),),
-    "date": (word_set("day jour dia giorno date datum fecha started"), "start"),
+    "date": (word_set("day jour dia giorno date datum fecha started"), "start|recorded date"),
     "statistic": (word_set("total totale sum somme summe sd std"),),
     "unit": ("units?|unite|einheit",),
     "file": (_with_word("file|filename|path|datei|dateiname|fichier|archivo|fichero"),),
@@ -74,6 +74,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "assaggiatore valutatore consumatore soggetto panellista partecipante email mail courriel "
         "cons provador avaliador oceniajacy panellid"
     ),),
+    "respondent": ("response id|answer id|submission id",),
     "replicate": (word_set(
         "replicate rep repl replication replica repeat repetition repet wiederholung wdh "
         "repeticion ripetizione duplicate repeticao powtorzenie herhaling"
@@ -107,7 +108,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     ),),
     "bookkeeping": (word_set(
         "set block bloc section booth cabine status cas mw molecular iupac price prix preis precio "
-        "prezzo"
+        "prezzo progress finished latitude longitude ip language channel"
     ),),
     "descriptor": (word_set(
         "descriptor attribute attr variable question term characteristic parameter descripteur "
@@ -127,7 +128,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
             "|aceptabilidad|agrado|preferencia|gradimento|gradevolezza|piacevolezza|accettabilita"
             r"|preferenza|overall (like|opinion)|like overall|you like|dislike\w*"
         ),
-        r"(q ?\d* )?like( score)?",
+        r"(q ?\d* )?like( score)?|oa?l",
     ),
     "just about right": (_with_word("jar|just about right|just right"),),
     "intensity": ("intensity|strength|intensite|intensitat|intensidad|intensita",),

@@ -17,12 +17,13 @@ from olfgui.model.data.reading.choices import (
 )
 from olfgui.model.data.reading.document import Document, naming, read_text
 from olfgui.model.data.reading.grid import CellGrid, Column, Grid, column_letters
+from olfgui.model.data.reading.headings import meaning
 from olfgui.model.data.reading.memory import recall_choices, remember_choices
-from olfgui.model.data.reading.pyrfume import molecule_names
 from olfgui.model.data.reading.reader import (
     Preview,
     PreviewColumn,
     build_dataset,
+    molecule_names,
     preview,
     read_dataset,
     read_table,
@@ -50,6 +51,7 @@ __all__ = [
     "build_dataset",
     "column_letters",
     "limits",
+    "meaning",
     "molecule_names",
     "naming",
     "preview",

@@ -1,56 +1,129 @@
-"""Putting a table with known roles together as ratings, with all that the user should know."""
+"""Putting a table with known roles together as a dataset, with all that the user should know."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from olfgui.model.data.cas import cas_number
+from olfgui.model.data.corrections import off_scale_problems
+from olfgui.model.data.dataset import ColumnUse, Dataset, Source
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.factors import (
+    changes_ratings,
     combinations,
     combined,
     factor_of,
     first_rows,
+    numbered,
     occurrences,
 )
 from olfgui.model.data.problems import Problem
-from olfgui.model.data.ratings import Factor, Kind, Ratings
+from olfgui.model.data.ratings import Axis, Factor, Ratings, kind_of
 from olfgui.model.data.reading import checks
-from olfgui.model.data.reading.layout import Layout
-from olfgui.model.data.reading.shapes import Evaluations, evaluations
+from olfgui.model.data.reading.choices import Layout, Role
+from olfgui.model.data.reading.evaluations import Evaluations, evaluations
+from olfgui.model.data.reading.headings import meaning
 from olfgui.model.data.reading.table import Table
-from olfgui.model.data.reading.words import is_cas_header, is_sensory, meaning
+from olfgui.model.data.scale import infer_scales
 from olfgui.model.errors import InputError
+from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Bools, Ints
-from olfgui.model.text import is_blank
+from olfgui.model.text import heading_means, is_blank
 
 _UNNAMED = "(no name)"
 
 
 def assemble(
-    table: Table, layout: Layout, progress: Progress
-) -> tuple[Ratings, list[Problem], Edits]:
+    name: str, source: Source, table: Table, layout: Layout, progress: Progress
+) -> Dataset:
     progress(0.0, "Arranging the ratings")
+    layout = replace(layout, notes=layout.notes[:])  # A preview may be built more than once.
     found = evaluations(table, layout)
     if not found.values.size or np.isnan(np.fmax.reduce(found.values, axis=None)):
         raise InputError("the descriptors hold no numbers. Check the header row and the roles.")
-    ticks = layout.shape == "tags" or _settle_ticks(table, layout, found)
+    is_ticked = layout.shape == "tags" or _settle_ticks(layout, found)
+    ratings, nameless = _design(layout, found, is_ticked)
 
-    def factor(columns: list[int]) -> Factor | None:
-        if not columns:
-            return None
-        whole = combined([table.columns[c].labels for c in columns])
-        row_for_row = layout.shape == "wide" and not layout.in_headers
-        return whole if row_for_row else factor_of(whole.levels, whole.codes[found.rows])
+    progress(0.4, "Checking the names")
+    name_problems, merged = checks.name_problems(ratings, layout.shape == "tags")
+    ratings = replace(ratings, replicates=_rounds(_as_merged(ratings, merged), table, layout))
+    ratings = _with_structures(ratings, table, layout, found.rows)
+    as_merged = _as_merged(ratings, merged)
+    repeats, repeat_problems = checks.repeated_rows(found, as_merged)
 
-    samples, assessors = factor(layout.sample), factor(layout.assessor)
-    if layout.in_headers and assessors is None and samples is None:
-        assessors = factor_of([str(row + 1) for row in found.rows])
-    if samples is None:
-        samples = found.across or factor_of([str(row + 1) for row in range(len(found.rows))])
-    elif assessors is None:
-        assessors = found.across
+    progress(0.7, "Checking the cells")
+    scale, own_scales = infer_scales(ratings, list(found.outcomes))
+    edits = Edits(
+        dropped_rows=frozenset(map(int, [*repeats, *nameless])),
+        merged=merged,
+        scale=scale,
+        own_scales=own_scales,
+        outcomes=tuple(found.outcomes.items()),
+    )
+    problems = [
+        *checks.bad_cells(found, ratings),
+        *off_scale_problems(ratings, edits, place_of=found.place),
+        *repeat_problems,
+        *name_problems,
+        *checks.lone_names(found, as_merged),
+        *table.notes,
+        *checks.blank_rows(found, ratings),
+    ]
+    if len(nameless):
+        more = f", like {len(nameless) - 1:,} more" if len(nameless) > 1 else ""
+        cause = f"This row lacks its sample or its assessor and was set aside{more}."
+        problems.append(Problem("note", cause, found.place(nameless[0]), int(nameless[0])))
+    problems += [Problem("note", cause) for cause in layout.notes + _guesses(table, layout)]
+    uses = tuple(
+        ColumnUse(
+            table.names[c],
+            "" if role == "other" else role,
+            layout.reasons.get(c, "") if role == "other" else "",
+        )
+        for c, role in sorted(layout.roles().items())
+    )
+    return Dataset(name, source, ratings, (*problems, *found.notes), edits, uses)
+
+
+def _design(layout: Layout, found: Evaluations, is_ticked: bool) -> tuple[Ratings, Ints]:
+    """The ratings, and their rows that lack a sample or an assessor."""
+    table, is_row_for_row = found.table, layout.shape == "wide" and not found.in_headers
+
+    def labels(column: int) -> Factor:
+        own, name = table.columns[column].labels, table.names[column]
+        is_period = meaning(name) in ("period", "study", "date", "time")
+        if column in layout.sample[1:] and is_period and table.columns[column].is_numeric:
+            own = replace(own, levels=tuple(level and f"{name} {level}" for level in own.levels))
+        return own if is_row_for_row else factor_of(own.levels, own.codes[found.rows])
+
+    def factor(role: Role) -> Factor | None:
+        parts = [*map(labels, layout.columns(role)), *filter(None, [found.in_headers.get(role)])]
+        return combined(parts) if parts else None
+
+    samples, assessors, replicates = map(factor, ("sample", "assessor", "replicate"))
+    by_row: tuple[Axis, ...] = ()
+    if (
+        assessors is None
+        and "sample" in found.in_headers
+        and not layout.sample
+        and layout.shape == "wide"
+    ):
+        assessors, by_row = factor_of([str(row + 1) for row in found.rows]), ("assessor",)
+    if samples is None and (layout.assessor or replicates or layout.shape == "long"):
+        samples, by_row = (
+            Factor(("Sample",), np.zeros(len(found.rows), dtype=np.int64)),
+            ("sample",),
+        )
+    elif samples is None:
+        samples, by_row = factor_of([str(row + 1) for row in found.rows]), ("sample",)
+    elif (
+        len(layout.sample) == 1
+        and table.is_unnamed(layout.sample[0])
+        and len(samples.levels) == len(table)
+    ):
+        counts = (tuple(map(str, range(start, start + len(table)))) for start in (0, 1))
+        by_row = ("sample",) if samples.levels in counts else ()
     nameless = (
         np.flatnonzero(_is_nameless(samples) | _is_nameless(assessors))
         if assessors
@@ -59,70 +132,46 @@ def assemble(
     if len(nameless) == len(found.rows):
         raise InputError("no row names both its sample and its assessor. Check the roles.")
     if assessors is None and "" in samples.levels:
-        names = [
-            samples.levels[code] or f"({table.place(row)})"
-            for row, code in zip(found.rows, samples.codes, strict=True)
-        ]
-        samples = factor_of(names)
-    kinds: tuple[Kind, Kind] = ("ratings", "cata") if assessors else ("profiles", "tags")
+        samples = factor_of(
+            [name or f"({found.place(row)})" for row, name in enumerate(samples.names())]
+        )
     ratings = Ratings(
-        kinds[ticks],
+        kind_of(has_assessors=assessors is not None, is_ticked=is_ticked),
         _named(samples),
         found.descriptors,
         found.values,
         assessors and _named(assessors),
-        (replicates := found.replicates or factor(layout.replicate)) and _named(replicates),
+        replicates and _named(replicates),
+        numbered=by_row,
     )
-    if any(
-        c not in layout.stated and meaning(table.names[c]) != "replicate" for c in layout.replicate
-    ):
-        ratings = _with_rounds(ratings)
-    ratings = _with_structures(_with_replicates(ratings), table, layout, found.rows)
-
-    progress(0.4, "Checking the cells")
-    problems = checks.cell_problems(table, found, ratings)
-    progress(0.7, "Checking the rows and names")
-    repeats, repeat_problems = checks.repeated_rows(table, found, ratings)
-    problems += repeat_problems + checks.name_problems(ratings)
-    problems += checks.lone_names(table, found, ratings)
-    problems += [*table.notes, *found.notes, *checks.blank_rows(table, found, ratings)]
-    if len(nameless):
-        more = f", like {len(nameless) - 1:,} more" if len(nameless) > 1 else ""
-        cause = f"This row lacks its sample or its assessor and was set aside{more}."
-        row = int(nameless[0])
-        problems.append(Problem("note", cause, table.place(int(found.rows[row])), row))
-    dropped = frozenset(map(int, [*repeats, *nameless]))
-    return (
-        ratings,
-        problems + _role_notes(table, layout, quote_headers=not (found.across and layout.sample)),
-        Edits(dropped_rows=dropped),
-    )
+    return ratings, nameless
 
 
-def _settle_ticks(table: Table, layout: Layout, found: Evaluations) -> bool:
-    """Whether the values are ticks. If so, stray numbers and boxes left empty are dealt with."""
-    values = found.values
-    top = values[:1000]
-    if np.mean(np.isin(top, (0, 1)) | np.isnan(top)) < 0.9:
+def _settle_ticks(layout: Layout, found: Evaluations) -> bool:
+    """Whether the descriptors are ticks. If so, stray numbers and empty boxes are dealt with."""
+    is_described = ~np.isin(np.arange(len(found.descriptors)), list(found.outcomes))
+    values, top = found.values, found.values[:1000, is_described]
+    if not top.size or np.mean(np.isin(top, (0, 1)) | np.isnan(top)) < 0.9:
         return False
-    values = values.copy(order="K")  # The table's own cells are still to be quoted.
-    stray = (values != 0) & (values != 1) & ~np.isnan(values)
+    is_blank_box, is_one, is_zero = (
+        each & is_described for each in (np.isnan(values), values == 1, values == 0)
+    )
+    stray = is_described & ~(is_blank_box | is_one | is_zero)
     if stray.any():
         lone = stray.sum() <= max(1, values.size / 2000) and stray.any(axis=0).mean() <= 0.25
-        if not lone or (values == 1).sum() < 50 * stray.sum():
+        if not lone or is_one.sum() < 50 * stray.sum():
             return False
         values[stray] = np.nan
         found.bad = np.concatenate([found.bad, np.argwhere(stray)])
     # Where there is no way of saying "no" but to leave the box empty, empty means no.
-    marked = any(table.columns[c].has_ticks for c in layout.descriptor + layout.value)
-    if not (values == 0).any() and np.isnan(values).any() and (marked or len(values) > 3):
-        np.nan_to_num(values, copy=False)
+    marked = any(found.table.columns[c].has_ticks for c in layout.rated_columns())
+    if not is_zero.any() and is_blank_box.any() and (marked or len(values) > 3):
+        values[is_blank_box] = 0
         values[tuple(found.bad.T)] = np.nan
         cause = (
             'The file has only ticks and empty cells, so an empty cell was read as "not ticked".'
         )
         found.notes.append(Problem("note", cause))
-    found.values = values
     return True
 
 
@@ -134,34 +183,42 @@ def _named(factor: Factor) -> Factor:
     return replace(factor, levels=tuple(name or _UNNAMED for name in factor.levels))
 
 
-def _with_replicates(ratings: Ratings) -> Ratings:
-    """Where assessors rated samples again as a rule, number the rounds that the file does not."""
-    if ratings.assessors is None or ratings.replicates is not None:
-        return ratings
-    key = combinations([ratings.samples, ratings.assessors])
-    turns = occurrences(key)
-    again = np.count_nonzero(turns)
-    if again < len(key) / 10 or checks.exact_repeats(key, ratings).sum() > 0.9 * again:
-        return ratings
-    return _numbered(ratings, turns)
+def _as_merged(ratings: Ratings, merged: tuple[tuple[Axis, str, str], ...]) -> Ratings:
+    """With one name for each sample and assessor, and with the rows and columns as they are."""
+
+    def respelled(factor: Factor, axis: Axis) -> Factor:
+        new = {old: name for named, old, name in merged if named == axis}
+        return factor_of([new.get(n, n) for n in factor.levels], factor.codes) if new else factor
+
+    assessors = ratings.assessors and respelled(ratings.assessors, "assessor")
+    return replace(ratings, samples=respelled(ratings.samples, "sample"), assessors=assessors)
 
 
-def _with_rounds(ratings: Ratings) -> Ratings:
-    """Where a round of the samples takes several sessions or dates, the rounds are replicates."""
+def _rounds(ratings: Ratings, table: Table, layout: Layout) -> Factor | None:
+    """The replicates, numbered where the file has none, or where a round takes several sessions."""
     sessions = ratings.replicates
-    if ratings.assessors is None or sessions is None:
-        return ratings
+    if ratings.assessors is None:
+        return sessions
     key = combinations([ratings.samples, ratings.assessors])
-    if np.bincount(key).max() >= len(sessions.levels):
-        return ratings
+    if sessions is None:
+        turns = occurrences(key)
+        again = np.count_nonzero(turns)
+        if again < len(key) / 10 or checks.exact_repeats(key, ratings).sum() > 0.9 * again:
+            return None
+        if changes_ratings(numbered(turns), ratings.samples, key, list(ratings.values.T[:30]), 0.1):
+            layout.notes.append(
+                "Assessors rated the same samples again, much differently, and no column that is "
+                "used says why. These ratings were averaged."
+            )
+        return numbered(turns)
+    is_named = all(
+        c in layout.stated or meaning(table.names[c]) == "replicate" for c in layout.replicate
+    )
+    if is_named or np.bincount(key).max() >= len(sessions.levels):
+        return sessions
     # Rows of one session share a number, so that duplicates are still found.
     servings, of_row = np.unique(key * len(sessions.levels) + sessions.codes, return_inverse=True)
-    return _numbered(ratings, occurrences(servings // len(sessions.levels))[of_row])
-
-
-def _numbered(ratings: Ratings, turns: Ints) -> Ratings:
-    names = tuple(str(turn + 1) for turn in range(turns.max() + 1))
-    return replace(ratings, replicates=Factor(names, turns))
+    return numbered(occurrences(servings // len(sessions.levels))[of_row])
 
 
 def _with_structures(ratings: Ratings, table: Table, layout: Layout, rows: Ints) -> Ratings:
@@ -179,8 +236,13 @@ def _with_structures(ratings: Ratings, table: Table, layout: Layout, rows: Ints)
     keys = [
         key.removeprefix("InChIKey=").split("-")[0].upper() for key in per_sample(layout.inchikey)
     ]
-    cas_columns = [c for c, name in enumerate(table.names) if is_cas_header(name)]
-    numbers = tuple(map(cas_number, per_sample([c for c in cas_columns if c not in layout.other])))
+    cas_columns = [c for c, name in enumerate(table.names) if heading_means(name, "cas")]
+    numbers = tuple(
+        map(
+            cas_number,
+            per_sample([c for c in cas_columns if c not in layout.stated or c not in layout.other]),
+        )
+    )
     identities = smiles
     if keys:
         # A row that lacks its key still belongs with the rows that have its structure.
@@ -190,41 +252,29 @@ def _with_structures(ratings: Ratings, table: Table, layout: Layout, rows: Ints)
     elif not smiles and any(numbers):
         names = per_sample(layout.sample[:1]) if layout.sample[1:] else ("",) * len(numbers)
         identities = tuple(number or name for number, name in zip(numbers, names, strict=True))
-    elif not smiles and any(meaning(table.names[c]) == "variant" for c in layout.sample[1:]):
+    elif not smiles and any(
+        meaning(table.names[c]) in ("condition", "period", "study") for c in layout.sample[1:]
+    ):
         identities = per_sample(layout.sample)  # One substance at several dilutions.
     return replace(ratings, smiles=smiles, identities=identities)
 
 
-def _role_notes(table: Table, layout: Layout, quote_headers: bool) -> list[Problem]:
-    """Say what was guessed without help from the headers, and which numbers were left out."""
-    notes = []
-    if layout.assessor:
-        guessed = [
-            f'"{table.names[c]}" as the {role}'
-            for role in ("sample", "assessor", "replicate")
-            for c in layout.columns(role)
-            if c not in layout.stated and meaning(table.names[c]) is None
-        ]
-        if guessed:
-            notes.append(f"Please check this guess: {', '.join(guessed)}.")
-        if len(layout.assessor) > 1 and layout.assessor[0] not in layout.stated:
-            site = table.names[layout.assessor[0]]
-            notes.append(f'Assessors who differ in "{site}" were taken to be different people.')
-    taken = layout.taken()
+def _guesses(table: Table, layout: Layout) -> list[str]:
+    """Say what was decided, and what was left out, with no help from the headers."""
+    roles, notes = layout.roles(), []
+    unaided = [c for c in sorted(roles) if c not in layout.stated and not meaning(table.names[c])]
+    design = [c for c in unaided if roles[c] in ("sample", "assessor", "replicate")]
+    if layout.assessor and design:
+        guesses = listed([f'"{table.names[c]}" as the {roles[c]}' for c in design])
+        notes.append(f"Please check this guess: {guesses}.")
+    rated = layout.rated_columns() or [0]
     left_out = [
-        f'"{name}"'
-        for c, (name, column) in enumerate(zip(table.names, table.columns, strict=True))
-        if c not in taken
-        and (
-            column.is_numeric
-            or not len(column.glance)
-            or not np.isnan(column.glance.numbers).all()
-            or (is_sensory(name) and layout.shape == "wide" and bool(layout.assessor))
-            or min(layout.descriptor) < c < max(layout.descriptor)
-        )
-        and not (c == 0 and table.is_unnamed(c))
+        f'"{table.names[c]}"'
+        for c in unaided
+        if roles[c] == "other"
+        and not table.is_unnamed(c)
+        and (layout.assessor or table.columns[c].is_numeric or rated[0] < c < rated[-1])
     ]
-    if left_out and quote_headers:  # In some long tables the headers are assessors' names.
-        more = f" and {len(left_out) - 12} more" if len(left_out) > 12 else ""
-        notes.append(f"Not read as descriptors: {', '.join(left_out[:12])}{more}.")
-    return [Problem("note", cause) for cause in notes]
+    if left_out and "assessor" not in layout.in_headers:  # Exports must not have their names.
+        notes.append(f"Not read as descriptors: {listed(left_out, 12)}.")
+    return notes

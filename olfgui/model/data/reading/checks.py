@@ -1,68 +1,45 @@
-"""Looking over what was read: bad cells, outliers, repeated rows and doubtful names."""
+"""Looking over what was read: bad cells, repeated rows and doubtful names."""
 
-from collections.abc import Callable, Sequence
+import difflib
+import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from olfgui.model.data.factors import combinations, first_rows, occurrences
-from olfgui.model.data.problems import Problem
-from olfgui.model.data.ratings import Factor, Ratings
-from olfgui.model.data.reading.outliers import plausible_range
-from olfgui.model.data.reading.shapes import Evaluations
-from olfgui.model.data.reading.spellings import similar_names
-from olfgui.model.data.reading.table import Table
+from olfgui.model.data.problems import Problem, first_problems
+from olfgui.model.data.ratings import TICKED_KINDS, Axis, Factor, Ratings
+from olfgui.model.data.reading.evaluations import Evaluations
 from olfgui.model.stats.arrays import Bools, Ints
+from olfgui.model.text import fold_text, spelling_key
 
-MOST_LISTED = 100
-"""Problems of one kind that are listed one by one."""
+_MOST_NAMES = 50_000
+_MOST_COMPARISONS = 50_000
+# Marks that mean something stay: 1.5 is not 15, and (+)-carvone is not (-)-carvone.
+_IDLE_MARKS = re.compile(r"(?<!\d)[\s_.,']|[\s_.,'](?!\d)|(?<=[^\W\d])-(?=\w)|(?<=\d)-(?=[^\W\d])")
 
 
-def cell_problems(table: Table, found: Evaluations, ratings: Ratings) -> list[Problem]:
+def bad_cells(found: Evaluations, ratings: Ratings) -> list[Problem]:
     people = [name.casefold() for name in ratings.assessors.levels] if ratings.assessors else []
 
-    def locate(row: int, column: int) -> tuple[str, str]:
-        table_row, table_column = found.origin(row, column)
-        place = f"{table.place(table_row, table_column)} ({found.descriptors[column]})"
-        return place, table.columns[table_column].text(table_row)
-
-    def bad_cell(row: int, column: int) -> Problem:
-        place, text = locate(row, column)
-        private = "@" in text or any(
+    def describe(cell: list[int]) -> Problem:
+        row, column = cell
+        text = found.text(row, column)
+        is_private = "@" in text or any(
             not name.isdigit()
             and (name in text.casefold() if len(name) > 2 else name == text.casefold())
             for name in people
         )
-        quoted = "This text" if private else f'"{text[:40]}"'
-        expected = "a tick" if ratings.kind in ("cata", "tags") else "a number"
-        return Problem(
-            "bad cell", f"{quoted} is not {expected}, and was left blank.", place, row, column
-        )
+        quoted = "This text" if is_private else f'"{text[:40]}"'
+        is_tick = ratings.kind in TICKED_KINDS and column not in found.outcomes
+        cause = f"{quoted} is not {'a tick' if is_tick else 'a number'}, and was left blank."
+        return Problem("bad cell", cause, found.place(row, column), row, column)
 
-    bad = found.bad[np.lexsort(found.bad.T[::-1])]
-    problems = _listed(bad.tolist(), bad_cell, "bad cells")
-    if ratings.kind in ("cata", "tags"):
-        return problems
-    scale = plausible_range(ratings.values)
-    if scale is None:
-        return problems
-    low, high = scale
-
-    def outlier(row: int, column: int) -> Problem:
-        place, text = locate(row, column)
-        cause = f"{text} is far outside the other ratings, {low:g} to {high:g}. It was kept."
-        return Problem("outlier", cause, place, row, column)
-
-    cells = []
-    for column, values in enumerate(ratings.values.T):
-        rows = np.flatnonzero((values < low) | (values > high))
-        # A column that is mostly outside has a scale of its own.
-        if len(rows) == 1 or len(rows) < len(values) / 2:
-            cells += [[row, column] for row in rows.tolist()]
-    return problems + _listed(sorted(cells), outlier, "outliers")
+    return first_problems(found.bad[np.lexsort(found.bad.T[::-1])].tolist(), describe, "bad cells")
 
 
-def repeated_rows(table: Table, found: Evaluations, ratings: Ratings) -> tuple[Ints, list[Problem]]:
+def repeated_rows(found: Evaluations, ratings: Ratings) -> tuple[Ints, list[Problem]]:
     """The rows to set aside as exact repeats, and a problem for every repeat."""
     key = combinations([f for f in (ratings.samples, ratings.assessors, ratings.replicates) if f])
     repeats = np.flatnonzero(occurrences(key))
@@ -82,16 +59,16 @@ def repeated_rows(table: Table, found: Evaluations, ratings: Ratings) -> tuple[I
         same = same.replace(" and", ",") + " and replicate"
 
     def problem(row: int) -> Problem:
-        earlier = table.place(int(found.rows[first[key[row]]])).rpartition(", ")[2]
+        earlier = found.place(first[key[row]]).rpartition(", ")[2]
         outcome = (
             "and the same ratings. It was set aside."
             if exact[row]
             else "but other ratings. Both count in the mean."
         )
         cause = f"This has the same {same} as {earlier}, {outcome}"
-        return Problem("duplicate row", cause, table.place(int(found.rows[row])), row)
+        return Problem("duplicate row", cause, found.place(row), row)
 
-    return np.flatnonzero(exact), _listed(repeats[:, None].tolist(), problem, "repeated rows")
+    return np.flatnonzero(exact), first_problems(repeats.tolist(), problem, "repeated rows")
 
 
 def exact_repeats(key: Ints, ratings: Ratings) -> Bools:
@@ -107,9 +84,12 @@ def exact_repeats(key: Ints, ratings: Ratings) -> Bools:
     return exact
 
 
-def blank_rows(table: Table, found: Evaluations, ratings: Ratings) -> list[Problem]:
-    rows = np.flatnonzero(np.isnan(ratings.values[:, 0]))
-    rows = rows[np.isnan(ratings.values[rows]).all(axis=1)]
+def blank_rows(found: Evaluations, ratings: Ratings) -> list[Problem]:
+    described = [c for c in range(len(found.descriptors)) if c not in found.outcomes] or list(
+        found.outcomes
+    )
+    rows = np.flatnonzero(np.isnan(ratings.values[:, described[0]]))
+    rows = rows[np.isnan(ratings.values[np.ix_(rows, described)]).all(axis=1)]
     if not len(rows):
         return []
     count = "This row has" if len(rows) == 1 else f"{len(rows):,} rows, from this one on, have"
@@ -117,45 +97,101 @@ def blank_rows(table: Table, found: Evaluations, ratings: Ratings) -> list[Probl
         f"{count} no rating at all. Blanks stay blank and do not count in the means; "
         'if they mean "perceived nothing", write zeros in the file.'
     )
-    return [Problem("note", cause, table.place(int(found.rows[rows[0]])))]
+    return [Problem("note", cause, found.place(rows[0]))]
 
 
-def name_problems(ratings: Ratings) -> list[Problem]:
-    def slots(other: Factor | None) -> Ints | None:
-        return combinations([f for f in (other, ratings.replicates) if f]) if other else None
-
-    problems = []
-    if ratings.samples.levels != ratings.smiles:  # In a structure, case and dots have a meaning.
-        problems += similar_names("sample", ratings.samples, slots(ratings.assessors))
-    if ratings.assessors:
-        problems += similar_names("assessor", ratings.assessors, slots(ratings.samples))
-    rated = ~np.isnan(ratings.values[:2000])
-    if rated.mean() < 0.95:  # In a long table, a typo leaves gaps.
-        rows, columns = np.nonzero(rated)
-        problems += similar_names("descriptor", Factor(ratings.descriptors, columns), rows)
-    else:
-        each_once = np.arange(len(ratings.descriptors))
-        problems += similar_names("descriptor", Factor(ratings.descriptors, each_once), None)
-    return _listed([[i] for i in range(len(problems))], problems.__getitem__, "similar names")
-
-
-def lone_names(table: Table, found: Evaluations, ratings: Ratings) -> list[Problem]:
+def lone_names(found: Evaluations, ratings: Ratings) -> list[Problem]:
     """A sample or an assessor with one row, where the others have many, is mostly a slip."""
     problems = []
     for axis, factor in (("sample", ratings.samples), ("assessor", ratings.assessors)):
         if factor and np.median(counts := np.bincount(factor.codes)) >= 6:
             for row in np.flatnonzero(counts[factor.codes] == 1)[:5]:
                 cause = f"The {axis} named here has no other row. Check the spelling."
-                problems.append(Problem("note", cause, table.place(int(found.rows[row]))))
+                problems.append(Problem("note", cause, found.place(row)))
     return problems
 
 
-def _listed(
-    cases: Sequence[list[int]], describe: Callable[..., Problem], what: str
-) -> list[Problem]:
-    problems = [describe(*case) for case in cases[:MOST_LISTED]]
-    if len(cases) > MOST_LISTED:
-        problems.append(
-            Problem("note", f"{len(cases) - MOST_LISTED:,} more {what} are not listed.")
-        )
-    return problems
+def name_problems(
+    ratings: Ratings, is_word_list: bool
+) -> tuple[list[Problem], tuple[tuple[Axis, str, str], ...]]:
+    """Names that are probably one name, and the merges of those that surely are."""
+    rounds = ratings.replicates
+    named: list[tuple[Axis, Factor, Ints | None]] = []
+    if ratings.samples.levels != ratings.smiles:  # In a structure, case and dots have a meaning.
+        others = [each for each in (ratings.assessors, rounds) if each]
+        is_repeated = len(ratings.samples.levels) < len(ratings.values) / 2
+        slots = combinations(others) if others else occurrences(ratings.samples.codes)
+        named.append(("sample", ratings.samples, slots if others or is_repeated else None))
+    if ratings.assessors:
+        slots = combinations([each for each in (ratings.samples, rounds) if each])
+        named.append(("assessor", ratings.assessors, slots))
+    top = ratings.values[:2000]
+    rows, columns = np.nonzero(top == 1 if is_word_list else ~np.isnan(top))
+    has_gaps = len(rows) < 0.95 * top.size  # In a long table, a typo leaves gaps.
+    codes = columns if has_gaps else np.arange(len(ratings.descriptors))
+    named.append(("descriptor", Factor(ratings.descriptors, codes), rows if has_gaps else None))
+
+    problems, merged = [], []
+    for axis, factor, own_slots in named:
+        may_be_typo = own_slots is not None and not (is_word_list and axis == "descriptor")
+        for first, *others_spelled in _similar_names(factor, own_slots, may_be_typo):
+            same = [
+                n
+                for n in others_spelled
+                if spelling_key(n) == spelling_key(first) and own_slots is not None
+            ]
+            merged += [(axis, name, first) for name in same]
+            for group, ending in (
+                (same, f"were taken for one {axis}."),
+                (
+                    [n for n in others_spelled if n not in same],
+                    f"may be the same {axis}. They were kept apart.",
+                ),
+            ):
+                if group:
+                    quoted = " and ".join(f'"{name}"' for name in (first, *group))
+                    problems.append(
+                        Problem(
+                            "similar names", f"{quoted} {ending}", axis=axis, names=(first, *group)
+                        )
+                    )
+    return first_problems(problems, lambda problem: problem, "similar names"), tuple(merged)
+
+
+def _similar_names(names: Factor, slots: Ints | None, may_be_typo: bool) -> Iterator[list[str]]:
+    """Groups of spellings, the commonest first. `slots` numbers the rest of each row's design.
+
+    Two spellings that fill the same slots were rated side by side, so they name different things.
+    """
+    if len(names.levels) > _MOST_NAMES:
+        return
+    counts = np.bincount(names.codes, minlength=len(names.levels))
+    keys = [_IDLE_MARKS.sub("", fold_text(name)) for name in names.levels]
+    commonest: dict[str, int] = {}
+    pairs = []
+    for code in np.argsort(-counts, kind="stable").tolist():
+        if (first := commonest.setdefault(keys[code], code)) != code:
+            pairs.append((first, code))
+    if may_be_typo:
+        rare = (counts > 0) & (counts < 0.5 * np.quantile(counts, 0.75))
+        usual = [key for key, code in commonest.items() if not rare[code]]
+        typos = [code for code in commonest.values() if rare[code] and len(keys[code]) > 3]
+        for code in typos[: _MOST_COMPARISONS // len(usual)]:
+            pairs += [
+                (commonest[key], code)
+                for key in difflib.get_close_matches(keys[code], usual, n=1, cutoff=0.8)
+                if re.findall(r"\d+", key) == re.findall(r"\d+", keys[code])
+            ]
+
+    groups: dict[int, list[int]] = {}
+    for first, second in pairs[:1000]:
+        if slots is None or not _side_by_side(
+            slots[names.codes == first], slots[names.codes == second]
+        ):
+            groups.setdefault(first, [first]).append(second)
+    for codes in groups.values():
+        yield [names.levels[code] for code in codes]
+
+
+def _side_by_side(common: Ints, rare: Ints) -> bool:
+    return bool(len(rare) > len(common) / 2 and np.isin(rare, common).mean() > 0.5)

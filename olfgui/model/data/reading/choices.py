@@ -1,7 +1,7 @@
-"""What the user can state about a file, and the questions that an ambiguous file raises."""
+"""What the user can state about a file, what the reader makes of it, and what it asks."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
 
 from olfgui.model.errors import InputError
 
@@ -14,8 +14,9 @@ tags        cells list the words that apply
 """
 
 Role = Literal[
-    "sample", "assessor", "replicate", "descriptor", "value", "smiles", "inchikey", "other"
-]
+    "sample", "assessor", "replicate", "descriptor", "outcome", "value", "smiles", "inchikey",
+    "other",
+]  # fmt: skip
 """In a long table the "descriptor" column holds names, and in a tag list it holds the words."""
 
 ALL_SHEETS = "[all]"
@@ -44,6 +45,11 @@ class Choices:
     value: str | None = None
     """The column of numbers in a long table."""
     ignore: tuple[str, ...] = ()
+    outcome: tuple[str, ...] = ()
+    """Columns that judge a sample, as liking does, and do not describe it."""
+    headers: str | None = None
+    """What the headers of the ratings name, part by part: "sample" for "Alba", or
+    "assessor,descriptor" for "Ann_Sweet". A part may also be a "replicate"."""
 
     def stated_roles(self) -> list[tuple[str, Role]]:
         stated: dict[Role, tuple[str | None, ...]] = {
@@ -51,6 +57,7 @@ class Choices:
             "assessor": self.assessor,
             "replicate": (self.replicate,),
             "descriptor": self.descriptor,
+            "outcome": self.outcome,
             "value": (self.value,),
             "other": self.ignore,
         }
@@ -69,6 +76,7 @@ class Choices:
             assessor=having("assessor"),
             replicate=(None, *having("replicate"))[-1],
             descriptor=having("descriptor"),
+            outcome=having("outcome"),
             value=(None, *having("value"))[-1],
             ignore=having("other"),
         )
@@ -76,6 +84,8 @@ class Choices:
 
 @dataclass(frozen=True)
 class Answer:
+    """One way to settle a question."""
+
     label: str
     choices: Choices
     """The choices made so far, with this answer added."""
@@ -85,6 +95,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
+    """What the reader has to know, with the answers that work."""
+
     text: str
     """The place and the cause, then the question."""
     answers: tuple[Answer, ...]
@@ -108,3 +120,49 @@ class Undecided(Exception):
 
 
 NO_CHOICES = Choices()
+"""Everything is guessed."""
+
+
+@dataclass
+class Layout:
+    """The part that each column plays. Columns count in the table; one in no list is left out."""
+
+    shape: Shape = "wide"
+    sample: list[int] = field(default_factory=list)
+    assessor: list[int] = field(default_factory=list)
+    replicate: list[int] = field(default_factory=list)
+    descriptor: list[int] = field(default_factory=list)
+    outcome: list[int] = field(default_factory=list)
+    value: list[int] = field(default_factory=list)
+    smiles: list[int] = field(default_factory=list)
+    inchikey: list[int] = field(default_factory=list)
+    other: list[int] = field(default_factory=list)
+    stated: set[int] = field(default_factory=set)
+    """The columns whose role is not a guess."""
+    reasons: dict[int, str] = field(default_factory=dict)
+    """Why each column is left out."""
+    in_headers: dict[Role, dict[int, str]] = field(default_factory=dict)
+    """The sample, assessor, replicate or descriptor that each header of the ratings names."""
+    notes: list[str] = field(default_factory=list)
+    """The guesses that the user should know of."""
+
+    def columns(self, role: Role) -> list[int]:
+        return getattr(self, role)
+
+    def roles(self) -> dict[int, Role]:
+        return {column: role for role in get_args(Role) for column in self.columns(role)}
+
+    def leave_out(self, column: int, reason: str) -> None:
+        for columns in (self.descriptor, self.outcome, self.value):
+            if column in columns:
+                columns.remove(column)
+        self.other.append(column)
+        self.reasons[column] = reason
+
+    def rated_columns(self) -> list[int]:
+        return sorted(self.descriptor + self.outcome) if self.shape == "wide" else self.value[:]
+
+    def key_columns(self, with_replicate: bool = True) -> list[int]:
+        """The columns that together should tell the rows apart."""
+        named = self.descriptor if self.shape == "long" else []
+        return self.sample + self.assessor + (self.replicate if with_replicate else []) + named

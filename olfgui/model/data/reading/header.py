@@ -9,7 +9,7 @@ from typing import Literal
 
 from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.grid import Grid, column_letters
-from olfgui.model.data.reading.words import Meaning, meaning
+from olfgui.model.data.reading.headings import meaning
 from olfgui.model.errors import InputError
 from olfgui.model.text import TICKS, cell_number, holds_number, is_blank
 
@@ -29,6 +29,8 @@ def find_header(head: list[list[str]]) -> tuple[int | None, int]:
         rows = [r for r in range(len(head)) if filled[r]]
     if not rows:
         raise InputError("it is empty.")
+    if ids := [r for r in rows[1:4] if "ImportId" in head[r][0]]:
+        return ids[0] - 1, ids[0] + 1  # Qualtrics has the questions' texts above its own codes.
     measured = _measured_columns([kinds[r] for r in rows[len(rows) // 2 :]])
     if not measured:
         wide = [r for r in rows if len(set(head[r]) - {""}) > 1] or rows
@@ -63,6 +65,8 @@ def find_header(head: list[list[str]]) -> tuple[int | None, int]:
         header = max(
             block, key=lambda r: (len(set(titles(r))), _known_words(head[r]), filled[r] > 1)
         )
+        if len(set(titles(header))) < len(titles(header)):  # It goes on below.
+            header = max([header, *(r for r in block if len(set(titles(r))) > 1)])
         return header, header + 1
     below = [head[r] for r in rows if r > start]
     if _known_words(head[start], digits=False) or _is_codes(head[start], below, list(measured)):
@@ -81,42 +85,32 @@ def index_row(head: list[list[str]], header: int) -> int | None:
     return None
 
 
-def indexed_names(
-    head: list[list[str]], index: int, width: int
-) -> tuple[list[str], Meaning | None]:
-    """The columns' names where `index` is the index row, and who is named before each bracket.
+def column_names(
+    head: list[list[str]], header: int | None, width: int
+) -> tuple[list[str], list[tuple[list[str], list[str]]]]:
+    """The columns' names and, if it takes several rows to tell them apart, these rows.
 
-    A pivot table has assessors or samples in one row of its header, and descriptors in the other.
+    Each comes as its cells left of the repeated names, and all its cells. The lowest is first.
     """
-    labels = list(takewhile(bool, head[index]))
-    start = len(labels)
-    corners = [meaning(" ".join(row[:start])) for row in head[index - 2 : index]]
-    upper, lower = ((row + [""] * width)[start:width] for row in head[index - 2 : index])
-    upper = _spread(upper)
-    if min(len(set(upper)), len(set(lower))) > 1 and len(set(lower)) < len(lower):
-        for corner, who, what in zip(corners, (upper, lower), (lower, upper), strict=True):
-            if corner in _WHO:
-                return labels + list(map("{} [{}]".format, who, what, strict=False)), corner
-    return labels + column_names(head, index - 1, width)[start:], None
-
-
-def column_names(head: list[list[str]], header: int | None, width: int) -> list[str]:
-    """The header's cells, helped out by the row above where they are empty or repeated."""
-
-    def padded(row: list[str]) -> list[str]:
-        return (row + [""] * width)[:width]
-
     if header is None:
-        return [""] * width
-    names = padded(head[header])
-    above = padded(head[header - 1] if header else [])
-    if len(set(above) - {""}) < 2:
-        return names
-    counts = Counter(names)
-    return [
-        f"{group} {name}".strip() if name and counts[name] > 1 else name or top
-        for name, top, group in zip(names, above, _spread(above), strict=True)
+        return [""] * width, []
+    names, *above = (
+        (row + [""] * width)[:width] for row in head[max(header - 3, 0) : header + 1][::-1]
+    )
+    above = list(takewhile(lambda row: len(set(row) - {""}) > 1, above))
+    counts = Counter(filter(None, names))
+    start = next((c for c, name in enumerate(names) if counts[name] > 1), width)
+    rows = [names]
+    for row in above:
+        if len(set(zip(*(each[start:] for each in rows), strict=True))) < width - start and (
+            len(rows) == 1 or row[start]
+        ):
+            rows.append(_spread(row))
+    full = [
+        " ".join(row[c] for row in rows[::-1]).strip() if counts[name] > 1 else name or top
+        for c, (name, top) in enumerate(zip(names, above[0] if above else names, strict=True))
     ]
+    return full, [(row[:start], row) for row in rows] if rows[1:] else []
 
 
 def find_decimal(grid: Grid, choices: Choices) -> str:

@@ -14,6 +14,7 @@ from olfgui.model.folders import user_folder
 
 
 def remember_choices(document: Document, choices: Choices) -> None:
+    """Keep the choices for documents with this one's header."""
     if file := _file_for(document):
         file.parent.mkdir(exist_ok=True)
         with replacing(file) as draft:

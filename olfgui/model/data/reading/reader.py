@@ -5,37 +5,41 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.ratings import Ratings
+from olfgui.model.data.reading import arrangement
 from olfgui.model.data.reading.assemble import assemble
 from olfgui.model.data.reading.choices import (
     ALL_SHEETS,
     NO_CHOICES,
     AmbiguousFile,
     Choices,
+    Layout,
     Question,
     Role,
     Shape,
 )
 from olfgui.model.data.reading.document import Document, naming
 from olfgui.model.data.reading.grid import Grid, turn
-from olfgui.model.data.reading.layout import Layout
-from olfgui.model.data.reading.orientation import is_transposed, orientation_notes
-from olfgui.model.data.reading.pyrfume import with_molecules
-from olfgui.model.data.reading.roles import guess_roles, stated_layout
-from olfgui.model.data.reading.sheets import are_parts, stacked, unread_sheets, with_added_columns
+from olfgui.model.data.reading.layout import guess_layout
 from olfgui.model.data.reading.table import Table, table_of, tidied
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, part_of, silent
+from olfgui.model.text import words_of
 
 PREVIEW_ROWS = 100
 
 
 @dataclass(frozen=True)
 class PreviewColumn:
+    """A column of a preview, with the role that it would get."""
+
     position: int
     """Its place in the preview's rows, from 0."""
     name: str
     """What `Choices` calls it."""
     role: Role
+    reason: str = ""
+    """Why it is left out, if it is."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +81,9 @@ class _Reading:
         )
         if document.folder and not choices.sample and "Stimulus" in self.table.names:
             choices = choices.with_role("Stimulus", "sample")
-        self.layout = stated_layout(self.table, choices)
+        self.layout = Layout()
         progress(0.9, "Working out the layout")
-        guess_roles(self.table, self.layout, choices)
+        guess_layout(self.table, choices, self.layout)
         return self.table, self.layout
 
     def _joined(self, document: Document, choices: Choices, progress: Progress) -> Table | None:
@@ -91,9 +95,9 @@ class _Reading:
             grid = copy(document.grid(replace(choices, sheet=name)))
             grid.sheet = f"no. {document.sheets.index(name) + 1}"  # Its name may be an assessor's.
             tables[name] = self._table(document, grid, choices, silent)
-        if not (choices.sheet or are_parts(tables)):
+        if not (choices.sheet or arrangement.are_parts(tables)):
             return None
-        table = stacked(tables)
+        table = arrangement.joined_sheets(tables)
         self.grid = table.grid
         return table
 
@@ -102,10 +106,10 @@ class _Reading:
         unturned = replace(choices, header_row=None) if choices.shape == "transposed" else choices
         self.table = table_of(self.grid, unturned, part_of(progress, 0.2, 0.8))
         progress(0.8, "Working out the layout")
-        if document.folder is None and is_transposed(self.table, choices):
+        if document.folder is None and arrangement.is_transposed(self.table, choices):
             self.grid = turn(self.grid, self.table.decimal)
             self.table = table_of(self.grid, replace(choices, decimal=self.table.decimal))
-        return tidied(self.table)
+        return arrangement.with_blocks_stacked(tidied(arrangement.with_block_titles(self.table)))
 
 
 def read_dataset(path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent) -> Dataset:
@@ -119,19 +123,20 @@ def build_dataset(
     progress: Progress = silent,
     found: tuple[Table, Layout] | None = None,
 ) -> Dataset:
-    """With `found` from a preview of the same choices, the document is not parsed again."""
+    """The document's dataset. With `found` from a preview of these choices, nothing is parsed."""
     with naming(document.name):
         source = document.source(choices)
         table, layout = found or _Reading().run(document, choices, part_of(progress, 0.0, 0.8))
-        ratings, problems, edits = assemble(table, layout, part_of(progress, 0.8, 1.0))
+        name = document.name if document.folder else Path(document.name).stem
+        dataset = assemble(name, source(), table, layout, part_of(progress, 0.8, 1.0))
         if document.folder:
-            ratings = with_molecules(ratings, document.folder)
+            dataset = replace(dataset, as_read=_with_molecules(dataset.as_read, document.folder))
+    notes = []
     if choices.shape is None and document.folder is None:
-        problems += orientation_notes(table, layout)
+        notes += arrangement.orientation_notes(table, layout)
     if choices.sheet is None:
-        problems += unread_sheets(document, table)
-    name = document.name if document.folder else Path(document.name).stem
-    return Dataset(name, source(), ratings, tuple(problems), edits)
+        notes += arrangement.unread_sheets(document, table)
+    return replace(dataset, problems=(*dataset.problems, *notes))
 
 
 def preview(
@@ -148,11 +153,11 @@ def preview(
         shown = replace(shown, error=str(error))
     if grid := reading.grid:
         head = grid.head[:PREVIEW_ROWS]
-        width = max(map(len, head))
+        width = max(map(len, grid.head))
         rows = tuple((*row, *[""] * (width - len(row))) for row in head)
         shown = replace(
             shown,
-            sheets=document.sheets + (ALL_SHEETS,) * bool(document.like_sheets),
+            sheets=(*document.sheets, ALL_SHEETS) if document.like_sheets else document.sheets,
             sheet=grid.sheet if grid.sheet in document.sheets else document.sheet(choices),
             encoding=grid.encoding,
             accented_words=grid.accented_words,
@@ -161,21 +166,46 @@ def preview(
         )
     if (table := reading.table) is not None:
         layout = reading.layout or Layout()
-        if table.parts:
-            shown = replace(shown, sheet=ALL_SHEETS, rows=with_added_columns(shown.rows, table))
+        roles = layout.roles()
+        # Blocks that stand side by side are shown as they are, each with the same roles.
+        places = {
+            position: table.names.index(name)
+            for part in (table, *table.parts)
+            if part.grid is table.grid
+            for position, name in zip(part.positions, part.names, strict=True)
+        }
         shown = replace(
             shown,
+            sheet=ALL_SHEETS if table.has_several_sheets else shown.sheet,
+            rows=_with_added_columns(shown.rows, table),
             decimal=table.decimal,
             header_row=0 if table.header is None else table.header + 1,
             shape="transposed" if table.grid.turned else layout.shape,
             columns=tuple(
-                PreviewColumn(position, name, layout.role(index))
-                for index, (position, name) in enumerate(
-                    zip(table.positions, table.names, strict=True)
+                PreviewColumn(
+                    position,
+                    table.names[c],
+                    roles.get(c, "other"),
+                    layout.reasons.get(c, "") if c in layout.other else "",
                 )
+                for position, c in sorted(places.items())
             ),
         )
     return shown
+
+
+def _with_added_columns(
+    rows: tuple[tuple[str, ...], ...], table: Table
+) -> tuple[tuple[str, ...], ...]:
+    """The first rows of the file, with the columns that joining sheets or blocks added."""
+    added = [c for c, position in enumerate(table.positions) if position >= len(rows[0])]
+    first = table.parts[0] if table.parts else table
+    cells: dict[int | None, list[str]] = {
+        number: [table.columns[c].text(row) for c in added]
+        for row, number in enumerate(first.rows[: len(rows)].tolist())
+    }
+    cells[table.header] = [table.names[c] for c in added]
+    return tuple((*row, *cells.get(number, [""] * len(added))) for number, row in enumerate(rows))
 
 
 def read_table(path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent) -> Table:
@@ -184,3 +214,42 @@ def read_table(path: Path, choices: Choices = NO_CHOICES, progress: Progress = s
     with naming(document.name):
         grid = document.grid(choices, part_of(progress, 0.0, 0.2))
         return tidied(table_of(grid, choices, part_of(progress, 0.2, 1.0)))
+
+
+# The molecules of a Pyrfume archive lie in files beside its behavior file.
+
+
+def molecule_names(folder: Path) -> dict[str, str]:
+    """The common name for each CID of a Pyrfume archive."""
+    return _by_key(folder / "molecules.csv", "CID").get("name", {})
+
+
+def _with_molecules(ratings: Ratings, folder: Path) -> Ratings:
+    """Give each stimulus its CID as identity, and its structure."""
+    stimuli = ratings.samples.levels
+    smiles_of = _by_key(folder / "molecules.csv", "CID").get("IsomericSMILES", {})
+    columns = _by_key(folder / "stimuli.csv", "Stimulus")
+    keys = [cids for name, cids in columns.items() if "cid" in words_of(name)]
+    # Where an archive lists no CIDs, its stimuli are CIDs themselves, unless they count the rows.
+    numbers = [int(name) for name in stimuli if name.isdecimal()]
+    if not keys and not (len(numbers) == len(stimuli) and max(numbers) <= 2 * len(numbers)):
+        keys = [{name: name for name in stimuli if name in smiles_of}]
+    cid_of = max(keys, key=lambda cids: sum(cid in smiles_of for cid in cids.values()), default={})
+    cids = tuple(cid_of.get(name, "") for name in stimuli)
+    return replace(ratings, identities=cids, smiles=tuple(smiles_of.get(cid, "") for cid in cids))
+
+
+def _by_key(path: Path, key: str) -> dict[str, dict[str, str]]:
+    """The columns that name or identify a molecule, each as its cells by the key in their row."""
+    if not path.is_file():
+        return {}
+    choices = Choices(encoding="utf-8", separator=",", decimal=".", header_row=1)
+    table = table_of(Document.open(path).grid(choices), choices)
+    if key not in table.names:
+        return {}
+    keys = table.columns[table.find(key)].labels.names()
+    return {
+        name: dict(zip(keys, column.labels.names(), strict=True))
+        for name, column in zip(table.names, table.columns, strict=True)
+        if name in ("name", "IsomericSMILES") or "cid" in words_of(name)
+    }

@@ -14,16 +14,18 @@ from olfgui.model.data.reading.header import (
     find_decimal,
     find_header,
     index_row,
-    indexed_names,
 )
-from olfgui.model.data.reading.words import Meaning, folded, is_summary, meaning
+from olfgui.model.data.reading.headings import is_summary, meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Ints
+from olfgui.model.text import fold_text
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The named columns of a grid."""
+
     grid: Grid
     header: int | None
     """The header's row in the grid, from 0."""
@@ -37,16 +39,22 @@ class Table:
     """Each row's place in the grid, from 0."""
     notes: tuple[Problem, ...] = ()
     parts: tuple[Table, ...] = ()
-    """The sheets that it was joined from. Its last column then holds their names."""
-    in_headers: Meaning | None = None
-    """What Ann is in names like "Ann [Sweet]", if the file says so."""
+    """The sheets or blocks that it was joined from."""
+    title_column: int | None = None
+    """An added column with the names of the sheets, or the titles of the blocks."""
+    header_rows: tuple[tuple[str, dict[int, str]], ...] = ()
+    """Of a header of several rows: what each is said to hold, and its name for each column."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def has_several_sheets(self) -> bool:
+        return any(part.grid is not self.grid for part in self.parts)
+
     def find(self, name: str) -> int:
         """The column with this name. Case and accents count only where they tell two apart."""
-        for same in (str, lambda text: folded(text).strip()):
+        for same in (str, fold_text):
             for index, own in enumerate(self.names):
                 if same(own) == same(name):
                     return index
@@ -63,6 +71,8 @@ class Table:
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
         """Where a row, column or cell is in the user's file."""
+        if row is None and column is not None and column == self.title_column:
+            return "the sheets' tab bar" if self.parts else "the blocks' titles"
         if self.parts:
             return self._place_in_part(row, column)
         down = None if row is None else int(self.rows[row])
@@ -77,8 +87,6 @@ class Table:
         return ", ".join(filter(None, parts))
 
     def _place_in_part(self, row: int | None, column: int | None) -> str:
-        if row is None and column == len(self.names) - 1:
-            return "the sheets' tab bar"
         for part in self.parts:
             if row is None or row < len(part):
                 break
@@ -100,6 +108,7 @@ class Table:
 
 
 def table_of(grid: Grid, choices: Choices = NO_CHOICES, progress: Progress = silent) -> Table:
+    """All rows below the grid's header. Raises `Undecided` or an `InputError`."""
     decimal = find_decimal(grid, choices)
     if choices.header_row is None:
         header, first = find_header(grid.head)
@@ -111,9 +120,12 @@ def table_of(grid: Grid, choices: Choices = NO_CHOICES, progress: Progress = sil
     if index is not None:
         header, first = index - 1, index + 1
     columns = grid.columns(first, decimal, progress)
-    names, in_headers = column_names(grid.head, header, len(columns)), None
+    names, rows = column_names(grid.head, header, len(columns))
     if index is not None:
-        names, in_headers = indexed_names(grid.head, index, len(columns))
+        names = [
+            label or name
+            for label, name in zip(grid.head[index] + [""] * len(names), names, strict=False)
+        ]
     elif header is not None and grid.separator and not grid.turned:
         names = _aligned(names, columns, len(grid.head[header]), first)
     kept = [c for c, column in enumerate(columns) if names[c] or not column.empty.all()]
@@ -122,6 +134,12 @@ def table_of(grid: Grid, choices: Choices = NO_CHOICES, progress: Progress = sil
     distinct, notes = _distinct([names[c] or _default_name(c) for c in kept])
     if header is None and choices.header_row is None:
         notes.append(Problem("note", "No header was found, so the columns are named by letter."))
+
+    def title(corner: list[str]) -> str:
+        """Above a column of names, a cell is that column's header, and not its row's."""
+        own = (cell for c, cell in enumerate(corner) if index or columns[c].empty.all())
+        return next(filter(None, own), "")
+
     return Table(
         grid,
         header,
@@ -136,7 +154,9 @@ def table_of(grid: Grid, choices: Choices = NO_CHOICES, progress: Progress = sil
         tuple(kept),
         first + np.arange(len(columns[0])),
         tuple(notes),
-        in_headers=in_headers,
+        header_rows=tuple(
+            (title(corner), dict(enumerate(row[c] for c in kept))) for corner, row in rows
+        ),
     )
 
 
@@ -184,8 +204,9 @@ _TOP_ROWS = 30
 
 
 def tidied(table: Table) -> Table:
+    """Without empty rows, units, totals and footnotes, and with merged names filled in."""
     table = table.without(_empty_rows(table))
-    table = table.without(_repeated_headers(table), "repeats the header")
+    table = table.without(repeated_headers(table), "repeats the header")
     table = table.without(_units(table), "has text where the others have numbers")
     table = table.without(_summaries(table), "is a total, a mean or a footnote")
     if not len(table):
@@ -209,7 +230,7 @@ def _filled_down(table: Table) -> Table:
         if all(top) or not top[0] or np.count_nonzero(column.empty) < 0.4 * len(table):
             continue
         meant = meaning(table.names[index])
-        named = meant in ("sample", "assessor", "site", "replicate", "session")
+        named = meant in ("sample", "assessor", "site", "replicate", "session", "period", "study")
         starts = np.flatnonzero(~column.empty)
         sizes = np.diff(starts, append=len(table))
         regular = sizes.min() > 1 and np.bincount(sizes).max() > max(len(sizes) / 2, 1)
@@ -217,7 +238,7 @@ def _filled_down(table: Table) -> Table:
             merged = len(starts) > 1 or meant in ("sample", "assessor")
         else:
             merged = regular and index < 4 and not column.is_numeric
-            merged &= meant not in ("other", "tags")
+            merged &= meant not in ("comment", "tags")
         if merged and (regular or len(column.labels.levels) > 2 or len(starts) == 1):
             columns[index] = column.take(np.repeat(starts, sizes))
             cause = "Empty cells in this column were given the name above them."
@@ -225,7 +246,7 @@ def _filled_down(table: Table) -> Table:
     return replace(table, columns=tuple(columns), notes=notes)
 
 
-def _repeated_headers(table: Table) -> Bools:
+def repeated_headers(table: Table) -> Bools:
     """Files that were joined end to end keep their headers."""
     same = np.zeros(len(table), dtype=np.int16)
     for name, column in zip(table.names, table.columns, strict=True):

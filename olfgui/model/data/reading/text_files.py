@@ -19,7 +19,7 @@ from olfgui.model.data.factors import factor_of
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.choices import Choices
 from olfgui.model.data.reading.grid import HEAD_ROWS, Column
-from olfgui.model.data.reading.words import meaning
+from olfgui.model.data.reading.headings import meaning
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats, Ints
@@ -117,9 +117,8 @@ class TextGrid:
                     "header. Put quotes around cells that hold the separator."
                 ) from error
             if self._quoting == csv.QUOTE_NONE:
-                raise InputError(
-                    f"it cannot be split into cells: {clean_text(str(error))}"
-                ) from error
+                cause = clean_text(str(error))
+                raise InputError(f"it cannot be split into cells: {cause}") from error
             self._quoting = csv.QUOTE_NONE
             return self.columns(first_row, decimal, progress)
 
@@ -308,8 +307,8 @@ class _Body:
         numbers = {name: np.empty(most_rows) for name in numeric}
         written: dict[str, list[tuple[slice, Ints, list[str]]]] = {name: [] for name in names}
         rows = slice(0, 0)
-        for count, parts in in_parallel(self._parse, self._pieces(piece_bytes)):
-            rows = slice(rows.stop, rows.stop + count)
+        for height, parts in in_parallel(self._parse, self._pieces(piece_bytes)):
+            rows = slice(rows.stop, rows.stop + height)
             if rows.stop > most_rows:
                 raise pd.errors.ParserError("the line ends are mixed")
             for name, part in zip(names, parts, strict=True):

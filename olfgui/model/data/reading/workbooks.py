@@ -24,7 +24,7 @@ from python_calamine import (
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.grid import HEAD_ROWS, CellGrid, Grid
 from olfgui.model.data.reading.header import find_header
-from olfgui.model.data.reading.words import is_summary
+from olfgui.model.data.reading.headings import is_summary
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, silent
 from olfgui.model.text import cell_text, holds_number

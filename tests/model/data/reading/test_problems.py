@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from olfgui.model.data.edits import Edits
-from olfgui.model.data.reading.checks import MOST_LISTED
+from olfgui.model.data.problems import MOST_LISTED
 
 
 def of_kind(dataset, kind):
@@ -39,10 +39,11 @@ def test_a_bad_cell_of_a_long_table_has_its_own_row(panel, read):
 
 
 @pytest.mark.parametrize("value", [55, 999, -99, -1])
-def test_an_outlier_is_kept_and_listed(value, panel, read):
+def test_a_value_off_the_scale_is_listed_and_in_no_mean(value, panel, read):
     dataset = read(with_cell(panel, 7, "Smoke", value))
     assert [(p.kind, p.row, p.column) for p in dataset.problems] == [("outlier", 7, 2)]
-    assert dataset.ratings.values[7, 2] == value
+    assert dataset.as_read.values[7, 2] == value
+    assert np.isnan(dataset.ratings.values[7, 2])
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -65,7 +66,7 @@ def test_an_exact_repeat_is_set_aside_and_can_be_put_back(panel, read):
 @pytest.mark.parametrize(
     ("column", "axis", "right", "wrong"),
     [("Product", "sample", "Brío", "brio"), ("Product", "sample", "Dune", "Dunne"),
-     ("Judge", "assessor", "Kat", "KAT.")],
+     ("Judge", "assessor", "Kat", "K_at")],
 )  # fmt: skip
 def test_similar_names_are_reported_and_kept_apart(column, axis, right, wrong, panel, read):
     dataset = read(with_cell(panel, (panel[column] == right).idxmax(), column, wrong))

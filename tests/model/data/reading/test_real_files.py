@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from olfgui.model.data.reading import Choices, read_dataset
+from olfgui.model.data.reading import AmbiguousFile, Choices, read_dataset
 
 SHAPES = {
     "Data_Bread.xlsx": ("ratings", 5, 8, 2, 10),
@@ -33,13 +33,18 @@ def test_panels_open_without_their_header_words(name, real_data, read):
     header, body = (real_data / "panels" / name).read_bytes().split(b"\n", 1)
     mark = b";" if b";" in header else b","
     unhelpful = mark.join(b"V%d" % index for index in range(header.count(mark) + 1))
-    assert shape_of(read(unhelpful + b"\n" + body).ratings) == SHAPES[name]
+    content, stated = unhelpful + b"\n" + body, {}
+    if name == "desc_cocktail.csv":  # Its sessions disagree on two aromas, as conditions would.
+        with pytest.raises(AmbiguousFile, match='--replicate "V0"'):
+            read(content)
+        stated = {"replicate": "V0"}
+    assert shape_of(read(content, **stated).ratings) == SHAPES[name]
 
 
 def test_the_impossible_percentage_is_the_only_outlier(real_data):
     dataset = read_dataset(real_data / "panels/DravnieksGrid.xlsx", Choices(sheet="Use"))
     [problem] = dataset.problems
-    assert dataset.ratings.values[problem.row, problem.column] == 432
+    assert dataset.as_read.values[problem.row, problem.column] == 432
     assert problem.place.startswith("sheet Use, row ")
 
 
