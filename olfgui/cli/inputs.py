@@ -3,12 +3,13 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from olfgui.model.data import Dataset, Scale, join_datasets
 from olfgui.model.data.catalogue import catalogue, load_public
-from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.corrections import with_scale
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.reading import AmbiguousFile, Choices, read_dataset
 from olfgui.model.errors import InputError
@@ -21,7 +22,20 @@ _Reader = Callable[[Path, Choices, Progress], Dataset]
 
 
 def load_data(options: Namespace, progress: Progress) -> Dataset:
-    return _load([options.data], options, progress, read_dataset)[0]
+    """The dataset that DATA names. Several are joined into one study."""
+    names = options.data if isinstance(options.data, list) else [options.data]
+    first, *others = _load(list(dict.fromkeys(names)), options, progress, read_dataset)
+    if not others:
+        return first
+    return _on_stated_scale(join_datasets([first, *others], options.files_are), options)
+
+
+def _on_stated_scale(dataset: Dataset, options: Namespace) -> Dataset:
+    if not options.scale:
+        return dataset
+    # The problems are listed anew, as they quote the scale that was inferred.
+    others = tuple(problem for problem in dataset.problems if problem.kind != "outlier")
+    return with_scale(replace(dataset, problems=others), Scale(*options.scale))
 
 
 def load_several(options: Namespace, progress: Progress) -> list[Dataset]:
@@ -50,10 +64,11 @@ def _load(names: list[str], options: Namespace, progress: Progress, read: _Reade
     choices = Choices(**stated)
     if choices != Choices() and all(map(_is_built_in, names)):
         raise InputError(f"{names[0]}: options for reading a file do not apply to the catalogue.")
-    return [
+    datasets = [
         _load_one(name, choices, part_of(progress, at / len(names), (at + 1) / len(names)), read)
         for at, name in enumerate(names)
     ]
+    return [_on_stated_scale(dataset, options) for dataset in datasets]
 
 
 def _is_built_in(name: str) -> bool:

@@ -41,12 +41,17 @@ def parser() -> ArgumentParser:
 
 
 def _for_inspect(verb: ArgumentParser) -> None:
-    _for_panel(verb)
+    _for_panel(verb, "+")
+    verb.add_argument(
+        "--files-are",
+        choices=["replicates", "assessors", "conditions"],
+        help="what several files are, where they rate the same samples",
+    )
     verb.add_argument("--means", type=TABLE_OUTPUT, metavar="OUT.csv", help="write profiles")
 
 
-def _for_panel(verb: ArgumentParser) -> None:
-    _add_data(verb)
+def _for_panel(verb: ArgumentParser, count: str | None = None) -> None:
+    _add_data(verb, count)
     verb.add_argument("--names", action="store_true", help="show assessors' names")
 
 
@@ -283,6 +288,7 @@ def _add_reading_options(verb: ArgumentParser) -> None:
         "--sample": "names the sample",
         "--assessor": "names the assessor; give a site first",
         "--descriptor": "is a descriptor",
+        "--outcome": "judges the sample, as liking does",
         "--ignore": "is to be left out",
     }
     for option, role in repeatable.items():
@@ -290,6 +296,8 @@ def _add_reading_options(verb: ArgumentParser) -> None:
     add("--replicate", metavar="COLUMN", help="names the replicate")
     add("--value", metavar="COLUMN", help="holds the numbers of a long table")
     add("--shape", choices=["wide", "long", "transposed", "tags"])
+    add("--headers", metavar="ROLES", help="what headers name, such as assessor,descriptor")
+    add("--scale", type=_number, nargs=2, metavar=("LOW", "HIGH"), help="other values do not count")
     add("--sheet")
     add("--header-row", type=_whole_number, metavar="N", help="counted from 1; 0 for none")
     add("--separator", help="one character, tab or space")

@@ -49,6 +49,12 @@ ROLES = {
         "Descriptor",
         "It holds ratings or tags. In a table with one rating per row, it names the descriptors",
     ),
+    "outcome": RoleOffer(
+        "Outcome",
+        colors.SKY,
+        "Outcome",
+        "It judges the sample, as liking or a just-about-right answer does",
+    ),
     "value": RoleOffer(
         "Value", colors.YELLOW, "Value", "It holds each row's only rating", several=False
     ),
@@ -113,6 +119,7 @@ class RatingsReader:
             "site": ("assessor", having("site") + names + having("assessor")),
             "replicate": ("replicate", names),
             "descriptor": ("descriptor", names),
+            "outcome": ("outcome", names),
             "value": ("value", names),
             OTHER: ("other", names),
         }

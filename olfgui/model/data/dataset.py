@@ -15,6 +15,7 @@ from olfgui.model.data.edits import (
 from olfgui.model.data.means import adjusted_means
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Profiles, Ratings
+from olfgui.model.data.scale import Scale
 
 CACHED_VERSIONS = 3
 """Of one table. Undo holds a dataset for every edit, and each would keep a copy of the values."""
@@ -66,6 +67,15 @@ class Dataset:
     def profiles(self) -> Profiles:
         """Each sample's means of `ratings`."""
         return _edited_tables(self).profiles
+
+    @property
+    def scale(self) -> Scale | None:
+        """The scale of `ratings`. Where outcomes stand in for descriptors, the first one's."""
+        outcomes = dict(self.edits.outcomes)
+        if len(outcomes) < len(self.as_read.descriptors):
+            return self.edits.scale
+        rated = (column for column, kind in outcomes.items() if kind != "just about right")
+        return self.edits.scale_of(next(rated, 0))
 
     @property
     def outcomes(self) -> Ratings | None:

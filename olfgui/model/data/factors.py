@@ -107,7 +107,7 @@ def changes_ratings(
         error_degrees = len(rows) - len(np.unique(repeats[rows])) - degrees
         if min(degrees, error_degrees) < 1:
             continue
-        noise = max(error / error_degrees, 1e-12)
+        noise = max(float(error) / error_degrees, 1e-12)
         is_large = between - degrees * noise > share * len(rows) * values.var() > 0
         if is_large and fdtrc(degrees, error_degrees, between / degrees / noise) < 1e-3 / len(
             ratings

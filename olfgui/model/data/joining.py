@@ -9,7 +9,7 @@ import numpy as np
 
 from olfgui.model.data.corrections import off_scale_problems
 from olfgui.model.data.dataset import Dataset, Source
-from olfgui.model.data.edits import Edits, columns_by_name, edited_columns, kept_rows
+from olfgui.model.data.edits import Edits, OutcomeKind, columns_by_name, edited_columns, kept_rows
 from olfgui.model.data.factors import (
     changes_ratings,
     combinations,
@@ -227,7 +227,8 @@ def _carried_over(
     columns: list[Ints],
 ) -> tuple[Edits, list[Problem]]:
     """The parts' outcomes, corrected cells and problems, at their places in the joined ratings."""
-    cells, outcomes, problems = [], {}, []
+    cells, problems = [], []
+    outcomes: dict[int, OutcomeKind] = {}
     for dataset, name, own_rows, own_columns in zip(datasets, names, rows, columns, strict=True):
         as_read, edits = dataset.as_read, dataset.edits
         kept = np.flatnonzero(kept_rows(as_read, edits)).tolist()

@@ -17,7 +17,6 @@ from olfgui.model.data.reading.choices import (
 )
 from olfgui.model.data.reading.document import Document, naming, read_text
 from olfgui.model.data.reading.grid import CellGrid, Column, Grid, column_letters
-from olfgui.model.data.reading.headings import meaning
 from olfgui.model.data.reading.memory import recall_choices, remember_choices
 from olfgui.model.data.reading.reader import (
     Preview,
@@ -51,7 +50,6 @@ __all__ = [
     "build_dataset",
     "column_letters",
     "limits",
-    "meaning",
     "molecule_names",
     "naming",
     "preview",

@@ -44,11 +44,11 @@ def assemble(
         raise InputError("the descriptors hold no numbers. Check the header row and the roles.")
     is_ticked = layout.shape == "tags" or _settle_ticks(layout, found)
     ratings, nameless = _design(layout, found, is_ticked)
+    ratings = _with_structures(ratings, table, layout, found.rows)
 
     progress(0.4, "Checking the names")
     name_problems, merged = checks.name_problems(ratings, layout.shape == "tags")
     ratings = replace(ratings, replicates=_rounds(_as_merged(ratings, merged), table, layout))
-    ratings = _with_structures(ratings, table, layout, found.rows)
     as_merged = _as_merged(ratings, merged)
     repeats, repeat_problems = checks.repeated_rows(found, as_merged)
 
@@ -101,7 +101,7 @@ def _design(layout: Layout, found: Evaluations, is_ticked: bool) -> tuple[Rating
         parts = [*map(labels, layout.columns(role)), *filter(None, [found.in_headers.get(role)])]
         return combined(parts) if parts else None
 
-    samples, assessors, replicates = map(factor, ("sample", "assessor", "replicate"))
+    samples, assessors, replicates = factor("sample"), factor("assessor"), factor("replicate")
     by_row: tuple[Axis, ...] = ()
     if (
         assessors is None

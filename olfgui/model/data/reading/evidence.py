@@ -53,7 +53,9 @@ class Evidence:
             layout.stated.add(column)
         self._counted: dict[frozenset[int], int] = {}
         series = Counter(map(_stem, table.names))
-        self.hints = [self._hint(c, series[_stem(name)]) for c, name in enumerate(table.names)]
+        self.alike = [series[_stem(name)] for name in table.names]
+        """How many headers differ from each only in a number, or in a last letter A or B."""
+        self.hints = list(map(self._hint, range(len(table.names))))
         """Each column's meaning, where its cells bear out its header. None for plain ratings."""
         for find in (self._codes, self._planned):
             for column in find(self.ratings()):
@@ -108,7 +110,7 @@ class Evidence:
             return False
         if self.hints[column] in ("replicate", "session", "date", "site", "assessor"):
             return told > 0.1 * repeated
-        is_clear = told >= max(0.9 * repeated, min(2, len(self.table) / 8))
+        is_clear = told >= max(0.9 * repeated, min(2, len(self.table) / 8), len(self.table) / 50)
         return is_clear or self.is_crossed(column, keys)
 
     def changes_ratings(self, column: int, share: float = 0.05) -> bool:
@@ -126,19 +128,24 @@ class Evidence:
         count = len(np.unique(groups))
         if len(rows) - count < 8 or len(np.unique(groups * len(top) + own)) > count:
             return False
-        is_varied = np.bincount(own).max() <= 0.8 * len(rows)
+        is_varied = int(np.bincount(own).max()) <= 0.8 * len(rows)
         return is_varied and (len(top) == len(self.table) or not self.varies_within(column, keys))
 
     def may_be_code(self, column: int) -> bool:
         is_marked = self.hints[column] or column in self.layout.stated
         return self.cells[column].is_whole and not (is_marked or is_sensory(self.names[column]))
 
-    def may_be_people(self, column: int) -> bool:
+    def may_be_people(self, column: int, samples: list[int]) -> bool:
         """A few names, amounts or numbers in uneven steps are more likely conditions."""
         levels = self.levels(column)
         are_amounts = all(re.match(r"[\d.,]+ ?[^\d.,]|\d*[.,]\d", name) for name in levels[:20])
         is_uneven = self.is_numeric(column) and len(levels) < 7 and not is_numbering(levels)
-        return len(levels) > 3 and not (are_amounts or is_uneven or self.is_unique(column))
+        is_panel = self.count([column, *samples]) > 0.3 * len(levels) * self.count(samples)
+        return (
+            is_panel
+            and len(levels) > 3
+            and not (are_amounts or is_uneven or self.is_unique(column))
+        )
 
     def holds_lists(self, column: int) -> bool:
         """Whether cells list words that also occur in other cells."""
@@ -199,15 +206,14 @@ class Evidence:
         rated = self.layout.rated_columns() + self.ratings() + self.free("liking")
         return [self.cells[c].numbers for c in rated[:30]]
 
-    def _hint(self, index: int, alike: int) -> Meaning | None:
-        """`alike` headers differ from this one only in a number or a letter."""
-        cells = self.cells[index]
+    def _hint(self, index: int) -> Meaning | None:
+        cells, alike = self.cells[index], self.alike[index]
         name = "" if self.table.is_unnamed(index) else self.names[index]
         meant = meaning(name) or (meaning(_stem(name)) if alike == 2 else None)
         if not cells.is_numeric:
             texts = [text for text in cells.labels.levels[:21] if not is_blank(text)]
             if answers := len(texts) < 20 and answers_in_words(texts):
-                return answers[0]
+                return cast(Meaning, answers[0])
             if not meant and len(words_of(name)) > 3 and not is_sensory(name):
                 # A form's question, such as "Which sample did you taste?", has other words too.
                 meant = mentioned_meaning(name, ("assessor", "sample", "replicate", "comment"))
@@ -251,7 +257,7 @@ class Evidence:
         return found if len(found) < len(plain) or plain == [0] else []
 
     def _planned(self, plain: list[int]) -> list[int]:
-        """Columns of numbers at either end that pair with others as evenly as only a design does."""
+        """Columns of numbers at either end that pair with others as evenly as a design does."""
         others = [c for c in self.free() if c not in plain and self.hints[c] not in OUTCOMES]
         named = [c for c in self.layout.key_columns() + others if not self.is_unique(c)][:12]
         found = []
@@ -308,7 +314,7 @@ def _level_effects(factor: Factor, ratings: Sequence[Floats]) -> Floats:
 def _influence(factor: Factor, ratings: Sequence[Floats]) -> float:
     """The mean square of a factor. About 1 if it has nothing to do with the ratings."""
     squares = (_level_effects(factor, ratings) ** 2).sum()
-    levels = np.count_nonzero(np.bincount(factor.codes[:_ROWS_FOR_EFFECTS]))
+    levels = len(np.unique(factor.codes[:_ROWS_FOR_EFFECTS]))
     return float(squares / max(len(ratings) * (levels - 1), 1))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from olfgui.model.data.edits import OutcomeKind
 from olfgui.model.text import fold_text, heading_meaning, heading_means, words_of
@@ -75,7 +75,7 @@ def meaning(header: str) -> Meaning | None:
     if letters.endswith(("smiles", "inchikey")):
         return "smiles" if letters.endswith("smiles") else "inchikey"
     if outcome := outcome_kind(header):
-        return outcome
+        return cast(Meaning, outcome)
     meanings: tuple[Meaning, ...] = get_args(Meaning)[4:]
     # Square brackets hold a form's question, and round ones a unit or a remark.
     meant = heading_meaning(re.sub(r"[\[\]]", " ", header), meanings)

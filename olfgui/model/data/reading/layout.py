@@ -87,9 +87,12 @@ class _Guess(Evidence):
         names, rated, texts = self.names, self.ratings(), self.texts(None)
         headers = [names[c] for c in rated]
         few = "" if rated[3:] or sensory_share(headers) else " ".join(headers).lower()
-        samples = [names[c][:-1] for c in self.free("sample")]
         is_square = len(names) - 1 == len(self.table) > 2 and {*names[1:]} == {*self.levels(0)}
-        is_pair = len(rated) == 1 and len(samples) == 2 and samples[0] == samples[1]
+        twins = [c for c in self.free() if self.alike[c] == 2 and not is_sensory(names[c])]
+        is_pair = len(twins) == 2 and len({*rated} - {*twins}) == 1 and not sensory_share(headers)
+        is_pair = is_pair and all(self.cells[c].is_whole or not self.is_numeric(c) for c in twins)
+        is_pair = is_pair and bool({*self.levels(twins[0])} & {*self.levels(twins[1])})
+        is_pair = is_pair and (self.hints[twins[0]] == "sample" or self.count(twins) > 30)
         if is_pair or is_square or re.search("similar|distance", few):
             return "pair data, in which each number compares two samples"
         if re.search(r"\bcorrect", few):
@@ -267,7 +270,7 @@ class _Guess(Evidence):
         else:
             votes = self.assessor_votes(*sorted(factors[:2]))
             who, what = ([c] for c in sorted(factors[:2], reverse=votes < 0))
-            if abs(votes) < 2 or not self.may_be_people(who[0]):
+            if abs(votes) < 2 or not self.may_be_people(who[0], what):
                 raise Undecided(
                     f"{self.table.place(column=min(who + what))}: the headers do not say which of "
                     f"{self.quoted(*what)} and {self.quoted(*who)} names the samples. Which does?",
@@ -362,7 +365,7 @@ class _Guess(Evidence):
 
         def priority(column: int) -> tuple[int, ...]:
             is_known = self.hints[column] in ("replicate", "session", "site", "assessor")
-            is_person = not layout.assessor and self.may_be_people(column)
+            is_person = not layout.assessor and self.may_be_people(column, layout.sample)
             return (
                 not is_known,
                 not is_person,
@@ -396,6 +399,8 @@ class _Guess(Evidence):
 
         def may_belong(column: int) -> bool:
             hint, is_text = self.hints[column], not self.is_numeric(column)
+            if is_text and self.holds_lists(column):
+                return False
             if not self.is_unique(column):
                 return bool(hint) or is_text
             is_name = hint == "sample" or (is_text and hint in (None, "name", "code"))
@@ -423,7 +428,7 @@ class _Guess(Evidence):
             layout.replicate.append(column)
         elif (is_sitting or counts) and not self.changes_ratings(column):
             layout.replicate.append(column)
-        elif is_unknown and not has_people and self.may_be_people(column):
+        elif is_unknown and not has_people and self.may_be_people(column, layout.sample):
             layout.assessor = [column]
         else:
             raise self.what_is(column)
@@ -513,7 +518,8 @@ class _Guess(Evidence):
         if self.count([column]) == 1:
             return "it is the same in every row"
         for role in ("assessor", "sample", "replicate"):
-            if not self.varies_within(column, self.layout.columns(role)):
+            keys = self.layout.columns(role)
+            if self.repeats(keys) > 0.3 and not self.varies_within(column, keys):
                 return f"it is fixed by the {role}"
         if hint in (None, "value", "tags", "descriptor"):
             return "it holds words, not ratings" if is_text else "another column holds the ratings"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.problems import Problem
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.data.reading import arrangement
 from olfgui.model.data.reading.assemble import assemble
@@ -23,6 +24,7 @@ from olfgui.model.data.reading.grid import Grid, turn
 from olfgui.model.data.reading.layout import guess_layout
 from olfgui.model.data.reading.table import Table, table_of, tidied
 from olfgui.model.errors import InputError
+from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.text import words_of
 
@@ -134,6 +136,14 @@ def build_dataset(
     notes = []
     if choices.shape is None and document.folder is None:
         notes += arrangement.orientation_notes(table, layout)
+    shown = " ".join([*dataset.as_read.descriptors, *dataset.as_read.samples.levels[:200]])
+    words = [f'"{word}"' for word in table.grid.accented_words if word in shown]
+    if words and choices.encoding is None:
+        cause = (
+            f"The file is not Unicode, and its accents were read as in {listed(words, None)}. "
+            "If that looks wrong, choose another encoding, such as cp1250 (--encoding)."
+        )
+        notes.append(Problem("note", cause))
     if choices.sheet is None:
         notes += arrangement.unread_sheets(document, table)
     return replace(dataset, problems=(*dataset.problems, *notes))

@@ -233,7 +233,7 @@ def _filled_down(table: Table) -> Table:
         named = meant in ("sample", "assessor", "site", "replicate", "session", "period", "study")
         starts = np.flatnonzero(~column.empty)
         sizes = np.diff(starts, append=len(table))
-        regular = sizes.min() > 1 and np.bincount(sizes).max() > max(len(sizes) / 2, 1)
+        regular = bool(sizes.min() > 1 and np.bincount(sizes).max() > max(len(sizes) / 2, 1))
         if named:
             merged = len(starts) > 1 or meant in ("sample", "assessor")
         else:

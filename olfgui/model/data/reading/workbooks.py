@@ -102,9 +102,9 @@ class Workbook:
                 progress(len(rows) / height, f"Reading sheet {name}")
             # The library leaves out empty columns on the left, which places have to count.
             rows.append([""] * (width - len(cells)) + [_plain(cell) for cell in cells])
-        for row, column in self._percent_cells(name) if most_rows is None else ():
-            if row < height and column < width and isinstance(cell := rows[row][column], float):
-                rows[row][column] = _as_percent(cell)
+        for down, across in self._percent_cells(name) if most_rows is None else ():
+            if down < height and across < width and isinstance(cell := rows[down][across], float):
+                rows[down][across] = _as_percent(cell)
         merges = [] if self._is_ods else sheet.merged_cell_ranges
         for (top, left), (bottom, right) in merges:
             if (
