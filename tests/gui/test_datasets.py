@@ -207,7 +207,8 @@ def test_renaming_and_removing_undo(app, panel):
 
 @pytest.fixture
 def problems(app):
-    app.add(faulty())
+    dataset = faulty()
+    app.add(replace(dataset, edits=replace(dataset.edits, merged=())))  # The user is to merge.
     panel = app.tab("Datasets")
     assert "4 open problems" in panel.open_problems.text
     press(app, panel.problems_button)
@@ -233,7 +234,7 @@ def test_a_cell_is_mended_left_out_and_taken_back(app, problems):
     press(app, problems.blank_button)
     assert np.isnan(app.workspace.dataset.ratings.values[3, 2])
     press(app, problems.back_button)
-    assert (app.workspace.dataset.ratings.values[3, 2], states(problems)[2]) == (432, "Open")
+    assert np.isnan(app.workspace.dataset.ratings.values[3, 2]) and states(problems)[2] == "Open"
 
 
 def test_rows_are_put_back_and_left_out(app, problems):
