@@ -38,6 +38,8 @@ def private_home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def atlas(real_data):
+    """As published, since the papers' figures are for that."""
+    from olfgui.model.data.atlas import as_published
     from olfgui.model.data.catalogue import catalogue, load_public
 
-    return load_public(catalogue()["dravnieks"])
+    return as_published(load_public(catalogue()["dravnieks"]))

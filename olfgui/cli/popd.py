@@ -8,6 +8,7 @@ from typing import Any
 from olfgui.cli.inputs import Output, load_data, naming
 from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model import popd
+from olfgui.model.data.atlas import as_published
 from olfgui.model.errors import InputError
 from olfgui.model.popd.clustering import default_k
 from olfgui.model.popd.grid_search import all_combinations, best_settings
@@ -31,6 +32,8 @@ def run(options: Namespace, progress: Progress) -> Output:
             if method != options.method and getattr(options, name) is not None:
                 raise InputError(f"--{name.replace('_', '-')} goes with --method {method}.")
     dataset = load_data(options, progress)
+    if options.method == "clustering":  # Its figures are to be compared with the paper's.
+        dataset = as_published(dataset)
     with naming(options):
         method_run = _clustering if options.method == "clustering" else _optimized
         selection, expected, more, tables = method_run(

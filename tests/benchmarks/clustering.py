@@ -12,6 +12,7 @@ from time import perf_counter
 import numpy as np
 
 from olfgui.cli.text import aligned
+from olfgui.model.data.atlas import as_published
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.popd import ClusteringSettings, ClusteringStudy, find_best, usable_part
 from olfgui.model.popd.grid_search import all_combinations
@@ -70,7 +71,7 @@ def search(table):
 
 
 if __name__ == "__main__":
-    atlas = usable_part(load_public(catalogue()["dravnieks"]).profiles)
+    atlas = usable_part(as_published(load_public(catalogue()["dravnieks"])).profiles)
     warm_up()
     if "--find-best" in sys.argv:
         search(atlas)

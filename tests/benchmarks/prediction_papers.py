@@ -10,6 +10,7 @@ from time import perf_counter
 
 import numpy as np
 
+from olfgui.model.data.atlas import as_published
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.spectra import read_spectra
 from olfgui.model.predict import training_data, validate
@@ -21,7 +22,7 @@ FILES = ("dravnieks_ei.msp", "dravnieks_ei_replicates.msp", "other_odorants_ei.m
 
 
 def public(name):
-    return load_public(catalogue()[name])
+    return as_published(load_public(catalogue()[name]))
 
 
 def library(files=FILES):

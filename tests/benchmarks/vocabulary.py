@@ -10,6 +10,7 @@ from time import perf_counter
 import numpy as np
 
 from olfgui.model import popd
+from olfgui.model.data.atlas import as_published
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.popd.predictor import DescriptorPredictor
 from olfgui.model.popd.warm_up import warm_up
@@ -77,7 +78,7 @@ def best_51(table, splits):
 
 
 def atlas():
-    by_row = replace(load_public(catalogue()["dravnieks"]).profiles, identities=())
+    by_row = replace(as_published(load_public(catalogue()["dravnieks"])).profiles, identities=())
     table, splits = popd.usable_part(by_row), quarter_splits(144, 30, UNSEEN_SEED)
     dropped_at_threshold(table, splits)
     best_51(table, splits)
@@ -101,7 +102,9 @@ def noise():
 
 def size():
     print("Seconds to the first answer, the validated answer and the nested estimate")
-    tables = {"atlas": popd.usable_part(load_public(catalogue()["dravnieks"]).profiles)}
+    tables = {
+        "atlas": popd.usable_part(as_published(load_public(catalogue()["dravnieks"])).profiles)
+    }
     for samples, descriptors in ((12, 24), (1440, 146), (144, 1460)):
         values = families(samples, sizes=(4, 3, 2, 1, 1, 1) * (descriptors // 12), noise=0.8)
         tables[f"{samples} × {values.shape[1]}"] = table_of(values)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from olfgui.model.data.atlas import corrected_atlas
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits, apply_edits
 from olfgui.model.data.problems import Problem
@@ -33,6 +34,8 @@ class Entry:
     files: Mapping[str, str]
     """Names and their SHA-256. The first holds the ratings; with more, it is a Pyrfume archive."""
     single_molecules: bool = False
+    percent_use: str = ""
+    """The file of an atlas that its applicabilities are checked against."""
     reference: bool = False
     """A table that a model looks things up in. It is no dataset, and has no DATA name."""
 
@@ -115,6 +118,7 @@ def _entries() -> dict[str, Entry]:
 
 
 def load_public(entry: Entry, progress: Progress = silent, server: str = SERVER) -> Dataset:
+    """The entry's dataset, with its slips corrected. `atlas.as_published` puts them back."""
     from olfgui.model.data.reading import Choices, read_dataset  # pandas is slow to import
 
     folder, first = entry.fetch(part_of(progress, 0, 0.6), server), next(iter(entry.files))
@@ -122,6 +126,9 @@ def load_public(entry: Entry, progress: Progress = silent, server: str = SERVER)
     dataset = read_dataset(path, Choices(sheet=sheet), part_of(progress, 0.6, 1))
     if entry.single_molecules:
         dataset = _single_molecules(dataset)
+    if entry.percent_use:
+        use = read_dataset(folder, Choices(sheet=entry.percent_use)).as_read
+        dataset = corrected_atlas(dataset, use)
     changed = tuple(
         Problem("note", f"{name} in OLFGUI_DATA differs from the published file.")
         for name, sha256 in entry.files.items()

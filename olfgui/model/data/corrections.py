@@ -184,6 +184,10 @@ def with_only(edits: Edits, problem: Problem, name: str) -> Edits:
 
 def taken_back(edits: Edits, problem: Problem) -> Edits:
     """Without what was done to the problem's cell, row or names."""
+    if problem.kind == "slip" and problem.row is None:
+        return with_excluded(edits, "descriptor", problem.names, False)
+    if problem.kind == "slip" and problem.column is None:
+        edits = replace(edits, cells=tuple(c for c in edits.cells if c[0] != problem.row))
     if problem.axis is not None:
         apart = _kept_apart(edits, problem)
         return apart if apart != edits else with_excluded(edits, problem.axis, problem.names, False)
@@ -245,6 +249,8 @@ def outcomes(
         done = about_names(problem.axis, problem.names) if problem.axis else about_cells(problem)
         if done or problem.kind == "note":
             return done
+        if problem.kind == "slip":
+            return "Put back" if taken_back(edits, problem) == edits else "Mended"
         if problem.row is not None and problem.column is not None and problem.kind == "outlier":
             scale = edits.scale_of(problem.column)
             if scale and not scale.excludes(dataset.as_read.values[problem.row, problem.column]):

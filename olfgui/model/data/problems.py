@@ -8,7 +8,8 @@ from olfgui.model.data.ratings import Axis
 
 MOST_LISTED = 100
 """Problems of one kind that are listed one by one."""
-ProblemKind = Literal["bad cell", "outlier", "duplicate row", "similar names", "note"]
+ProblemKind = Literal["bad cell", "outlier", "duplicate row", "similar names", "slip", "note"]
+"""A slip is a cell, row or column of a public dataset that was corrected on loading."""
 
 
 @dataclass(frozen=True)

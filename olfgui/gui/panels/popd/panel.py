@@ -31,6 +31,7 @@ from olfgui.gui.widgets.layout import splitter
 from olfgui.gui.widgets.table import EXCEL_CSV_ENCODING, TABLE_KINDS, TableView
 from olfgui.gui.workspace import Workspace
 from olfgui.model import popd
+from olfgui.model.data.atlas import as_published
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
 from olfgui.model.popd.completion import matching_columns
@@ -74,10 +75,10 @@ class PopdPanel(Panel):
     def present(self, project: Project) -> Headline:
         self.state, settings = None, SETTINGS.load(project)
         if isinstance(search := self.pages.built.get(GRID_SEARCH), GridSearchPage):
-            search.stop_unless_on(self.workspace.dataset)
+            search.stop_unless_on(self._dataset())
         studies = None
         try:
-            studies = self._require_studies(self.workspace.dataset)
+            studies = self._require_studies(self._dataset())
             selection, warning = self._require_selection(studies, settings)
             self.state = state = self._draw_table(studies, settings, selection)
         except InputError as error:
@@ -165,6 +166,12 @@ class PopdPanel(Panel):
     def _offer_analyses(self, offered: bool) -> None:
         self.pages.offer(ANALYSES, offered)
         self.refresh_soon()
+
+    def _dataset(self) -> Dataset | None:
+        """The paper's method gets the paper's data, so that their figures can be compared."""
+        dataset = self.workspace.dataset
+        is_papers = SETTINGS.load(self.workspace.project).method == "clustering"
+        return as_published(dataset) if dataset and is_papers else dataset
 
     def _recent_studies(self, dataset: Dataset | None) -> DatasetStudies | None:
         return next((each for each in self._recent if each.dataset is dataset), None)
@@ -259,7 +266,7 @@ class PopdPanel(Panel):
         change_settings(self.workspace, "the method", method="clustering")
         page, studies = (
             self.pages.turn_to(GRID_SEARCH),
-            self._recent_studies(self.workspace.dataset),
+            self._recent_studies(self._dataset()),
         )
         if studies and isinstance(page, GridSearchPage):
             page.start(studies, self.side.all_six.isChecked())
