@@ -1,29 +1,109 @@
 """A dataset in words and tables."""
 
 from collections.abc import Collection, Mapping
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
-from olfgui.model.data.corrections import outcomes
+from olfgui.model.data.corrections import names_on, outcomes
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.edits import OutcomeKind, cells_off_scale, columns_by_name, merged_names
+from olfgui.model.data.means import adjusted_means
 from olfgui.model.data.overview import Sparsity
-from olfgui.model.data.ratings import Factor
-from olfgui.model.phrases import counted
+from olfgui.model.data.ratings import Factor, Profiles, Ratings
+from olfgui.model.data.scale import Scale
+from olfgui.model.phrases import capitalized, counted, listed
+from olfgui.report.headline import Headline
 from olfgui.report.privacy import assessor_labels, problem_texts
-from olfgui.report.table import Column, Table, profile_columns
+from olfgui.report.table import Column, Table
+
+COLUMN_USES: dict[OutcomeKind | None, str] = {
+    None: "Descriptor",
+    "liking": "Outcome: liking",
+    "just about right": "Outcome: just about right",
+    "intensity": "Outcome: intensity",
+}
+OUTCOME_MARK = " (outcome)"
 
 
 def summary(dataset: Dataset) -> str:
     ratings = dataset.ratings
     verb = {"cata": "ticked on", "tags": "tagged with"}.get(ratings.kind, "rated on")
     text = f"{counted(len(ratings.samples.levels), 'sample')} {verb} "
-    text += counted(len(ratings.descriptors), "descriptor")
+    kinds = dataset.outcome_kinds
+    counts = {"descriptor": len(set(ratings.descriptors) - set(kinds)), "outcome": len(kinds)}
+    text += " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     if ratings.assessors:
         text += f" by {counted(len(ratings.assessors.levels), 'assessor')}"
     if ratings.replicates and len(ratings.replicates.levels) > 1:
         text += f", in {len(ratings.replicates.levels)} replicates"
     return text + "."
+
+
+def study_scale(dataset: Dataset) -> Scale | None:
+    """The descriptors' scale, or else that of the outcomes that stand in for descriptors."""
+    edits = dataset.edits
+    if len(edits.outcomes) < len(dataset.as_read.descriptors):
+        return edits.scale
+    rated = (column for column, kind in edits.outcomes if kind != "just about right")
+    return edits.scale_of(next(rated, 0))
+
+
+def scale_text(scale: Scale | None) -> str:
+    """Such as "1 to 9, 99 = not rated"."""
+    if scale is None:
+        return "not set"
+    codes = " or ".join(f"{code:g}" for code in scale.missing_codes)
+    return f"{scale}, {codes} = not rated" if codes else str(scale)
+
+
+def off_scale_note(dataset: Dataset) -> str:
+    """A sentence that counts the values which their scale leaves out. Empty if there are none."""
+    cells = set(map(tuple, cells_off_scale(dataset.as_read, dataset.edits).tolist()))
+    cells -= {(row, column) for row, column, value in dataset.edits.cells if value is not None}
+    if not cells:
+        return ""
+    verb = "is" if len(cells) == 1 else "are"
+    return f"{counted(len(cells), 'value')} off the scale {verb} in no mean."
+
+
+def columns_headline(dataset: Dataset) -> Headline:
+    """How many of the file's columns were left out."""
+    details = "Choose a descriptor or an outcome to change its use, its name or its scale."
+    if not dataset.columns:
+        return Headline("This dataset has no account of a file's columns.", details)
+    used, count = sum(bool(use.used_as) for use in dataset.columns), len(dataset.columns)
+    left_out = f", and {count - used:,} left out" if used < count else ""
+    return Headline(f"Of {counted(count, 'column')} in the file, {used:,} used{left_out}.", details)
+
+
+def columns_table(dataset: Dataset, *, names: bool) -> Table:
+    """The descriptors and outcomes in the order of `names_on`, then the file's other columns.
+
+    Those may be headed by assessors' names, so they are numbered unless `names` is set.
+    """
+    ratings, edits, kinds = dataset.as_read, dataset.edits, dataset.outcome_kinds
+    included, in_file = columns_by_name(ratings, edits), dict[str, list[str]]()
+    for old, new in merged_names(edits, "descriptor").items():
+        if old in ratings.descriptors:
+            in_file.setdefault(new, []).append(old)
+    rows = []
+    for name in names_on(dataset, "descriptor"):
+        if name in included:
+            scale = edits.scale_of(included[name][0])
+            remark = f"In the file: {listed(in_file[name])}" if name in in_file else ""
+            rows.append((name, COLUMN_USES[kinds.get(name)], scale_text(scale), remark))
+        else:
+            rows.append((name, "Left out", "", "It is unticked in the list on the left"))
+    rated = set(ratings.descriptors)
+    for number, use in enumerate(dataset.columns, 1):
+        if use.name not in rated or not use.used_as:
+            name = use.name if names else f"Column {number}"
+            used_as = capitalized(use.used_as) or "Left out"
+            rows.append((name, used_as, "", capitalized(use.reason)))
+    titles = ("Column", "Used as", "Scale", "Remark")
+    columns = [Column(title, [row[place] for row in rows]) for place, title in enumerate(titles)]
+    return Table("Columns", columns).of(dataset)
 
 
 def design_sentence(dataset: Dataset) -> str:
@@ -59,7 +139,26 @@ def problems_table(dataset: Dataset, accepted: Collection[int], *, names: bool) 
 
 
 def profiles_table(dataset: Dataset) -> Table:
-    return Table("Profiles", profile_columns(dataset.profiles)).of(dataset)
+    """Each sample's means: the outcomes, if any, and then the descriptors."""
+    profiles, outcomes = dataset.profiles, dataset.outcomes
+    columns = _rated_columns(profiles, outcomes and adjusted_means(outcomes))
+    # Two decimals, unless measurements in a small unit would all show as zero.
+    largest = np.fmax.reduce(np.abs(profiles.values), axis=None, initial=0)
+    style = ".2f" if largest >= 0.5 else ".3g"
+    columns = [replace(column, style=style) for column in columns]
+    return Table("Profiles", [Column("Sample", profiles.samples), *columns]).of(dataset)
+
+
+def _rated_columns(
+    described: Ratings | Profiles, outcomes: Ratings | Profiles | None
+) -> list[Column]:
+    """The outcomes come first, or they would be out of sight in a wide table."""
+    judged = dict(zip(outcomes.descriptors, outcomes.values.T, strict=True)) if outcomes else {}
+    columns = [Column(name + OUTCOME_MARK, values, ".10g") for name, values in judged.items()]
+    for name, values in zip(described.descriptors, described.values.T, strict=True):
+        if name not in judged:
+            columns.append(Column(name, values, ".10g"))
+    return columns
 
 
 def ratings_table(dataset: Dataset, labels: Mapping[str, str]) -> Table:
@@ -75,9 +174,7 @@ def ratings_table(dataset: Dataset, labels: Mapping[str, str]) -> Table:
         columns.append(named("Assessor", ratings.assessors, labels))
     if ratings.replicates:
         columns.append(named("Replicate", ratings.replicates, {}))
-    columns += map(
-        partial(Column, style=".10g"), ratings.descriptors, ratings.values.T, strict=False
-    )
+    columns += _rated_columns(ratings, dataset.outcomes)
     return Table("Ratings", columns).of(dataset)
 
 

@@ -83,7 +83,7 @@ def test_an_empty_tab_says_what_to_do(app):
 
 def test_profiles_sparsity_and_correlations(app, panel):
     assert panel.headline.text() == "3 samples rated on 3 descriptors by 2 assessors."
-    assert shown_column(panel.pages.current.table, "Sweet") == ["2", "6", "4"]
+    assert shown_column(panel.pages.current.table, "Sweet") == ["2.00", "6.00", "4.00"]
     per_descriptor, per_sample = turn(app, "Sparsity").tables
     assert panel.headline.text() == "22.22% of the values in the profiles are zero."
     assert shown_column(per_descriptor, 1) == ["0.0%", "66.7%", "0.0%"]
@@ -122,11 +122,11 @@ def test_excluding_changes_the_means_and_undoes(app, panel):
     table, names = panel.pages.current.table, panel.side.exclusions
     toggle(app, "Oskar")
     app.settle()
-    assert shown_column(table, "Sweet") == ["1", "5", "3"]
+    assert shown_column(table, "Sweet") == ["1.00", "5.00", "3.00"]
     assert names.count.text() == "Excluded: 1 assessor."
     app.menu("Undo excluding Oskar")
     app.settle()
-    assert shown_column(table, "Sweet") == ["2", "6", "4"]
+    assert shown_column(table, "Sweet") == ["2.00", "6.00", "4.00"]
     assert names.model.index(1, 0).data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.Checked
 
 
@@ -175,7 +175,7 @@ def test_the_old_picture_outlasts_an_edit_only_briefly(app, panel, monkeypatch):
     assert panel.headline.text() == WORKING
     release.set()
     app.settle()
-    assert page.has_answer and shown_column(page.table, "Sweet") == ["1", "5", "3"]
+    assert page.has_answer and shown_column(page.table, "Sweet") == ["1.00", "5.00", "3.00"]
     app.workspace.add_dataset(means_table(4))
     panel.refresh()
     assert not page.has_answer

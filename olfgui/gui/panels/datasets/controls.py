@@ -1,4 +1,4 @@
-"""The left column: opening, renaming and removing datasets, and ticking what they include."""
+"""The left column: the datasets of the project, their scale, and the names that they include."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,14 +18,16 @@ from PySide6.QtWidgets import (
 )
 
 from olfgui.gui.importing import Importer
+from olfgui.gui.panels.datasets.dialogs import JoinDialog, RenameDialog, ScaleDialog
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.table_model import DISPLAY, ROOT, TOOLTIP, Index, Role
 from olfgui.gui.widgets.text import plain_label, tooltip, with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.corrections import names_on, with_excluded
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.ratings import Axis
+from olfgui.model.data.ratings import TICKED_KINDS, Axis
 from olfgui.model.phrases import counted
+from olfgui.report.datasets import scale_text, study_scale
 
 AXES: tuple[Axis, ...] = ("assessor", "sample", "descriptor")
 CHECK, State = int(Role.CheckStateRole), Qt.CheckState
@@ -73,6 +75,8 @@ class NameModel(QAbstractTableModel):
 class Exclusions(QWidget):
     requested = Signal(str, list, bool)
     """An axis, names on it, and whether they are to be excluded."""
+    rename_requested = Signal(str, str)
+    """An axis, and a name on it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -106,6 +110,7 @@ class Exclusions(QWidget):
         self.view.verticalHeader().hide()
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.count = plain_label()
+        self.rename_button = button("", "Give the name chosen in the list another", self._rename)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 6, 0, 0)
         column.setSpacing(3)
@@ -113,8 +118,10 @@ class Exclusions(QWidget):
         column.addLayout(tools)
         column.addWidget(self.view, 1)
         column.addWidget(self.count)
+        column.addWidget(self.rename_button)
 
         self.axes.currentChanged.connect(self._turn)
+        self.view.selectionModel().currentChanged.connect(self._offer_renaming)
         self.filter.textChanged.connect(self._list_names)
         self.model.toggled.connect(lambda name, out: self.requested.emit(self.axis, [name], out))
 
@@ -151,6 +158,16 @@ class Exclusions(QWidget):
         counts = {axis: sum(named == axis for named, _ in excluded) for axis in AXES}
         left_out = ", ".join(counted(count, axis) for axis, count in counts.items() if count)
         self.count.setText(f"Excluded: {left_out}." if left_out else "Untick a name to exclude it.")
+        self._offer_renaming()
+
+    @Slot()
+    def _offer_renaming(self) -> None:
+        self.rename_button.setText(f"Rename the {self.axis}…")
+        self.rename_button.setVisible(self.axis != "assessor")
+        self.rename_button.setEnabled(self.view.currentIndex().isValid())
+
+    def _rename(self) -> None:
+        self.rename_requested.emit(self.axis, self.model.names[self.view.currentIndex().row()])
 
     def _set_shown(self, excluded: bool) -> None:
         self.requested.emit(self.axis, list(self.model.names), excluded)
@@ -167,7 +184,21 @@ class DatasetControls(QWidget):
         self.public_button = button(
             "Public datasets…", "The Dravnieks atlas and others", importer.ask_public
         )
+        self.join_button = button(
+            "Join datasets…",
+            "Make one study of several files or sessions that are open",
+            lambda: JoinDialog(self, workspace).open(),
+        )
+        self.scale = plain_label()
+        self.scale_button = button(
+            "Change…",
+            'Set the lowest and the highest rating, and the codes for "not rated"',
+            lambda: ScaleDialog(self, workspace).open(),
+        )
         self.exclusions = Exclusions()
+        self.exclusions.rename_requested.connect(
+            lambda axis, name: RenameDialog(self, workspace, axis, name).open()
+        )
         self.exclusions.requested.connect(self.exclude)
         self.export_names = with_tooltip(
             QCheckBox("Names in exports"),
@@ -181,9 +212,14 @@ class DatasetControls(QWidget):
         buttons.addWidget(self.open_button, 1, 0)
         buttons.addWidget(self.paste_button, 1, 1)
         buttons.addWidget(self.public_button, 2, 0, 1, 2)
+        buttons.addWidget(self.join_button, 3, 0, 1, 2)
+        scale_row = QHBoxLayout()
+        scale_row.addWidget(self.scale, 1)
+        scale_row.addWidget(self.scale_button)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 4)
         column.addLayout(buttons)
+        column.addLayout(scale_row)
         column.addWidget(self.exclusions, 1)
         column.addWidget(self.export_names)
         column.addWidget(self.source)
@@ -192,6 +228,10 @@ class DatasetControls(QWidget):
     def show_dataset(self, dataset: Dataset | None) -> None:
         self.rename_button.setEnabled(dataset is not None)
         self.remove_button.setEnabled(dataset is not None)
+        self.join_button.setEnabled(len(self._workspace.project.datasets) > 1)
+        self.scale.setText(f"Scale: {scale_text(dataset and study_scale(dataset))}")
+        for widget in (self.scale, self.scale_button):
+            widget.setVisible(dataset is not None and dataset.as_read.kind not in TICKED_KINDS)
         self.exclusions.show_dataset(dataset)
         self.export_names.setVisible(bool(dataset and dataset.as_read.assessors))
         facts = [dataset.source.credit, dataset.source.terms] if dataset else []

@@ -9,6 +9,7 @@ from olfgui.gui.framework.panel import Panel
 from olfgui.gui.framework.query import NoAnswer
 from olfgui.gui.importing import Importer
 from olfgui.gui.panels.datasets import overview, panel_check, product_map
+from olfgui.gui.panels.datasets.columns import ColumnsPage
 from olfgui.gui.panels.datasets.controls import DatasetControls
 from olfgui.gui.panels.datasets.problems import ProblemsPage
 from olfgui.gui.panels.datasets.state import DatasetState
@@ -43,7 +44,16 @@ class DatasetsPanel(Panel):
         self.controls.addWidget(self.side, 1)
         pages = Pages[DatasetState](
             ("Profiles", "The mean of each sample on each descriptor", overview.ProfilesPage),
-            ("Ratings", "The rows as they were rated", overview.RatingsPage),
+            (
+                "Ratings",
+                "The rows as they were rated. Type in a cell to correct it",
+                partial(overview.RatingsPage, workspace),
+            ),
+            (
+                "Columns",
+                "What each column is used as, or why it is left out",
+                partial(ColumnsPage, workspace),
+            ),
             (
                 PANEL_CHECK,
                 "Whether the products differ, and who needs training on what",

@@ -18,6 +18,7 @@ from olfgui.model.data import corrections
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.problems import Problem
+from olfgui.model.data.typed_cells import rating_on_scale
 from olfgui.model.errors import InputError
 from olfgui.model.panel.storage import with_accepted_problems
 from olfgui.model.phrases import counted
@@ -54,6 +55,11 @@ class ProblemsPage(Page[DatasetState]):
             "Leave the cell out",
             "Count it as not rated",
             partial(self._apply, "leaving out a cell", partial(corrections.with_cell, value=None)),
+        )
+        self.value_back_button = button(
+            "Put the value back",
+            "Let the file's value count, though it is off the scale",
+            partial(self._apply, "putting back a value", self._with_value_put_back),
         )
         self.drop_button = button(
             "Leave the row out",
@@ -129,20 +135,38 @@ class ProblemsPage(Page[DatasetState]):
     def _offered(self, problem: Problem, state: str, edits: Edits) -> dict[QWidget, bool]:
         """All the tools in their order, and whether each suits the problem."""
         dropped = problem.row in edits.dropped_rows
-        is_cell, is_names = problem.column is not None and not dropped, problem.axis is not None
+        is_cell = problem.row is not None and problem.column is not None and not dropped
+        is_names, is_off_scale = problem.axis is not None, self._is_off_scale(problem)
         is_mended = state == corrections.KEPT or corrections.taken_back(edits, problem) != edits
         return {
             self.value: is_cell,
             self.mend_button: is_cell,
             self.blank_button: is_cell,
+            self.value_back_button: is_cell and is_off_scale and state != "Put back",
             self.drop_button: problem.row is not None and not dropped,
             self.restore_button: dropped,
             self.spelling: is_names,
             self.merge_button: is_names,
             self.only_button: is_names,
-            self.keep_button: state == corrections.OPEN and problem.kind != "bad cell",
+            self.keep_button: state == corrections.OPEN
+            and problem.kind != "bad cell"
+            and not is_off_scale,
             self.back_button: is_mended and not dropped,
         }
+
+    def _is_off_scale(self, problem: Problem) -> bool:
+        dataset = self._dataset
+        if dataset is None or problem.row is None or problem.column is None:
+            return False
+        scale = dataset.edits.scale_of(problem.column)
+        return bool(scale and scale.excludes(dataset.as_read.values[problem.row, problem.column]))
+
+    def _with_value_put_back(self, edits: Edits, problem: Problem) -> Edits:
+        assert self._dataset and problem.row is not None and problem.column is not None
+        if not self._is_off_scale(problem):
+            return edits
+        cell = (problem.row, problem.column)
+        return corrections.with_value_put_back(replace(self._dataset, edits=edits), cell)
 
     def _chosen(self) -> list[int]:
         """The numbers of the problems to act on. The first is the one described."""
@@ -185,8 +209,10 @@ class ProblemsPage(Page[DatasetState]):
     @Slot()
     def _mend(self) -> None:
         assert self._dataset is not None
+        column = self._dataset.problems[self._chosen()[0]].column
+        assert column is not None
         try:
-            value = corrections.typed_rating(self.value.text(), self._dataset.as_read.kind)
+            value = rating_on_scale(self._dataset, column, self.value.text())
         except InputError as error:
             self.refusal.say(str(error), "error")
         else:

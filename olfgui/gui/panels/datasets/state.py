@@ -27,8 +27,13 @@ class DatasetState:
 class DatasetQuery[Result](Query[tuple[str, Result]]):
     """A dataset's summary, and what `compute` makes of the dataset on a worker."""
 
-    def __init__(self, page: QObject, compute: Callable[[Dataset, Progress], Result]) -> None:
-        super().__init__(page, "Summing up the ratings", grace_ms=GRACE_MS)
+    def __init__(
+        self,
+        page: QObject,
+        compute: Callable[[Dataset, Progress], Result],
+        grace_ms: int = GRACE_MS,
+    ) -> None:
+        super().__init__(page, "Summing up the ratings", grace_ms=grace_ms)
         self.compute = compute
 
     def of(self, dataset: Dataset) -> tuple[str, Result]:
