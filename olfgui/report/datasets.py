@@ -10,7 +10,7 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.edits import OutcomeKind, cells_off_scale, columns_by_name, merged_names
 from olfgui.model.data.means import adjusted_means
 from olfgui.model.data.overview import Sparsity
-from olfgui.model.data.ratings import Factor, Profiles, Ratings
+from olfgui.model.data.ratings import TICKED_KINDS, Factor, Profiles, Ratings
 from olfgui.model.data.scale import Scale
 from olfgui.model.phrases import capitalized, counted, listed
 from olfgui.report.headline import Headline
@@ -57,24 +57,31 @@ def scale_text(scale: Scale | None) -> str:
     return f"{scale}, {codes} = not rated" if codes else str(scale)
 
 
-def off_scale_note(dataset: Dataset) -> str:
-    """A sentence that counts the values which their scale leaves out. Empty if there are none."""
-    cells = set(map(tuple, cells_off_scale(dataset.as_read, dataset.edits).tolist()))
-    cells -= {(row, column) for row, column, value in dataset.edits.cells if value is not None}
-    if not cells:
-        return ""
-    verb = "is" if len(cells) == 1 else "are"
-    return f"{counted(len(cells), 'value')} off the scale {verb} in no mean."
+def profiles_details(dataset: Dataset) -> str:
+    """What the profiles' values are, and what the scale and the corrections did to them."""
+    ratings, edits, sentences = dataset.as_read, dataset.edits, []
+    if ratings.kind == "cata":
+        sentences.append("Each descriptor's value is the share of assessors who ticked it.")
+    elif ratings.assessors:
+        sentences.append("Each value is a mean adjusted for the assessors who rated the sample.")
+    cells = set(map(tuple, cells_off_scale(ratings, edits).tolist()))
+    cells -= {(row, column) for row, column, value in edits.cells if value is not None}
+    if cells:
+        sentences.append(f"Left out of every mean: {counted(len(cells), 'value')} off the scale.")
+    if slips := sum(problem.kind == "slip" for problem in dataset.problems):
+        found = counted(slips, "slip")
+        sentences.append(f"Problems lists {found} in the published data, with the corrections.")
+    return " ".join(sentences)
 
 
 def columns_headline(dataset: Dataset) -> Headline:
     """How many of the file's columns were left out."""
     details = "Choose a descriptor or an outcome to change its use, its name or its scale."
     if not dataset.columns:
-        return Headline("This dataset has no account of a file's columns.", details)
+        return Headline(summary(dataset), details)
     used, count = sum(bool(use.used_as) for use in dataset.columns), len(dataset.columns)
-    left_out = f", and {count - used:,} left out" if used < count else ""
-    return Headline(f"Of {counted(count, 'column')} in the file, {used:,} used{left_out}.", details)
+    left_out = f", {count - used:,} left out" if used < count else ""
+    return Headline(f"The file has {counted(count, 'column')}: {used:,} used{left_out}.", details)
 
 
 def columns_table(dataset: Dataset, *, names: bool) -> Table:
@@ -90,9 +97,10 @@ def columns_table(dataset: Dataset, *, names: bool) -> Table:
     rows = []
     for name in names_on(dataset, "descriptor"):
         if name in included:
-            scale = edits.scale_of(included[name][0])
+            is_ticked = ratings.kind in TICKED_KINDS and name not in kinds
+            scale = "ticked or not" if is_ticked else scale_text(edits.scale_of(included[name][0]))
             remark = f"In the file: {listed(in_file[name])}" if name in in_file else ""
-            rows.append((name, COLUMN_USES[kinds.get(name)], scale_text(scale), remark))
+            rows.append((name, COLUMN_USES[kinds.get(name)], scale, remark))
         else:
             rows.append((name, "Left out", "", "It is unticked in the list on the left"))
     rated = set(ratings.descriptors)
@@ -145,7 +153,8 @@ def profiles_table(dataset: Dataset) -> Table:
     # Two decimals, unless measurements in a small unit would all show as zero.
     largest = np.fmax.reduce(np.abs(profiles.values), axis=None, initial=0)
     style = ".2f" if largest >= 0.5 else ".3g"
-    columns = [replace(column, style=style) for column in columns]
+    shares = profiles.descriptors if dataset.ratings.kind == "cata" else ()
+    columns = [replace(each, style=".0%" if each.title in shares else style) for each in columns]
     return Table("Profiles", [Column("Sample", profiles.samples), *columns]).of(dataset)
 
 

@@ -122,6 +122,7 @@ class Table:
             "Credit": source.credit,
             "Terms": source.terms,
             "Excluded": "; ".join(excluded),
+            "Cells corrected or left out": str(len(dataset.edits.cells) or ""),
             "Doubtful entries used as read": str(doubts or ""),
             "Program": f"olfgui {__version__}",
         }

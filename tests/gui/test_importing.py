@@ -290,7 +290,7 @@ def test_a_public_dataset_opens_with_its_credit(app, real_data):
     assert dialog.open_button.text() == "Open"
     app.click(dialog.open_button)
     app.settle()
-    assert panel.headline.text() == "144 samples rated on 146 descriptors."
+    assert panel.headline.text() == "144 samples rated on 144 descriptors."
     panel.pages.turn_to("Sparsity")
     app.settle()
     assert panel.headline.text().startswith("26.56%")

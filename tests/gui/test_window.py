@@ -29,7 +29,7 @@ def test_the_first_start_shows_the_demo_and_stores_nothing(app):
 def test_a_catalogue_name_at_the_start(app, real_data):
     app.window.open_at_start(["dravnieks"])
     app.settle()
-    assert app.window.tabs.current.headline.text().startswith("144 samples rated on 146")
+    assert app.window.tabs.current.headline.text().startswith("144 samples rated on 144")
 
 
 def test_every_control_has_a_tooltip(app, monkeypatch):

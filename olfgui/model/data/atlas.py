@@ -140,7 +140,7 @@ def _copied_columns(ratings: Ratings) -> list[Problem]:
             copy, original = sorted((first, first + 1 + at), key=likeness_to_neighbors)
             cause = (
                 f"It is a copy of {names[original]}: {same[at]} of their {rated[at]} values "
-                "above zero are the same to the last digit."
+                "above zero are the same to the last digit. It is excluded."
             )
-            problems.append(Problem("slip", cause, names[copy], column=copy, names=(names[copy],)))
+            problems.append(Problem("slip", cause, names[copy], names=(names[copy],)))
     return problems

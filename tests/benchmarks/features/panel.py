@@ -36,12 +36,22 @@ def api():
 
 
 def window(window):
+    from olfgui.gui.panels.datasets.dialogs import JoinDialog, ScaleDialog
+
     window.open_path(Path("raw.csv"))
     yield "Preview the file"
     window.importer.dialog.accept()
     yield "Open it"
     tab = window.tabs.current
-    for title in ("Ratings", "Product map", "Sparsity", "Correlations", "Problems", "Panel check"):
+    for title in (
+        "Ratings",
+        "Columns",
+        "Product map",
+        "Sparsity",
+        "Correlations",
+        "Problems",
+        "Panel check",
+    ):
         tab.pages.turn_to(title)
         yield title
     for title in ("Descriptors", "Profile plot", "Tucker-1", "Assessors"):
@@ -52,5 +62,19 @@ def window(window):
     answer_dialogs("check.pdf")
     window.save_report()
     yield "Report"
+    scale = ScaleDialog(tab, window.workspace)
+    scale.low.setText("0")
+    scale.high.setText("9")
+    scale.apply()
+    yield "Change the scale"
+    ratings = tab.pages.turn_to("Ratings")
+    yield "Ratings on that scale"
+    ratings.table.model.setData(ratings.table.model.index(0, 3), "1.25")
+    yield "Correct a cell"
+    window.workspace.add_dataset(window.workspace.dataset)
+    join = JoinDialog(tab, window.workspace)
+    join.answer.set_value("replicates")
+    join.apply()
+    yield "Join two sessions"
     window.menus.show_manual()
     yield "Manual"

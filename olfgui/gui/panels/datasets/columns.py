@@ -51,6 +51,7 @@ class ColumnsPage(Page[DatasetState]):
             dataset = state.dataset
             table = columns_table(dataset, names=True)
             self.table.show_table(table, columns_table(dataset, names=state.export_names))
+            self.table.view.resizeColumnToContents(0)
             self._row = min(self._row, table.row_count - 1)
             self.table.pick(self._row)
             self._pick(self._row)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QHeaderView
 
 from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import NoAnswer
 from olfgui.gui.panels.datasets.state import DatasetQuery, DatasetState
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Bars
@@ -26,7 +27,7 @@ from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.datasets import (
     OUTCOME_MARK,
-    off_scale_note,
+    profiles_details,
     profiles_table,
     ratings_table,
     sparsity_tables,
@@ -35,6 +36,7 @@ from olfgui.report.headline import Headline
 from olfgui.report.privacy import assessor_labels
 from olfgui.report.table import Table
 
+NO_ZEROS = "Where profiles hold zeros, this page shows which descriptors and samples have most."
 TYPING_GRACE_MS = 5000
 """The table must stay after an edit, or the next keys would be lost with its focus."""
 
@@ -44,16 +46,14 @@ class ProfilesPage(Page[DatasetState]):
         self.table = TableView()
         super().__init__(self.table)
         self.query = DatasetQuery(
-            self, lambda dataset, _: (profiles_table(dataset), off_scale_note(dataset))
+            self, lambda dataset, _: (profiles_table(dataset), profiles_details(dataset))
         )
 
     def present(self, state: DatasetState) -> Headline:
-        summary, (table, left_out) = self.query.of(state.dataset)
+        summary, (table, details) = self.query.of(state.dataset)
         if self.needs_drawing(table):
             self.table.show_table(table)
-        adjusted = "Each value is a mean adjusted for the assessors who rated the sample."
-        details = (adjusted if state.dataset.ratings.assessors else "", left_out)
-        return Headline(summary, " ".join(filter(None, details)))
+        return Headline(summary, details)
 
 
 class RatingsPage(Page[DatasetState]):
@@ -114,6 +114,8 @@ class SparsityPage(Page[DatasetState]):
 
     def present(self, state: DatasetState) -> Headline:
         _, (overall, tables) = self.query.of(state.dataset)
+        if not overall > 0:
+            raise NoAnswer("None of the values in the profiles are zero.", NO_ZEROS)
         if self.needs_drawing(state.dataset):
             for bars, view, table in zip(self.bars, self.tables, tables, strict=True):
                 view.show_table(table)
@@ -123,9 +125,8 @@ class SparsityPage(Page[DatasetState]):
                 key = Key("The sparsest first; scroll to zoom", colors.BLUE, "s")
                 subject = table.columns[0].title
                 bars.show_bars(list(names[order]), 100 * shares[order], key, "Zeros (%)", subject)
-        share = f"{overall:.2%}" if overall > 0 else "None"
         details = "That share is the sparsity. Blanks do not count."
-        return Headline(f"{share} of the values in the profiles are zero.", details)
+        return Headline(f"{overall:.2%} of the values in the profiles are zero.", details)
 
 
 class CorrelationsPage(Page[DatasetState]):

@@ -25,7 +25,7 @@ from olfgui.model.phrases import counted
 from olfgui.report.datasets import problems_table
 from olfgui.report.headline import Headline
 
-COLUMN_WIDTHS_IN_LETTERS = (14, 23, 38)
+COLUMN_WIDTHS_IN_LETTERS = (14, 23, 42)
 
 Change = Callable[[Edits, Problem], Edits]
 
