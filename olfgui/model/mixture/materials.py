@@ -85,6 +85,10 @@ class Material:
     presence_only: bool = False
     """The parts' amounts are not known. They count as equally strong."""
     demo: bool = False
+    same_as: str = ""
+    """The library's name for it, where the user has settled which material it is."""
+    details: tuple[tuple[str, str], ...] = ()
+    """The user's own columns, such as supplier and family: each a heading and a text."""
 
     def __post_init__(self) -> None:
         if not self.name.strip():
