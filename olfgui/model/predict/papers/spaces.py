@@ -37,6 +37,8 @@ _PROPERTIES_LEFT_OUT = ("Ipc", "AvgIpc", "BCUT2D", "qed", "SPS")
 NEIGHBOR = 7
 """The distance to this neighbor is a point's own scale, as Zelnik-Manor and Perona advise."""
 
+SPLIT_STARTS = 15
+
 FOLDS = 10
 TREES = 100
 BINS = 6
@@ -203,7 +205,7 @@ def x_means(
     points: Floats, most: int, rng: np.random.Generator, progress: Progress
 ) -> XMeansClusters:
     """Split the cluster whose BIC gains most, again and again, and keep the best of all stages."""
-    from sklearn.cluster import KMeans
+    from sklearn.cluster import KMeans, kmeans_plusplus
 
     stages, seed = [np.zeros(len(points), np.int64)], int(rng.integers(2**31))
 
@@ -211,7 +213,13 @@ def x_means(
     def split(rows: tuple[int, ...]) -> tuple[float, Ints]:
         """The gain in BIC, and the rows of one half."""
         some = points[list(rows)]
-        halves = KMeans(2, n_init=5, random_state=seed).fit_predict(some)
+        # By BIC and from varied starts. The least squares alone would favor equal halves.
+        starts = (
+            kmeans_plusplus(some, 2, random_state=seed + start, n_local_trials=1)[0]
+            for start in range(SPLIT_STARTS)
+        )
+        tries = (KMeans(2, init=start, tol=0).fit_predict(some) for start in starts)
+        halves = max(tries, key=lambda labels: bic(some, labels))
         return bic(some, halves) - bic(some, np.zeros_like(halves)), np.compress(halves, rows)
 
     # More threads would add up the distances in another order.
