@@ -31,6 +31,13 @@ def enter(app, box, text):
     app.settle()
 
 
+def open_list(app, path):
+    app.window.open_path(path)
+    app.settle()
+    app.window.importer.dialog.accept()
+    app.settle()
+
+
 def turn(app, tab, title):
     page = tab.pages.turn_to(title)
     app.settle()
@@ -78,8 +85,7 @@ def test_an_ambiguous_or_misspelled_name_is_asked_about(app, tab):
 
 def test_a_list_is_predicted_mended_searched_and_exported(app, tab, tmp_path, answer_file_dialog):
     rows = [["name"], ["fruity 3"], ["nonsense"], [THIOL], ["NO"], ["ethyl acetate"], ["sucrose"]]
-    app.window.open_path(write_rows(tmp_path / "list.csv", rows))
-    app.settle()
+    open_list(app, write_rows(tmp_path / "list.csv", rows))
     browser = tab.listing.browser
     statuses = shown_column(browser.table, "Values")
     assert (
@@ -170,10 +176,7 @@ def test_models_and_validation_are_kept_until_the_data_change(
 
 def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_file_dialog):
     for name, rows in (("list", ["fruity 3", "NO", THIOL]), ("other", ["CCO", "CCCO"])):
-        app.window.open_path(
-            write_rows(tmp_path / f"{name}.csv", [["name"], *([row] for row in rows)])
-        )
-        app.settle()
+        open_list(app, write_rows(tmp_path / f"{name}.csv", [["name"], *([row] for row in rows)]))
     app.menu("Undo")
     path = answer_file_dialog(tmp_path / "lab.olfgui")
     app.menu("Save as")
@@ -197,3 +200,15 @@ def test_a_molecule_with_nothing_similar_can_still_be_reported(app, tab, tmp_pat
     enter(app, tab.search_box, "sodium chloride")
     assert tab.molecule.similar.model.rowCount() == 0 and tab.molecule.export_button.isEnabled()
     assert "No reliable prediction" in app.report(tmp_path)[0]
+
+
+def test_the_preview_asks_which_column_has_the_molecules(app, tab, tmp_path):
+    rows = [["Regal", "Flasche", "Menge"], ["oben", "Benzyl Acetate", 1], ["unten", "Vanillin", 2]]
+    app.window.open_path(write_rows(tmp_path / "shelf.csv", rows))
+    app.settle()
+    dialog = app.window.importer.dialog
+    app.click(next(answer for answer in dialog.answers if "Flasche" in answer.text()))
+    app.settle()
+    dialog.accept()
+    app.settle()
+    assert shown_column(tab.listing.browser.table, 0) == ["Benzyl Acetate", "Vanillin"]

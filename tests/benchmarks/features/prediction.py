@@ -58,6 +58,8 @@ def window(window):
     window.save_report()
     yield "Report"
     window.open_path(Path("new.csv"))
+    yield "Preview the list"
+    window.importer.dialog.accept()
     yield "Predict the list"
     table = tab.listing.browser.table
     table.view.selectRow(3)

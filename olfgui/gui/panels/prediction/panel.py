@@ -1,5 +1,6 @@
 """The Odor prediction tab."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from olfgui.gui.framework.page import Pages
 from olfgui.gui.framework.panel import Panel
 from olfgui.gui.framework.query import NoAnswer, Outdated
 from olfgui.gui.framework.tasks import Task
-from olfgui.gui.importing import Importer
+from olfgui.gui.importing import Importer, TableImport
 from olfgui.gui.panels.prediction.controls import (
     SPECTRUM_PATTERNS,
     LibraryControls,
@@ -30,9 +31,13 @@ from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.catalogue import catalogue
-from olfgui.model.data.molecules import MoleculeLookup, name_index
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.molecules import MoleculeLookup, MoleculeRow, name_index
+from olfgui.model.data.molecules.lists import STRUCTURE_SUFFIXES
+from olfgui.model.data.spectra import holds_spectra
 from olfgui.model.predict.lists import PredictionList, read_list
 from olfgui.model.predict.training_plan import TrainingPlan
+from olfgui.model.progress import Progress
 from olfgui.model.project import Project
 from olfgui.report.headline import Headline
 
@@ -60,7 +65,7 @@ class PredictionPanel(Panel):
         self._plan: TrainingPlan | None = None
         """Of the model that the page in view rests on."""
         self._finder = Task(self, "Looking up the name", self._show_lookup)
-        self._reader = Task(self, "Reading the file", lambda read: self._show_list(*read))
+        self._reader = Task(self, "Reading the file", lambda read: self._take_file(*read))
         self._build_controls()
         pages = Pages[PredictionState](
             (MOLECULE, "How one molecule or spectrum is likely to smell", self._molecule_page),
@@ -104,8 +109,7 @@ class PredictionPanel(Panel):
     def open_file(self, path: Path) -> bool:
         if path.is_dir() or path.suffix.lower() == ".json":
             return False
-        datasets = list(self.workspace.project.datasets.values())
-        self._reader.start(lambda progress: (path, read_list(path, name_index(datasets), progress)))
+        self._reader.start(partial(_read_unless_table, path))
         return True
 
     def _build_controls(self) -> None:
@@ -173,6 +177,16 @@ class PredictionPanel(Panel):
         self.pages.turn_to(MOLECULE)
         self.refresh_soon()
 
+    def _take_file(self, path: Path, molecules: PredictionList | None) -> None:
+        if molecules is not None:
+            self._show_list(path, molecules)
+            return
+        self._importer.open_table(
+            path,
+            partial(_table_import, list(self.workspace.project.datasets.values())),
+            lambda read, _: self._show_list(path, PredictionList(path.name, tuple(read.value))),
+        )
+
     def _show_list(self, path: Path, molecules: PredictionList) -> None:
         if len(molecules.rows) == 1 and (subject := subject_of(molecules, 0)):
             self._show_subject(subject)
@@ -200,6 +214,19 @@ class PredictionPanel(Panel):
             self.workspace.edit(project.with_current(opened[0]), "the change of dataset")
         else:
             self._importer.open_public(name)
+
+
+def _read_unless_table(path: Path, progress: Progress) -> tuple[Path, PredictionList | None]:
+    """A table goes through the import dialog. Structures and spectra leave nothing to choose."""
+    is_table = path.suffix.lower() not in STRUCTURE_SUFFIXES and not holds_spectra(path)
+    return path, None if is_table else read_list(path, progress=progress)
+
+
+def _table_import(datasets: Sequence[Dataset]) -> TableImport[list[MoleculeRow]]:
+    from olfgui.model.data.molecules import tables  # pandas is slow to import
+
+    read = partial(tables.molecule_rows, name_index(datasets))
+    return TableImport(tables.MOLECULE_LIST, read, tables.list_summary)
 
 
 def _about(name: str) -> str:
