@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import Signal
-
 from olfgui.gui.framework.page import Pages
 from olfgui.gui.framework.panel import Panel
 from olfgui.gui.framework.query import NoAnswer, Outdated
@@ -54,8 +52,6 @@ DEMO_NOTE = "Demo data: the odor words are model-labelled. For real use, choose 
 class PredictionPanel(Panel):
     manual_page = "for-perfumers.md"
     pages: Pages[PredictionState]
-    word_wanted = Signal(str)
-    """The user wants to see this word of the current dataset in the Odor network."""
 
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
         super().__init__(workspace)
@@ -201,7 +197,7 @@ class PredictionPanel(Panel):
         plan, project = self._plan, self.workspace.project
         if plan and plan.key and plan.key != project.current:
             self.workspace.edit(project.with_current(plan.key), "the change of dataset")
-        self.word_wanted.emit(word)
+        self.workspace.word_requested.emit(word)
 
     def _ask_file(self) -> None:
         if path := dialogs.ask_open_path(self, "Open molecules or spectra", FILE_KINDS):
