@@ -1,12 +1,10 @@
 """The bench in words and tables: palettes, formulas, use limits and the weighing sheet."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from olfgui.model.json_text import json_text
 from olfgui.model.mixture import (
     BenchModel,
     Formula,
@@ -16,7 +14,6 @@ from olfgui.model.mixture import (
     LimitCheck,
     Origin,
     Proposal,
-    RoundedFormula,
     Weighing,
     check_limits,
     weigh,
@@ -27,9 +24,7 @@ from olfgui.model.mixture.quantities import percent, without_dilution
 from olfgui.model.mixture.strength import strength_data_at_hand
 from olfgui.model.mixture.weighing import solvent_share, unknown_compositions
 from olfgui.model.phrases import counted, listed
-from olfgui.model.project.codec import encode
 from olfgui.model.stats.arrays import Floats
-from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
 
 MODEL = "Bench model: the average of the materials' profiles, weighted by how strong each smells"
@@ -91,22 +86,6 @@ def palette_table(bench: BenchModel) -> Table:
         *(Column(name, [each.get(name, np.nan) for each in rated]) for name in descriptors),
     ]
     return Table("Palette", columns, about(bench), _is_demo(bench, materials))
-
-
-def formula_table(weighing: Weighing) -> Table:
-    columns = [
-        Column("Material", [line.material for line in weighing.formula.lines]),
-        Column(
-            "Dilution %", 100 * weighing.dilutions, about="The neat material in what is weighed"
-        ),
-        Column("Grams", weighing.grams, ".6g"),
-        Column("Percent", weighing.percent),
-        Column("Parts per thousand", weighing.per_thousand),
-        Column("Neat grams", weighing.neat_grams, about="Without the solvent of its dilution"),
-        Column("Cost", weighing.costs, ",.2f", about="In this batch. Blank is unknown."),
-        Column("% of the smell", 100 * weighing.smell_shares, ".0f", True, "Blank is unknown."),
-    ]
-    return Table("Formula", columns)
 
 
 def limits_table(checks: Sequence[LimitCheck]) -> Table:
@@ -255,73 +234,6 @@ def about(bench: BenchModel) -> tuple[tuple[str, str], ...]:
         ("Profiles from", bench.model.name),
         ("Use limits", category if limits.limits else "no table imported"),
     )
-
-
-def weighing_sheet(bench: BenchModel, rounded: RoundedFormula, step: float) -> Report:
-    formula = rounded.formula
-    formula = replace(formula, lines=tuple(line for line in formula.lines if line.grams))
-    weighing = weigh(bench, formula)
-    materials = [
-        bench.palette.get(line.material) or Material(line.material) for line in formula.lines
-    ]
-    style = f".{len(np.format_float_positional(step, trim='-').partition('.')[2])}f"
-    sources = [
-        f"bottle diluted to {percent(line.dilution)}, see above"
-        if line.dilution < 1
-        else f"bottle, {percent(material.dilution)} in {material.solvent or 'solvent'}"
-        if material.dilution < 1
-        else "bottle"
-        for line, material in zip(formula.lines, materials, strict=True)
-    ]
-    columns = [
-        Column("Material", [line.material for line in formula.lines]),
-        Column("CAS", [material.cas for material in materials]),
-        Column("Take from", sources),
-        Column("Grams", weighing.grams, style),
-        Column("Running total", weighing.grams.cumsum().round(12), style),
-        Column("Weighed", [""] * len(materials)),
-        Column("Lot", [""] * len(materials)),
-    ]
-    solutions = [
-        _solution(line.material, line.dilution) for line in formula.lines if line.dilution < 1
-    ]
-    tables = [
-        Table("To weigh", columns),
-        formula_table(weighing),
-        limits_table(check_limits(bench, formula)),
-    ]
-    facts = (
-        ("Balance step", f"{step:g} g"),
-        ("Share of the finished product", percent(formula.product_share)),
-        ("SHA-256 of the formula", _sha256(json_text(encode(Formula, formula)).encode())),
-        ("SHA-256 of the odor data", _sha256(bench.model.ratings.tobytes())),
-        ("Seed", str(bench.model.predictor.seed) if bench.model.predictor else "none needed"),
-    )
-    paragraphs = [*warnings(bench, formula), *solutions, formula.note, *model_notes(bench)]
-    return Report(
-        f"Weighing sheet: {formula.name}",
-        formula_sentence(weighing, bench.palette.currency),
-        list(filter(None, paragraphs)),
-        tables,
-        facts + about(bench),
-        _is_demo(bench, materials),
-        tables_first=True,
-    )
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _solution(material: str, dilution: float) -> str:
-    """A weak solution is made in steps, so that each can be weighed well."""
-    steps = max(int(np.ceil(-np.log10(dilution) / 2 - 1e-9)), 1)
-    first = dilution * 100 ** (steps - 1)
-    recipe = f"make up {10 * first:.4g} g from the bottle to 10 g with solvent"
-    if steps > 1:
-        times = "" if steps == 2 else f", {steps - 1} times in a row"
-        recipe += f", then 0.1 g of that to 10 g{times}"
-    return f"To dilute the bottle of {material} to {percent(dilution)}, {recipe}."
 
 
 def _is_demo(bench: BenchModel, materials: Sequence[Material]) -> bool:

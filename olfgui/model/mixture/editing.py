@@ -9,6 +9,7 @@ from functools import partial
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import storage
+from olfgui.model.mixture.batches import load_batches, with_batch
 from olfgui.model.mixture.formula import Formula, FormulaVersions, Line
 from olfgui.model.mixture.goals import Cheapen, Replace, Shift, Shorten
 from olfgui.model.mixture.materials import Material, Palette, starter_palette
@@ -164,7 +165,7 @@ def _users_of(project: Project, palette: Palette, keys: set[str]) -> list[str]:
 def _follow_renames(
     project: Project, materials: list[Material], names: Mapping[str, str]
 ) -> tuple[Project, list[Material]]:
-    """Accords, formulas, versions and bounds follow a material to its new name."""
+    """Accords, formulas, versions, batches and bounds follow a material to its new name."""
     by_key = {name_key(old): new for old, new in names.items()}
 
     def now(name: str) -> str:
@@ -184,6 +185,9 @@ def _follow_renames(
             followed = replace(followed, goal=replace(goal, formula=in_formula(goal.formula)))
         if followed != saved:
             project = storage.with_formula(project, key, followed)
+    for batch in load_batches(project):
+        if (renamed := in_formula(batch.formula)) != batch.formula:
+            project = with_batch(project, replace(batch, formula=renamed))
     settings = storage.load_settings(project)
     bounds = tuple((now(name), least, most) for name, least, most in settings.bounds)
     if bounds != settings.bounds:

@@ -235,7 +235,7 @@ def round_formula(bench: BenchModel, formula: Formula, step: float = 0.01) -> Ro
     exact = np.array([line.grams for line in formula.lines]) / step
     if not exact.any():
         return RoundedFormula(formula, ())
-    if exact.max() < FEWEST_STEPS:
+    if exact.max() * SLACK < FEWEST_STEPS:
         raise InputError(
             f"A batch of {formula.grams:g} g is too small for a balance with steps of {step:g} g."
         )
@@ -243,20 +243,10 @@ def round_formula(bench: BenchModel, formula: Formula, step: float = 0.01) -> Ro
         raise InputError(f"No balance weighs {formula.grams:g} g in steps of {step:g} g.")
     rows = [bench.palette.row(line.material) for line in formula.lines]
     solvent = np.array([bench.is_solvent(line.material) for line in formula.lines])
-    # What is in whole steps already can be weighed as it stands.
-    whole = np.isclose(exact, exact.round(), 1e-9, 0)
-    small = (exact < FEWEST_STEPS) & ~whole & ~solvent
-    factors = np.ones(len(exact))
-    factors[small] = 10 ** np.ceil(np.log10(FEWEST_STEPS) - np.log10(exact[small]))
-    wanted = exact * factors
-    if solvent.any():
-        main = int(np.argmax(exact * solvent))
-        wanted[main] = max(wanted[main] - (wanted.sum() - exact.sum()), 0)
-    if not whole[~small].all() and wanted.sum() < MOST_SHRUNK * exact.sum():
-        wanted *= exact.sum() / wanted.sum()
+    factors, wanted, total = _weighable_amounts(exact, solvent)
     dilutions = np.array([line.dilution for line in formula.lines]) / factors
     shares, stocks = _constraint_loads(bench, formula, rows, step)
-    given, total = exact * dilutions * factors, round(wanted.sum())
+    given = exact * dilutions * factors
     loads = np.hstack(
         [
             shares[:, given @ shares <= SLACK * exact.sum()] / total,
@@ -276,8 +266,37 @@ def round_formula(bench: BenchModel, formula: Formula, step: float = 0.01) -> Ro
         for line, count, dilution in zip(formula.lines, steps, dilutions, strict=True)
     )
     return RoundedFormula(
-        replace(formula, lines=lines), tuple(lines[i] for i in np.flatnonzero(small))
+        replace(formula, lines=lines), tuple(lines[i] for i in np.flatnonzero(factors > 1))
     )
+
+
+def _weighable_amounts(exact: Floats, solvent: Bools) -> tuple[Floats, Floats, int]:
+    """In steps: how many times each line is diluted, its amount then, and the batch."""
+    factors, is_whole = np.ones(len(exact)), np.isclose(exact, exact.round(), 1e-9, 0)
+    small = (exact > 0) & (exact * SLACK < FEWEST_STEPS) & ~solvent
+    factors[small] = 10 ** np.ceil(np.log10(FEWEST_STEPS / SLACK) - np.log10(exact[small]))
+    while True:
+        wanted = exact * factors
+        if solvent.any():
+            main = int(np.argmax(exact * solvent))
+            wanted[main] = max(wanted[main] - (wanted.sum() - exact.sum()), 0)
+        if not is_whole[factors == 1].all() and wanted.sum() < MOST_SHRUNK * exact.sum():
+            wanted *= exact.sum() / wanted.sum()
+        # Making room for the solutions can leave further lines too small.
+        small = (wanted > 0) & (wanted * SLACK < FEWEST_STEPS)
+        if not (small & ~solvent).any():
+            break
+        factors[small & ~solvent] *= 10
+    # A rest of solvent is left out or made enough to weigh, whichever is nearer.
+    rests = wanted[small].sum()
+    wanted[small] = FEWEST_STEPS * (wanted[small] / FEWEST_STEPS).round()
+    return factors, wanted, round(wanted.sum() + max(rests - wanted[small].sum(), 0))
+
+
+def alcohol_grams(formula: Formula, step: float) -> float:
+    """What makes the batch up to the finished product, rounded up to what can be weighed."""
+    steps = math.ceil(formula.grams * (1 / formula.product_share - 1) / step / SLACK)
+    return round(max(steps, FEWEST_STEPS) * step, 12) if steps else 0.0
 
 
 def _constraint_loads(
@@ -306,11 +325,13 @@ def _whole_steps(wanted: Floats, total: int, loads: Floats, importance: Floats) 
         return np.where(off < 0, off, off * importance / np.maximum(wanted, 1))
 
     while len(over := np.flatnonzero(steps @ loads > SLACK)):
-        relief = np.where(steps > 0, loads[:, over[0]], 0)
+        relief = np.where(steps > FEWEST_STEPS, loads[:, over[0]], 0)
+        if not relief.any():
+            return None
         # Taking from a line that holds only a trace would not help.
         steps[np.argmin(np.where(relief >= relief.max() / 10, penalty(-1), np.inf))] -= 1
-    while steps.sum() > total:
-        steps[np.argmin(np.where(steps > 0, penalty(-1), np.inf))] -= 1
+    while steps.sum() > total and steps.max() > FEWEST_STEPS:
+        steps[np.argmin(np.where(steps > FEWEST_STEPS, penalty(-1), np.inf))] -= 1
     while steps.sum() < total:
         room = (steps @ loads + loads <= SLACK).all(axis=1) & (wanted > 0)
         if not room.any():

@@ -30,7 +30,8 @@ from olfgui.model.mixture import (
 from olfgui.model.mixture.formula import FormulaVersions
 from olfgui.model.mixture.weighing import line_statuses, unknown_compositions
 from olfgui.model.project.codec import decode, encode
-from olfgui.report.mixture import warnings, weighing_sheet
+from olfgui.report.mixture import warnings
+from olfgui.report.weighing_sheet import weighing_sheet
 
 GERANIAL = r"CC(C)=CCC/C(C)=C/C=O"
 OIL = Material("Oil", parts=(Part("geranial", 0.4, smiles=GERANIAL),))
@@ -67,7 +68,7 @@ def test_an_empty_formula_and_an_empty_palette(bench, model, formula):
         for empty in (Formula(), formula({"Rosy": 0}), formula({"Absent": 1})):
             assert np.isnan(weigh(each, empty).profile).all()
             assert len(line_statuses(each, empty)) == len(empty.lines)
-            assert weighing_sheet(each, round_formula(each, empty), 0.01).answer
+            assert weighing_sheet(each, round_formula(each, empty).formula, 0.01).answer
 
 
 def test_limits_are_summed_over_naturals_in_the_finished_product(palette, model, formula):
@@ -108,7 +109,7 @@ def test_a_trace_is_weighed_from_a_solution(bench, formula):
     rounded = round_formula(bench, exact, 0.01)
     assert rounded.formula.lines == (Line("Rosy", 10), Line("Smoky", 0.4, 0.01), Line("DPG", 9.6))
     assert rounded.diluted == rounded.formula.lines[1:2]
-    sheet = weighing_sheet(bench, rounded, 0.01)
+    sheet = weighing_sheet(bench, rounded.formula, 0.01)
     assert any("bottle of Smoky to 1%, make up 0.1 g" in text for text in sheet.paragraphs)
     assert sheet.tables[0].columns[4].text(2) == "20.00"
     with pytest.raises(InputError, match="too small"):

@@ -29,6 +29,7 @@ from olfgui.model.project import Project
 from olfgui.report import mixture as report
 from olfgui.report.headline import Headline
 from olfgui.report.table import Table
+from olfgui.report.weighing_sheet import weighing_sheet
 
 NO_PALETTE = "Import your palette on the Palette page first, or take the starter palette there."
 NO_HELP = "This is no better than adding nothing. Try a lower share of the smell."
@@ -116,7 +117,7 @@ class DesignPage(Page[MixtureState]):
         rounded, problem = try_rounding(bench, proposal.formula, step)
         if problem:
             return None
-        sheet = report.weighing_sheet(bench, rounded, step)
+        sheet = weighing_sheet(bench, rounded.formula, step)
         opening = [proposal.sentence, *report.goal_warnings(self._shown and self._shown[0])]
         return replace(sheet, paragraphs=[*opening, *sheet.paragraphs]), [self.plot]
 

@@ -12,7 +12,7 @@ from olfgui.gui.framework.query import NoAnswer, Query
 from olfgui.gui.panels.mixture import formula_table
 from olfgui.gui.panels.mixture.controls import FormulaControls
 from olfgui.gui.panels.mixture.state import MixtureEditor, MixtureState
-from olfgui.gui.panels.mixture.widgets import CompactTable, NameBox, SmellPlot, main_button
+from olfgui.gui.panels.mixture.widgets import NameBox, SmellPlot, TotalsTable, main_button
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import layout
 from olfgui.gui.widgets.controls import button
@@ -20,6 +20,7 @@ from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Proposal
+from olfgui.model.mixture.batches import current_batch, new_batch
 from olfgui.model.mixture.proposals import initial_proposals
 from olfgui.model.mixture.storage import SavedFormula
 from olfgui.model.mixture.weighing import try_rounding
@@ -27,6 +28,7 @@ from olfgui.model.phrases import listed
 from olfgui.report import mixture as report
 from olfgui.report.headline import Headline
 from olfgui.report.table import Table
+from olfgui.report.weighing_sheet import totals, weighing_sheet
 
 NO_FORMULA = "Design one on the Design page, or use New or Import on the left."
 NO_LINES = "Add materials above the table, or paste names and grams from a spreadsheet."
@@ -43,7 +45,7 @@ class FormulaPage(Page[MixtureState]):
         )
         self.controls.addWidget(self.side)
         self.controls.addWidget(self.sheet_button)
-        self.table = CompactTable(formula_table.EDITABLE, ticked=[formula_table.LOCK])
+        self.table = TotalsTable(formula_table.EDITABLE, ticked=[formula_table.LOCK])
         self.table.model.swatches = formula_table.SWATCHES
         self.table.edited.connect(self._edit)
         self.adder = NameBox("Add a material of the palette", "Add a material", clears=True)
@@ -72,6 +74,7 @@ class FormulaPage(Page[MixtureState]):
         self.table.show_table(
             Table(formula.name, list(columns.values()), report.about(bench), demo)
         )
+        self.table.show_totals(totals(list(columns.values()), formula_table.SUMMED))
         proposal = self._reference(bench, saved)
         self.plot.show_smell(
             bench, weighing.profile, proposal, (editor.open_key, len(formula.lines))
@@ -102,7 +105,11 @@ class FormulaPage(Page[MixtureState]):
             return None
         step = editor.settings.step
         rounded = mixture.round_formula(bench, editor.open_formula.formula, step)
-        sheet = report.weighing_sheet(bench, rounded, step)
+        batch = current_batch(editor.workspace.project, rounded.formula, step)
+        if any(batch.weighed):  # That trial is in its bottle, so this sheet is for the next.
+            batch = new_batch(editor.workspace.project, rounded.formula, step)
+        editor.reserve_number(batch)
+        sheet = weighing_sheet(bench, rounded.formula, step, batch)
         paragraphs = [*report.goal_warnings(editor.open_formula.goal), *sheet.paragraphs]
         return replace(sheet, paragraphs=paragraphs), [self.plot]
 

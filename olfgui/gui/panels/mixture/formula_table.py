@@ -20,11 +20,13 @@ from olfgui.model.mixture.formula import with_dilution, with_shares
 from olfgui.model.mixture.storage import MixtureSettings
 from olfgui.model.mixture.weighing import line_statuses
 from olfgui.report.table import Column
+from olfgui.report.weighing_sheet import cost_style, gram_style
 
 MATERIAL, GRAMS, DILUTION, PERCENT, PER_THOUSAND, NEAT, LOCK = (
     "Material", "Grams", "Dil. %", "%", "‰", "Neat g", "Lock",
 )  # fmt: skip
 EDITABLE = (MATERIAL, GRAMS, DILUTION, PERCENT, PER_THOUSAND, NEAT)
+SUMMED = (GRAMS, PERCENT, PER_THOUSAND, NEAT, "Cost")
 SHARE_UNITS = {PERCENT: 0.01, PER_THOUSAND: 0.001}
 _ORDER = (MATERIAL, LOCK, DILUTION, GRAMS, NEAT, PERCENT, PER_THOUSAND)
 SWATCHES = {"over": colors.VERMILION, "unknown": colors.GRAY, "within": colors.GREEN}
@@ -40,7 +42,6 @@ def tick_cells(states: Sequence[bool]) -> list[str]:
 
 def line_columns(bench: BenchModel, weighing: Weighing, step: float) -> dict[str, Column]:
     formula, lines = weighing.formula, weighing.formula.lines
-    decimals = len(f"{step:.6f}".rstrip("0").partition(".")[2])
 
     def stock(line: Line) -> str:
         material = bench.palette.get(line.material)
@@ -50,13 +51,15 @@ def line_columns(bench: BenchModel, weighing: Weighing, step: float) -> dict[str
 
     columns = [
         Column(MATERIAL, [line.material for line in lines]),
-        Column(GRAMS, weighing.grams, f".{decimals}f", about="What goes on the balance"),
+        Column(GRAMS, weighing.grams, gram_style(step), about="What goes on the balance"),
         Column(DILUTION, 100 * weighing.dilutions, about="The neat material in what is weighed"),
         Column(PERCENT, weighing.percent, ".2f", about="Of the batch, as weighed"),
         Column(PER_THOUSAND, weighing.per_thousand, ".1f", about="Parts per thousand, as weighed"),
         Column(NEAT, weighing.neat_grams, ".4g", about="Grams of the neat material"),
         Column("Smell %", 100 * weighing.smell_shares, ".0f", about="Predicted share of the smell"),
-        Column("Cost", weighing.costs, ".2f", about="Of this line in this batch"),
+        Column(
+            "Cost", weighing.costs, cost_style(weighing.costs), about="Of this line in this batch"
+        ),
         Column(
             "Limit",
             list(line_statuses(bench, formula)),

@@ -25,10 +25,12 @@ from olfgui.gui.panels.mixture.state import (
     LIMITS_PAGE,
     PALETTE_PAGE,
     VERSIONS_PAGE,
+    WEIGHING_PAGE,
     MixtureEditor,
     MixtureState,
 )
 from olfgui.gui.panels.mixture.versions_page import VersionsPage
+from olfgui.gui.panels.mixture.weighing_page import WeighingPage
 from olfgui.gui.panels.mixture.widgets import titled
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets.controls import Choice
@@ -198,6 +200,11 @@ class BenchModelPage(Page[MixtureState]):
                 partial(VersionsPage, editor),
             ),
             (LIMITS_PAGE, "Your use limits, such as IFRA's", partial(LimitsPage, editor)),
+            (
+                WEIGHING_PAGE,
+                "Record what was really weighed",
+                partial(WeighingPage, editor, save_report),
+            ),
             (FOODS_PAGE, "Compositions to match, mask or hide", partial(FoodsPage, editor)),
         )
         self.body.addWidget(self.add_pages(pages))
@@ -209,7 +216,7 @@ class BenchModelPage(Page[MixtureState]):
 
     def report(self) -> Content | None:
         """The page's own, or else the weighing sheet of the open formula."""
-        if self.pages.title in (DESIGN_PAGE, VERSIONS_PAGE):
+        if self.pages.title in (DESIGN_PAGE, VERSIONS_PAGE, WEIGHING_PAGE):
             return super().report()
         page = self.pages.page(FORMULA_PAGE)
         page.show_state(self._state)

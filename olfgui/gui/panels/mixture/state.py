@@ -16,6 +16,7 @@ from olfgui.gui.importing import Importer, TableImport
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.workspace import Workspace
 from olfgui.model.mixture import BenchModel, Palette, editing, storage
+from olfgui.model.mixture.batches import BATCHES, Batch, with_batch
 from olfgui.model.mixture.editing import EditResult, ProjectEdit
 from olfgui.model.mixture.storage import MixtureSettings, SavedFormula, SavedPalette
 from olfgui.model.progress import Progress
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from olfgui.model.mixture.reading import ProjectImport
 
 PALETTE_PAGE, DESIGN_PAGE, FORMULA_PAGE = "Palette", "Design", "Formula"
+WEIGHING_PAGE = "Weighing"
 VERSIONS_PAGE, LIMITS_PAGE, FOODS_PAGE = "Versions", "Use limits", "Foods and GC-MS"
 
 
@@ -120,6 +122,11 @@ class MixtureEditor(QObject):
 
     def add_formulas(self, new: list[SavedFormula], label: str) -> None:
         self.workspace.edit(storage.with_new_formulas(self.workspace.project, new), label)
+
+    def reserve_number(self, batch: Batch) -> None:
+        """A trial number that is on paper is taken, so this is no step to undo."""
+        if BATCHES.record(self.workspace.project, str(batch.number)) is None:
+            self.workspace.keep_result(partial(with_batch, batch=batch))
 
     def ask_import(self, parent: QWidget, page: str) -> None:
         if path := dialogs.ask_open_path(parent, f"Import: {page}", dialogs.TABLE_FILES):

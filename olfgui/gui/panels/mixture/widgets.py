@@ -1,6 +1,6 @@
 """The tab's own widgets. Their signals fire for the user's changes only."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from heapq import nsmallest
 from itertools import pairwise
 
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -24,9 +25,11 @@ from olfgui.gui.widgets import colors, layout
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.editable_table import EditableTable
 from olfgui.gui.widgets.profile_plot import ProfilePlot, Trace
+from olfgui.gui.widgets.table_model import TableModel
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.model.mixture import BenchModel, Proposal
 from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.report.table import Column, Table
 
 LISTED, SUGGESTED = 2000, 40
 NUMBER_WIDTH_IN_LETTERS = 16
@@ -253,6 +256,52 @@ class CompactTable(EditableTable):
         # Not sooner: outside a window the order is a ring, in which the last tool is also first.
         for pair in pairwise([*self._tools, self.filter, self.export_button, self.view]):
             self.setTabOrder(*pair)
+
+
+class TotalsTable(CompactTable):
+    """With a row of totals, which stays at the foot through scrolling, sorting and filtering."""
+
+    def __init__(self, editable: Collection[str], *, ticked: Collection[str] = ()) -> None:
+        super().__init__(editable, ticked=ticked)
+        self.totals = TableModel()
+        self._foot = foot = with_tooltip(QTableView(), "Blank where a line's figure is unknown")
+        foot.setModel(self.totals)
+        font, height = foot.font(), self.view.verticalHeader().defaultSectionSize()
+        font.setBold(True)
+        foot.setFont(font)
+        foot.setShowGrid(False)
+        foot.horizontalHeader().hide()
+        foot.verticalHeader().hide()
+        foot.verticalHeader().setDefaultSectionSize(height)
+        foot.setFixedHeight(height + 2 * foot.frameWidth())
+        foot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        foot.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        foot.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        foot.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.view.horizontalHeader().sectionResized.connect(self._align_totals)
+        self.view.horizontalScrollBar().valueChanged.connect(foot.horizontalScrollBar().setValue)
+        column = self.layout()
+        assert column is not None
+        column.addWidget(foot)
+
+    def show_totals(self, row: Sequence[Column]) -> None:
+        """The table's columns, each with one cell."""
+        self.totals.show(Table("", row), np.arange(1))
+        self.fit_columns(afresh=False)
+
+    def fit_columns(self, afresh: bool) -> None:
+        super().fit_columns(afresh)
+        view, measure = self.view, self._foot.fontMetrics().horizontalAdvance
+        for place, column in enumerate(self.totals.table.columns):
+            if (lacking := measure(column.text(0)) + 10 - view.columnWidth(place)) > 0:
+                view.setColumnWidth(place, view.columnWidth(place) + lacking)
+                view.setColumnWidth(0, max(view.columnWidth(0) - lacking, NARROWEST_NAME))
+        self._align_totals()
+
+    @Slot()
+    def _align_totals(self) -> None:
+        for place in range(self.totals.columnCount()):
+            self._foot.setColumnWidth(place, self.view.columnWidth(place))
 
 
 class SmellPlot(ProfilePlot):
