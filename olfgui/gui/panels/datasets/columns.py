@@ -21,7 +21,7 @@ class ColumnsPage(Page[DatasetState]):
         self.table = TableView(whole_rows=True)
         super().__init__(self.table)
         self._workspace, self._row = workspace, 0
-        self._name, self._column = "", 0
+        self._name, self._column_as_read = "", 0
         self.use = Choice(
             "A descriptor says what the product is like. An outcome judges it, and is kept out of "
             "the profiles that the other tabs analyze.",
@@ -37,7 +37,7 @@ class ColumnsPage(Page[DatasetState]):
         self.scale_button = button(
             "Its scale…",
             "Give this column a scale of its own",
-            lambda: ScaleDialog(self, workspace, self._column).open(),
+            lambda: ScaleDialog(self, workspace, self._column_as_read).open(),
         )
         tools = QHBoxLayout()
         for widget in (QLabel("Use the chosen column as"), *self._tools()):
@@ -67,7 +67,7 @@ class ColumnsPage(Page[DatasetState]):
         names = names_on(dataset, "descriptor")  # They are the table's first rows.
         self._row, self._name = row, names[row] if row < len(names) else ""
         columns = columns_by_name(dataset.as_read, dataset.edits).get(self._name)
-        self._column = columns[0] if columns else 0
+        self._column_as_read = columns[0] if columns else 0
         self.use.set_value(dataset.outcome_kinds.get(self._name) if columns else "")
         for widget in self._tools():
             widget.setEnabled(bool(columns))

@@ -229,7 +229,7 @@ class DatasetControls(QWidget):
         self.rename_button.setEnabled(dataset is not None)
         self.remove_button.setEnabled(dataset is not None)
         self.join_button.setEnabled(len(self._workspace.project.datasets) > 1)
-        self.scale.setText(f"Scale: {scale_text(dataset and study_scale(dataset))}")
+        self.scale.setText(f"Scale: {scale_text(study_scale(dataset) if dataset else None)}")
         for widget in (self.scale, self.scale_button):
             widget.setVisible(dataset is not None and dataset.as_read.kind not in TICKED_KINDS)
         self.exclusions.show_dataset(dataset)

@@ -96,6 +96,8 @@ class PopdPanel(Panel):
             failures.append(self.detail.show_state(state).text)
         if final:
             self._publish(selection)
+        if studies.dataset is not self.workspace.dataset:
+            failures.append("The paper's method uses the data as published, with their slips.")
         return Headline(
             report.headline(selection),
             report.details(selection, state.expected),
