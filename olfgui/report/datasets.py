@@ -80,8 +80,8 @@ def columns_headline(dataset: Dataset) -> Headline:
     if not dataset.columns:
         return Headline(summary(dataset), details)
     used, count = sum(bool(use.used_as) for use in dataset.columns), len(dataset.columns)
-    left_out = f", {count - used:,} left out" if used < count else ""
-    return Headline(f"The file has {counted(count, 'column')}: {used:,} used{left_out}.", details)
+    use = f"{used:,} used, {count - used:,} left out" if used < count else "all used"
+    return Headline(f"The file has {counted(count, 'column')}: {use}.", details)
 
 
 def columns_table(dataset: Dataset, *, names: bool) -> Table:

@@ -45,7 +45,10 @@ def set_scale(app, panel, low, high, codes=""):
 
 def type_in(app, table, row, column, text):
     table.view.setCurrentIndex(table.model.index(row, column))
-    table.model.setData(table.view.currentIndex(), text)
+    app.qtbot.keyClick(table.view, text[0])
+    editor = table.view.indexWidget(table.view.currentIndex())
+    app.qtbot.keyClicks(editor, text[1:])
+    app.qtbot.keyClick(editor, Qt.Key.Key_Return)
     app.settle()
 
 
@@ -76,6 +79,7 @@ def test_typing_corrects_the_right_cell_when_sorted_and_with_exclusions(app, pan
     for refused in ("56", "five"):
         type_in(app, table, 0, 2, refused)
         assert shown_column(table, "Sweet") == ["5.5", "3"]
+    table.view.setCurrentIndex(table.model.index(0, 2))
     QApplication.clipboard().setText("1\t2\n3\t\n")
     table.paste()
     app.settle()
