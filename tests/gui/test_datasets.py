@@ -268,9 +268,10 @@ def test_settling_every_problem_ends_the_warning_and_survives_saving(
     app.qtbot.keyClick(problems.table.view, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
     press(app, problems.blank_button)
     assert states(problems)[:3] == ["Cell left out", "Cell left out", "Open"]
-    for kind in ("Outlier", "Similar names"):
-        app.click_row(problems.table, kind)
-        press(app, problems.keep_button)
+    app.click_row(problems.table, "Outlier")
+    press(app, problems.value_back_button)
+    app.click_row(problems.table, "Similar names")
+    press(app, problems.keep_button)
     assert not panel.open_problems.isVisible() and "none still open" in panel.headline.text()
     app.menu("Undo keeping")
     app.settle()
@@ -290,7 +291,7 @@ def test_another_dataset_has_problems_of_its_own(app, problems):
     app.click_row(problems.table, "Similar names")
     press(app, problems.keep_button)
     app.add(replace(faulty(), name="again"))
-    assert states(problems)[4] == "Open"
+    assert states(problems)[4] == "Merged into Marit"
     app.add(read(SMALL))
     assert app.window.tabs.current.headline.text() == "No problems were found in this file."
     assert not problems.mend_button.isVisible()

@@ -149,7 +149,8 @@ class JoinDialog(FormDialog):
         )
         super().__init__(parent, "Join datasets", explanation)
         self._workspace, self._datasets = workspace, list(workspace.project.datasets.values())
-        self._task = Task(self, "Joining", self._add, self._explain)
+        # The task ends after the dialog has closed, so the dialog cannot own it.
+        self._task = Task(parent, "Joining", self._add, self._explain)
         self.parts = with_tooltip(QListWidget(), "The datasets of this project")
         for dataset in self._datasets:
             is_ticked = dataset is workspace.dataset or len(self._datasets) == 2
@@ -161,7 +162,7 @@ class JoinDialog(FormDialog):
         for widget in (self.parts, self.question, self.answer):
             self.form.addRow(widget)
         self.parts.itemChanged.connect(lambda: self._ask(""))
-        self.rejected.connect(self._task.cancel)
+        self.finished.connect(self._task.cancel)
         self._ask("")
 
     def apply(self) -> None:
