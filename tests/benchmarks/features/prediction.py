@@ -78,6 +78,6 @@ def window(window):
     yield "Add training spectra"
     window.open_path(Path("new.msp"))
     yield "Predict from spectra"
-    for title in ("MethodComparison", "Papers"):
+    for title in ("Validation", "Papers"):
         tab.pages.turn_to(title)
         yield title

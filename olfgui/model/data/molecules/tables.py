@@ -221,7 +221,10 @@ def molecule_rows(index: NameIndex, table: RoleTable, progress: Progress) -> lis
     count = len(table.table)
     check_count(count)
     structures, keys, numbers, names, codes = (
-        [["" if is_blank(cell) else cell for cell in table.cells(c)] for c in table.columns(role)]
+        [
+            ["" if is_blank(cell) else cell for cell in table.cells(c)]
+            for c in _best_first(table, role)
+        ]
         for role in (*IDENTIFIERS, "name", "code")
     )
     looked_up, stated = keys + numbers + names, _states_smiles(table)
@@ -255,6 +258,12 @@ def molecule_rows(index: NameIndex, table: RoleTable, progress: Progress) -> lis
             table.report(row.problem, at)
         rows.append(replace(row, stated_key=first_block(key.upper())) if key else row)
     return rows
+
+
+def _best_first(table: RoleTable, role: str) -> list[int]:
+    """People know "vanillin" better than "4-hydroxy-3-methoxybenzaldehyde"."""
+    headings = table.table.names
+    return sorted(table.columns(role), key=lambda column: "iupac" in headings[column].lower())
 
 
 def list_summary(rows: Sequence[MoleculeRow]) -> str:

@@ -145,3 +145,8 @@ def test_it_is_asked_which_column_has_the_molecules(read, tmp_path):
     _, second = asked.value.question.answers
     rows = read_molecules(tmp_path / "list.csv", INDEX, choices=second.choices)
     assert [row.smiles for row in rows] == [A, C]
+
+
+def test_a_common_name_goes_before_a_systematic_one_and_a_number(read):
+    rows = read(f"CID,SMILES,IUPACName,name\n650,{B},butanedione,diacetyl\n8857,{A},,\n")
+    assert [row.name for row in rows] == ["diacetyl", "8857"]
