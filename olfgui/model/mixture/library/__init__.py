@@ -14,6 +14,7 @@ from olfgui.model.mixture.library.entries import (
 from olfgui.model.mixture.library.lookup import (
     find_malodor,
     find_material,
+    find_structure,
     library_entry,
     suggest_materials,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "MaterialKind",
     "find_malodor",
     "find_material",
+    "find_structure",
     "library_entry",
     "library_materials",
     "suggest_materials",
