@@ -52,8 +52,19 @@ def panel(app):
     return app.tab("Datasets")
 
 
+VIEWS = {
+    "Profiles": ("Profiles", "Means"),
+    "Sparsity": ("Profiles", "Sparsity"),
+    "Correlations": ("Profiles", "Correlations"),
+    "Ratings": ("Ratings", "Rows"),
+    "Columns": ("Ratings", "Columns"),
+}
+
+
 def turn(app, title):
-    page = app.window.tabs.current.pages.turn_to(title)
+    page = app.window.tabs.current
+    for step in VIEWS.get(title, [title]):
+        page = page.pages.turn_to(step)
     app.settle()
     return page
 
@@ -83,7 +94,7 @@ def test_an_empty_tab_says_what_to_do(app):
 
 def test_profiles_sparsity_and_correlations(app, panel):
     assert panel.headline.text() == "3 samples rated on 3 descriptors by 2 assessors."
-    assert shown_column(panel.pages.current.table, "Sweet") == ["2.00", "6.00", "4.00"]
+    assert shown_column(panel.pages.current.pages.current.table, "Sweet") == ["2.00", "6.00", "4.00"]
     per_descriptor, per_sample = turn(app, "Sparsity").tables
     assert panel.headline.text() == "22.22% of the values in the profiles are zero."
     assert shown_column(per_descriptor, 1) == ["0.0%", "66.7%", "0.0%"]
@@ -94,7 +105,7 @@ def test_profiles_sparsity_and_correlations(app, panel):
 
 
 def test_a_table_sorts_filters_copies_and_exports(app, panel, answer_file_dialog, tmp_path):
-    table = panel.pages.current.table
+    table = panel.pages.current.pages.current.table
     header = table.view.horizontalHeader()
     for order in (["Alba", "=Dor", "Cru"], ["Cru", "=Dor", "Alba"]):
         app.qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionPosition(1) + 20, 8))
@@ -119,7 +130,7 @@ def test_names_leave_only_when_the_box_is_ticked(app, panel, answer_file_dialog,
 
 
 def test_excluding_changes_the_means_and_undoes(app, panel):
-    table, names = panel.pages.current.table, panel.side.exclusions
+    table, names = panel.pages.current.pages.current.table, panel.side.exclusions
     toggle(app, "Oskar")
     app.settle()
     assert shown_column(table, "Sweet") == ["1.00", "5.00", "3.00"]
@@ -165,7 +176,7 @@ def test_a_page_can_exclude_and_has_the_headline_only_while_it_is_in_view(app, p
 
 
 def test_the_old_picture_outlasts_an_edit_only_briefly(app, panel, monkeypatch):
-    page, release = panel.pages.current, threading.Event()
+    page, release = panel.pages.current.pages.current, threading.Event()
     compute = page.query.compute
     monkeypatch.setattr(page.query, "compute", lambda *given: release.wait(60) and compute(*given))
     toggle(app, "Oskar")

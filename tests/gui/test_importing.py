@@ -291,7 +291,7 @@ def test_a_public_dataset_opens_with_its_credit(app, real_data):
     app.click(dialog.open_button)
     app.settle()
     assert panel.headline.text() == "144 samples rated on 144 descriptors."
-    panel.pages.turn_to("Sparsity")
+    panel.pages.current.pages.turn_to("Sparsity")
     app.settle()
     assert panel.headline.text().startswith("26.06%")
     assert "Dravnieks" in panel.side.source.text()

@@ -43,15 +43,15 @@ def window(window):
     window.importer.dialog.accept()
     yield "Open it"
     tab = window.tabs.current
-    for title in (
-        "Ratings",
-        "Columns",
-        "Product map",
-        "Sparsity",
-        "Correlations",
-        "Problems",
-        "Panel check",
+    for title, view in (
+        ("Profiles", "Sparsity"),
+        ("Profiles", "Correlations"),
+        ("Ratings", "Columns"),
+        ("Ratings", "Rows"),
     ):
+        tab.pages.turn_to(title).pages.turn_to(view)
+        yield f"{title}: {view}"
+    for title in ("Product map", "Problems", "Panel check"):
         tab.pages.turn_to(title)
         yield title
     for title in ("Descriptors", "Profile plot", "Tucker-1", "Assessors"):
@@ -67,7 +67,7 @@ def window(window):
     scale.high.setText("9")
     scale.apply()
     yield "Change the scale"
-    ratings = tab.pages.turn_to("Ratings")
+    ratings = tab.pages.turn_to("Ratings").pages.current
     yield "Ratings on that scale"
     ratings.table.model.setData(ratings.table.model.index(0, 3), "1.25")
     yield "Correct a cell"

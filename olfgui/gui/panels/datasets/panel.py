@@ -7,6 +7,7 @@ from functools import partial
 from olfgui.gui.framework.page import Pages
 from olfgui.gui.framework.panel import Panel
 from olfgui.gui.framework.query import NoAnswer
+from olfgui.gui.framework.views import ViewsPage
 from olfgui.gui.importing import Importer
 from olfgui.gui.panels.datasets import overview, panel_check, product_map
 from olfgui.gui.panels.datasets.columns import ColumnsPage
@@ -43,17 +44,13 @@ class DatasetsPanel(Panel):
         self.side.export_names.toggled.connect(self.refresh_soon)
         self.controls.addWidget(self.side, 1)
         pages = Pages[DatasetState](
-            ("Profiles", "The mean of each sample on each descriptor", overview.ProfilesPage),
+            ("Profiles", "The mean of each product on each descriptor", _profiles_page),
             (
                 "Ratings",
-                "The rows as they were rated. Type in a cell to correct it",
-                partial(overview.RatingsPage, workspace),
+                "The rows and columns as they were read",
+                partial(_ratings_page, workspace),
             ),
-            (
-                "Columns",
-                "What each column is used as, or why it is left out",
-                partial(ColumnsPage, workspace),
-            ),
+            (PROBLEMS, "What is doubtful in the file", partial(ProblemsPage, workspace)),
             (
                 PANEL_CHECK,
                 "Whether the products differ, and who needs training on what",
@@ -64,9 +61,6 @@ class DatasetsPanel(Panel):
                 "Which products are alike, and in what they differ",
                 product_map.ProductMapPage,
             ),
-            ("Sparsity", "How many of the values are zero", overview.SparsityPage),
-            ("Correlations", "Which descriptors go together", overview.CorrelationsPage),
-            (PROBLEMS, "What is doubtful in the file", partial(ProblemsPage, workspace)),
         )
         self.problems_button = button(
             "Show", "List the problems, to mend them", partial(pages.turn_to, PROBLEMS)
@@ -94,6 +88,29 @@ class DatasetsPanel(Panel):
             warning = self.workspace.problem_warning()
             compute = partial(_report, dataset, names, warning)
             self.reporter.compute_and_save(f"{dataset.name} report", compute)
+
+
+def _profiles_page() -> ViewsPage[DatasetState]:
+    return ViewsPage(
+        ("Means", "The mean of each product on each descriptor", overview.ProfilesPage),
+        ("Sparsity", "How many of the values are zero", overview.SparsityPage),
+        ("Correlations", "Which descriptors go together", overview.CorrelationsPage),
+    )
+
+
+def _ratings_page(workspace: Workspace) -> ViewsPage[DatasetState]:
+    return ViewsPage(
+        (
+            "Rows",
+            "The rows as they were rated. Type in a cell to correct it",
+            partial(overview.RatingsPage, workspace),
+        ),
+        (
+            "Columns",
+            "What each column is used as, or why it is left out",
+            partial(ColumnsPage, workspace),
+        ),
+    )
 
 
 def _report(dataset: Dataset, names: bool, warning: str, progress: Progress) -> Content:

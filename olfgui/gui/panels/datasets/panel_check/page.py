@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from olfgui.gui.framework.page import Page, Pages
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.views import Views
 from olfgui.gui.panels.datasets.panel_check.assessors import AssessorsPage
 from olfgui.gui.panels.datasets.panel_check.descriptors import DescriptorsPage
 from olfgui.gui.panels.datasets.panel_check.profile_plot import ProfilePlotPage
@@ -21,13 +22,14 @@ PROFILE_PLOT = "Profile plot"
 
 
 class PanelCheckPage(Page[DatasetState]):
-    pages: Pages[CheckState]
+    pages: Views[CheckState]
 
     def __init__(self, exclude: Callable[[Axis, list[str]], None]) -> None:
         super().__init__()
         self.query = DatasetQuery(self, lambda data, progress: check_panel(data.ratings, progress))
         self.focus = focus = Focus(self)
-        pages = Pages[CheckState](
+        pages = Views[CheckState](
+            self.tools,
             ("Assessors", "Who needs training on what", partial(AssessorsPage, focus)),
             (
                 "Descriptors",
