@@ -30,6 +30,16 @@ def test_inspect_and_its_means(command, table, tmp_path):
     )
 
 
+def test_inspect_joins_files_on_a_stated_scale_and_lists_what_it_left_out(command, tmp_path):
+    paths = [tmp_path / "monday.csv", tmp_path / "friday.csv"]
+    for path, products in zip(paths, ("AB", "CD"), strict=True):
+        rows = [f"{j},{p},{j + 20},{j},{3 * j}" for j in range(1, 5) for p in products]
+        path.write_text("\n".join(["Judge,Product,Age,Sweet,Sour", *rows]))
+    found = command("inspect", *paths, "--scale", "0", "10")
+    assert (found["samples"], found["assessors"], found["missing"]) == (4, 4, 4)
+    assert (found["scale"], list(found["left_out"])) == ([0, 10], ["Age"])
+
+
 def test_inspect_keeps_assessors_names_to_itself(command, tmp_path):
     people = ["a.taster@lab.example", "second@lab.example"]
     rows = [

@@ -127,11 +127,15 @@ def _end_of_ratings(
         last = below[-min(11, len(below) // 2) :]
         spread = float(np.mean(last[1:] - last[0]))
         gap, count = beyond - end - is_whole, max(len(sample) - len(below), 1)
-        is_far = beyond - end > end - bottom
+        widths, is_panel = (beyond - end) / (end - bottom + 1e-9), ratings.assessors is not None
         if is_sparse:  # A lone high percentage is honest, unless the scale clearly stops earlier.
-            is_slip = (is_far and beyond > 100) or (end <= 15 and spread < 0.03 * end < gap)
+            stops = end <= 15 and spread < 0.03 * end < gap
+            is_slip = stops or (widths > 1 and beyond > 100) or (widths > 2 and is_panel)
+        elif is_panel:
+            is_clear = end >= 0.97 * limit or beyond >= 1.45 * limit
+            is_slip = widths > 1 or (is_clear and gap * count > 9 * spread)
         else:
-            is_slip = is_far or (ratings.assessors is not None and gap * count > 9 * spread)
+            is_slip = widths > 2 or (widths > 1 and spread < 0.1 * (end - bottom))
         if is_slip and not _panel_agrees(ratings, columns, sign, end):
             return float(end)
     return float(levels[-1])

@@ -128,7 +128,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
             "|aceptabilidad|agrado|preferencia|gradimento|gradevolezza|piacevolezza|accettabilita"
             r"|preferenza|overall (like|opinion)|like overall|you like|dislike\w*"
         ),
-        r"(q ?\d* )?like( score)?|oa?l",
+        r"(q ?\d* )?like( score)?|oa?l|overall( impression| rating| score)?|9 ?(pt|point) .*",
     ),
     "just about right": (_with_word("jar|just about right|just right"),),
     "intensity": ("intensity|strength|intensite|intensitat|intensidad|intensita",),

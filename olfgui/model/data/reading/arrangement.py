@@ -85,9 +85,9 @@ def with_blocks_stacked(table: Table) -> Table:
         places = [c for c, other in enumerate(stems) if other == stem]
         if len(places) < 2 or (width := places[1] - places[0]) < 2:
             continue
-        if meaning(stem) not in ("sample", "assessor") and table.columns[places[0]].is_numeric:
-            continue
-        if not meaning(stem) and not table.names[places[1]].endswith(")"):
+        cells, is_repeated = table.columns[places[0]], table.names[places[1]].endswith(")")
+        has_names = not cells.is_numeric or np.nanmin(cells.numbers) > 100
+        if meaning(stem) not in ("sample", "assessor") and not (has_names and is_repeated):
             continue
         for start in range(max(places[0] - width + 1, 0), places[0] + 1):
             end = start + width * len(places)

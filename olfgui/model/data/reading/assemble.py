@@ -98,7 +98,10 @@ def _design(layout: Layout, found: Evaluations, is_ticked: bool) -> tuple[Rating
         return own if is_row_for_row else factor_of(own.levels, own.codes[found.rows])
 
     def factor(role: Role) -> Factor | None:
-        parts = [*map(labels, layout.columns(role)), *filter(None, [found.in_headers.get(role)])]
+        parts = list(map(labels, layout.columns(role)))
+        if across := found.in_headers.get(role):
+            is_added = any(meaning(table.names[c]) == role for c in layout.columns(role))
+            parts.insert(len(parts) if is_added else 0, across)
         return combined(parts) if parts else None
 
     samples, assessors, replicates = factor("sample"), factor("assessor"), factor("replicate")

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import cast
 
@@ -51,6 +52,8 @@ class Evidence:
                 raise InputError(f'column "{name}" was given two roles.')
             layout.columns(role).extend({column} - layout.stated)
             layout.stated.add(column)
+        self.header_roles = ""
+        """What the headers were guessed to name, which an answer about a column must not undo."""
         self._counted: dict[frozenset[int], int] = {}
         series = Counter(map(_stem, table.names))
         self.alike = [series[_stem(name)] for name in table.names]
@@ -100,8 +103,8 @@ class Evidence:
     def varies_within(self, column: int, keys: Sequence[int]) -> bool:
         return self.count([*keys, column]) > self.count(keys)
 
-    def is_crossed(self, column: int, keys: Sequence[int]) -> bool:
-        return _are_crossed(self.cells[column].labels, self._groups(keys))
+    def is_crossed(self, column: int, keys: Sequence[int], odds: float = 1e-3) -> bool:
+        return _are_crossed(self.cells[column].labels, self._groups(keys), odds)
 
     def separates(self, column: int, keys: Sequence[int]) -> bool:
         """Whether it tells apart, by plan and not by chance, rows that `keys` do not."""
@@ -135,17 +138,20 @@ class Evidence:
         is_marked = self.hints[column] or column in self.layout.stated
         return self.cells[column].is_whole and not (is_marked or is_sensory(self.names[column]))
 
+    def counts_rounds(self, column: int) -> bool:
+        levels = self.levels(column)
+        return self.is_numeric(column) and len(levels) < 4 and is_numbering(levels)
+
     def may_be_people(self, column: int, samples: list[int]) -> bool:
         """A few names, amounts or numbers in uneven steps are more likely conditions."""
         levels = self.levels(column)
         are_amounts = all(re.match(r"[\d.,]+ ?[^\d.,]|\d*[.,]\d", name) for name in levels[:20])
-        is_uneven = self.is_numeric(column) and len(levels) < 7 and not is_numbering(levels)
-        is_panel = self.count([column, *samples]) > 0.3 * len(levels) * self.count(samples)
-        return (
-            is_panel
-            and len(levels) > 3
-            and not (are_amounts or is_uneven or self.is_unique(column))
-        )
+        pairs = [column, *samples]
+        # A few regions or doses, each once with each sample, look just like a small panel.
+        is_sure = len(levels) > 7 or self.repeats(pairs) > 0.3 or len(self.names[column]) < 4
+        is_sure &= len(levels) > 6 or not self.is_numeric(column) or is_numbering(levels)
+        is_panel = len(levels) > 3 and self.count(pairs) > 0.3 * len(levels) * self.count(samples)
+        return is_panel and is_sure and not (are_amounts or self.is_unique(column))
 
     def holds_lists(self, column: int) -> bool:
         """Whether cells list words that also occur in other cells."""
@@ -160,14 +166,13 @@ class Evidence:
 
     def needed(self, factors: list[int]) -> list[int]:
         """The columns that the others do not make redundant, those with most levels first."""
-        factors, known = factors[:12], self.layout.key_columns() + self.free("replicate")
+        factors, known = factors[:12], self.layout.key_columns() + self.free("replicate", "session")
 
         def worth(column: int) -> tuple[bool, bool, float]:
             """Blinding codes go first, then groups of samples, then what moves ratings least."""
             others = [c for c in factors if c != column]
-            texts = [c for c in others if self.is_numeric(column) and not self.is_numeric(c)]
             return (
-                all(self.varies_within(c, [column]) for c in texts),
+                not self.is_numeric(column) or all(self.varies_within(c, [column]) for c in others),
                 all(self.varies_within(column, [c]) for c in others),
                 _influence(self.cells[column].labels, self._numbers()) if others else 0,
             )
@@ -188,6 +193,11 @@ class Evidence:
     def answer(self, label: str, **roles: list[int]) -> Answer:
         """The answer that gives these roles to these columns."""
         choices, options = self.choices, []
+        if self.header_roles:
+            choices, options = (
+                replace(choices, headers=self.header_roles),
+                [f"--headers {self.header_roles}"],
+            )
         for role, columns in roles.items():
             for column in columns:
                 choices = choices.with_role(self.names[column], cast(Role, role))
@@ -257,7 +267,7 @@ class Evidence:
         return found if len(found) < len(plain) or plain == [0] else []
 
     def _planned(self, plain: list[int]) -> list[int]:
-        """Columns of numbers at either end that pair with others as evenly as a design does."""
+        """Columns of numbers that pair with others as evenly as a design does."""
         others = [c for c in self.free() if c not in plain and self.hints[c] not in OUTCOMES]
         named = [c for c in self.layout.key_columns() + others if not self.is_unique(c)][:12]
         found = []
@@ -266,6 +276,10 @@ class Evidence:
             for column in takewhile(lambda c: not self.cells[c].is_binary, run):
                 if not any(c != column and self.is_crossed(column, [c]) for c in named + run):
                     break
+                found.append(column)
+        # Among the ratings, so many pairs are tried that a code must show more clearly.
+        for column in filter(self.may_be_code, plain[:60] if len(self.table) < 100_000 else []):
+            if any(c != column and self.is_crossed(column, [c], 1e-6) for c in named + found):
                 found.append(column)
         # If every column looks planned, the ratings are ranks, or made up by formula.
         has_ratings = {*plain} - {*found} or self.layout.rated_columns() or self.free("liking")
@@ -284,7 +298,7 @@ def _stem(header: str) -> str:
     return re.sub(r"\d| [a-b]$", "", bare_heading(header))
 
 
-def _are_crossed(first: Factor, second: Factor) -> bool:
+def _are_crossed(first: Factor, second: Factor, odds: float) -> bool:
     """Whether the pairs of levels are spread far more evenly than chance would spread them.
 
     A planned design is, even with gaps. Ratings never are. This is the lower tail of the
@@ -295,7 +309,7 @@ def _are_crossed(first: Factor, second: Factor) -> bool:
     counts = np.bincount(combinations([first, second])).astype(float)
     rows, pairs = len(first.codes), len(first.levels) * len(second.levels)
     ratio = max((counts @ counts * pairs / rows - rows) / (pairs - 1), 0.02)
-    return ratio < 0.9 and (pairs - 1) / 2 * (1 - ratio + math.log(ratio)) < -7
+    return ratio < 0.9 and (pairs - 1) / 2 * (1 - ratio + math.log(ratio)) < math.log(odds)
 
 
 def _level_effects(factor: Factor, ratings: Sequence[Floats]) -> Floats:

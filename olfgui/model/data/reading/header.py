@@ -11,7 +11,7 @@ from olfgui.model.data.reading.choices import Answer, Choices, Undecided
 from olfgui.model.data.reading.grid import Grid, column_letters
 from olfgui.model.data.reading.headings import meaning
 from olfgui.model.errors import InputError
-from olfgui.model.text import TICKS, cell_number, holds_number, is_blank
+from olfgui.model.text import TICKS, cell_number, holds_number, is_blank, is_number
 
 _Kind = Literal["blank", "number", "tick", "text"]
 _WHO = ("assessor", "sample")
@@ -202,4 +202,5 @@ def _is_codes(row: list[str], below: list[list[str]], measured: list[int]) -> bo
         len(codes) > 3 and codes[0] <= 1 and codes == [codes[0] + i for i in range(len(codes))]
     )
     apart = bool(codes) and min(codes) >= 100 and min(codes) > max(rest, default=0)
-    return counting or apart or (not row[0] and all(r[0] for r in below))
+    is_named = not any(map(is_number, cells)) and all(map(is_number, others))  # "1 - Sweet"
+    return counting or apart or is_named or (not row[0] and all(r[0] for r in below))

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import cast
 
 import numpy as np
 
 from olfgui.model.data.demo import starter_materials
 from olfgui.model.data.reading.choices import Answer, Role, Undecided
-from olfgui.model.data.reading.evidence import Evidence
+from olfgui.model.data.reading.evidence import Evidence, is_numbering
 from olfgui.model.data.reading.headings import (
     Meaning,
     is_sample_name,
+    is_sensory,
     may_be_person,
     meaning,
     meaning_of_names,
@@ -57,7 +59,7 @@ class _Part:
 
 
 def read_headers(evidence: Evidence) -> None:
-    """Set the layout's `in_headers`, once it is known what the rows name."""
+    """Set the layout's `in_headers`, given the roles that are stated or have a header word."""
     layout = evidence.layout
     for parts in _splits(evidence):
         if evidence.choices.headers:
@@ -77,17 +79,11 @@ def read_headers(evidence: Evidence) -> None:
     pairs = zip(parts, roles, strict=True)
     for part, role in sorted(pairs, key=lambda pair: pair[0].meaning in ("condition", "period")):
         own = layout.in_headers.setdefault(role, {})
-        for column, name in (_without_shared_text(part.names) if parts[1:] else part.names).items():
+        for column, name in part.names.items():
             own[column] = f"{own.get(column, '')} {name}".strip()
-    if (
-        layout.shape == "wide"
-        and "sample" in roles
-        and not layout.assessor
-        and not _has_samples(evidence)
-    ):
-        layout.assessor, layout.sample = layout.sample, []  # The rows' names are people's.
     named = [f"{role}s" for role in layout.in_headers if role != "descriptor"]
     if named and not evidence.choices.headers:
+        evidence.header_roles = ",".join(roles)
         layout.notes.append(f"The headers were read as names of {listed(named)}.")
         if layout.shape == "wide" and roles in (["sample"], ["assessor"]):
             _check_not_sorted(evidence, roles[0])
@@ -97,13 +93,15 @@ def _check_not_sorted(evidence: Evidence, across: Role) -> None:
     """In a grid of people and samples, sorters number their groups from 1 and skip none."""
     grid = np.array([evidence.cells[c].numbers[:500] for c in evidence.layout.rated_columns()])
     people = grid if across == "assessor" else grid.T
-    used = (np.unique(own[~np.isnan(own)]) for own in people)
+    used = [np.unique(own[~np.isnan(own)]) for own in people]
     sorts = [1 < len(own) < people.shape[1] and own[0] == 1 and own[-1] == len(own) for own in used]
-    if min(people.shape) > 4 and np.mean(sorts) >= 0.9:
+    sizes = np.bincount(list(map(len, used)))
+    if min(people.shape) > 4 and np.mean(sorts) >= 0.9 and sizes.max() < 0.8 * len(used):
         raise Undecided(
             "it looks like sorting data, in which each assessor numbered their groups. That is no "
             "profile study, and olfgui does not analyse it. Are these ratings after all?",
-            _answer(evidence, "yes", [across]),
+            _answer(evidence, f"yes, with a column for each {across}", [across]),
+            _answer(evidence, "yes, with a column for each descriptor", ["descriptor"]),
         )
 
 
@@ -121,7 +119,7 @@ def _splits(evidence: Evidence) -> Iterator[list[_Part]]:
         cuts.append([_Part({c: match[part] for c, match in found.items()}) for part in (1, 2)])
     for parts in filter(None, cuts):
         kept = [c for c in parts[0].names if all(c in part.names for part in parts)]
-        parts = [replace(part, names={c: part.names[c] for c in kept}) for part in parts]
+        parts = [_Part(_without_shared_text(part, kept), part.title) for part in parts]
         for part in parts:
             others = {tuple(other.names[c] for other in parts if other is not part) for c in kept}
             sizes = len(part.levels), len(others)
@@ -147,94 +145,116 @@ def _roles_of_parts(evidence: Evidence, parts: list[_Part]) -> list[Role]:
     """Empty if the parts together name a descriptor, as in "Aroma_Fruity"."""
     layout = evidence.layout
     roles = [_ROLES.get(part.meaning) for part in parts]
-    missing: list[Role] = [
-        r for r in ("sample", "assessor") if not layout.columns(r) and r not in roles
-    ]
-    needs_sample = "sample" in missing and bool(layout.assessor)
-    open_parts = [index for index, role in enumerate(roles) if role is None]
-    shares = [sensory_share(parts[index].levels) for index in open_parts]
-    if layout.shape == "wide" and "descriptor" not in roles and open_parts:
-        if sum(map(bool, shares)) > 1 and not needs_sample:
+    missing = [role for role in _missing(evidence) if role not in roles]
+    needs_sample = missing == ["sample"] and not _has_more_names(evidence)
+    unknown = [index for index, role in enumerate(roles) if role is None]
+    shares = [sensory_share(parts[index].levels) for index in unknown]
+    if "descriptor" in roles and unknown and not parts[0].title:
+        return []  # "Attribute 1" is one name.
+    if layout.shape == "wide" and "descriptor" not in roles and unknown:
+        are_words = [all(re.fullmatch(r"\D{3,}", n) for n in parts[i].levels) for i in unknown]
+        scores = list(zip(shares, are_words, strict=True))
+        is_large = min(len(part.levels) for part in parts) > 2 and any(are_words)
+        is_likely = sum(map(bool, shares)) == 1 or (not any(shares) and is_large) or any(roles)
+        if not (is_likely or needs_sample):
             return []
-        if len(open_parts) > 1 and shares.count(max(shares)) > 1:
-            are_words = all(re.fullmatch(r"\D\D+", name) for p in parts for name in p.levels)
-            is_large = min(len(part.levels) for part in parts) > 2
-            if len(parts) == 2 and (needs_sample or (missing and are_words and is_large)):
-                ways = [[missing[0], "descriptor"], ["descriptor", missing[0]]]
-                raise _question(evidence, parts, *ways)
-            return []
-        roles[open_parts.pop(shares.index(max(shares)))] = "descriptor"
-    if not open_parts:
-        return cast(list[Role], roles)
+        if scores.count(max(scores)) > 1:
+            ways: list[list[Role]] = [[role, "descriptor"] for role in missing if not parts[2:]]
+            return _ask(evidence, parts, ways + [way[::-1] for way in ways])
+        roles[unknown.pop(scores.index(max(scores)))] = "descriptor"
 
     def filled(role: Role) -> list[Role]:
         return [each or role for each in roles]
 
-    levels = parts[open_parts[0]].levels
-    if needs_sample or (not layout.sample and (layout.shape == "long" or "sample" in roles)):
+    if not unknown or needs_sample or ("sample" in roles and not layout.sample):
         return filled("sample")
-    if "descriptor" in roles and parts[roles.index("descriptor")].meaning == "descriptor":
-        return []  # "Attribute 1" is one name.
-    if all(map(str.isdigit, levels)):
-        ways = [filled(role) for role in (*missing, "replicate")]
-        raise _question(evidence, parts, *ways)
-    if not missing or sum(map(may_be_person, levels)) < 0.7 * len(levels):
+    names = parts[unknown[0]].levels
+    if all(map(str.isdigit, names)):
+        return _ask(evidence, parts, [*map(filled, missing), filled("replicate")])
+    if sum(map(may_be_person, names)) < 0.7 * len(names):
         return []
-    if missing == ["assessor"] and len(levels) > 2:
+    are_initials = all(re.fullmatch("[A-Z]{2,3}", name) for name in names)
+    is_sure = names[2:] and (any(shares) or layout.shape == "long")
+    if is_sure and (missing == ["assessor"] or ("assessor" in missing and are_initials)):
         return filled("assessor")
-    raise _question(evidence, parts, *map(filled, missing))
+    return _ask(evidence, parts, list(map(filled, missing)))
 
 
 def _role_of_whole(evidence: Evidence, part: _Part) -> Role:
-    layout, names = evidence.layout, part.levels
-    role = _ROLES.get(part.meaning) if len(names) > 1 else None
-    if role == "sample" and part.meaning == "sample" and layout.sample:
-        role = None if layout.assessor or _has_samples(evidence) else role
-    if role == "assessor" and layout.assessor:
-        role = None
-    if role == "replicate" and not layout.assessor and max(map(len, names)) < 4:
-        role = None  # Sensors are also called R1 and R2.
-    if role or (layout.shape == "long" and len(names) == 1):
-        return role or "descriptor"
-    if layout.shape == "long":
-        if not (layout.sample and layout.assessor):
-            return "assessor" if layout.sample else "sample"
-        raise Undecided(
-            "several columns hold numbers. Which has the ratings?",
-            *(evidence.answer(evidence.quoted(c), value=[c]) for c in layout.value[:5]),
-            _answer(evidence, "all, as replicates", ["replicate"]),
+    layout, names, missing = evidence.layout, part.levels, _missing(evidence)
+    role = _ROLES.get(part.meaning) if names[1:] else None
+    is_taken = part.meaning in ("sample", "assessor") and role not in missing
+    # Sensors are also called R1 and R2.
+    is_sensor = role == "replicate" and "assessor" in missing and max(map(len, names)) < 4
+    if role and not (is_taken or is_sensor):
+        return role
+    has_names = _has_more_names(evidence)
+    if layout.shape == "long" and names[1:]:
+        if missing == ["assessor"] or (missing and not has_names):
+            return missing[0]
+        ways = [
+            _answer(evidence, f"each is one {role}", [role]) for role in (*missing, "replicate")
+        ]
+        alone = (
+            evidence.answer(f"only {evidence.quoted(c)} counts", value=[c]) for c in part.names
         )
-    if layout.sample or not layout.assessor:
+        raise Undecided("several columns hold numbers. What are they?", *ways, *islice(alone, 4))
+    cells = [evidence.cells[c] for c in part.names]
+    is_grid = layout.shape == "wide" and names[2:] and all(each.is_whole for each in cells)
+    is_liking = all(evidence.hints[c] == "liking" for c in part.names)
+    if is_grid and is_liking and "sample" in missing and not any(map(is_sensory, names)):
+        return "sample"
+    if is_grid and "assessor" in missing and not sensory_share(names):
+        if len(evidence.table) <= 30 and evidence.is_unique(0):
+            _check_not_sorted(evidence, "assessor")
+        if names[11:] and names[0] in ("C1", "P1", "S1") and is_numbering(names):
+            _ask(evidence, [part], [["assessor"]])
+    if layout.shape == "long" or missing != ["sample"] or has_names or layout.sample:
         return "descriptor"
     # Each row is a person. Either each column is a sample, or one sample was described.
     odors = {word for material in starter_materials() for word in material.words}
-    is_described = sensory_share(names) or sum(n.lower() in odors for n in names) >= len(names) / 3
-    is_ticked = all(evidence.cells[c].is_binary for c in part.names)
-    is_grid = evidence.repeats(layout.key_columns() + evidence.free("replicate", "session")) < 0.1
-    labels = [
-        c for c in evidence.unknown_names() + evidence.free("order") if evidence.levels(c)[1:]
-    ]
-    is_liking = all(evidence.hints[c] == "liking" for c in part.names)
-    if is_grid and len(names) > 1 and (is_liking or not (is_described or is_ticked)):
-        return "sample"
-    whole = [c for c in part.names if evidence.cells[c].is_whole and not is_grid]
+    has_odors = sum(name.lower() in odors for name in names) >= len(names) / 3
+    if names[1:] and not (sensory_share(names) or has_odors or all(c.is_binary for c in cells)):
+        if evidence.repeats(_people_and_rounds(evidence)) < 0.1:
+            return "sample"
+        names = []
+    labels = evidence.unknown_names() + evidence.free("condition", "order")
+    labels += [] if names else [c for c in part.names if evidence.cells[c].is_whole]
+    labels = [c for c in labels if evidence.levels(c)[1:]][:3] + layout.assessor[-1:]
     raise Undecided(
         f"{evidence.table.place(column=layout.assessor[-1])} names the assessors, but no column "
         "seems to name the samples. What does?",
-        *(evidence.answer(evidence.quoted(c), sample=[c]) for c in (labels + whole)[:3]),
+        *(evidence.answer(evidence.quoted(c), sample=[c]) for c in labels),
         _answer(evidence, "the headers", ["sample"]),
         _answer(evidence, "nothing: all rated one sample", ["descriptor"]),
-        evidence.answer(f"{evidence.quoted(layout.assessor[-1])} itself", sample=layout.assessor),
     )
 
 
-def _has_samples(evidence: Evidence) -> bool:
-    """Whether the samples' column is known for one, and is not just the first column of names."""
-    layout = evidence.layout
-    return any(c in layout.stated or evidence.hints[c] == "sample" for c in layout.sample)
+def _missing(evidence: Evidence) -> list[Role]:
+    """What no column is known to name."""
+    layout, conditions = evidence.layout, ("condition", "period", "date", "study")
+    samples = [c for c in layout.sample if evidence.hints[c] not in conditions]
+    known: dict[Role, list[int]] = {"sample": samples, "assessor": layout.assessor}
+    return [role for role, columns in known.items() if not columns]
 
 
-def _question(evidence: Evidence, parts: list[_Part], *ways: list[Role]) -> Undecided:
+def _people_and_rounds(evidence: Evidence) -> list[int]:
+    return evidence.layout.key_columns() + evidence.free("replicate", "session")
+
+
+def _has_more_names(evidence: Evidence) -> bool:
+    """Whether the rows may name the samples after all, in a column of unknown meaning."""
+    keys = _people_and_rounds(evidence)
+    return evidence.repeats(keys) > 0.1 and any(
+        evidence.varies_within(c, keys) and not evidence.counts_rounds(c)
+        for c in evidence.unknown_names() + evidence.free("condition")
+    )
+
+
+def _ask(evidence: Evidence, parts: list[_Part], ways: list[list[Role]]) -> list[Role]:
+    """Raises the question, unless the parts can have no roles."""
+    if not ways:
+        return []
     column = next(iter(parts[0].names))
 
     def label(roles: list[Role]) -> str:
@@ -245,7 +265,7 @@ def _question(evidence: Evidence, parts: list[_Part], *ways: list[Role]) -> Unde
     if evidence.layout.shape == "wide":
         answers.append(_answer(evidence, "it is one descriptor", ["descriptor"]))
     place, header = evidence.table.place(column=column), evidence.quoted(column)
-    return Undecided(f"{place}: headers such as {header} have parts. What do they name?", *answers)
+    raise Undecided(f"{place}: what do headers such as {header} name?", *answers)
 
 
 def _answer(evidence: Evidence, label: str, roles: list[Role]) -> Answer:
@@ -253,10 +273,11 @@ def _answer(evidence: Evidence, label: str, roles: list[Role]) -> Answer:
     return Answer(label, replace(evidence.choices, headers=stated), f"--headers {stated}")
 
 
-def _without_shared_text(names: dict[int, str]) -> dict[int, str]:
+def _without_shared_text(part: _Part, columns: list[int]) -> dict[int, str]:
     """A form repeats its question: "How strong is it in sample 318?" is "318"."""
+    names = {c: part.names[c] for c in columns}
     phrases = [re.findall(r"[^\s?:]+", name) for name in names.values()]
-    shared = set(phrases[0]).intersection(*phrases)
+    shared = set.intersection(*map(set, phrases or [[]]))
     if len(words_of(" ".join(shared))) < 3:
         return names
     rests = (" ".join(word for word in words if word not in shared) for words in phrases)

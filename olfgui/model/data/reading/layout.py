@@ -69,10 +69,11 @@ class _Guess(Evidence):
             )
         self.guess_shape()
         self.guess_from_headers()
-        self.guess_from_design()
         if layout.shape != "tags":
             self.guess_ratings()
             read_headers(self)
+        self.guess_from_design()
+        self.release_design_words()
         self.keep_conditions_apart()
         self.account_for_repeats()
         self.check_design()
@@ -100,12 +101,23 @@ class _Guess(Evidence):
         xs, ys = (sum(axis in words_of(header) for header in headers) for axis in "xy")
         if xs == ys >= 0.4 * len(rated) and xs > (not self.free("assessor")):
             return "napping data, in which the numbers are positions on a sheet"
-        keys = self.free("sample", "assessor", "replicate", "session", "descriptor")
-        is_counted = len(keys) > 2 and all(re.fullmatch(r"[Xt]?[\d.]+", h) for h in headers)
+        keys = self.layout.key_columns() + self.free("sample", "assessor")
+        is_counted = (
+            keys[1:] and rated[7:] and all(re.fullmatch(r"[Xt]?[\d.]+", h) for h in headers)
+        )
         is_timed = rated[2:] and headings.meaning_of_names(headers) == "time"
-        clocks = [c for c in self.free("time") if self.is_numeric(c) and self.count([c]) > 7]
-        has_clock = any(self.repeats(keys) > 0.8 and self.is_crossed(c, keys) for c in clocks)
-        if is_timed or has_clock or (is_counted and rated[7:] and self.free("descriptor")):
+        # A clock runs on within one assessor's tasting of one sample.
+        keys += self.free("replicate", "session") + (self.free("descriptor") if rated else [])
+        keys += [c for c in self.unknown_names() if rated and not self.is_unique(c)]
+        clocks = [
+            c for c in self.free("time") if keys[1:] and self.is_numeric(c) and self.count([c]) > 7
+        ]
+        has_clock = any(
+            self.count([*keys, c]) > 5 * self.count(keys)
+            and (not rated or self.is_crossed(c, keys))
+            for c in clocks
+        )
+        if is_timed or has_clock or (is_counted and self.free("descriptor")):
             return "temporal data, such as TDS, TCATA or time-intensity"
         group = r"(?i)(g|grp|groupe?|gruppe|cluster|pile)\W*(\w|\d+|id|no|number)?|[a-z]?"
         labels = (name for c in texts for name in self.levels(c))
@@ -246,26 +258,29 @@ class _Guess(Evidence):
     def guess_from_design(self) -> None:
         """Find the sample, and the assessor with it, where no header names them."""
         layout, names = self.layout, self.unknown_names()
-        keys = layout.key_columns() + self.free("replicate", "session")
-        if layout.sample or (layout.assessor and self.repeats(keys) < 0.1):
+        if layout.sample or (
+            layout.assessor
+            and self.choices.headers == "descriptor"
+            and self.repeats(layout.key_columns()) < 0.1
+        ):
             return
         unique = list(filter(self.is_unique, names))
         # In a list of words, a running number names a sample, and not just a row.
         is_list = layout.shape == "tags" and self.count_words(layout.descriptor) > 1.5
         own = sorted((c for c in unique if is_list or not self.is_numeric(c)), key=self.is_numeric)
         factors = self.needed([c for c in names if c not in unique and self.count([c]) > 1])
-        if not layout.assessor and (own or layout.smiles):
+        across = list(layout.in_headers.get("sample", {}).values())
+        if across and headings.meaning_of_names(across) not in ("period", "date", "study"):
+            layout.assessor = layout.assessor or (own + factors + unique)[:1]
+        elif not layout.assessor and (own or layout.smiles):
             layout.sample = (own + layout.smiles)[:1]
-        elif layout.assessor or len(factors) < 2:
+        elif layout.assessor or "assessor" in layout.in_headers or len(factors) < 2:
             factors.sort(key=self.is_numeric)
             given = [c for c in unique if not is_numbering(self.levels(c)[:1000], 0)]
             order = factors + layout.smiles if layout.assessor else given + factors + unique
             # With nothing to be a condition of, a treatment or a batch is the sample.
             layout.sample = (order + layout.inchikey + self.free("condition"))[:1]
-        elif (
-            self.is_numeric(factors[1]) > self.is_numeric(factors[0])
-            and self.count(factors[1:2]) < 4
-        ):
+        elif self.counts_rounds(factors[1]):
             layout.sample = factors[:1]
         else:
             votes = self.assessor_votes(*sorted(factors[:2]))
@@ -282,8 +297,6 @@ class _Guess(Evidence):
 
     def guess_ratings(self) -> None:
         layout, names = self.layout, self.names
-        for column in filter(self.belongs_to_design, self.ratings()):
-            self.hints[column] = meaning(names[column])
         rated = self.ratings()
         companions = [c for c in rated if headings.is_companion(names[c])]
         if len(rated) > 3 and 0.3 <= len(companions) / len(rated) <= 0.7:
@@ -311,10 +324,17 @@ class _Guess(Evidence):
                 if (is_short and found[0] < c < found[-1]) or (keeps_empty and is_empty):
                     layout.descriptor.append(c)
 
-    def belongs_to_design(self, column: int) -> bool:
+    def release_design_words(self) -> None:
+        layout = self.layout
+        for column in {*layout.rated_columns()} - layout.stated:
+            if self.names[column].lower() in self.ALSO_DESCRIPTORS and self.is_design(column):
+                (layout.value if column in layout.value else layout.descriptor).remove(column)
+                self.hints[column] = meaning(self.names[column])
+
+    def is_design(self, column: int) -> bool:
         """Whether "Concentration", "Rank" or "Round" is no rating here, though it can be one."""
         layout, meant = self.layout, meaning(self.names[column])
-        if self.names[column].lower() not in self.ALSO_DESCRIPTORS:
+        if not layout.rated_columns()[1:]:
             return False
         if meant == "order":
             sitting = layout.assessor + layout.replicate + self.free("session", "replicate")
@@ -360,25 +380,19 @@ class _Guess(Evidence):
     def account_for_repeats(self) -> None:
         """Give a role to each column that tells apart rows which would otherwise be averaged."""
         layout = self.layout
-        if not (layout.assessor or (layout.sample and layout.shape != "tags")):
+        if not (
+            layout.assessor
+            or (layout.shape != "tags" and (layout.sample or layout.in_headers.get("sample")))
+        ):
             return
 
         def priority(column: int) -> tuple[int, ...]:
             is_known = self.hints[column] in ("replicate", "session", "site", "assessor")
-            is_person = not layout.assessor and self.may_be_people(column, layout.sample)
-            return (
-                not is_known,
-                not is_person,
-                is_person and self.is_numeric(column),
-                self.count([column]),
-            )
+            if is_known or not self.may_be_assessor(column):
+                return 0 if is_known else 2, self.count([column])
+            is_group = any(c != column and not self.varies_within(column, [c]) for c in found)
+            return 1, is_group, self.is_numeric(column), -self.count([column])
 
-        keys = layout.key_columns()
-        if layout.shape == "wide" and self.repeats(keys) > 0.1 and layout.rated_columns()[1:]:
-            for column in layout.descriptor[:60]:  # A code may stand anywhere among the ratings.
-                if self.may_be_code(column) and self.is_crossed(column, keys):
-                    layout.descriptor.remove(column)
-                    self.hints[column] = "code"
         while self.repeats(keys := layout.key_columns()):
             if not (found := [c for c in self.rivals() if self.separates(c, keys)]):
                 break
@@ -408,6 +422,11 @@ class _Guess(Evidence):
 
         return [c for c in self.free() if self.hints[c] not in _NEVER_DESIGN and may_belong(c)]
 
+    def may_be_assessor(self, column: int) -> bool:
+        has_people = self.layout.assessor or "assessor" in self.layout.in_headers
+        is_unknown = self.hints[column] in (None, "name", "code")
+        return is_unknown and not has_people and self.may_be_people(column, self.layout.sample)
+
     def place(self, column: int) -> None:
         layout, hint, name = self.layout, self.hints[column], self.quoted(column)
         is_unknown = hint in (None, "name", "code", "tags")
@@ -428,7 +447,7 @@ class _Guess(Evidence):
             layout.replicate.append(column)
         elif (is_sitting or counts) and not self.changes_ratings(column):
             layout.replicate.append(column)
-        elif is_unknown and not has_people and self.may_be_people(column, layout.sample):
+        elif self.may_be_assessor(column):
             layout.assessor = [column]
         else:
             raise self.what_is(column)

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -190,3 +191,50 @@ def test_a_table_can_be_read_without_roles(tmp_path):
     assert table.columns[table.find("File")].labels.levels == ("007", "008")
     assert table.columns[2].numbers.tolist() == [1.5, 2]
     assert table.place(1, 2) == "row 5, column C"
+
+
+def percent_xlsx(path):
+    book = openpyxl.Workbook()
+    for row in (["name", "a", "b", "c"], ["x", 0.006, 0.006, 0.5], ["y", 0.006, 0.006, 0.5]):
+        book.active.append(row)
+    for row in book.active["B2:D3"]:
+        for cell, code in zip(row, ["0.0%", "0.00%", '0.0"%"'], strict=True):
+            cell.number_format = code
+    book.save(path)
+
+
+def percent_ods(path):
+    def text(value):
+        cell = f'table:table-cell office:value-type="string"><text:p>{value}</text:p>'
+        return f"<{cell}</table:table-cell>"
+
+    numbers = (
+        '<table:table-cell table:number-columns-repeated="2" office:value-type="percentage" '
+        'office:value="0.006"/><table:table-cell office:value-type="float" office:value="0.5"/>'
+    )
+    rows = ["".join(map(text, ["name", "a", "b", "c"])), text("x") + numbers, text("y") + numbers]
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "table", "text"))
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Shares">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods", "csv"])
+def test_percent_cells_mean_what_they_show(suffix, tmp_path):
+    path = tmp_path / f"percent.{suffix}"
+    write = {
+        "xlsx": percent_xlsx,
+        "ods": percent_ods,
+        "xls": (Path(__file__).parent / "cases/percent.xls").copy,
+        "csv": lambda path: path.write_text("name,a,b,c\nx,0.6%,0.6%,0.5\ny,0.6%,0.6%,0.5\n"),
+    }
+    write[suffix](path)
+    cells = [[column.text(row) for column in read_table(path).columns[1:]] for row in (0, 1)]
+    assert cells == [["0.6%", "0.6%", "0.5"]] * 2
