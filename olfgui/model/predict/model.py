@@ -11,12 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.phrases import counted
-from olfgui.model.predict.method import (
-    Arrays,
-    PredictionMethod,
-    TrainingData,
-    TrainingExamples,
-)
+from olfgui.model.predict.method import Arrays, PredictionMethod, TrainingData, TrainingExamples
 from olfgui.model.predict.uncertainty import (
     calibrated,
     fit_calibration,

@@ -10,10 +10,7 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
-from olfgui.model.predict.method import (
-    column_means,
-    mean_filled,
-)
+from olfgui.model.predict.method import column_means, mean_filled
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.scores import unit_columns
 from olfgui.model.text import fold_text

@@ -10,12 +10,7 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import cas_number, first_block, inchikey, skeleton_key
 from olfgui.model.data.spectra import Spectrum
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.predict.method import (
-    TrainingData,
-    TrainingExamples,
-    mean_method,
-    method_named,
-)
+from olfgui.model.predict.method import TrainingData, TrainingExamples, mean_method, method_named
 from olfgui.model.predict.model import FEWEST_MOLECULES, PredictionModel, learn
 from olfgui.model.predict.papers.autoencoder import AUTOENCODER, PLS
 from olfgui.model.predict.spectrum_features import RATED_SPECTRA, share_in_range

@@ -6,11 +6,7 @@ from functools import partial
 import numpy as np
 
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.predict.method import (
-    Arrays,
-    InputKind,
-    TrainingData,
-)
+from olfgui.model.predict.method import Arrays, InputKind, TrainingData
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.scores import unit_rows

@@ -12,13 +12,7 @@ from numpy.typing import NDArray
 from olfgui.model.data.molecules import inchikey, molecule_cache, parse_smiles
 from olfgui.model.data.molecules.structures import chem, smiles_problem
 from olfgui.model.phrases import listed
-from olfgui.model.predict.method import (
-    Arrays,
-    InputKind,
-    TrainingData,
-    nest_arrays,
-    nested_arrays,
-)
+from olfgui.model.predict.method import Arrays, InputKind, TrainingData, nest_arrays, nested_arrays
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.kernel import Reals

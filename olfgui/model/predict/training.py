@@ -8,12 +8,7 @@ from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import inchikey
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.phrases import listed
-from olfgui.model.predict.method import (
-    TrainingData,
-    TrainingExamples,
-    mean_method,
-    method_named,
-)
+from olfgui.model.predict.method import TrainingData, TrainingExamples, mean_method, method_named
 from olfgui.model.predict.model import FEWEST_MOLECULES, PredictionModel, learn
 from olfgui.model.predict.papers.nuclear_norm import NUCLEAR_NORM
 from olfgui.model.predict.structure_features import STRUCTURES

@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from olfgui.model.predict.method import (
-    Arrays,
-    column_means,
-)
+from olfgui.model.predict.method import Arrays, column_means
 from olfgui.model.predict.neural_network import sigmoid
 from olfgui.model.stats.arrays import Floats
 

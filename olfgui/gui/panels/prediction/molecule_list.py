@@ -25,8 +25,8 @@ from olfgui.report.prediction_tables import script_table
 
 HINT = (
     "Choose Open list or spectra, or drop a file here.\n\nA list is a CSV or Excel table with "
-    "names, CAS numbers or SMILES, an SDF file or a SMILES file.\nSpectra are MSP, MGF, MassBank or "
-    "JCAMP-DX files."
+    "names, CAS numbers or SMILES, an SDF file or a SMILES file.\nSpectra are MSP, MGF, MassBank "
+    "or JCAMP-DX files."
 )
 TEXT_COLUMNS = 4
 

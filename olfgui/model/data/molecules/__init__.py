@@ -2,12 +2,7 @@
 
 from olfgui.model.data.cas import cas_number, cas_of_date, is_valid_cas
 from olfgui.model.data.molecules.lists import MoleculeRow, read_molecules
-from olfgui.model.data.molecules.names import (
-    MoleculeLookup,
-    NameIndex,
-    name_index,
-    with_structures,
-)
+from olfgui.model.data.molecules.names import MoleculeLookup, NameIndex, name_index, with_structures
 from olfgui.model.data.molecules.processes import molecule_cache
 from olfgui.model.data.molecules.structures import (
     Molecule,

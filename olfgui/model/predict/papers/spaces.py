@@ -10,11 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from olfgui.model.data.molecules import molecule_cache, parse_smiles
 from olfgui.model.errors import NotEnoughData
-from olfgui.model.predict.method import (
-    TrainingData,
-    TrainingExamples,
-    mean_filled,
-)
+from olfgui.model.predict.method import TrainingData, TrainingExamples, mean_filled
 from olfgui.model.predict.model import require_molecules
 from olfgui.model.predict.spectrum_features import squared_distances
 from olfgui.model.predict.validation import auroc
