@@ -435,6 +435,9 @@ def _attempt[Value](
             progress(0.2, "Working out the columns")
             roles = RoleTable(document.name, table, kind, stated)
             roles.find_roles()
+            sheets = [sheet for sheet in document.sheets if sheet != table.grid.sheet]
+            if sheets and not choices.sheet:
+                roles.report(f"Only sheet {table.grid.sheet} was read, not {listed(sheets, 4)}.")
             value = read(roles, part_of(progress, 0.3, 1))
     except AmbiguousFile as ambiguous:
         return RolePreview(roles, question=ambiguous.question)

@@ -147,7 +147,7 @@ def priced_grams(text: str, decimal: str | None = None) -> float | None:
 def price(text: str, per_grams: float = 1000.0, decimal: str | None = None) -> float | None:
     """Per kilogram."""
     figure = re.sub(r"[.,]-$", "", CURRENCY.sub("", _PER.sub("", fold_text(text))).strip())
-    if is_unknown(figure):
+    if is_unknown(text) or is_unknown(figure):
         return None
     return number(figure, decimal) * (1000 / (priced_grams(text, decimal) or per_grams))
 

@@ -43,7 +43,7 @@ from olfgui.model.text import (
     heading_means,
     is_number,
     is_unknown,
-    name_key,
+    spelling_key,
     share_unit,
 )
 
@@ -207,7 +207,7 @@ def compositions(table: RoleTable, progress: Progress) -> tuple[Material, ...]:
         for column, sample in samples.items():
             with sheet.reporting(row):
                 peak = _peak(sheet, row, column)
-                peaks[spellings.setdefault(name_key(sample), sample)].append(peak)
+                peaks[spellings.setdefault(spelling_key(sample), sample)].append(peak)
     found = [_material(table, name, own) for name, own in peaks.items()]
     materials = tuple(material for material in found if material.parts)
     if empty := [material.name for material in found if not material.parts]:

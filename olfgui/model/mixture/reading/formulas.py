@@ -56,6 +56,7 @@ from olfgui.model.text import (
     is_unknown,
     name_key,
     share_unit,
+    spelling_key,
     words_of,
 )
 
@@ -202,7 +203,7 @@ def formula_rows(palette: Palette, table: RoleTable, progress: Progress) -> Form
     sheet = MaterialSheet(table, progress)
     reader, blocks = _LineReader(sheet, palette), sheet.blocks()
     stem, versions = PurePath(table.name).stem, table.columns("version")
-    titles = [stem] * len(blocks)
+    titles, formula_names = [stem] * len(blocks), _formula_names(table)
     if len(blocks) > 1 and not table.has("formula"):
         options = {"several": f"{len(blocks)} formulas", "one": "one formula"}
         if table.answer("tables", "the header comes again. What is below it?", options) != "one":
@@ -211,7 +212,7 @@ def formula_rows(palette: Palette, table: RoleTable, progress: Progress) -> Form
         prefix = "" if title == stem else title
         for row in sheet.counting(block.rows):
             # A formula's name may be written only once, as in merged cells.
-            prefix = table.texts("formula")[row] or prefix
+            prefix = formula_names[row] or prefix
             if not reader.is_line(row):
                 continue
             for column in table.columns("amount"):
@@ -222,15 +223,22 @@ def formula_rows(palette: Palette, table: RoleTable, progress: Progress) -> Form
                 if not is_unknown(table.cells(column)[row]):
                     reader.add_line(name, row, column)
     sheet.require_any(sum(map(len, reader.lines.values())), "formula")
-    spellings = {name_key(name).rstrip("."): name for name in reader.lines}
-    for name in reader.lines:
-        if (other := spellings[name_key(name).rstrip(".")]) != name:
-            table.report(f'"{name}" and "{other}" were kept apart, as two formulas.')
     if reader.as_stocked:
         bottles = [f"{each.name} ({percent(each.dilution)})" for each in reader.as_stocked]
         table.report(f"Taken as diluted in the palette: {listed(bottles, 6)}.")
     formulas = tuple(Formula(name, tuple(own)) for name, own in reader.lines.items())
     return FormulaRows(formulas, tuple(reader.bottles.new), frozenset(reader.incomplete))
+
+
+def _formula_names(table: RoleTable) -> list[str]:
+    """Each row's. Two spellings may be a slip, or codes such as "a" and "A"."""
+    names, spellings = table.texts("formula"), dict[str, str]()
+    for name in dict.fromkeys(names):
+        if (first := spellings.setdefault(spelling_key(name), name)) != name:
+            options = {"one": "one formula", "two": "two formulas"}
+            if table.answer("spellings", f'what are "{first}" and "{name}"?', options) == "two":
+                return names
+    return [spellings[spelling_key(name)] for name in names]
 
 
 def _title(sheet: MaterialSheet, blocks: list[Block], at: int) -> str:

@@ -100,7 +100,7 @@ def material_table(document: Document, choices: Choices, kind: TableKind) -> Tab
         or not all(len(u) < 16 and _UNIT.fullmatch(fold_text(u)) for u in units)
     ):
         return table
-    names = (f"{name} ({u})" if u else name for name, u in zip(table.names, units, strict=True))
+    names = (f"{name} ({u})" if u.strip("-") else name for name, u in zip(table.names, units, strict=True))
     return replace(table.without(np.arange(len(table)) == 0), names=tuple(names))
 
 
