@@ -145,6 +145,8 @@ def _columns(preview: Preview, choices: Choices) -> tuple[ShownColumn, ...]:
         return UNDECIDED if stuck and role == OTHER and name not in choices.ignore else role
 
     return tuple(
-        ShownColumn(column.position, column.name, shown_role(column.name, column.role))
+        ShownColumn(
+            column.position, column.name, shown_role(column.name, column.role), column.reason
+        )
         for column in preview.columns
     )

@@ -163,7 +163,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     ),
     "compound": (
         _or_its_name(_COMPOUND),
-        f"((peak|hit|chemical) )?({_NAME})|library id|identification|(best |top )?hit|assignment",
+        f"((peak|hit|chemical) ?)?({_NAME})|library id|identification|(best |top )?hit|assignment",
         _or_its_name(f"{_MATERIAL}|ingredients?"),
     ),
     "whole": (
@@ -178,6 +178,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "conc|concentration|konz|konzentration|solution|losung",
     ),
     "concentration": ("conc|concentration|konz|konzentration",),
+    "neat amount": (_with_word("abs(olute)?|rel(ative)?|pure?|neat|active|rein"),),
     "purity": ("purity|purete|reinheit|pureza|purezza",),
     "density": ("(relative )?(density|densite|dichte|densidad)( .*)?|specific gravity|sg",),
     "pack size": (
@@ -221,6 +222,8 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         f"{_PERCENT}|(of )?total|.*(pct|percent|prozent)|(rel(ative)?|norm(ali[sz]ed)?) .*",
         "(peak |corr |component )?(area|aire|surface|flachen?|peakflache)( sum| du pic)?",
         "abundance|fid|tic|response",
+        "typical( .*)?",
+        "max(imum)?",
     ),
     "retention": (
         r"(component |peak |apex )?(r ?t|t ?r|ret(ention)? ?(time|zeit)|r time)( min)?"
@@ -230,7 +233,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         _with_word(
             "peak|pk|pic|rt|ri|ki|lri|rri|ai|retention|ret|index|kovats|time|scan|mz|m z|mass|ions?"
             "|match|qual|quality|score|si|rsi|similarity|prob(ability)?|ref|height|width|start|end"
-            "|first|max|last|sd|rsd|std|no|nr"
+            "|first|min|max|last|sd|rsd|std|no|nr"
         ),
     ),
     "run": (

@@ -119,6 +119,8 @@ def test_numbers_that_are_no_ratings_make_no_profile(lab):
         ("Item,Size,Unit,Price\nNerol,100,g,6\nCitral,1,kg,20\n", {}),
         ("Item,Unit,Price\nNerol,g,0.06\nCitral,kg,20\n", {}),
         ("Name;Inventory (g);Cost (per gram)\nNerol;5;0,06\nCitral;9;0,02\n", {}),
+        ("Name,Price 10g,Price 1kg\nNerol,0.6,40\nCitral,0.2,9\n", {}),
+        ("Product,100 g\nNerol,$6\nCitral,$2\n", {}),
         ("Name,Cost\nNerol,0.06\nCitral,0.02\n", {"price": "1"}),
         ("Name,Quantity,Price\nNerol,500 g,30\nCitral,2 kg,40\n", {"price": "stock"}),
     ],
@@ -154,6 +156,10 @@ def test_purity_is_the_dilution_and_concentration_is_not(lab, model):
         ("Material,Grams,Concentration\nA,6,12.4\nB,2,0.4\n", "Concentration=other", [6, 2]),
         ("Material,%,Grams\nA,100,6\nB,10,2\n", "%=dilution", [6, 0.2]),
         ("Material,Sol.,Grams\nA,,6\nB,10%,2\n", "Sol.=dilution", [6, 0.2]),
+        ("Material,Strength,Grams\nA,100,6\nB,10,2\n", "Strength=dilution", [6, 0.2]),
+        ("Material,Dilution,Abs %\nA,100,90\nB,10,1\n", "amounts=neat", [90, 1]),
+        ("Material,Formula,Grams\nA,C10H18O,6\nB,C8H8O3,2\n", "", [6, 2]),
+        ("Formula,Material,Grams\nRose,A,6\nrose.,B,2\n", "spellings=one", [6, 2]),
         ("Material,ml,Density\nA,6,0.9\nB,2,1.1\n", "", [5.4, 2.2]),
         ("Material,Drops\nA,6\nB,2\n", "drop=0.02", [0.12, 0.04]),
         ("Material,Grams\nTop notes,\nA,6\nBase notes,\nB,2\nTotal,8\n", "", [6, 2]),
@@ -285,6 +291,23 @@ def test_two_runs_are_two_compositions(lab, source):
     read = lab.load(COMPOSITIONS, source)
     assert lab.compositions == {"peel": PEEL, "bud": BUD}
     assert not read.problems
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pk#,RT,Area%,Library/ID,CAS#\n"
+        + peak_rows("{n},{n}.1,{pct},C:\\Database\\NIST11.L,\n,,,{name},\n,,,Camphene,", PEEL),
+        "Compound,Area %\nMonoterpene hydrocarbons,70\nLimonene,70\n"
+        "Oxygenated monoterpenes,30\nLinalool,20\nGeraniol,10\n",
+        "No.,Peakname,Ret.Time,Rel.Area,Amount\n,,min,%,\n"
+        + peak_rows("{n},{name},{n},{pct},n.a.", PEEL),
+        "Constituent,Min %,Max %\n" + peak_rows("{name},5,{pct}", PEEL),
+    ],
+)
+def test_layouts_of_one_composition(lab, text):
+    lab.load(COMPOSITIONS, text)
+    assert lab.compositions == {"table": PEEL}
 
 
 def test_runs_pasted_under_one_header_and_a_header_on_each_page(lab):

@@ -43,8 +43,8 @@ from olfgui.model.text import (
     heading_means,
     is_number,
     is_unknown,
-    spelling_key,
     share_unit,
+    spelling_key,
 )
 
 MOST_REPEATED = 0.25
@@ -57,6 +57,11 @@ _UNIDENTIFIED = re.compile(
 )
 _MASSES = GRAMS | {"ng": 1e-9, "pg": 1e-12}
 _RATIO = re.compile(r"\b([a-zµ]+) ?/ ?(\d*) ?([a-z]+)\b(?!.*/)")
+_CLASS = re.compile(
+    r"(\w+[ -])?(\w*terpen(e|oid)s|hydrocarbons|esters|alcohols|aldehydes|ketones|phenols|oxides"
+    r"|acids|phenylpropanoids|compounds|derivatives|others)( ?\(.*\))?"
+)
+_LIBRARY = re.compile(r".*\\.*\.l", re.IGNORECASE)
 _LABELS = (
     re.compile(r"(sample|probe|echantillon)( ?name)?"),
     re.compile(r"(data ?)?(file|datei|fichier)( ?name)?"),
@@ -192,7 +197,7 @@ def compositions(table: RoleTable, progress: Progress) -> tuple[Material, ...]:
     peaks: dict[str, list[_Peak]] = defaultdict(list)
     spellings: dict[str, str] = {}
     sample_names = _sample_names(sheet)
-    for row in sheet.counting(list(sample_names)):
+    for row in sheet.counting(_without_sums_and_hits(table, list(sample_names))):
         if _repeats_peak(table, row):
             table.report("It is the peak of the row above again, and was left out.", row)
             continue
@@ -302,6 +307,23 @@ def _label(rows: list[list[str]]) -> str:
     return sample or PureWindowsPath(file).stem
 
 
+def _without_sums_and_hits(table: RoleTable, rows: list[int]) -> list[int]:
+    """Tables in papers add up each class of compounds. Library reports list hits below a peak."""
+    names = table.texts("name")
+    classes = {
+        r for r in rows if _CLASS.fullmatch(fold_text(names[r])) and not table.texts("cas")[r]
+    }
+    if 2 * len(classes) > len(rows):
+        classes = set()  # It is a table of classes.
+    elif classes:
+        first = min(classes)
+        table.report(f'Classes such as "{names[first]}" are sums, and were left out.')
+    has_hits = any(_LIBRARY.fullmatch(name) for name in names)
+    return [
+        r for r in rows if r not in classes and not (has_hits and not table.texts("content")[r])
+    ]
+
+
 def _repeats_peak(table: RoleTable, row: int) -> bool:
     """The same amount again, at the same time as a library's next hit, or under the same name."""
     if not row or not table.has("content"):
@@ -318,8 +340,11 @@ def _is_identified(name: str) -> bool:
 
 def _peak(sheet: MaterialSheet, row: int, column: int | None) -> _Peak:
     table = sheet.table
-    cas, smiles = sheet.cas(row), sheet.smiles(row)
-    if not _is_identified(name := table.texts("name")[row]):
+    # ChemStation puts the library's path in the peak's row, and the best hit below it.
+    names = table.texts("name")
+    hit = row + 1 if _LIBRARY.fullmatch(names[row]) and row + 1 < len(names) else row
+    cas, smiles = sheet.cas(hit), sheet.smiles(hit)
+    if not _is_identified(name := names[hit]) or _LIBRARY.fullmatch(name):
         name = cas or smiles
     if column is None:
         return _Peak(row, column, name, cas, smiles, 1, False)

@@ -1,5 +1,6 @@
 """Formulas: a row for each line, with a column that names the formula or a column for each."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -68,6 +69,11 @@ _NO_FORMULA = (
 """The meanings of headings over numbers that are no amounts."""
 
 
+def _is_title(cell: str) -> bool:
+    """Not so a molecular formula, which also stands under "Formula"."""
+    return not re.fullmatch(r"C\d*H\d+([A-Z][a-z]?\d*)*", cell)
+
+
 def _guess(table: RoleTable) -> None:
     guess_identity(table)
     if share_unit(table.heading("amount")):  # A share may be of the neat material. A mass is not.
@@ -92,7 +98,7 @@ def _guess(table: RoleTable) -> None:
             break
     if not table.has("amount", "version", "formula"):
         _guess_versions(table)
-    guess_dilution(table)
+    guess_dilution(table, bare=True)
 
 
 def _leave_out_restated(table: RoleTable, amounts: int) -> None:
@@ -150,7 +156,9 @@ def _guess_versions(table: RoleTable) -> None:
 FORMULA_TABLE = TableKind(
     "formulas",
     (
-        ColumnRole("formula", "Formula", "It names the formula that a row is part of", "formula"),
+        ColumnRole(
+            "formula", "Formula", "It names the formula that a row is part of", "formula", _is_title
+        ),
         NAME,
         CAS,
         SMILES,
@@ -283,7 +291,7 @@ class _LineReader:
                 grams = self._grams(formula, row, column)
             except InputError as error:
                 raise BadCell(str(error), column) from None
-            line, sound = self._line(row, grams)
+            line, sound = self._line(row, column, grams)
             lines.append(line)
         if not sound:
             self.incomplete.add(formula)
@@ -328,7 +336,7 @@ class _LineReader:
         options = {"1": "1 g", "0.9": "0.9 g, as most oils", "0.8": "0.8 g, as ethanol"}
         return MILLILITERS[unit] * float(table.answer("milliliter", question, options))
 
-    def _line(self, row: int, grams: float) -> tuple[Line, bool]:
+    def _line(self, row: int, column: int, grams: float) -> tuple[Line, bool]:
         """The line, and whether its structure was sound."""
         sheet, table = self._sheet, self._table
         cas, smiles = sheet.cas(row), sheet.smiles(row)
@@ -339,10 +347,22 @@ class _LineReader:
         if dilution is None and (stocked := self.bottles.solution_named(name)):
             dilution = self._unstated_dilution(stocked)
         material = self.bottles.bottle(Material(name, cas, smiles), dilution)
+        weighed = dilution or material.dilution
+        if weighed < 1 and self._is_of_neat_material(column):
+            grams /= weighed
         locked = bool(TICKS.get(mark := table.texts("locked")[row].lower(), mark == "1"))
         made_up = 1.0 if dilution is None else min(round(dilution / material.dilution, 14), 1)
         sound = bool(smiles) or is_unknown(table.texts("smiles")[row])
         return Line(material.name, grams, made_up, locked), sound
+
+    def _is_of_neat_material(self, column: int) -> bool:
+        """Under "Abs %" or "Neat g", an amount may leave out the solvent of its dilution."""
+        heading = self._table.table.names[column]
+        if not heading_means(heading, "neat amount"):
+            return False
+        options = {"neat": "the neat material", "weighed": "the solution, as weighed"}
+        question = f'for a diluted material, what does "{heading}" count?'
+        return self._table.answer("amounts", question, options) == "neat"
 
     def _unstated_dilution(self, stocked: Material) -> float | None:
         """Among stated dilutions a blank may mean neat. Without any, a name means its bottle."""

@@ -89,6 +89,12 @@ def _guess(table: RoleTable) -> None:
     column = table.column("stock")
     if column is not None and heading_unit(table.heading("stock"), MILLILITERS):
         table.leave_out(column, "it is a volume, and stock is kept in grams")
+    for column in table.free_columns():
+        if not table.has("price") and all(map(currency, table.examples(column) or [""])):
+            table.assign(column, "price")
+    column = table.column("strength")
+    if column is not None and re.search(r"\d ?(-|to|/) ?\d|/ ?10", table.heading("strength")):
+        table.leave_out(column, "it is a rating on a scale, and no multiple of linalool's strength")
     if (column := table.column("pack")) is not None and not table.has("price"):
         table.leave_out(column, "there are no prices")
     _guess_profiles(table)
@@ -200,7 +206,11 @@ class _MaterialRowReader:
             return 1000.0
         heading = table.heading("price")
         try:
-            if stated := priced_grams(heading, self._sheet.decimal) or heading_unit(heading, GRAMS):
+            # "Price 10 g" is per 10 g.
+            per = re.sub(
+                r"(?<![\d.,])(?=\d[\d.,]* ?(?:[km]?g|oz|lbs?|ml)\b)", "/", fold_text(heading)
+            )
+            if stated := priced_grams(per, self._sheet.decimal) or heading_unit(heading, GRAMS):
                 return stated
         except InputError as error:
             if not table.has("pack"):

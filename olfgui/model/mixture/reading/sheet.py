@@ -18,6 +18,7 @@ from olfgui.model.text import (
     GRAMS,
     SHARES,
     bare_heading,
+    cell_number,
     find_columns,
     fold_text,
     heading_means,
@@ -100,7 +101,10 @@ def material_table(document: Document, choices: Choices, kind: TableKind) -> Tab
         or not all(len(u) < 16 and _UNIT.fullmatch(fold_text(u)) for u in units)
     ):
         return table
-    names = (f"{name} ({u})" if u.strip("-") else name for name, u in zip(table.names, units, strict=True))
+    names = (
+        f"{name} ({u})" if u.strip("-") else name
+        for name, u in zip(table.names, units, strict=True)
+    )
     return replace(table.without(np.arange(len(table)) == 0), names=tuple(names))
 
 
@@ -123,9 +127,8 @@ def guess_identity(table: RoleTable) -> None:
 
 
 def numbers_of(table: RoleTable, column: int) -> list[float]:
-    """Each row's number, or NaN. A percent sign is ignored."""
-    decimal = table.table.decimal
-    return [number_or_nan(cell.removesuffix("%"), decimal) for cell in table.cells(column)]
+    """Each row's number, or NaN. A percent sign and a "± 0.4" are ignored."""
+    return [cell_number(cell, table.table.decimal) for cell in table.cells(column)]
 
 
 def has_usual_dilutions(table: RoleTable, column: int) -> bool:
@@ -138,8 +141,11 @@ def has_usual_dilutions(table: RoleTable, column: int) -> bool:
     return percents <= USUAL_DILUTIONS and bool(percents - {100})
 
 
-def guess_dilution(table: RoleTable) -> None:
-    """A purity far below 100% is a dilution. Unknown headings over dilutions are asked about."""
+def guess_dilution(table: RoleTable, *, bare: bool = False) -> None:
+    """A purity far below 100% is a dilution. Unknown headings over dilutions are asked about.
+
+    If `bare`, they need no percent sign. A palette has too many other round numbers for that.
+    """
     for column in table.free_columns():
         heading = table.table.names[column]
         if table.has("dilution"):
@@ -152,11 +158,15 @@ def guess_dilution(table: RoleTable) -> None:
             else:
                 table.leave_out(column, "it states grades of neat materials")
         elif (
-            (share_unit(heading) or any("%" in cell for cell in table.examples(column)))
+            (
+                share_unit(heading)
+                or any("%" in c or (bare and c == "100") for c in table.examples(column))
+            )
             and has_usual_dilutions(table, column)
-            and not heading_means(heading, "limit")
+            and not heading_unit(heading, GRAMS)
+            and not heading_means(heading, "limit", "price", "stock", "impact")
         ):
-            question = f'"{heading}" holds percentages such as dilutions have. What is it?'
+            question = f'"{heading}" holds numbers such as dilutions have. What is it?'
             table.ask_role(column, question, ["dilution", LEFT_OUT])
 
 

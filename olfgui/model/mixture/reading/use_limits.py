@@ -34,7 +34,7 @@ _CATEGORY = re.compile(
     r"(?:ifra )?(?:(?:cat(?:egory|egorie)?|kat(?:egorie)?|class|c) ?)?(1[0-2]|[1-9]) ?([a-d])?"
     r"(?: limit| max)?"
 )
-_BAN = re.compile(r"(?<![a-z])(p(?![a-z])|prohibit|banned|interdi|verbot)")
+_BAN = re.compile(r"(?<![a-z])(?<!no[tn] )(?<!nicht )(p(?![a-z])|prohibit|banned|interdi|verbot)")
 _ALLOWANCE = re.compile(r"(?<![a-z])([rs](?![a-z])|restri|spe[cz]ifi|beschrank)")
 _BAN_AS_SUCH = re.compile(r"(this (material|substance)|as such) (should|must|may) not be used")
 _CAS_GROUP = re.compile(r"([^\W\d][^:\d]*):([^:]*\d)(?=[^:\d]*(?::|$))")
