@@ -8,6 +8,7 @@ import numpy as np
 
 from olfgui.cli.inputs import Output
 from olfgui.cli.table_options import table_choices
+from olfgui.model.data.column_roles import LEFT_OUT
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Formula, Palette, default_model, work_out
 from olfgui.model.mixture.profiles import fetch_public_data
@@ -55,6 +56,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     for problem in problems:
         print(f"olfgui: {file}: {problem}", file=sys.stderr)
     notes = [str(problem) for problem in read.problems if problem.kind == "note"]
+    notes += [f"Column {column}." for column in read.columns if column.role == LEFT_OUT]
     notes += model_notes(bench, strengths=not options.equal_intensity)
     fields = {
         "formulas": len(names),

@@ -315,7 +315,7 @@ def test_a_price_list_shows_its_changes_before_it_makes_them(app, write):
     assert roles(dialog) == "Name Other Other"
     give_role(app, dialog, 1, "Price")
     assert shown_column(dialog.findings.changes, "After") == ["19.00"]
-    assert shown_column(dialog.findings.columns, "Read as")[2].startswith("Left out: its heading")
+    assert shown_column(dialog.findings.columns, "Read as")[0].startswith("Left out: its heading")
     assert app.workspace.project is before
     press_enter(app, dialog)
     vanillin = designer.state.palette.get("Vanillin")
@@ -329,7 +329,9 @@ def test_a_formula_in_milliliters_waits_for_an_answer(app, write):
     )
     dialog = app.window.importer.dialog
     assert "What does 1 ml weigh" in dialog.message.text and not dialog.open_button.isEnabled()
-    app.click(dialog.answers[1])
+    app.click(dialog.answers[0])
+    app.settle()
+    choose(dialog.options.answers["milliliter"], "0.9 g, as most oils")
     perfumer.confirm_import(app)
     assert designer.editor.open_formula.formula.grams == 9
 

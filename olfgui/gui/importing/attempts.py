@@ -12,7 +12,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
 
 if TYPE_CHECKING:
-    from olfgui.model.data.column_roles import Change
+    from olfgui.model.data.column_roles import Change, TableOption
     from olfgui.model.data.reading import Choices, Document, Preview
 
 OTHER, UNDECIDED = "other", "undecided"
@@ -61,6 +61,7 @@ class Attempt:
     sentence: str = ""
     problems: Sequence[Problem] = ()
     changes: Sequence[Change] = ()
+    options: Sequence[TableOption] = ()
     recalled: bool = False
     """Whether the choices are those made for an earlier file."""
 

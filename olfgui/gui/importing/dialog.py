@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSize, Qt, Signal, Slot
+from PySide6.QtCore import QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 Button = QDialogButtonBox.StandardButton
 RECALLED = "It was read with the choices that you made for a file with the same header."
+REMARKS_WRAPPED = 30
 LONGEST_MESSAGE = 600
 
 
@@ -100,6 +101,7 @@ class ImportDialog(QDialog):
 
         self.open_button.setDefault(True)
         self.options.chosen.connect(self._choose_option)
+        self.options.answered.connect(self._change_answer)
         self.table.role_chosen.connect(self._choose_role)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -161,6 +163,12 @@ class ImportDialog(QDialog):
         self.table.setEnabled(False)  # Its columns may be about to go.
         self._read(with_option(self._latest(), option, value))
 
+    @Slot(str, object)
+    def _change_answer(self, key: str, answer: str) -> None:
+        from olfgui.model.data.column_roles import RoleChoices  # The worker has imported it.
+
+        self._read(RoleChoices.of(self._choices).with_answer(key, answer))
+
     @Slot(list, str)
     def _choose_role(self, places: list[int], role: str) -> None:
         self._read(self.attempt.reader.with_role(self._latest(), places, role))
@@ -202,12 +210,14 @@ class Findings(QTabWidget):
             view.export_button.hide()
             view.export_button.setAutoDefault(False)
             self.addTab(view, "")
+        self.problems.view.setWordWrap(True)
         self.hide()
 
     def show_attempt(self, attempt: Attempt) -> None:
         # What the reader decided comes first, as it is here that it can be overruled.
         problems = sorted(attempt.problems, key=lambda problem: problem.kind != "note")
-        roles, columns = attempt.reader.roles, attempt.columns
+        roles = attempt.reader.roles
+        columns = sorted(attempt.columns, key=lambda column: column.role != OTHER)
         uses = [
             f"Left out{column.reason and ': '}{column.reason}"
             if column.role == OTHER
@@ -241,3 +251,9 @@ class Findings(QTabWidget):
         self.setVisible(bool(filled))
         if filled:
             self.setCurrentWidget(filled[0])
+        QTimer.singleShot(0, self, self._fit_remarks)  # Once the columns have their widths.
+
+    def _fit_remarks(self) -> None:
+        view = self.problems.view
+        for row in range(min(view.model().rowCount(), REMARKS_WRAPPED)):
+            view.resizeRowToContents(row)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QVBoxLayout, QWidget
 from olfgui.gui.importing.attempts import Attempt
 from olfgui.gui.widgets.controls import Advanced, Choice
 from olfgui.gui.widgets.text import plain_label, with_tooltip
+from olfgui.model.phrases import capitalized
 
 SHAPES = {
     "wide": "A column per descriptor",
@@ -25,6 +26,8 @@ UNKNOWN = "Not known yet"
 class Options(QWidget):
     chosen = Signal(str, object)
     """A field of `Choices`, and its new value."""
+    answered = Signal(str, object)
+    """The key of a `TableOption`, and its new answer."""
 
     def __init__(self, *, pasted: bool, has_shapes: bool) -> None:
         super().__init__()
@@ -46,6 +49,8 @@ class Options(QWidget):
         self.accented_words = plain_label()
         self._form.addRow("&Encoding", self.encoding)
         self._form.addRow(self.accented_words)
+        self.answers: dict[str, Choice] = {}
+        """By key, a list for each guess or answer about the whole table."""
         self.advanced = Advanced()
         with_tooltip(self.advanced.toggle, "Header row, separator and decimal mark")
         self.advanced.form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
@@ -57,7 +62,7 @@ class Options(QWidget):
         column.addLayout(self._form)
         column.addWidget(self.advanced)
         column.addStretch()
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance(SHAPES["wide"]) + 50)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(SHAPES["wide"]) + 80)
 
         for option in ("sheet", "shape", "separator", "decimal", "encoding"):
             choice: Choice = getattr(self, option)
@@ -92,8 +97,24 @@ class Options(QWidget):
         self._form.setRowVisible(self.accented_words, bool(preview.accented_words))
         words = ", ".join(word[:24] for word in preview.accented_words[:6])
         self.accented_words.setText(f"Read as: {words}. If these look wrong, try another encoding.")
+        self._show_answers(attempt)
         if not attempt.columns and preview.error:  # The cause lies among these options.
             self.advanced.toggle.setChecked(True)
+
+    def _show_answers(self, attempt: Attempt) -> None:
+        for option in attempt.options:
+            if option.key not in self.answers:
+                choice = self.answers[option.key] = Choice(
+                    capitalized(option.question or option.title)
+                )
+                choice.chosen.connect(partial(self.answered.emit, option.key))
+                self._form.addRow(option.title, choice)
+            labels = {key: capitalized(label) for key, label in option.labels.items()}
+            _show(self.answers[option.key], labels, option.chosen)
+        # After an error the lists stay, since it may be one of them that caused it.
+        current = {option.key for option in attempt.options}
+        for key, choice in self.answers.items():
+            self._form.setRowVisible(choice, key in current or bool(attempt.preview.error))
 
 
 def _show(choice: Choice, usual: dict[str, str], value: str | None) -> None:

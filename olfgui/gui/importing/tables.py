@@ -65,6 +65,8 @@ class RoleTableReader[Value]:
             for each in (found.table.account() if found.table else ())
         )
         attempt = Attempt(self, choices, replace(preview, error=found.error), columns)
+        if found.table:
+            attempt = replace(attempt, options=tuple(found.table.options.values()))
         if read := found.imported:
             attempt = replace(
                 attempt,

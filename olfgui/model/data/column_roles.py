@@ -113,8 +113,8 @@ class ColumnAccount:
     """The role's title, or why the column was left out."""
 
     def __str__(self) -> str:
-        verb = "left out" if self.role == LEFT_OUT else "read as"
-        return f'"{self.heading}": {verb}{":" if self.role == LEFT_OUT else ""} {self.use}'
+        verb = "left out:" if self.role == LEFT_OUT else "read as"
+        return f'"{self.heading}": {verb} {self.use}'
 
 
 @dataclass(frozen=True)
@@ -136,6 +136,18 @@ class Change:
     after: str
 
 
+@dataclass(frozen=True)
+class TableOption:
+    """A guess or an answer about a whole table, which the user can change."""
+
+    key: str
+    title: str
+    labels: Mapping[str, str]
+    """By the key of each possible answer."""
+    chosen: str
+    question: str = ""
+
+
 class RoleTable:
     """A table with a role for each column. Columns go by their index in `table.names`."""
 
@@ -144,6 +156,7 @@ class RoleTable:
         """The file's name."""
         self.table, self.kind, self.choices = table, kind, choices
         self.problems: list[Problem] = list(table.notes)
+        self.options: dict[str, TableOption] = {}
         self._roles: dict[int, str] = {}
         self._reasons: dict[int, str] = {}
         self._stated: set[int] = set()
@@ -217,12 +230,22 @@ class RoleTable:
         """The user's answer, as a key of `options`, whose values are labels. Asks if need be."""
         given = dict(self.choices.answers).get(key)
         if given is not None and given in options:
+            self.options[key] = TableOption(key, "Your answer", options, given, question)
             return given
         answers = (
             Answer(label, self.choices.with_answer(key, value), _option("answer", key, value))
             for value, label in options.items()
         )
         raise Undecided(question, *answers)
+
+    def option[Key: str](self, key: str, title: str, labels: Mapping[Key, str], guess: Key) -> Key:
+        """The user's choice among the keys of `labels`, or else the guess. It never asks."""
+        given = dict(self.choices.answers).get(key, guess)
+        chosen = next((each for each in labels if each == given), None)
+        if chosen is None:
+            raise InputError(f'"{given}" is no answer for {key}. It is one of {", ".join(labels)}.')
+        self.options[key] = TableOption(key, title, {str(k): v for k, v in labels.items()}, chosen)
+        return chosen
 
     def ask_role(self, column: int, question: str, roles: Sequence[str]) -> None:
         """Ask which of `roles` a column has, unless that was stated. `LEFT_OUT` may be one."""

@@ -366,15 +366,9 @@ def _guessed_values(roles: RoleTable, runs: list[Run]) -> TableValues:
 
 
 def _with_values(roles: RoleTable, run: Run, rows: Ints, guessed: TableValues) -> Run:
-    stated = _stated(roles, "values", TABLE_VALUES) or roles.texts("values")[rows[0]]
-    return with_table_values(run, next((each for each in TABLE_VALUES if each == stated), guessed))
-
-
-def _stated[Key: str](roles: RoleTable, key: str, options: dict[Key, str]) -> str:
-    answer = dict(roles.choices.answers).get(key, "")
-    if answer and answer not in options:
-        raise InputError(f'"{answer}" is no answer for {key}. It is one of {", ".join(options)}.')
-    return answer
+    exported = next((each for each in TABLE_VALUES if each == roles.texts("values")[rows[0]]), None)
+    values = roles.option("values", "The values are", TABLE_VALUES, exported or guessed)
+    return with_table_values(run, values)
 
 
 # The rows
@@ -392,8 +386,12 @@ def _named_rows(roles: RoleTable, naming: tuple[str, ...] = _NAMING) -> list[Int
 
 def _rows_are(roles: RoleTable, numbers: Floats, times: Floats | None, one_of_many: bool) -> str:
     """One of `ROWS`."""
-    if stated := _stated(roles, "rows", ROWS):
-        return stated
+    is_stated = "rows" in dict(roles.choices.answers)
+    guess = "" if is_stated else _guess_rows(roles, numbers, times, one_of_many)
+    return roles.option("rows", "Each row is", ROWS, guess)
+
+
+def _guess_rows(roles: RoleTable, numbers: Floats, times: Floats | None, one_of_many: bool) -> str:
     if times is not None:
         return "readings"
     is_named = roles.has("run", "sample")

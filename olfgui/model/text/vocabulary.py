@@ -157,7 +157,8 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     ),
     "material": (
         _or_its_name(_MATERIAL),
-        f"((trade|common|chemical|product|principal|ifra standard) |handels)?({_NAME})( commercial)?",
+        "((trade|common|chemical|product|principal|ifra standard) |handels)?"
+        f"({_NAME})( commercial)?",
         _or_its_name(f"{_COMPOUND}|ingredients?|(ifra )?standard"),
         _or_its_name("product|produit|produkt|item|artikel|article|mp"),
     ),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from olfgui.cli.main import run
 from olfgui.model.data.column_roles import Change, RoleChoices, read_with_roles
 from olfgui.model.data.reading import AmbiguousFile, Document
 from olfgui.model.mixture import reading, storage, work_out
@@ -383,3 +384,12 @@ def test_a_limit_counts_the_constituents_of_a_natural(lab, model, order):
         lab.load(what, file, palette="yes")
     geraniol = lab.checks(model)["Geraniol"]
     assert (geraniol.share, geraniol.status) == (approx(0.4), "over")
+
+
+def test_the_command_line_says_what_settles_a_question(tmp_path, capsys, monkeypatch):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)
+    command = ["smell", str(CASES / "formula_in_ml.csv"), "--out", str(tmp_path / "out.csv")]
+    assert run(command) == 2
+    assert "--answer milliliter=0.9" in capsys.readouterr().err
+    assert run([*command, "--answer", "milliliter=0.9"]) == 0
+    assert 'Column "Profile": left out' in capsys.readouterr().out
