@@ -295,7 +295,7 @@ class RoleTable:
             self.kind.guess(self)
         for group in self.kind.required:
             if not self.has(*group):
-                self._ask_for(self.kind.role(group[0]))
+                self._find_required(self.kind.role(group[0]))
 
     def guess_by_headings(self, key: str) -> None:
         """Give the role, if it lacks a column, the best free one that is headed so and fits."""
@@ -312,10 +312,14 @@ class RoleTable:
                 if self.fits(column := some.pop(best), key):
                     self.assign(column, key)
 
-    def _ask_for(self, role: ColumnRole) -> NoReturn:
+    def _find_required(self, role: ColumnRole) -> None:
         lack = f'no column was recognized as "{role.title}"'
         if fitting := [c for c in self.free_columns() if self.fits(c, role.key)]:
             self.ask_column(role.key, f"{lack}. Which one is it?", fitting)
+        for column in self.free_columns():
+            if role.meaning and heading_means(self.table.names[column], role.meaning):
+                self.assign(column, role.key)  # Reading it names the cells that do not fit.
+                return
         headings = listed([f'"{name[:30]}"' for name in self.table.names], 12)
         raise InputError(f"{lack}. Its columns are {headings}.")
 
