@@ -71,6 +71,7 @@ def palette_table(bench: BenchModel) -> Table:
             "Limit %", numbers("limit", 100), about="Of the finished product. Blank is unknown."
         ),
         Column("Strength", numbers("strength"), about="Your own, with linalool as 1"),
+        Column("Hours", numbers("hours"), about="Your own, on a blotter"),
         Column("Words", ["; ".join(material.words) for material in materials]),
         Column("Composition", [composition_text(material) for material in materials]),
         Column(

@@ -89,6 +89,8 @@ class Material:
     """The library's name for it, where the user has settled which material it is."""
     details: tuple[tuple[str, str], ...] = ()
     """The user's own columns, such as supplier and family: each a heading and a text."""
+    hours: float | None = None
+    """The user's own: how long the neat material is smelled on a blotter."""
 
     def __post_init__(self) -> None:
         if not self.name.strip():
@@ -98,6 +100,7 @@ class Material:
         check_range(f"The stock of {self.name}", self.stock)
         check_range(f"The limit of {self.name}", self.limit, 1)
         check_range(f"The strength of {self.name}", self.strength)
+        check_range(f"The hours of {self.name}", self.hours, zero=False)
         if sum(part.share for part in self.parts) > 1 + 1e-6:
             raise InputError(f"The parts of {self.name} add up to more than 100%.")
 

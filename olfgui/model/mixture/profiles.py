@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from olfgui.model.data.catalogue import Entry, catalogue, load_public
+from olfgui.model.data.catalogue import Entry, catalogue, load_public, references
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import inchikey, with_structures
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.mixture.identity import NO_STEREO
 from olfgui.model.mixture.materials import Origin
-from olfgui.model.mixture.strength import fetch_strength_data, strength_data_at_hand
+from olfgui.model.mixture.strength import fetch_strength_data
 from olfgui.model.predict import PredictionModel, cached_train, parse_wish
 from olfgui.model.predict.method import mean_filled
 from olfgui.model.progress import Progress, part_of, silent
@@ -217,8 +217,9 @@ def _model_cache(folders: tuple[str, ...]) -> list[OdorModel]:
 
 
 def has_public_data() -> bool:
-    """Whether the default model's ratings and the tables of strength are all at hand."""
-    return all(catalogue()[name].at_hand() for name in DEFAULT_DATA) and strength_data_at_hand()
+    """Whether the default model's ratings and the tables of strength and hours are all at hand."""
+    entries = (*(catalogue()[name] for name in DEFAULT_DATA), *references().values())
+    return all(entry.at_hand() for entry in entries)
 
 
 def fetch_public_data(progress: Progress = silent) -> None:

@@ -22,6 +22,16 @@ from olfgui.model.text import (
 )
 
 _SIGNS = {"eur": "€", "euro": "€", "euros": "€", "usd": "$", "gbp": "£", "inr": "₹"}
+_HOURS = {
+    word: hours
+    for words, hours in {
+        "min mins minute minutes minuten": 1 / 60,
+        "h hr hrs hour hours heure heures std stunde stunden": 1,
+        "d day days j jour jours tag tage": 24,
+        "week weeks semaine semaines woche wochen": 168,
+    }.items()
+    for word in words.split()
+}
 _STRENGTHS = {
     **dict.fromkeys(("none", "odorless", "odourless", "inodore", "geruchlos"), 0.0),
     **dict.fromkeys(("very low", "very weak", "tres faible", "sehr schwach"), 0.01),
@@ -157,6 +167,22 @@ def strength(text: str, unit: float = 1.0, decimal: str | None = None) -> float 
     if fold_text(text) in _STRENGTHS:
         return _STRENGTHS[fold_text(text)]
     return None if is_unknown(text) else number(fold_text(text).strip("x× "), decimal) * unit
+
+
+def time_unit(heading: str) -> float:
+    """In hours, of a heading such as "Tenacity (days)". With none named, it is hours."""
+    named = (_HOURS.get(word) for word in re.findall(r"\w+", fold_text(heading)))
+    return next(filter(None, named), 1.0)
+
+
+def hours(text: str, unit: float = 1.0, decimal: str | None = None) -> float | None:
+    """Of a time such as "12", "> 400 h", "30 min" or "3 days". `unit` is in hours."""
+    if is_unknown(text):
+        return None
+    value, written = number_and_unit(text.strip("<>≤≥~+ "), decimal)
+    if written and written not in _HOURS:
+        raise InputError(f'"{text[:40]}" is no time in minutes, hours, days or weeks.')
+    return value * _HOURS.get(written, unit)
 
 
 def percent(fraction: float) -> str:

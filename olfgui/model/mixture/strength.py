@@ -43,6 +43,7 @@ PPM_PER_MMHG = 1e6 / 760
 STEEPEST = 0.3
 """A few curves were fitted as steps, which no nose follows. They get this width, in decades."""
 LOWEST_THRESHOLD = -6.5
+TABLES = ("wakayama_2019", "abraham_2012", "mayhew_2022")
 GROUPS = {
     "alcohol": "[OX2H][CX4]",
     "phenol": "[OX2H]c",
@@ -164,18 +165,18 @@ def smiles_keys(molecule: Mol) -> tuple[str, str]:
 
 
 def strength_data_at_hand() -> bool:
-    return all(entry.at_hand() for entry in references().values())
+    return all(references()[name].at_hand() for name in TABLES)
 
 
 def fetch_strength_data(progress: Progress = silent) -> None:
-    """Download the three tables. A bench that is worked out afterwards uses them."""
+    """Download these tables and that of hours. A bench that is worked out afterwards uses them."""
     entries = references().values()
     for index, entry in enumerate(entries):
         entry.fetch(part_of(progress, index / len(entries), (index + 1) / len(entries)))
 
 
 def load_strength_tables() -> StrengthTables:
-    entries = (references()[name] for name in ("wakayama_2019", "abraham_2012", "mayhew_2022"))
+    entries = (references()[name] for name in TABLES)
     return _read_tables(*(entry.fetch() if entry.at_hand() else None for entry in entries))
 
 

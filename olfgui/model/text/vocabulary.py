@@ -208,6 +208,11 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         r"(\w+ )?(limite?s?|grenzwert|grenze)( .*)?|(ifra )?max\w*( .*)?|hochst\w+( .*)?",
         "ifra( cat.*)?|restriction",
     ),
+    "blotter hours": (
+        "(blotter |your )?(hours|hrs)( on .*)?|"
+        "(tenacity|substantivity|longevity|odou?r life)( .*)?|"
+        "tenacite|tenue|haftung|haftfestigkeit|stunden|heures",
+    ),
     "impact": ("(relative )?(odou?r )?impact",),
     "strength": ("(own |relative )?(odou?r )?(strength|potency)|(geruchs)?starke|force|puissance",),
     "parts": ("composition|parts|constituents|components|made of|contains|zusammensetzung",),

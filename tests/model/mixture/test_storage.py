@@ -77,7 +77,14 @@ def test_the_fields_of_the_first_format_are_still_written():
     written = json_text([[*key, dict(record.fields)] for key, record in project.records.items()])
 
     def records(text):
-        later = {"same_as", "details", "max_cost", "condition", "banned_as_such"}  # Each has a default.
+        later = {
+            "same_as",
+            "hours",
+            "details",
+            "max_cost",
+            "condition",
+            "banned_as_such",
+        }  # Each has a default.
 
         def without_later(fields):
             return {name: value for name, value in fields.items() if name not in later}

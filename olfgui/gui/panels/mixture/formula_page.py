@@ -21,6 +21,7 @@ from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Proposal
 from olfgui.model.mixture.batches import current_batch, new_batch
+from olfgui.model.mixture.evaporation import Timeline, evaporate
 from olfgui.model.mixture.proposals import initial_proposals
 from olfgui.model.mixture.storage import SavedFormula
 from olfgui.model.mixture.weighing import try_rounding
@@ -28,6 +29,7 @@ from olfgui.model.phrases import listed
 from olfgui.report import mixture as report
 from olfgui.report.headline import Headline
 from olfgui.report.table import Table
+from olfgui.report.timeline import timeline_answer, timeline_tables, unknown_warning
 from olfgui.report.weighing_sheet import totals, weighing_sheet
 
 NO_FORMULA = "Design one on the Design page, or use New or Import on the left."
@@ -39,6 +41,7 @@ class FormulaPage(Page[MixtureState]):
         super().__init__()
         self._editor, self._state = editor, MixtureState()
         self._targets = Query[tuple[Proposal, ...]](self, "")
+        self._course = Query[Timeline](self, "")
         self.side = FormulaControls(editor)
         self.sheet_button = main_button(
             "&Weighing sheet…", "Save a sheet to print and weigh from, as PDF and Excel", save
@@ -82,6 +85,10 @@ class FormulaPage(Page[MixtureState]):
         if not formula.grams:
             return Headline(f"{formula.name} has no amounts yet.", NO_LINES)
         self.sheet_button.setEnabled(state.fresh and not problem)
+        # The report needs each material's hours, which are slow to look up the first time.
+        self._course.ask(
+            (bench, frozenset(formula.fractions())), partial(evaporate, bench, formula)
+        )
         warnings = [*report.goal_warnings(saved.goal), problem, *report.warnings(bench, formula)]
         warnings.append(self._targets.error)
         if strays := [name for name in formula.fractions() if not bench.palette.get(name)]:
@@ -111,7 +118,10 @@ class FormulaPage(Page[MixtureState]):
         editor.reserve_number(batch)
         sheet = weighing_sheet(bench, rounded.formula, step, batch)
         paragraphs = [*report.goal_warnings(editor.open_formula.goal), *sheet.paragraphs]
-        return replace(sheet, paragraphs=paragraphs), [self.plot]
+        course = evaporate(bench, rounded.formula)
+        paragraphs += [timeline_answer(rounded.formula.name, course).text, unknown_warning(course)]
+        tables = [*sheet.tables, *timeline_tables(course, sheet.demo)]
+        return replace(sheet, paragraphs=paragraphs, tables=tables), [self.plot]
 
     def _reference(self, bench: BenchModel, saved: SavedFormula) -> Proposal | None:
         """What the formula was designed for, or else its last version to compare it with."""

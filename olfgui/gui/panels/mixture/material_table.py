@@ -25,6 +25,7 @@ NUMBERS = {
     "Stock g": ("stock", quantities.grams, 1, "What the bottle holds. Blank is unknown."),
     "Limit %": ("limit", quantities.share, 100, "Of the finished product. Blank is unknown."),
     "Your strength": ("strength", quantities.strength, 1, "Neat, with linalool as 1. Optional."),
+    "Your hours": ("hours", quantities.hours, 1, "How long it lasts on a blotter. Optional."),
 }
 EDITABLE = (NAME, CAS, DILUTION, *NUMBERS, SOLVENT, WORDS, SMILES)
 _SURE = (Origin.OWN, Origin.MEASURED, Origin.DOSE_RESPONSE, Origin.THRESHOLD, Origin.PARTS)
@@ -47,7 +48,7 @@ def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
     def numbers(field: str, factor: float) -> Floats:
         return factor * np.array([getattr(each, field) for each in materials], dtype=float)
 
-    price, stock, limit, strength = (
+    price, stock, limit, strength, hours = (
         Column(title, numbers(field, factor), ".6g", about=about)
         for title, (field, _, factor, about) in NUMBERS.items()
     )
@@ -63,6 +64,7 @@ def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
         Column(PROFILE, origins("profile_origins"), about="Where its profile comes from"),
         Column("Strength", origins("strength_origins"), about="Where its strength comes from"),
         strength,
+        hours,
         Column(WORDS, [", ".join(each.words) for each in materials], about="The main one first"),
         Column(SOLVENT, [each.solvent for each in materials]),
         Column(SMILES, [each.smiles for each in materials]),

@@ -24,11 +24,13 @@ from olfgui.gui.panels.mixture.state import (
     FORMULA_PAGE,
     LIMITS_PAGE,
     PALETTE_PAGE,
+    TIME_PAGE,
     VERSIONS_PAGE,
     WEIGHING_PAGE,
     MixtureEditor,
     MixtureState,
 )
+from olfgui.gui.panels.mixture.time_page import TimePage
 from olfgui.gui.panels.mixture.versions_page import VersionsPage
 from olfgui.gui.panels.mixture.weighing_page import WeighingPage
 from olfgui.gui.panels.mixture.widgets import titled
@@ -194,6 +196,7 @@ class BenchModelPage(Page[MixtureState]):
             (PALETTE_PAGE, "The materials on your shelf", partial(PalettePage, editor)),
             (DESIGN_PAGE, "From a goal to a proposed formula", partial(DesignPage, editor)),
             (FORMULA_PAGE, "Edit, scale and weigh out", partial(FormulaPage, editor, save_report)),
+            (TIME_PAGE, "Top, heart and base, from minutes to days", partial(TimePage, editor)),
             (
                 VERSIONS_PAGE,
                 "Compare two versions, or go back to one",
@@ -216,7 +219,7 @@ class BenchModelPage(Page[MixtureState]):
 
     def report(self) -> Content | None:
         """The page's own, or else the weighing sheet of the open formula."""
-        if self.pages.title in (DESIGN_PAGE, VERSIONS_PAGE, WEIGHING_PAGE):
+        if self.pages.title in (DESIGN_PAGE, TIME_PAGE, VERSIONS_PAGE, WEIGHING_PAGE):
             return super().report()
         page = self.pages.page(FORMULA_PAGE)
         page.show_state(self._state)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 PALETTE_PAGE, DESIGN_PAGE, FORMULA_PAGE = "Palette", "Design", "Formula"
 WEIGHING_PAGE = "Weighing"
+TIME_PAGE = "Time"
 VERSIONS_PAGE, LIMITS_PAGE, FOODS_PAGE = "Versions", "Use limits", "Foods and GC-MS"
 
 

@@ -135,6 +135,7 @@ PALETTE_TABLE = TableKind(
         ColumnRole("limit", "Use limit", "The most of it in the finished product", "limit"),
         ColumnRole("impact", "Impact", "Its strength, with linalool as 100", "impact", is_number),
         ColumnRole("strength", "Strength", "With linalool as 1", "strength", _is_strength),
+        ColumnRole("hours", "Hours", "Its life on a blotter", "blotter hours", _has_number),
         ColumnRole("words", "Odor words", "What it smells of", "odor words", _is_odor_text),
         ColumnRole("parts", "Composition", "Such as Linalool 35%; Citral 2%", "parts", is_name),
         UNIT,
@@ -194,6 +195,7 @@ class _MaterialRowReader:
         table = sheet.table
         self._sheet, self._table, self._dilution = sheet, table, sheet.dilution_unit()
         self._limit = share_unit(table.heading("limit")) or 0.01
+        self._hours = quantities.time_unit(table.heading("hours"))
         signs = Counter(filter(None, map(currency, table.texts("price")))).most_common(1)
         self.currency = currency(table.heading("price")) or (signs[0][0] if signs else "")
         self._priced = self._priced_mass()
@@ -292,6 +294,7 @@ class _MaterialRowReader:
             strength,
             tuple((descriptor, value) for descriptor, value in rated if value is not None),
             tuple(word for word in words if not is_unknown(word)),
+            hours=sheet.optional(table.column("hours"), row, quantities.hours, self._hours) or None,
         )
         # An export is marked as a whole, but only a starter material's price is illustrative.
         starter = self._starters and self._starters.get(name)

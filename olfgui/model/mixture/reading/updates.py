@@ -43,6 +43,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "stock": ("Stock", "{:g} g".format),
     "limit": ("Use limit", _limit_text),
     "strength": ("Strength", "{:g}".format),
+    "hours": ("Hours", "{:g} h".format),
     "profile": ("Profile", lambda pairs: ", ".join(f"{name} {value:g}" for name, value in pairs)),
     "words": ("Odor words", ", ".join),
     "parts": ("Composition", _parts_text),

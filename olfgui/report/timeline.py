@@ -1,0 +1,125 @@
+"""A formula's course in time, in words and tables."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from olfgui.model.mixture.evaporation import BASE_HOURS, TOP_HOURS, Tier, Timeline
+from olfgui.model.phrases import listed
+from olfgui.report.headline import Headline
+from olfgui.report.table import Column, Table
+
+MODEL = "Predicted for a blotter by an evaporation model that has not been tested on people."
+GONE = "no longer smelled"
+
+
+def timeline_fields(course: Timeline) -> list[dict[str, Any]]:
+    """For scripts: an object for each moment. Shares are in percent."""
+    return [
+        {
+            "time": moment.label,
+            "hours": moment.hours,
+            "strength": round(100 * moment.strength, 1),
+            "character": list(moment.words),
+            "materials": [name for name, _ in moment.leaders],
+            **{
+                tier.value: round(100 * share, 1)
+                for tier, share in zip(Tier, moment.tier_shares, strict=True)
+            },
+        }
+        for moment in course.moments
+    ]
+
+
+def timeline_lines(course: Timeline) -> list[str]:
+    """For people: the pyramid, then a line for each moment."""
+    lines = [
+        f"{moment.label}: {', '.join(moment.words) or GONE}"
+        + (f" ({listed([name for name, _ in moment.leaders])})" if moment.leaders else "")
+        for moment in course.moments
+    ]
+    return list(filter(None, [unknown_warning(course), pyramid_sentence(course), *lines]))
+
+
+def pyramid_sentence(course: Timeline) -> str:
+    if not any(each.tier for each in course.materials):
+        return ""
+    tiers = [f"{course.tier_mass(tier):.0%} {tier}" for tier in Tier]
+    return f"By weight, without solvents, it is {listed(tiers)}."
+
+
+def unknown_warning(course: Timeline) -> str:
+    if not course.unknown:
+        return ""
+    return (
+        f"The course in time leaves out {listed(course.unknown, 5)}, whose smell or hours are "
+        "unknown. Give odor words and hours in the palette."
+    )
+
+
+def timeline_answer(name: str, course: Timeline) -> Headline:
+    warnings = [unknown_warning(course)]
+    moments = {moment.label: moment for moment in course.moments}
+    if not moments:
+        return Headline(f"Nothing in {name} has a known smell and known hours.", "", warnings)
+    stages = [f"{name} opens {listed(moments['1 min'].words[:3])}"]
+    for label in ("4 hours", "3 days"):
+        if not moments[label].strength:
+            gone = next(moment for moment in moments.values() if not moment.strength)
+            stages.append(f"it is gone within {gone.label}")
+            break
+        stages.append(f"after {label} it is {listed(moments[label].words[:3])}")
+    return Headline("; ".join(stages) + ".", f"{pyramid_sentence(course)} {MODEL}", warnings)
+
+
+def timeline_tables(course: Timeline, demo: bool = False) -> list[Table]:
+    """The smell at each moment, and the materials as top, heart and base."""
+    return [replace(each, demo=demo) for each in (_moments_table(course), _pyramid_table(course))]
+
+
+def _moments_table(course: Timeline) -> Table:
+    moments = course.moments
+    columns = [
+        Column("After", [moment.label for moment in moments]),
+        Column(
+            "Strength %",
+            [100 * moment.strength for moment in moments],
+            ".0f",
+            about="Predicted, with the first minute as 100",
+        ),
+        Column("Smells", [", ".join(moment.words) or GONE for moment in moments], predicted=True),
+        Column(
+            "Led by",
+            [", ".join(f"{name} {share:.0%}" for name, share in m.leaders) for m in moments],
+            about="The materials that are smelled most, and their predicted shares of the smell",
+        ),
+    ]
+    return Table("Smell over time", columns, (("Course in time", MODEL),))
+
+
+def _pyramid_table(course: Timeline) -> Table:
+    order = [*Tier, None]
+    materials = sorted(course.materials, key=lambda each: order.index(each.tier))
+    tiers = (
+        f"As your palette's Note column says. Else a top note lasts up to {TOP_HOURS:g} hours, "
+        f"and a base note over {BASE_HOURS:g}."
+    )
+    columns = [
+        Column("Material", [each.name for each in materials]),
+        Column("Note", [str(each.tier or "unknown") for each in materials], about=tiers),
+        Column(
+            "Neat %",
+            [100 * each.share for each in materials],
+            ".2f",
+            about="Of the formula without its solvents",
+        ),
+        Column(
+            "Hours",
+            np.array([each.tenacity.hours for each in materials], float),
+            ".1f",
+            about="How long the neat material is smelled on a blotter. 400 means that or more.",
+        ),
+        Column("Source of hours", [each.tenacity.source.value for each in materials]),
+    ]
+    return Table("Top, heart and base", columns)
