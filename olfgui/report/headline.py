@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 
+class Alert(str):
+    """A warning that must not be missed, such as a breach of a safety limit. It stands apart."""
+
+
 @dataclass(frozen=True)
 class Headline:
     text: str = ""
@@ -14,7 +18,11 @@ class Headline:
 
     @property
     def warning_text(self) -> str:
-        return " ".join(filter(None, self.warnings))
+        return " ".join(each for each in self.warnings if each and not isinstance(each, Alert))
+
+    @property
+    def alert_text(self) -> str:
+        return " ".join(each for each in self.warnings if isinstance(each, Alert))
 
     def updated(self, other: Headline) -> Headline:
         """With the text and the details of `other` where it has any, and the warnings of both."""

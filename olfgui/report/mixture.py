@@ -1,4 +1,4 @@
-"""The bench in words and tables: palettes, formulas, use limits and the weighing sheet."""
+"""The bench in words and tables: palettes, formulas and comparisons."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,33 +11,26 @@ from olfgui.model.mixture import (
     FormulaComparison,
     Goal,
     Hide,
-    LimitCheck,
     Origin,
     Proposal,
     Weighing,
-    check_limits,
     weigh,
 )
 from olfgui.model.mixture.materials import Material
 from olfgui.model.mixture.proposals import gap_closed
 from olfgui.model.mixture.quantities import percent, without_dilution
 from olfgui.model.mixture.strength import strength_data_at_hand
-from olfgui.model.mixture.weighing import solvent_share, unknown_compositions
+from olfgui.model.mixture.weighing import solvent_share
 from olfgui.model.phrases import counted, listed
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.table import Column, Table
+from olfgui.report.use_limits import limit_warnings, tables_text
 
 MODEL = "Bench model: the average of the materials' profiles, weighted by how strong each smells"
 NOT_FOOD = (
     "Do not taste this: its materials are not known to be food-grade. "
     "For a food, use only materials that are approved for it."
 )
-_STATUS = {"over": "OVER THE LIMIT", "unknown": "unknown", "within": "within the limit"}
-
-
-def limit_text(most: float | None) -> str:
-    named: dict[float | None, str] = {None: "unknown", 0: "prohibited", 1: "no restriction"}
-    return named.get(most) or percent(most or 0)
 
 
 def composition_text(material: Material) -> str:
@@ -87,26 +80,6 @@ def palette_table(bench: BenchModel) -> Table:
         *(Column(name, [each.get(name, np.nan) for each in rated]) for name in descriptors),
     ]
     return Table("Palette", columns, about(bench), _is_demo(bench, materials))
-
-
-def limits_table(checks: Sequence[LimitCheck]) -> Table:
-    columns = [
-        Column("Substance", [check.name for check in checks]),
-        Column(
-            "% of product",
-            [100 * check.share for check in checks],
-            about="Of the finished product, summed over all the materials that hold it",
-        ),
-        Column("Limit", [_checked_limit_text(check) for check in checks]),
-        Column("Status", [_STATUS[check.status] for check in checks], about="Unknown is not safe."),
-    ]
-    if any(check.condition for check in checks):
-        columns.append(Column("Condition", [check.condition for check in checks]))
-    return Table("Use limits", columns)
-
-
-def _checked_limit_text(check: LimitCheck) -> str:
-    return "conditional" if check.most is None and check.condition else limit_text(check.most)
 
 
 def comparison_table(comparison: FormulaComparison) -> Table:
@@ -192,30 +165,19 @@ def goal_sentence(bench: BenchModel, proposal: Proposal | None, profile: Floats)
 
 def warnings(bench: BenchModel, formula: Formula) -> list[str]:
     """The weightiest first."""
-    weighing, checks = weigh(bench, formula), check_limits(bench, formula)
-    over = [
-        f"{check.name} ({percent(check.share)} of the product; "
-        f"{'limit ' if check.most else ''}{limit_text(check.most)})"
-        for check in checks
-        if check.status == "over"
-    ]
+    weighing = weigh(bench, formula)
     rows = bench.amounts(formula)[0]
     partly = [
         bench.palette.names[r] for r in rows if bench.profile_origins[r] is Origin.PARTS_UNKNOWN
     ]
-    opaque = unknown_compositions(bench, formula) if len(bench.rules.names) else ()
     found = {
-        "Over the use limit: {}.": over,
         "Not enough in stock: {}.": weighing.short_of_stock,
-        "The use limit is unknown, which does not mean safe, for {}.": [
-            check.name for check in checks if check.status == "unknown"
-        ],
-        "Limited substances may also be in {}, whose composition is not fully known.": opaque,
         "The profile leaves out {}, whose smell is unknown.": weighing.unknown_smell,
         "The smell is known for only some of the parts of {}.": partly,
         "The cost leaves out {}, whose price is unknown.": weighing.unpriced,
     }
-    return [text.format(listed(names, 5)) for text, names in found.items() if names]
+    others = [text.format(listed(names, 5)) for text, names in found.items() if names]
+    return [*limit_warnings(bench, formula), *others]
 
 
 def model_notes(bench: BenchModel, strengths: bool = True) -> list[str]:
@@ -228,12 +190,10 @@ def model_notes(bench: BenchModel, strengths: bool = True) -> list[str]:
 
 
 def about(bench: BenchModel) -> tuple[tuple[str, str], ...]:
-    limits = bench.limits
-    category = limits.category or "the strictest of all categories"
     return (
         ("Mixture model", MODEL),
         ("Profiles from", bench.model.name),
-        ("Use limits", category if limits.limits else "no table imported"),
+        ("Use limits", tables_text(bench.limits)),
     )
 
 

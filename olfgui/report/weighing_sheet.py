@@ -8,8 +8,9 @@ from math import ceil, fsum, isnan, log10, nan
 import numpy as np
 
 from olfgui.model.json_text import json_text
-from olfgui.model.mixture import BenchModel, Formula, Line, Material, Weighing, check_limits, weigh
+from olfgui.model.mixture import BenchModel, Formula, Line, Material, Weighing, weigh
 from olfgui.model.mixture.batches import Batch
+from olfgui.model.mixture.limit_tables import LEAVE_ON, RINSE_OFF
 from olfgui.model.mixture.quantities import percent
 from olfgui.model.mixture.weighing import alcohol_grams
 from olfgui.model.phrases import counted, listed
@@ -19,6 +20,7 @@ from olfgui.report import mixture as report
 from olfgui.report.document import Report
 from olfgui.report.headline import Headline
 from olfgui.report.table import Column, Table
+from olfgui.report.use_limits import safety_tables
 
 TOTAL, ALCOHOL = "Total", "Alcohol, for the finished product"
 WEIGHED, LOT = "Weighed", "Lot"
@@ -128,9 +130,16 @@ def batch_headline(bench: BenchModel, batch: Batch) -> Headline:
 
 
 def weighing_sheet(
-    bench: BenchModel, rounded: Formula, step: float, batch: Batch | None = None
+    bench: BenchModel,
+    rounded: Formula,
+    step: float,
+    batch: Batch | None = None,
+    thresholds: tuple[float, float] = (LEAVE_ON, RINSE_OFF),
 ) -> Report:
-    """The sheet for a formula in whole steps. A `batch` of it adds its number and its record."""
+    """The sheet for a formula in whole steps. A `batch` of it adds its number and its record.
+
+    `thresholds` are those for allergens in leave-on and in rinse-off products.
+    """
     formula = batch.planned() if batch else rounded
     formula = replace(formula, lines=tuple(line for line in formula.lines if line.grams))
     made = batch.as_weighed() if batch else formula
@@ -154,7 +163,7 @@ def weighing_sheet(
         [
             _sheet_table(bench, formula, step, batch),
             formula_table(weigh(bench, made), step),
-            report.limits_table(check_limits(bench, made)),
+            *safety_tables(bench, made, thresholds),
         ],
         (*facts, *report.about(bench)),
         report.is_demo_formula(bench, formula),

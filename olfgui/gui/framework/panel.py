@@ -64,6 +64,7 @@ class Panel(Page[Project]):
         self.headline.setText(headline.text)
         self.details.setText(headline.details)
         self.details.setVisible(bool(headline.details) or self.warns_below)
+        self.alert.say(headline.alert_text, "alert")
         self.notes.say(headline.warning_text, "warning")
 
     def show_word(self, word: str) -> None:
@@ -101,7 +102,7 @@ class Panel(Page[Project]):
         for label in (self.headline, self.details):
             # They can name an assessor, and names stay off the clipboard.
             label.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
-        self.notes, self.feedback = MessageBar(), Feedback()
+        self.alert, self.notes, self.feedback = MessageBar(), MessageBar(), Feedback()
         self.resume_button = button("Go on", "Finish what was stopped", lambda: None)
         self.resume_button.hide()
         top, main = QHBoxLayout(), QVBoxLayout()
@@ -116,6 +117,7 @@ class Panel(Page[Project]):
         main.addWidget(self.details)
         main.addLayout(stack, 1)
         main.insertWidget(3 if self.warns_below else 2, self.notes)
+        main.insertWidget(main.indexOf(self.notes), self.alert)
         main.addWidget(self.feedback)
 
     @Slot()

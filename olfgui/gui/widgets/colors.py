@@ -17,6 +17,8 @@ PURPLE = "#CC79A7"
 YELLOW = "#F0E442"
 GRAY = "#8C8C8C"
 FAINT = "#B4B4B4"
+ALERT = "#B00020"
+"""Solid, under white text, and for nothing but a breach of a safety limit."""
 SERIES = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, GRAY, YELLOW)
 
 DIVERGING = (BLUE, SKY, "#F4F4F4", ORANGE, "#A63D00")

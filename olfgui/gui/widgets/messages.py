@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QWidget
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 
-Level = Literal["note", "warning", "error"]
+Level = Literal["note", "warning", "error", "alert"]
 
 LEVEL_COLORS = {"note": colors.SKY, "warning": colors.ORANGE, "error": colors.VERMILION}
+ALERT_STYLE = f"MessageBar {{background: {colors.ALERT}}} QLabel {{color: white; font: bold}}"
 
 
 class MessageBar(QFrame):
@@ -37,7 +38,10 @@ class MessageBar(QFrame):
     def say(self, text: str, level: Level = "note") -> None:
         """Show `text`, or hide the bar if there is none."""
         self._label.setText(text)
-        if text and level != self._level:
+        if text and level == "alert":
+            self._level = level
+            self.setStyleSheet(ALERT_STYLE)
+        elif text and level != self._level:
             self._level = level
             color = LEVEL_COLORS[level]
             # A see-through tint keeps the theme's own text color readable.

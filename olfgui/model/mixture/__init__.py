@@ -28,6 +28,13 @@ from olfgui.model.mixture.goals import (
     Smell,
     Split,
 )
+from olfgui.model.mixture.limit_checks import (
+    LimitCheck,
+    allergen_shares,
+    check_limits,
+    highest_doses,
+)
+from olfgui.model.mixture.limit_tables import LimitTables
 from olfgui.model.mixture.materials import (
     Material,
     Origin,
@@ -41,10 +48,8 @@ from olfgui.model.mixture.profiles import OdorModel, TargetProfile, default_mode
 from olfgui.model.mixture.proposals import design_formula
 from olfgui.model.mixture.weighing import (
     FormulaComparison,
-    LimitCheck,
     RoundedFormula,
     Weighing,
-    check_limits,
     compare,
     round_formula,
     weigh,
@@ -60,6 +65,7 @@ __all__ = [
     "Goal",
     "Hide",
     "LimitCheck",
+    "LimitTables",
     "Line",
     "Mask",
     "Match",
@@ -80,10 +86,12 @@ __all__ = [
     "UseLimit",
     "UseLimits",
     "Weighing",
+    "allergen_shares",
     "check_limits",
     "compare",
     "default_model",
     "design_formula",
+    "highest_doses",
     "odor_model",
     "round_formula",
     "starter_palette",

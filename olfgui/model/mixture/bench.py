@@ -9,7 +9,8 @@ from olfgui.model.data.molecules import name_index
 from olfgui.model.mixture.contents import LimitRules, SubstanceContents, SubstanceInventory
 from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.identity import SubstanceIdentity, identify
-from olfgui.model.mixture.materials import NO_LIMITS, Material, Origin, Palette, UseLimits
+from olfgui.model.mixture.limit_tables import NO_TABLES, LimitTables
+from olfgui.model.mixture.materials import Material, Origin, Palette, UseLimits
 from olfgui.model.mixture.odors import MaterialOdors, OdorNotes, single_material_smells
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.progress import Progress, part_of, silent
@@ -35,7 +36,7 @@ class BenchModel:
 
     palette: Palette
     model: OdorModel
-    limits: UseLimits
+    limits: LimitTables
     profiles: Floats
     """NaN for a solvent, and for a material of unknown smell."""
     strengths: Floats
@@ -51,6 +52,7 @@ class BenchModel:
     notes: OdorNotes
     contents: SubstanceContents
     rules: LimitRules
+    allergens: LimitRules
 
     @property
     def descriptors(self) -> tuple[str, ...]:
@@ -96,7 +98,10 @@ class BenchModel:
 
 
 def work_out(
-    palette: Palette, model: OdorModel, limits: UseLimits = NO_LIMITS, progress: Progress = silent
+    palette: Palette,
+    model: OdorModel,
+    limits: UseLimits | LimitTables = NO_TABLES,
+    progress: Progress = silent,
 ) -> BenchModel:
     """Identify the palette's materials, and find their profiles, strengths and use limits.
 
@@ -125,6 +130,9 @@ def work_out(
         else ""
         for odor, identity in zip(bottle_odors, identities, strict=True)
     )
+    if isinstance(limits, UseLimits):
+        limits = LimitTables((limits,))
+    inventory = SubstanceInventory(palette, identities, index, limits)
     return BenchModel(
         palette,
         model,
@@ -136,5 +144,7 @@ def work_out(
         tuple(identity.key for identity in identities),
         tuple(problems),
         notes,
-        *SubstanceInventory(palette, identities, index).contents_and_rules(limits),
+        inventory.contents(),
+        inventory.rules(),
+        inventory.allergens(),
     )

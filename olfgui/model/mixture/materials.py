@@ -1,6 +1,7 @@
 """Materials, the palette that holds them, and the user's table of use limits."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -180,6 +181,10 @@ class UseLimit:
     """Where only some kinds or uses of it are prohibited: which."""
     banned_as_such: bool = False
     """It may not be added, though a natural may bring a trace of it."""
+    specification: bool = False
+    """The row only says how pure it must be, and so sets no limit where it has no figure."""
+    part_of_row: bool = False
+    """It is the prohibited kind of a row that allows others."""
 
 
 @dataclass(frozen=True)
@@ -190,15 +195,44 @@ class UseLimits:
     categories: tuple[str, ...] = ()
     category: str = ""
     """The one in use. Until one is chosen, the strictest of them holds for each substance."""
+    name: str = ""
+    """That of its file."""
+    complete: bool = False
+    """The user says that what it has no row for is not limited."""
 
-    def most(self, limit: UseLimit) -> float | None:
-        if self.category in self.categories:
-            return limit.most[self.categories.index(self.category)]
-        known = min((most for most in limit.most if most is not None), default=None)
-        return None if known == UNRESTRICTED and None in limit.most else known
+    @property
+    def is_general(self) -> bool:
+        """Whether its one column holds for every kind of product."""
+        return len(self.categories) == 1 and not _category_number(self.categories[0])
+
+    def columns(self, category: str) -> list[int]:
+        """The places of its categories that hold for this one, which may be another table's."""
+        if category in self.categories:
+            return [self.categories.index(category)]
+        wanted, own = _category_number(category), list(map(_category_number, self.categories))
+        if not (wanted and any(own)):
+            return list(range(len(own)))
+        # Category 5 covers 5A to 5D.
+        number = wanted.rstrip("ABCD")
+        return [
+            place
+            for place, each in enumerate(own)
+            if each in (wanted, number) or each.rstrip("ABCD") == wanted
+        ]
+
+    def most(self, limit: UseLimit, category: str | None = None) -> float | None:
+        """The limit in this category, or else in the one in use. None is unknown."""
+        columns = self.columns(self.category if category is None else category)
+        values = [limit.most[place] for place in columns]
+        known = min((most for most in values if most is not None), default=None)
+        if limit.specification and known is None:
+            return UNRESTRICTED
+        return None if known == UNRESTRICTED and None in values else known
 
 
-NO_LIMITS = UseLimits()
+def _category_number(category: str) -> str:
+    found = re.fullmatch(r"(?:CATEGORY )?(\d+[A-D]?)", category.upper())
+    return found[1] if found else ""
 
 
 def starter_palette() -> Palette:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
-from itertools import batched, count
+from itertools import batched, compress, count
 from math import isnan
 from typing import Annotated
 
@@ -25,8 +25,9 @@ from olfgui.model.mixture.goals import (
     Smell,
     Split,
 )
+from olfgui.model.mixture.limit_tables import LEAVE_ON, RINSE_OFF, AllergenTable, LimitTables
 from olfgui.model.mixture.linear.study import DICTIONARIES, PALETTE_DICTIONARY, LinearModelSettings
-from olfgui.model.mixture.materials import NO_LIMITS, Material, Palette, UseLimits
+from olfgui.model.mixture.materials import Material, Palette, UseLimits
 from olfgui.model.mixture.profiles import OdorModel, TargetProfile, default_model, odor_model
 from olfgui.model.predict.storage import STRUCTURE_MODEL, load_structure_model
 from olfgui.model.progress import Progress
@@ -92,6 +93,15 @@ class MixtureSettings:
     batch: float = 100.0
     product_share: float = 1.0
     """With `batch`, for a new formula."""
+    fema_only: bool = False
+    """A design brings in only materials that have a FEMA number."""
+    leave_on: float = LEAVE_ON
+    rinse_off: float = RINSE_OFF
+    """With `leave_on`, the share of the product above which an allergen is declared."""
+
+    @property
+    def allergen_thresholds(self) -> tuple[float, float]:
+        return self.leave_on, self.rinse_off
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +161,7 @@ type PaletteKind = RecordKind[_PaletteChunk]
 PALETTE = RecordKind("mixture palette", _PaletteChunk, keeps_encoded_value=True)
 COMPOSITIONS = RecordKind("mixture compositions", _PaletteChunk, keeps_encoded_value=True)
 LIMITS = RecordKind("mixture limits", UseLimits)
+ALLERGENS = RecordKind("mixture allergens", AllergenTable)
 FORMULAS = RecordKind("mixture formula", SavedFormula)
 SETTINGS = SettingsKind("mixture settings", MixtureSettings, "0")
 LINEAR_SETTINGS = SettingsKind("linear model", LinearModelSettings, "settings")
@@ -178,7 +189,7 @@ def with_linear_settings(project: Project, settings: LinearModelSettings) -> Pro
 
 def is_untouched(project: Project) -> bool:
     """Whether the project has no record of the bench model."""
-    kinds = PALETTE, COMPOSITIONS, LIMITS, FORMULAS, SETTINGS.records
+    kinds = PALETTE, COMPOSITIONS, LIMITS, ALLERGENS, FORMULAS, SETTINGS.records
     return not any(kind.records(project) for kind in kinds)
 
 
@@ -212,12 +223,35 @@ def with_palette(project: Project, saved: SavedPalette, kind: PaletteKind = PALE
     return kind.without(project, *(before.keys() - chunks)).with_records(kind.encode_all(changed))
 
 
-def load_limits(project: Project) -> UseLimits:
-    return LIMITS.load(project, "0") or NO_LIMITS
+def limit_records(project: Project) -> tuple[Record, ...]:
+    """All that `load_limits` depends on."""
+    kinds = LIMITS, ALLERGENS, COMPOSITIONS
+    return tuple(record for kind in kinds for record in kind.records(project).values())
 
 
-def with_limits(project: Project, limits: UseLimits) -> Project:
-    return LIMITS.with_value(project, "0", limits)
+def load_limit_tables(project: Project) -> tuple[UseLimits, ...]:
+    """The oldest first. Early projects have one table with no name, which may be empty."""
+    stored = _in_order(LIMITS.load_all(project)).values()
+    return tuple(t if t.name else replace(t, name="Your table") for t in stored if t.limits)
+
+
+def with_limit_tables(project: Project, tables: Iterable[UseLimits]) -> Project:
+    records = LIMITS.encode_all({str(number): table for number, table in enumerate(tables)})
+    return LIMITS.without(project, *LIMITS.records(project)).with_records(records)
+
+
+def load_allergens(project: Project) -> AllergenTable | None:
+    return ALLERGENS.load(project, "0")
+
+
+def with_allergens(project: Project, table: AllergenTable | None) -> Project:
+    return ALLERGENS.with_value(project, "0", table) if table else ALLERGENS.without(project, "0")
+
+
+def load_limits(project: Project) -> LimitTables:
+    """With many compositions, it takes a moment."""
+    constituents = load_palette(project, COMPOSITIONS).palette
+    return LimitTables(load_limit_tables(project), constituents, load_allergens(project))
 
 
 def load_formulas(project: Project) -> dict[str, SavedFormula]:
@@ -321,6 +355,9 @@ def material_limit(settings: MixtureSettings, bench: BenchModel, start: Formula)
 def load_constraints(project: Project, bench: BenchModel, start: Formula) -> DesignConstraints:
     settings, stored = load_settings(project), load_palette(project)
     ticked = tuple(name for name in stored.palette.names if name not in stored.unticked)
+    if settings.fema_only:
+        flavorings = set(compress(bench.palette.names, bench.contents.all_fema))
+        ticked = tuple(name for name in ticked if name in flavorings)
     return DesignConstraints(
         ticked if len(ticked) < len(stored.palette.names) else None,
         None if settings.goal in ("shorten", "split") else material_limit(settings, bench, start),

@@ -1,8 +1,7 @@
-"""The arithmetic of a formula: amounts, cost, stock, use limits, and rounding to a balance."""
+"""The arithmetic of a formula: amounts, cost, stock, and rounding to a balance."""
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -10,12 +9,11 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.materials import Origin, check_range
-from olfgui.model.stats.arrays import Bools, Floats, Ints
+from olfgui.model.stats.arrays import Bools, Floats
 from olfgui.model.text import name_key
 
 SLACK = 1 + 1e-9
 """An amount that is at its limit is not put over it by floating-point error."""
-LimitStatus = Literal["over", "unknown", "within"]
 FEWEST_STEPS = 5
 """Less than this many of the balance's steps is too small to weigh: it may be 10% off."""
 MOST_SHRUNK = 1.25
@@ -34,19 +32,6 @@ def try_rounding(bench: BenchModel, formula: Formula, step: float) -> tuple[Roun
         return round_formula(bench, formula, step), ""
     except InputError as error:
         return RoundedFormula(formula, ()), str(error)
-
-
-@dataclass(frozen=True)
-class LimitCheck:
-    """How much of a substance the finished product holds, against its limit. Both are fractions."""
-
-    name: str
-    share: float
-    """Of the finished product, summed over all the materials that hold it."""
-    most: float | None
-    status: LimitStatus
-    condition: str = ""
-    """The kinds or uses of it that are prohibited, where the table of limits names some."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,71 +99,6 @@ def weigh(bench: BenchModel, formula: Formula) -> Weighing:
         named(smell_shares),
         tuple(m.name for m, need in taken if m.stock is not None and need > m.stock * SLACK),
     )
-
-
-def _rule_shares(bench: BenchModel, rows: Ints, in_product: Floats) -> tuple[Floats, Bools, Bools]:
-    """For each rule: the share of the product, whether it is over, and whether that is unknown."""
-    rules = bench.rules
-    shares, guessed = in_product @ rules.content[rows], in_product @ rules.unmeasured[rows]
-    over = (shares - guessed > rules.most * SLACK) | ((shares > 0) & (rules.most == 0))
-    return shares, over, (guessed > 0) & (rules.most < 1)
-
-
-def check_limits(bench: BenchModel, formula: Formula) -> tuple[LimitCheck, ...]:
-    """Everything in the formula: first what is over its limit, then what has no known limit."""
-    rows, amounts = bench.amounts(formula)
-    in_product = amounts * formula.product_share
-    rules, contents = bench.rules, bench.contents
-    shares, over, unknown = _rule_shares(bench, rows, in_product)
-    checks, solvents = [], set()
-    for rule in np.flatnonzero(shares):
-        status: LimitStatus = "over" if over[rule] else "unknown" if unknown[rule] else "within"
-        share, most = float(shares[rule]), float(rules.most[rule])
-        checks.append(LimitCheck(rules.names[rule], share, most, status, rules.conditions[rule]))
-    banned_as_such = {check.name for check in checks if check.condition}
-    held = in_product @ contents.content[rows]
-    for column in np.flatnonzero((held > 0) & contents.unregulated):
-        name, condition = contents.names[column], contents.conditions.get(int(column), "")
-        if name not in banned_as_such:
-            checks.append(LimitCheck(name, float(held[column]), None, "unknown", condition))
-        if contents.solvent[column]:
-            solvents.add(name)
-    for name, share in formula.fractions().items():
-        if share and bench.palette.row(name) is None:
-            checks.append(LimitCheck(name, share * formula.product_share, None, "unknown"))
-    return tuple(sorted(checks, key=lambda c: (c.status, c.name in solvents, -c.share)))
-
-
-def line_statuses(bench: BenchModel, formula: Formula) -> tuple[LimitStatus, ...]:
-    """For each line, the worst of the limits that it counts toward.
-
-    That the solvent of a dilution has no known limit is left to `check_limits` to say.
-    """
-    rows, amounts = bench.amounts(formula)
-    _, over, unknown = _rule_shares(bench, rows, amounts * formula.product_share)
-    feeds = bench.rules.content[rows]
-    contents, held = bench.contents, bench.contents.content[rows]
-    unregulated = np.where(
-        held @ ~contents.solvent > 0,
-        held @ (contents.unregulated & ~contents.solvent),
-        held @ contents.unregulated,
-    )
-    statuses: dict[int | None, LimitStatus] = {
-        int(row): "over" if too_much else "unknown" if doubt else "within"
-        for row, too_much, doubt in zip(
-            rows, feeds @ over, feeds @ unknown + unregulated, strict=True
-        )
-    }
-    return tuple(
-        statuses.get(bench.palette.row(line.material), "unknown") for line in formula.lines
-    )
-
-
-def unknown_compositions(bench: BenchModel, formula: Formula) -> tuple[str, ...]:
-    """What may hold limited substances that `check_limits` cannot count."""
-    rows, amounts = bench.amounts(formula)
-    held = (amounts @ bench.contents.content[rows] > 0) & bench.contents.opaque
-    return tuple(bench.contents.names[column] for column in np.flatnonzero(held))
 
 
 @dataclass(frozen=True, eq=False)

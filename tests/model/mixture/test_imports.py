@@ -11,7 +11,7 @@ from olfgui.cli.main import run
 from olfgui.model.data.column_roles import Change, RoleChoices, read_with_roles
 from olfgui.model.data.reading import AmbiguousFile, Document
 from olfgui.model.mixture import reading, storage, work_out
-from olfgui.model.mixture.weighing import check_limits
+from olfgui.model.mixture.limit_checks import check_limits
 from olfgui.model.progress import silent
 from olfgui.model.project import Project
 
@@ -209,7 +209,7 @@ def test_several_formulas_in_one_sheet_stay_apart(lab, text, names):
 
 def test_a_prohibited_kind_is_prohibited_and_conditional_rows_are_no_bans(lab, model):
     lab.load(LIMITS, "limits_mixed_rows.csv")
-    wild, garden, tar, traceol = storage.load_limits(lab.project).limits
+    wild, garden, tar, traceol = storage.load_limit_tables(lab.project)[0].limits
     assert (wild.cas, wild.most) == (("106-24-1",), (0, 0))
     assert (garden.cas, garden.most) == (("78-70-6",), (0.0002, 0.0005))
     assert tar.most == traceol.most == (None, None) and tar.condition and traceol.condition
@@ -225,7 +225,7 @@ def test_a_second_table_of_limits_may_update_the_first(lab):
         lab.load(LIMITS, update)
     read = lab.load(LIMITS, update, others="keep").value
     assert read.changes == (Change("Citral", "Category 4", "0.6%", "0.5%"),)
-    citral, nerol = storage.load_limits(lab.project).limits
+    citral, nerol = storage.load_limit_tables(lab.project)[0].limits
     assert (citral.cas, citral.most, nerol.most) == (("5392-40-5",), (0.001, 0.005), (0.01, 0.02))
 
 

@@ -211,7 +211,7 @@ def test_an_ifra_table(file):
     assert read.value.limits == (
         UseLimit("Musk ambrette", ("83-66-9",), (0, 0, 0)),
         UseLimit("Citral", ("5392-40-5", "141-27-5", "106-26-3"), (0, 0.0015, 1)),
-        UseLimit("Linalool", ("78-70-6",), (None, None, None)),
+        UseLimit("Linalool", ("78-70-6",), (None, None, None), specification=True),
     )
     assert bad_places(read) == ["row 6, column E"]
 

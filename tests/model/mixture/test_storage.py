@@ -62,13 +62,13 @@ def test_the_first_format_reopens_whole(tmp_path):
     saved = storage.load_palette(project)
     assert (saved.palette, saved.unticked) == (PALETTE, {"Base"})
     assert storage.load_palette(project, storage.COMPOSITIONS).palette.materials == (ONION,)
-    assert storage.load_limits(project) == LIMITS
+    assert storage.load_limit_tables(project) == (replace(LIMITS, name="Your table"),)
     assert storage.load_formulas(project) == FORMULAS
     assert storage.load_settings(project) == SETTINGS
 
 
 def test_the_fields_of_the_first_format_are_still_written():
-    project = storage.with_settings(storage.with_limits(Project(), LIMITS), SETTINGS)
+    project = storage.with_settings(storage.with_limit_tables(Project(), [LIMITS]), SETTINGS)
     project = storage.with_palette(project, storage.SavedPalette(PALETTE, frozenset({"Base"})))
     foods = storage.SavedPalette(Palette((ONION,)))
     project = storage.with_palette(project, foods, storage.COMPOSITIONS)

@@ -28,7 +28,7 @@ from olfgui.model.mixture import (
     work_out,
 )
 from olfgui.model.mixture.formula import FormulaVersions
-from olfgui.model.mixture.weighing import line_statuses, unknown_compositions
+from olfgui.model.mixture.limit_checks import line_statuses, unknown_compositions
 from olfgui.model.project.codec import decode, encode
 from olfgui.report.mixture import warnings
 from olfgui.report.weighing_sheet import weighing_sheet
@@ -81,7 +81,9 @@ def test_limits_are_summed_over_naturals_in_the_finished_product(palette, model,
     assert statuses(bench, replace(trial, product_share=0.15))["Citral"] == "within"
     assert statuses(bench, formula({"Smoky": 1e-9, "Rosy": 1}))["Smoky"] == "over"
     assert unknown_compositions(bench, trial) == ("Oil",)
-    assert "Over the use limit: Citral (0.8% of the product; limit 0.6%)." in warnings(bench, trial)
+    assert (
+        warnings(bench, trial)[0] == "OVER THE USE LIMIT: Citral (0.8% of the product; limit 0.6%)."
+    )
 
 
 def test_until_a_category_is_chosen_the_strictest_holds():

@@ -137,6 +137,7 @@ class GoalControls(QWidget):
             (titled("Batch", self.batch), NEW_FORMULA_GOALS),
             (titled("Share of the product", self.share), NEW_FORMULA_GOALS),
             (self.stock, tuple(GOAL_TITLES)),
+            (self.fema, tuple(GOAL_TITLES)),
         ]
         self._rows = rows
         column = QVBoxLayout(self)
@@ -176,6 +177,7 @@ class GoalControls(QWidget):
         self.batch.set_value(settings.batch)
         self.share.set_value(100 * settings.product_share)
         self.stock.setChecked(settings.within_stock)
+        self.fema.setChecked(settings.fema_only)
 
     def _build_smells(self) -> None:
         editor = self._editor
@@ -222,6 +224,9 @@ class GoalControls(QWidget):
             QCheckBox("Stay within stock"), "Use no more than the bottles hold"
         )
         self.stock.clicked.connect(self._setter("keeping to the stock", "within_stock"))
+        tip = "For a flavor: bring in only these, and name any others that a formula has"
+        self.fema = with_tooltip(QCheckBox("Only with a FEMA number"), tip)
+        self.fema.clicked.connect(self._setter("keeping to FEMA numbers", "fema_only"))
 
     def _setter(self, label: str, field: str, convert: Callable = lambda v: v) -> Callable:
         return lambda value: self._editor.set(label, **{field: convert(value)})

@@ -117,7 +117,9 @@ class DesignPage(Page[MixtureState]):
         rounded, problem = try_rounding(bench, proposal.formula, step)
         if problem:
             return None
-        sheet = weighing_sheet(bench, rounded.formula, step)
+        sheet = weighing_sheet(
+            bench, rounded.formula, step, None, self._editor.settings.allergen_thresholds
+        )
         opening = [proposal.sentence, *report.goal_warnings(self._shown and self._shown[0])]
         return replace(sheet, paragraphs=[*opening, *sheet.paragraphs]), [self.plot]
 
@@ -161,7 +163,7 @@ class DesignPage(Page[MixtureState]):
         ]
         if dropped := [name for name in start.fractions() if not formula.fractions().get(name)]:
             details.insert(0, f"It leaves out {listed(dropped, 4)}.")
-        if bench.limits.limits:
+        if bench.limits.tables:
             details.append(f"Use limits: {bench.limits.category or 'the strictest category'}.")
         warnings = [
             *report.goal_warnings(self._shown[0]),

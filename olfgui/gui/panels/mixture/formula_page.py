@@ -30,6 +30,7 @@ from olfgui.report import mixture as report
 from olfgui.report.headline import Headline
 from olfgui.report.table import Table
 from olfgui.report.timeline import timeline_answer, timeline_tables, unknown_warning
+from olfgui.report.use_limits import fema_warning
 from olfgui.report.weighing_sheet import totals, weighing_sheet
 
 NO_FORMULA = "Design one on the Design page, or use New or Import on the left."
@@ -94,6 +95,8 @@ class FormulaPage(Page[MixtureState]):
         if strays := [name for name in formula.fractions() if not bench.palette.get(name)]:
             warnings.append(f"Not in the palette: {listed(strays, 4)}.")
         sentence = f"{formula.name}: {report.formula_sentence(weighing, bench.palette.currency)}"
+        if editor.settings.fema_only:
+            warnings.append(fema_warning(bench, formula))
         if "over" in columns["Limit"].cells:
             sentence += " It is over a use limit."
         details = [
@@ -116,7 +119,9 @@ class FormulaPage(Page[MixtureState]):
         if any(batch.weighed):  # That trial is in its bottle, so this sheet is for the next.
             batch = new_batch(editor.workspace.project, rounded.formula, step)
         editor.reserve_number(batch)
-        sheet = weighing_sheet(bench, rounded.formula, step, batch)
+        sheet = weighing_sheet(
+            bench, rounded.formula, step, batch, editor.settings.allergen_thresholds
+        )
         paragraphs = [*report.goal_warnings(editor.open_formula.goal), *sheet.paragraphs]
         course = evaporate(bench, rounded.formula)
         paragraphs += [timeline_answer(rounded.formula.name, course).text, unknown_warning(course)]

@@ -17,8 +17,8 @@ from olfgui.model.mixture import (
     quantities,
 )
 from olfgui.model.mixture.formula import with_dilution, with_shares
+from olfgui.model.mixture.limit_checks import line_statuses
 from olfgui.model.mixture.storage import MixtureSettings
-from olfgui.model.mixture.weighing import line_statuses
 from olfgui.report.table import Column
 from olfgui.report.weighing_sheet import cost_style, gram_style
 
@@ -29,7 +29,7 @@ EDITABLE = (MATERIAL, GRAMS, DILUTION, PERCENT, PER_THOUSAND, NEAT)
 SUMMED = (GRAMS, PERCENT, PER_THOUSAND, NEAT, "Cost")
 SHARE_UNITS = {PERCENT: 0.01, PER_THOUSAND: 0.001}
 _ORDER = (MATERIAL, LOCK, DILUTION, GRAMS, NEAT, PERCENT, PER_THOUSAND)
-SWATCHES = {"over": colors.VERMILION, "unknown": colors.GRAY, "within": colors.GREEN}
+SWATCHES = {"over": colors.ALERT, "unknown": colors.GRAY, "within": colors.GREEN}
 SWATCHES |= {"short": colors.ORANGE}
 LEAST, MOST = "Least %", "Most %"
 FREE = (0.0, 1.0)

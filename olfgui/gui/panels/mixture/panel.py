@@ -19,6 +19,7 @@ from olfgui.gui.panels.mixture.formula_page import FormulaPage
 from olfgui.gui.panels.mixture.limits_page import LimitsPage
 from olfgui.gui.panels.mixture.palette_page import PalettePage
 from olfgui.gui.panels.mixture.state import (
+    ALLERGENS,
     DESIGN_PAGE,
     FOODS_PAGE,
     FORMULA_PAGE,
@@ -56,6 +57,7 @@ FILE_CONTENTS = {
     PALETTE_PAGE: "A palette",
     FORMULA_PAGE: "Formulas",
     LIMITS_PAGE: "Use limits",
+    ALLERGENS: "Allergens",
     FOODS_PAGE: "GC-MS or foods",
 }
 
@@ -155,7 +157,7 @@ class MixturePanel(Panel):
         source = storage.odor_model_source(project)
         bench = None
         if model := self._odor_model.ask(source, partial(storage.load_odor_model, project)):
-            question = palette, model, storage.load_limits(project)
+            question = palette, model, storage.limit_records(project)
             work = partial(storage.load_bench, project, model, last.bench)
             bench = self._bench.ask(question, work)
         error = self._palettes.error or self._odor_model.error

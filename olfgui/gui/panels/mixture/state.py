@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from olfgui.model.mixture.reading import ProjectImport
 
 PALETTE_PAGE, DESIGN_PAGE, FORMULA_PAGE = "Palette", "Design", "Formula"
+ALLERGENS = "Allergens"
+"""A file that has no page of its own."""
 WEIGHING_PAGE = "Weighing"
 TIME_PAGE = "Time"
 VERSIONS_PAGE, LIMITS_PAGE, FOODS_PAGE = "Versions", "Use limits", "Foods and GC-MS"
@@ -64,6 +66,7 @@ def _table_import(page: str, workspace: Workspace) -> TableImport[ProjectImport]
         PALETTE_PAGE: (reading.PALETTE_TABLE, reading.import_palette),
         FORMULA_PAGE: (reading.FORMULA_TABLE, reading.import_formulas),
         LIMITS_PAGE: (reading.LIMIT_TABLE, reading.import_limits),
+        ALLERGENS: (reading.ALLERGEN_TABLE, reading.import_allergens),
         FOODS_PAGE: (reading.COMPOSITION_TABLE, reading.import_compositions),
     }[page]
     read_into_project = partial(read, workspace.project)
@@ -129,13 +132,14 @@ class MixtureEditor(QObject):
         if BATCHES.record(self.workspace.project, str(batch.number)) is None:
             self.workspace.keep_result(partial(with_batch, batch=batch))
 
-    def ask_import(self, parent: QWidget, page: str) -> None:
+    def ask_import(self, parent: QWidget, page: str, *, turns: bool = True) -> None:
         if path := dialogs.ask_open_path(parent, f"Import: {page}", dialogs.TABLE_FILES):
-            self.import_file(path, page)
+            self.import_file(path, page, turns=turns)
 
-    def import_file(self, path: Path, page: str) -> None:
-        """The file holds what the page of this title shows."""
-        self.page_requested.emit(page)
+    def import_file(self, path: Path, page: str, *, turns: bool = True) -> None:
+        """The file holds what the page of this title shows. The tab `turns` to that page."""
+        if turns:
+            self.page_requested.emit(LIMITS_PAGE if page == ALLERGENS else page)
         table_import = partial(_table_import, page, self.workspace)
         self._importer.open_table(path, table_import, partial(self._submit_import, path.name))
 

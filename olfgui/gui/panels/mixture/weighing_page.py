@@ -110,7 +110,8 @@ class WeighingPage(Page[MixtureState]):
         if not (bench and batch and self.sheet_button.isEnabled()):
             return None
         self._editor.reserve_number(batch)
-        return sheet.weighing_sheet(bench, batch.formula, batch.step, batch), []
+        thresholds = self._editor.settings.allergen_thresholds
+        return sheet.weighing_sheet(bench, batch.formula, batch.step, batch, thresholds), []
 
     @Slot(object)
     def _pick(self, number: int) -> None:

@@ -5,11 +5,13 @@ needs an answer raises AmbiguousFile.
 """
 
 from olfgui.model.data.column_roles import Imported
+from olfgui.model.mixture.reading.allergens import ALLERGEN_TABLE, read_allergens
 from olfgui.model.mixture.reading.compositions import COMPOSITION_TABLE, read_compositions
 from olfgui.model.mixture.reading.formulas import FORMULA_TABLE, ImportedFormulas, read_formulas
 from olfgui.model.mixture.reading.palette import PALETTE_TABLE, read_palette
 from olfgui.model.mixture.reading.updates import (
     ProjectImport,
+    import_allergens,
     import_compositions,
     import_formulas,
     import_limits,
@@ -18,6 +20,7 @@ from olfgui.model.mixture.reading.updates import (
 from olfgui.model.mixture.reading.use_limits import LIMIT_TABLE, read_limits
 
 __all__ = [
+    "ALLERGEN_TABLE",
     "COMPOSITION_TABLE",
     "FORMULA_TABLE",
     "LIMIT_TABLE",
@@ -25,10 +28,12 @@ __all__ = [
     "Imported",
     "ImportedFormulas",
     "ProjectImport",
+    "import_allergens",
     "import_compositions",
     "import_formulas",
     "import_limits",
     "import_palette",
+    "read_allergens",
     "read_compositions",
     "read_formulas",
     "read_limits",

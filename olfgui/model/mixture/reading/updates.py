@@ -10,10 +10,13 @@ from typing import Any
 from olfgui.model.data.column_roles import Change, RoleTable
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import storage
+from olfgui.model.mixture.contents import WELL_KNOWN
 from olfgui.model.mixture.editing import EditResult, ProjectEdit, without_example
 from olfgui.model.mixture.formula import FormulaVersions
+from olfgui.model.mixture.limit_tables import LimitTables
 from olfgui.model.mixture.materials import Material, Palette, Part, UseLimit, UseLimits
 from olfgui.model.mixture.quantities import percent, without_dilution
+from olfgui.model.mixture.reading.allergens import allergen_table
 from olfgui.model.mixture.reading.compositions import compositions
 from olfgui.model.mixture.reading.formulas import formula_rows
 from olfgui.model.mixture.reading.palette import palette_rows
@@ -146,11 +149,13 @@ def _material_changes(old: Material, new: Material) -> Iterator[Change]:
 def import_compositions(project: Project, table: RoleTable, progress: Progress) -> ProjectImport:
     """Each takes the place of the one with its name. The palette's naturals may get their parts."""
     materials, palette = compositions(table, progress), storage.load_palette(project).palette
+    # What a file never names, it says nothing of. So limits need to know each one's file.
+    materials = tuple(replace(each, details=(("File", table.name),)) for each in materials)
     known = Palette(materials)
     bottles = [new for old in palette.materials if (new := _with_composition(old, known)) != old]
     if bottles:
         names = listed([bottle.name for bottle in bottles], 3)
-        question = f"the palette has {names}. Use limits count the parts of a bottle. Set them?"
+        question = f"the palette has {names}. Are their smells to follow these compositions?"
         options = {"yes": "yes, set their parts", "no": "no, leave the palette"}
         bottles = bottles if table.answer("palette", question, options) == "yes" else []
 
@@ -175,6 +180,9 @@ def import_compositions(project: Project, table: RoleTable, progress: Progress) 
 def _with_composition(bottle: Material, known: Palette) -> Material:
     """With the parts of the composition of its name, whatever its dilution."""
     found = known.get(without_dilution(bottle.name)[0])
+    # A few restricted constituents would pass for its smell. Limits count them where they are.
+    if found and sum(part.share for part in found.parts) < WELL_KNOWN:
+        return bottle
     return (
         replace(bottle, parts=found.parts, presence_only=found.presence_only) if found else bottle
     )
@@ -216,8 +224,9 @@ def import_formulas(project: Project, table: RoleTable, progress: Progress) -> P
 
 
 def import_limits(project: Project, table: RoleTable, progress: Progress) -> ProjectImport:
-    """They replace the table before or, if the user says so, change only what they state."""
-    limits, before = use_limits(table, progress), storage.load_limits(project)
+    """The table joins the others. One of its name is replaced or, if the user says so, updated."""
+    limits, held = use_limits(table, progress), LimitTables(storage.load_limit_tables(project))
+    before = next((each for each in held.tables if each.name == limits.name), UseLimits())
     read = counted(len(limits.limits), "use limit")
     lost = _limit_values(before).keys() - _limit_values(limits).keys()
     if lost:
@@ -228,12 +237,14 @@ def import_limits(project: Project, table: RoleTable, progress: Progress) -> Pro
         options = {"keep": "keep them", "remove": "remove them"}
         if table.answer("others", question, options) == "keep":
             limits = _merged_limits(before, limits)
-    if before.category in limits.categories:
-        limits = replace(limits, category=before.category)
+    limits = replace(limits, name=table.name, complete=before.complete)
+    if held.categories:
+        limits = replace(limits, category=held.category)
 
     def edit(current: Project, _progress: Progress) -> EditResult:
+        tables = {each.name: each for each in (*storage.load_limit_tables(current), limits)}
         message = f"Imported {read} from {table.name}."
-        return EditResult(storage.with_limits(current, limits), message)
+        return EditResult(storage.with_limit_tables(current, tables.values()), message)
 
     old, new = _limit_values(before), _limit_values(limits)
     changes = tuple(
@@ -247,7 +258,23 @@ def import_limits(project: Project, table: RoleTable, progress: Progress) -> Pro
         f"{counted(len(limits.limits), 'use limit')} for "
         f"{categories or f'{len(limits.categories)} categories'}, with {counted(banned, 'ban')}."
     )
+    if others := [each.name for each in held.tables if each is not before]:
+        sentence += f" They will hold beside {listed(others, 3)}."
     return ProjectImport(sentence, changes, edit)
+
+
+def import_allergens(project: Project, table: RoleTable, progress: Progress) -> ProjectImport:
+    """They replace the table of allergens before."""
+    read, before = allergen_table(table, progress), storage.load_allergens(project)
+    count = counted(len(read.allergens), "allergen")
+
+    def edit(current: Project, _progress: Progress) -> EditResult:
+        message = f"Imported {count} from {table.name}."
+        return EditResult(storage.with_allergens(current, read), message)
+
+    names = listed([allergen.name for allergen in read.allergens], 4)
+    replaced = f" They replace {before.name}." if before else ""
+    return ProjectImport(f"{count}: {names}.{replaced}", (), edit)
 
 
 def _limit_values(limits: UseLimits) -> dict[tuple[str, str], str]:

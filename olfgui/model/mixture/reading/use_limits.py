@@ -36,6 +36,7 @@ _CATEGORY = re.compile(
 )
 _BAN = re.compile(r"(?<![a-z])(?<!no[tn] )(?<!nicht )(p(?![a-z])|prohibit|banned|interdi|verbot)")
 _ALLOWANCE = re.compile(r"(?<![a-z])([rs](?![a-z])|restri|spe[cz]ifi|beschrank)")
+_SPECIFICATION = re.compile(r"s|spe[cz]ifi\w*")
 _BAN_AS_SUCH = re.compile(r"(this (material|substance)|as such) (should|must|may) not be used")
 _CAS_GROUP = re.compile(r"([^\W\d][^:\d]*):([^:]*\d)(?=[^:\d]*(?::|$))")
 """In "Prohibition of A: 1-2-3 Restriction of B: 4-5-6", each label and its numbers."""
@@ -96,6 +97,8 @@ class _Entry:
     most: dict[str, float | None] = field(default_factory=dict)
     condition: str = ""
     banned_as_such: bool = False
+    specification: bool = False
+    part_of_row: bool = False
 
     def restrict(self, category: str, most: float | None) -> None:
         known = (each for each in (most, self.most.get(category)) if each is not None)
@@ -122,7 +125,13 @@ def use_limits(table: RoleTable, progress: Progress) -> UseLimits:
     categories = tuple(dict.fromkeys(name for entry in entries.values() for name in entry.most))
     limits = tuple(
         UseLimit(
-            name, cas, tuple(map(entry.most.get, categories)), entry.condition, entry.banned_as_such
+            name,
+            cas,
+            tuple(map(entry.most.get, categories)),
+            entry.condition,
+            entry.banned_as_such,
+            entry.specification,
+            entry.part_of_row,
         )
         for (name, cas), entry in entries.items()
     )
@@ -132,7 +141,7 @@ def use_limits(table: RoleTable, progress: Progress) -> UseLimits:
     if conditional:
         rows = counted(len(conditional), "row")
         table.report(f"A ban holds only under a condition in {rows}: {listed(conditional, 4)}.")
-    return UseLimits(limits, categories, categories[0] if len(categories) == 1 else "")
+    return UseLimits(limits, categories, categories[0] if len(categories) == 1 else "", table.name)
 
 
 def _add_row(sheet: MaterialSheet, row: int, entries: _Entries) -> None:
@@ -145,12 +154,15 @@ def _add_row(sheet: MaterialSheet, row: int, entries: _Entries) -> None:
     limits = _limits(sheet, row, is_conditional=bans and allows)
     for subject, numbers in banned_kinds.items():
         title = subject if subject[:1].isupper() else f"{name}: {subject or 'prohibited kind'}"
-        entries.setdefault((title, numbers), _Entry()).most |= dict.fromkeys(limits, 0.0)
+        entries.setdefault((title, numbers), _Entry(part_of_row=True)).most |= dict.fromkeys(
+            limits, 0.0
+        )
     if banned_kinds and not cas:
         return
     entry = entries.setdefault((name, cas), _Entry())
     for category, most in limits.items():
         entry.restrict(category, 0.0 if most is None and bans and not allows else most)
+    entry.specification = bool(_SPECIFICATION.fullmatch(kind))
     if bans and allows:
         notes = " ".join(table.cells(c)[row] for c in table.columns("condition")).strip()
         stated = "Some kinds or uses of it are prohibited. Read its standard."
