@@ -76,24 +76,15 @@ def test_the_fields_of_the_first_format_are_still_written():
         project = storage.with_formula(project, key, saved)
     written = json_text([[*key, dict(record.fields)] for key, record in project.records.items()])
 
-    def records(text):
-        later = {
-            "same_as",
-            "hours",
-            "details",
-            "max_cost",
-            "condition",
-            "banned_as_such",
-        }  # Each has a default.
-
-        def without_later(fields):
-            return {name: value for name, value in fields.items() if name not in later}
-
-        rows = json.loads(text, object_hook=without_later)
-        return {(kind, name): fields for kind, name, fields in rows}
+    def as_far_as(new, old):
+        """Without the fields that came later, each of which has a default."""
+        if isinstance(old, dict):
+            return {name: as_far_as(new[name], value) for name, value in old.items()}
+        return list(map(as_far_as, new, old, strict=True)) if isinstance(old, list) else new
 
     released = Path(__file__).with_name("format_1.json").read_text("utf-8")
-    assert records(written) == records(released)
+    new, old = ({(k, n): fields for k, n, fields in json.loads(t)} for t in (written, released))
+    assert new.keys() == old.keys() and as_far_as(new, old) == old
 
 
 def test_a_palette_that_shrinks_leaves_no_records_behind():
