@@ -7,7 +7,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = {
     f"{page.name} {number}": code
-    for page in PAGES
+    for page in [*PAGES, ROOT / "tests" / "released_examples.md"]
     for number, code in enumerate(re.findall(r"(?s)```python\n(.*?)```", page.read_text("utf-8")))
 }
 

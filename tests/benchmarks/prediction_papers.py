@@ -13,7 +13,7 @@ import numpy as np
 from olfgui.model.data.atlas import as_published
 from olfgui.model.data.catalogue import catalogue, load_public
 from olfgui.model.data.spectra import read_spectra
-from olfgui.model.predict import training_data, validate
+from olfgui.model.predict import lesson_of, validate
 from olfgui.model.predict.papers import nuclear_norm
 from olfgui.model.predict.papers.spaces import compare_spaces
 from olfgui.model.predict.spectral import validate_on_spectra
@@ -62,7 +62,7 @@ def penalty(seeds):
     runs = [list(validate(atlas, [], ["nuclear-norm"], seed=seed))[-1] for seed in range(seeds)]
     ours, trivial = np.mean([[score.overall for score in run.scores] for run in runs], axis=0)
     print(f"Nuclear norm on the atlas: R² {ours:.3f}, mean profile {trivial:.3f}")
-    examples = training_data(atlas).examples
+    examples = lesson_of(atlas).examples
     inputs = nuclear_norm.property_table(examples.inputs)
     inputs = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
     targets = examples.values - examples.values.mean(axis=0)
@@ -80,7 +80,7 @@ def penalty(seeds):
 def classes(seeds):
     print("Odor classes, first seed. Published for all databases: Hubert 0.733, ROC 0.809, 0.817")
     for name in ("flavornet", "sigma", "gs-lf"):
-        *_, found = compare_spaces(training_data(public(name)))
+        *_, found = compare_spaces(lesson_of(public(name)))
         forests, agreement = found.forests, found.agreement
         print(
             f"  {name:10}{len(found.molecules.keys):5} molecules  clusters "

@@ -13,7 +13,7 @@ from olfgui.model.predict.method import MethodFit, PredictionMethod, TrainingDat
 from olfgui.model.predict.model import Prediction, PredictionModel, learn
 from olfgui.model.predict.smell_search import OdorWish, SmellMatches, parse_wish, search
 from olfgui.model.predict.storage import cached_train
-from olfgui.model.predict.training import METHODS, train, training_data, validate
+from olfgui.model.predict.training import METHODS, lesson_of, train, validate
 from olfgui.model.predict.validation import MethodComparison, MethodScore, compare
 
 __all__ = [
@@ -30,9 +30,9 @@ __all__ = [
     "cached_train",
     "compare",
     "learn",
+    "lesson_of",
     "parse_wish",
     "search",
     "train",
-    "training_data",
     "validate",
 ]

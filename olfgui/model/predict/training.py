@@ -39,7 +39,7 @@ def train(
     dataset's own scale, or probabilities if it has tags.
     """
     chosen = method_named(method, METHODS, "structures")
-    training = training_data(dataset, also, seed, part_of(progress, 0, 0.05))
+    training = lesson_of(dataset, also, seed, part_of(progress, 0, 0.05))
     return learn(training, chosen, part_of(progress, 0.05, 1))
 
 
@@ -56,11 +56,11 @@ def validate(
     The last result is `complete`. A tested molecule, in any stereo form, is in no training data.
     """
     chosen = [method_named(name, METHODS, "structures") for name in methods]
-    training = training_data(dataset, also, seed, part_of(progress, 0, 0.02))
+    training = lesson_of(dataset, also, seed, part_of(progress, 0, 0.02))
     yield from compare(training, chosen, folds, part_of(progress, 0.02, 1))
 
 
-def training_data(
+def lesson_of(
     dataset: Dataset, also: Sequence[Dataset] = (), seed: int = 0, progress: Progress = silent
 ) -> TrainingData:
     """The training data in these datasets, for `learn`, `compare` and the papers' studies."""

@@ -7,7 +7,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score, rand_score
 
 from olfgui.model.errors import NotEnoughData
-from olfgui.model.predict import neural_network, train, training_data
+from olfgui.model.predict import lesson_of, neural_network, train
 from olfgui.model.predict.neural_network import SIGMOID, sigmoid, squared_error_slope
 from olfgui.model.predict.papers import autoencoder, spaces
 from olfgui.model.predict.papers.autoencoder import pls_path
@@ -62,7 +62,7 @@ def test_nuclear_norm_is_a_method_with_a_curve(monkeypatch):
     found = model.predict([*(smiles for _, smiles in molecules(4, 44)), "[Na+].[Cl-]"])
     assert found.values[:4].argmax(axis=1).tolist() == [0, 1, 2, 3]
     assert np.isfinite(found.values).all()
-    curve = study_penalty(training_data(rated(20))).curve
+    curve = study_penalty(lesson_of(rated(20))).curve
     assert curve.ranks[0] == 0 and curve.ranks[curve.best] >= 3
     assert curve.errors[curve.best] < curve.mean_error / 2
 
@@ -159,7 +159,7 @@ def test_families_are_found_whatever_the_threads(monkeypatch):
     runs = []
     for threads in ("1", "3"):
         monkeypatch.setenv("OLFGUI_THREADS", threads)
-        early, found = compare_spaces(training_data(rated(48, tags=True)))
+        early, found = compare_spaces(lesson_of(rated(48, tags=True)))
         runs.append(found.forests.with_selected.true_rates)
     assert np.array_equal(*runs) and early.forests is None
     assert adjusted_rand_score(found.perceptual.clusters.labels, np.arange(48) % 4) == 1
@@ -169,6 +169,6 @@ def test_families_are_found_whatever_the_threads(monkeypatch):
 
 def test_too_little_to_cluster():
     with pytest.raises(NotEnoughData, match="at least 40"):
-        next(compare_spaces(training_data(rated(20))))
+        next(compare_spaces(lesson_of(rated(20))))
     with pytest.raises(NotEnoughData, match="single perceptual class"):
-        next(compare_spaces(training_data(changed(rated(48, tags=True), values=np.ones((48, 4))))))
+        next(compare_spaces(lesson_of(changed(rated(48, tags=True), values=np.ones((48, 4))))))

@@ -18,12 +18,12 @@ from olfgui.model.predict import (
     METHODS,
     cached_train,
     learn,
+    lesson_of,
     neural_network,
     storage,
     structure_model,
     train,
     training,
-    training_data,
     validate,
 )
 from olfgui.model.predict.neural_network import RELU, cross_entropy_slope
@@ -132,7 +132,7 @@ def test_a_stored_model_predicts_the_same(which, request, tmp_path):
 
 @pytest.mark.parametrize(("tags", "method"), [(True, "default"), (False, "nuclear-norm")])
 def test_the_order_of_the_rows_changes_nothing(tags, method):
-    data = training_data(rated(24, tags))
+    data = lesson_of(rated(24, tags))
     turned = replace(data, examples=data.examples.take(np.arange(24)[::-1]))
     first, second = (learn(each, METHODS[method]).predict(NEW) for each in (data, turned))
     np.testing.assert_array_equal(first.values, second.values)

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import r2_score, roc_auc_score
 
 from olfgui.model.errors import NotEnoughData
-from olfgui.model.predict import METHODS, compare, training_data, uncertainty, validate
+from olfgui.model.predict import METHODS, compare, lesson_of, uncertainty, validate
 from olfgui.model.predict.validation import auroc
 from tests.model.predict.families import changed, rated
 
@@ -58,7 +58,7 @@ def test_no_stereoisomer_of_a_test_molecule_is_in_any_source():
     learned = []
     dataset, tags = marked(rated(40), "O[C@H](C)", "OC(C)"), marked(rated(60, True), "O[C@@H](C)")
     spy = replace(METHODS["mean"], name="spy", fit=fit, predict=predict)
-    list(compare(training_data(dataset, [tags]), [spy]))
+    list(compare(lesson_of(dataset, [tags]), [spy]))
     assert [len(seen) for seen in learned] == [56] * 5
 
 

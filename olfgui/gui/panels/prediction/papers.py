@@ -17,7 +17,7 @@ from olfgui.gui.widgets.controls import Choice, button
 from olfgui.gui.widgets.table import TableView
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.spectra import Spectrum
-from olfgui.model.predict import training_data
+from olfgui.model.predict import lesson_of
 from olfgui.model.predict.papers.autoencoder import AutoencoderStudy, study_autoencoders
 from olfgui.model.predict.papers.nuclear_norm import PenaltyStudy, study_penalty
 from olfgui.model.predict.papers.spaces import SpaceComparison, compare_spaces
@@ -44,12 +44,12 @@ class Study:
 
 
 def _penalty(dataset: Dataset, _: object, progress: Progress) -> Iterator[PenaltyStudy]:
-    training = training_data(dataset, progress=part_of(progress, 0, 0.05))
+    training = lesson_of(dataset, progress=part_of(progress, 0, 0.05))
     yield study_penalty(training, part_of(progress, 0.05, 1))
 
 
 def _spaces(dataset: Dataset, _: object, progress: Progress) -> Iterator[SpaceComparison]:
-    training = training_data(dataset, progress=part_of(progress, 0, 0.05))
+    training = lesson_of(dataset, progress=part_of(progress, 0, 0.05))
     return compare_spaces(training, part_of(progress, 0.05, 1))
 
 

@@ -73,7 +73,7 @@ def compare_spaces(
 ) -> Iterator[SpaceComparison]:
     """Cluster the molecules by odor and by properties, and tell how far the two agree.
 
-    `training` comes from `training_data`. Yields the clusters, and then the same with the forests.
+    `training` comes from `lesson_of`. Yields the clusters, and then the same with the forests.
     """
     rng = np.random.default_rng(training.seed)
     molecules = _one_row_each(training.examples)
