@@ -1,14 +1,15 @@
 """The bench model for one palette: what each material is, how it smells, and what it holds."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
 from olfgui.model.data.molecules import name_index
 from olfgui.model.mixture.contents import LimitRules, SubstanceContents, SubstanceInventory
 from olfgui.model.mixture.formula import Formula
-from olfgui.model.mixture.identity import SubstanceIdentity, identify
+from olfgui.model.mixture.identity import identify, identify_material
+from olfgui.model.mixture.library import LibraryMaterial
 from olfgui.model.mixture.limit_tables import NO_TABLES, LimitTables
 from olfgui.model.mixture.materials import Material, Origin, Palette, UseLimits
 from olfgui.model.mixture.odors import MaterialOdors, OdorNotes, single_material_smells
@@ -49,6 +50,8 @@ class BenchModel:
     """The same for all bottles of one substance or natural."""
     problems: tuple[str, ...]
     """Why the smell is unknown, or ""."""
+    entries: tuple[LibraryMaterial | None, ...]
+    """What the library knows of it."""
     notes: OdorNotes
     contents: SubstanceContents
     rules: LimitRules
@@ -57,6 +60,20 @@ class BenchModel:
     @property
     def descriptors(self) -> tuple[str, ...]:
         return self.model.descriptors
+
+    @cached_property
+    def words(self) -> tuple[tuple[str, ...], ...]:
+        """Each material's odor words, the most telling first: the user's, or else the library's."""
+        rows = zip(self.palette.materials, self.entries, strict=True)
+        return tuple(each.words or (entry.words if entry else ()) for each, entry in rows)
+
+    @cached_property
+    def unknown_words(self) -> tuple[tuple[str, ...], ...]:
+        """The user's words for each material that the odor data have nothing near to."""
+        return tuple(
+            tuple(word for word in material.words if not self.model.knows_word(word))
+            for material in self.palette.materials
+        )
 
     def is_solvent(self, name: str) -> bool:
         row = self.palette.row(name)
@@ -111,9 +128,7 @@ def work_out(
     index, identities, structures = cache(name_index), [], []
     for row, material in enumerate(palette.materials):
         progress(0.2 * row / len(palette.materials), "Looking up the materials")
-        identity = identify(material.name, material.cas, material.smiles, index)
-        if material.parts:  # A natural's CAS number may lead to its main constituent.
-            identity = SubstanceIdentity(identity.name, identity.cas)
+        identity = identify_material(material, index)
         identities.append(identity)
         parts = (identify(p.name, p.cas, p.smiles, index) for p in material.parts if not p.stocked)
         structures += [each.smiles for each in (identity, *parts) if not each.solvent]
@@ -143,6 +158,7 @@ def work_out(
         tuple(identity.smiles for identity in identities),
         tuple(identity.key for identity in identities),
         tuple(problems),
+        tuple(identity.entry for identity in identities),
         notes,
         inventory.contents(),
         inventory.rules(),

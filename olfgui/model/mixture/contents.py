@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from olfgui.model.mixture.identity import NO_STEREO, LazyNameIndex, SubstanceIdentity, identify
+from olfgui.model.mixture.identity import LazyNameIndex, SubstanceIdentity, identify
 from olfgui.model.mixture.library import LibraryMaterial, MaterialKind, find_material, library_entry
+from olfgui.model.mixture.library.lookup import NO_STEREO
 from olfgui.model.mixture.limit_tables import (
     ConstituentTable,
     LimitTables,

@@ -8,6 +8,7 @@ import numpy as np
 
 from olfgui.model.mixture.contents import SparseRow, add_to, sparse_rows
 from olfgui.model.mixture.identity import LazyNameIndex, SubstanceIdentity, identify
+from olfgui.model.mixture.library.odor_words import ranked
 from olfgui.model.mixture.materials import Material, Origin, Palette, Part
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.mixture.strength import EXPONENT, load_strength_tables, potency
@@ -114,16 +115,25 @@ class MaterialOdors:
         described = next((each for each in descriptions if each.profile or each.words), None)
         if strength == 0 or (identity.solvent and strength is None):
             return _ODORLESS
-        key = identity.key, strength, described and (described.profile, described.words)
+        entry = identity.entry
+        key = (
+            identity.key,
+            entry and entry.name,
+            strength,
+            described and (described.profile, described.words),
+        )
         if key not in self._substances:
             found = self._model.of_structure(identity.smiles)
             if found is None and (named := self._model.of_name(identity.name)) is not None:
                 found = named, self._model.measured
-            found = self._as_described(described, found) if described else found
+            own_words = self._as_described(described, found) if described else found
+            found = self._as_labelled(identity, found) if own_words is found else own_words
             if found is None:
                 return _UNKNOWN
             if strength is not None:
                 load, origin = strength, Origin.OWN
+            elif entry and entry.strength is not None:
+                load, origin = entry.strength, Origin.LABELLED
             elif identity.smiles:
                 load, origin = potency(identity.smiles, self._tables)
             else:
@@ -172,14 +182,20 @@ class MaterialOdors:
         rated: Floats | None,
     ) -> MaterialOdor:
         """What is known of a natural as a whole goes before what its parts suggest."""
-        if rated is None and not material.described:
+        entry = identity.entry
+        if rated is None and not material.described and not entry:
             return odor
         profile, load = self._as_single_note(odor.loads)
         if material.strength is not None:
             loads = _scaled(odor.loads, material.strength / load)
             odor, load = MaterialOdor(loads, odor.profile, Origin.OWN), material.strength
+        elif entry and entry.strength:  # An analysis misses the traces that make a natural strong.
+            loads = _scaled(odor.loads, entry.strength / load)
+            odor, load = MaterialOdor(loads, odor.profile, Origin.LABELLED), entry.strength
         base = (profile, odor.profile) if rated is None else (rated, self._model.measured)
         found = self._as_described(material, base) or base
+        if found is base:
+            found = self._as_labelled(identity, base) or base
         if found[0] is profile:
             return odor
         return replace(odor, loads={self._note(identity, found[0]): load}, profile=found[1])
@@ -207,10 +223,24 @@ class MaterialOdors:
         model = self._model
         if material.profile and (own := model.convert_profile(material.profile)) is not None:
             return np.where(np.isnan(own), found[0] if found else model.neutral, own), Origin.OWN
-        ranked = ((word, 1 / (rank + 2)) for rank, word in enumerate(material.words))
-        if (found and found[1] is Origin.MEASURED) or (worded := model.of_words(ranked)) is None:
+        return self._with_words(material.words, Origin.WORDS, found)
+
+    def _as_labelled(
+        self, identity: SubstanceIdentity, found: tuple[Floats, Origin] | None
+    ) -> tuple[Floats, Origin] | None:
+        words = identity.entry.words if identity.entry else ()
+        return self._with_words(words, Origin.LABELLED, found)
+
+    def _with_words(
+        self, words: Sequence[str], origin: Origin, found: tuple[Floats, Origin] | None
+    ) -> tuple[Floats, Origin] | None:
+        """A panel's ratings go before any words."""
+        if found and found[1] is Origin.MEASURED:
             return found
-        return (worded if found is None else (worded + found[0]) / 2), Origin.WORDS
+        worded = self._model.of_words(ranked(words))
+        if worded is None:
+            return found
+        return (worded if found is None else (worded + found[0]) / 2), origin
 
     def _note(self, identity: SubstanceIdentity, profile: Floats) -> int:
         self._profiles.append(profile)

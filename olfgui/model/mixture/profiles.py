@@ -8,13 +8,13 @@ import numpy as np
 
 from olfgui.model.data.catalogue import Entry, catalogue, load_public, references
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import inchikey, with_structures
-from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.mixture.identity import NO_STEREO
+from olfgui.model.errors import NotEnoughData
+from olfgui.model.mixture.library.lookup import NO_STEREO
+from olfgui.model.mixture.library.odor_words import descriptor_weights, library_dataset
 from olfgui.model.mixture.materials import Origin
 from olfgui.model.mixture.strength import fetch_strength_data
-from olfgui.model.predict import PredictionModel, cached_train, parse_wish
+from olfgui.model.predict import PredictionModel, cached_train
 from olfgui.model.predict.method import mean_filled
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
@@ -148,13 +148,19 @@ class OdorModel:
         profiles, weights = zip(*known, strict=True)
         return np.asarray(np.average(profiles, axis=0, weights=weights))
 
+    def knows_word(self, word: str) -> bool:
+        """Whether the word, or one near it, is among the descriptors."""
+        return self._of_word(word) is not None
+
     def _of_word(self, word: str) -> Floats | None:
         if word not in self._words:
-            try:
-                fit = (self.ratings @ parse_wish(word, self.descriptors).weights).clip(0) ** 4
-            except InputError:
-                fit = np.zeros(1)
-            self._words[word] = fit @ self.ratings / fit.sum() if fit.any() else None
+            weights = descriptor_weights(word, self.descriptors)
+            fits = self.ratings[:, list(weights)].clip(0) ** 4
+            sums = fits.sum(axis=0)
+            shares = np.array(list(weights.values())) * (sums > 0)
+            # Each descriptor has its own samples, or one that is rated higher would stand for all.
+            samples = fits @ (shares / np.where(sums, sums, 1))
+            self._words[word] = samples @ self.ratings / shares.sum() if shares.any() else None
         return self._words[word]
 
     @cached_property
@@ -198,14 +204,14 @@ def odor_model(
 
 
 def default_model(progress: Progress = silent) -> OdorModel:
-    """From the best catalogue data at hand, or else from the demo. Nothing is downloaded."""
+    """From the best catalogue data at hand, or else the library. Nothing is downloaded."""
     entries = [catalogue()[name] for name in (DEFAULT_DATA[0], *TAG_SETS)]
     at_hand = [entry for entry in entries if entry.at_hand()]
     chosen: list[Entry] = at_hand[: 2 if at_hand and at_hand[0] is entries[0] else 1]
     cached = _model_cache(tuple(str(entry.fetch()) for entry in chosen))
     if not cached:
         loaded = [load_public(entry, part_of(progress, 0, 0.1)) for entry in chosen]
-        dataset, *also = loaded or [demo_materials()]
+        dataset, *also = loaded or [library_dataset()]
         cached.append(odor_model(dataset, also, part_of(progress, 0.1, 1)))
     return cached[0]
 

@@ -28,7 +28,7 @@ _DILUTION = r"(?:[<>≥@]\s*)?\d+(?:[.,]\d+)?\s*\+?\s*(?:%|ppm\b)\+?"
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r" #\d+$|\(tm\)|(?<=[a-z] )\(r\)(?!-)|(?<=[a-z])\(r\)|['´`]", ""),
+        (r" #\d+$|\(tm\)|(?<=[a-z] )\(r\)(?!-)|(?<=[a-z])\(r\)|['`]", ""),
         (r"\(?(\+/?-|±)\)?", " "),
         (r"\(\+\)", " plus "),
         (r"\(-\)", " minus "),

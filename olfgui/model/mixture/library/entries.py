@@ -52,6 +52,9 @@ class LibraryMaterial:
     density: float | None = None
     """In g/ml, of a liquid."""
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def cas(self) -> str:
         return self.cas_numbers[0] if self.cas_numbers else ""

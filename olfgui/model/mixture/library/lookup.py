@@ -161,7 +161,7 @@ def _by_tokens(tokens: Tokens) -> LibraryMaterial | None:
 
 
 def _without_trade_words(tokens: Tokens) -> Iterator[Tokens]:
-    """The name with ever more left off its ends, since "Super" is a grade but "Iso E Super" a name."""
+    """With ever more left off its ends, since "Super" is a grade but "Iso E Super" a name."""
     droppable = _words("makers", "sellers", "grades", "synthetic")
     if "ex" in tokens[1:]:  # "Linalool ex bois de rose" names its source.
         tokens = tokens[: tokens.index("ex", 1)]
