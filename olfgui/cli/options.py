@@ -149,6 +149,13 @@ def _for_predict(verb: ArgumentParser) -> None:
     _add_reading_options(verb)
 
 
+def _for_materials(verb: ArgumentParser) -> None:
+    add = verb.add_argument
+    add("palette", type=InputPath, metavar="PALETTE", help="a table with a row for each bottle")
+    add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv", help="what each one is")
+    add_table_options(verb)
+
+
 def _for_smell(verb: ArgumentParser) -> None:
     add = verb.add_argument
     add(
@@ -335,6 +342,7 @@ VERBS = {
     "complete": ("fill in the descriptors that a short ballot drops", _for_complete),
     "network": ("show which odor words go together", _for_network),
     "predict": ("predict how molecules smell, from structures or spectra", _for_predict),
+    "materials": ("say what each bottle of a palette is", _for_materials),
     "smell": ("predict how formulas smell", _for_smell),
     "design": ("design a mixture that cancels or matches a smell", _for_design),
     "enose": ("record e-nose runs, and learn from them", _for_enose),

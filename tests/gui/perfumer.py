@@ -19,7 +19,7 @@ Geraniol;;;22;250
 Benzyl acetate;;;8;300
 Muscone;;;700;100
 Cumarin;;10;7;200
-Rose Givco 217;;;90;50
+Rose Maison 217;;;90;50
 DPG;;;4;5000
 """
 LIMITS = "Name,CAS,Category 1,Category 4\nEugenol,97-53-0,0.1,2\nLinalool,78-70-6,1,5\n"

@@ -100,17 +100,17 @@ def test_an_empty_tab_offers_the_starter_palette_and_every_control_has_a_tooltip
 
 def test_the_palette_is_edited_settled_and_exported(app, tab, answer_file_dialog, tmp_path):
     page, table = tab.bench_page.pages.current, tab.bench_page.pages.current.table
-    assert "Cumarin and Rose Givco 217" in tab.notes.text
+    assert "Cumarin and Rose Maison 217" in tab.notes.text
     assert cell(table, "Linalool", "Profile") == "model-labelled"
     press(app, page.unknown_button)
     table.view.setCurrentIndex(perfumer.index_of(table, "Cumarin", "CAS"))
     app.settle()
     assert table.model.rowCount() == 2 and "Did you mean Coumarin" in page.detail.problem.text
     enter(app, page.detail.meaning, "Coumarin")
-    type_in(app, table, "Rose Givco 217", "Your odor words", "rose, honey")
+    type_in(app, table, "Rose Maison 217", "Your odor words", "rose, honey")
     press(app, page.unknown_button)
     assert cell(table, "Cumarin", "CAS") == "91-64-5" and not tab.notes.text
-    assert cell(table, "Rose Givco 217", "Profile") == "from your words"
+    assert cell(table, "Rose Maison 217", "Profile") == "from your words"
 
     type_in(app, table, "Citral", "Price/kg", "0,03/g")
     type_in(app, table, "Citral", "Your strength", "high")

@@ -135,7 +135,8 @@ def test_structures_are_found_by_name_and_number(model):
     rows = ("Vanilline", ""), ("x", "78-70-6"), ("Citral", "78-70-6"), ("Orange oil", "5989-27-5")
     bench = work_out(Palette(tuple(Material(*row) for row in rows)), model)
     assert list(map(inchikey, bench.smiles)) == [inchikey(VANILLIN), inchikey(LINALOOL), "", ""]
-    assert "CAS number of Linalool" in bench.problems[2] and "natural" in bench.problems[3]
+    assert "CAS number of Linalool" in bench.problems[2]
+    assert bench.entries[3].name == "Sweet orange oil"
 
 
 def test_a_stereo_prefix_that_is_not_known_leads_to_no_other_form(model):
@@ -179,7 +180,7 @@ def test_without_data_the_demo_serves(formula):
         (Material("vanillin"), Material("x", cas="78-70-6"), Material("y", smiles="CCCCCS"))
     )
     bench = work_out(palette, default_model())
-    assert bench.model.demo and bench.profiles[0, bench.descriptors.index("sweet")] == 1
+    assert bench.model.demo and bench.descriptors[bench.profiles[0].argmax()] == "vanilla"
     assert bench.profile_origins == (Origin.LABELLED, Origin.LABELLED, Origin.PREDICTED)
     worded = work_out(
         palette.with_materials([replace(palette.materials[2], words=("rose",))]), bench.model
