@@ -156,6 +156,23 @@ def _for_materials(verb: ArgumentParser) -> None:
     add_table_options(verb)
 
 
+def _for_formula(verb: ArgumentParser) -> None:
+    add = verb.add_argument
+    add("formula", type=InputPath, metavar="FORMULA", help="a table of materials and amounts")
+    add("--name", help="the formula, if the file holds several")
+    add("--palette", type=InputPath, metavar="P", help="the bottles, with dilutions and prices")
+    add("--limits", type=InputPath, action="append", default=[], metavar="L", help="repeatable")
+    add("--complete", action="store_true", help="what the limits leave out is not limited")
+    add("--category", default="", metavar="NAME", help="default: the strictest of all")
+    add("--compositions", type=InputPath, metavar="C", help="the constituents of naturals")
+    add("--product-share", type=_percentage, default=100, metavar="PERCENT", help="default: 100")
+    add("--allergens", type=InputPath, metavar="A", help="the substances to declare")
+    for option, default in (("--leave-on", 0.001), ("--rinse-off", 0.01)):
+        text = f"an allergen is declared above this share of such a product; default: {default}"
+        add(option, type=_percentage, metavar="PERCENT", help=text)
+    add_table_options(verb)
+
+
 def _for_smell(verb: ArgumentParser) -> None:
     add = verb.add_argument
     add(
@@ -331,6 +348,10 @@ def _above_zero(text: str) -> float:
     return _number(text, 0, inf, "a number above 0")
 
 
+def _percentage(text: str) -> float:
+    return _number(text.removesuffix("%"), 0, 100, "a percentage above 0 and up to 100")
+
+
 def _correlation(text: str) -> float:
     return _number(text, 0, 1, "a number above 0 and up to 1")
 
@@ -343,6 +364,7 @@ VERBS = {
     "network": ("show which odor words go together", _for_network),
     "predict": ("predict how molecules smell, from structures or spectra", _for_predict),
     "materials": ("say what each bottle of a palette is", _for_materials),
+    "formula": ("describe a formula: its smell, use limits and allergens", _for_formula),
     "smell": ("predict how formulas smell", _for_smell),
     "design": ("design a mixture that cancels or matches a smell", _for_design),
     "enose": ("record e-nose runs, and learn from them", _for_enose),

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from decimal import ROUND_DOWN, Context
+from math import nan
 
 from olfgui.model.mixture import BenchModel, Formula, LimitTables
 from olfgui.model.mixture import limit_checks as checking
-from olfgui.model.mixture.contents import CompositionSource
+from olfgui.model.mixture.contents import SPECIFICATION, CompositionSource
 from olfgui.model.mixture.limit_checks import AllergenShare, HighestDose, LimitCheck
 from olfgui.model.mixture.quantities import percent
 from olfgui.model.phrases import counted, listed
@@ -26,6 +27,8 @@ def limit_text(most: float | None) -> str:
 def checked_limit_text(check: LimitCheck) -> str:
     if check.most is None and check.condition:
         return "conditional"
+    if check.most == 1 and check.condition == SPECIFICATION:
+        return "purity only"
     return limit_text(check.most) if check.listed else "not listed"
 
 
@@ -74,7 +77,9 @@ def limit_warnings(bench: BenchModel, formula: Formula) -> list[str]:
             check.name for check in checks if check.status == "unknown"
         ],
         "Some kinds or uses of {} are prohibited: see the condition of the limit.": [
-            check.name for check in checks if check.condition and check.status != "over"
+            check.name
+            for check in checks
+            if check.condition not in ("", SPECIFICATION) and check.status != "over"
         ],
         "Limited substances may also be in {}, whose composition is not fully known.": (
             checking.unknown_compositions(bench, formula) if has_tables else ()
@@ -157,11 +162,14 @@ def doses_table(doses: Sequence[HighestDose]) -> Table:
         Column("Category", [dose.category or "Any product" for dose in doses]),
         Column(
             "Highest dose %",
-            [dose_percent(dose) for dose in doses],
+            [dose_percent(dose) if dose.substance or dose.certain else nan for dose in doses],
             ".3g",
             about="The greatest share of the finished product that the formula may be",
         ),
-        Column("Set by", [dose.substance or "no known limit" for dose in doses]),
+        Column(
+            "Set by",
+            [d.substance or ("no limit" if d.certain else "no known limit") for d in doses],
+        ),
         Column(
             "Remark",
             ["" if dose.certain else "may be lower: not all is known" for dose in doses],

@@ -30,6 +30,8 @@ type SparseRow = dict[int, float]
 WELL_KNOWN = 0.9
 """Of a natural's mass. With less identified, the rest may hide a limited substance."""
 PALETTE_RULE = "palette"
+SPECIFICATION = "It must be as pure as its standard says."
+_BANNED_KIND = re.compile(r"(\w[^.]*?)( (from|of|derived) .*?)? (should|must) not be used[^.]*")
 _EXPRESSED = re.compile(r"\b(expressed|cold.pressed)\b")
 _NOT_EXPRESSED = re.compile(r"\b(f\.?c\.?f|(bergapten|furo?(ano)?coumarin)e?s?.free|distilled)\b")
 
@@ -90,7 +92,7 @@ class LimitRules:
     members: csr_array
     """Rules × substances: 1 for those whose whole amount the rule limits."""
     conditions: tuple[str, ...]
-    """For each rule, the kinds or uses that are prohibited whatever its limit. Mostly ""."""
+    """For each rule, the kinds or uses prohibited whatever its limit, `SPECIFICATION`, or ""."""
     tables: tuple[str, ...]
     """For each rule, the table that sets `most`."""
     unchecked: tuple[str, ...] = ()
@@ -238,14 +240,28 @@ class SubstanceInventory:
         categories = self._limits.category, *self._limits.categories
         for table in self._limits.tables:
             for limit in table.limits:
-                if not (columns := self._named_by[limit]):
+                if banned := self._banned_kinds(limit):
+                    name = self._names[min(banned)]
+                    yield _Rule(name, self._everywhere(0), banned, table.name, limit.condition)
+                if not (columns := self._named_by[limit] - banned):
                     continue
                 most = np.array([table.most(limit, each) for each in categories], dtype=float)
                 if not np.isnan(most).all():
-                    yield _Rule(limit.name, most, columns, table.name, limit.condition)
+                    condition = SPECIFICATION if limit.specification else limit.condition
+                    yield _Rule(limit.name, most, columns, table.name, condition)
                 for column in sorted(columns) if limit.banned_as_such else ():
                     name, alone = self._names[column], frozenset([column])
                     yield _Rule(name, self._everywhere(0), alone, table.name, limit.condition, True)
+
+    def _banned_kinds(self, limit: UseLimit) -> frozenset[int]:
+        """The naturals named as its note's ban is: verbena oil has the number of the absolute."""
+        ban = _BANNED_KIND.match(fold_text(limit.condition))
+        if not ban or "categor" in ban[0]:
+            return frozenset()
+        kind, named = set(word_set(ban[1]).split()), self._named_by[limit]
+        is_telling = len(kind) > 1 and kind & set(word_set(limit.name).split())
+        naturals = self._sources.keys() if is_telling else self._sources.keys() & named
+        return frozenset(c for c in naturals if kind <= set(word_set(self._names[c]).split()))
 
     def _palette_rules(self) -> Iterator[_Rule]:
         strictest: dict[int, tuple[float, SubstanceIdentity]] = {}

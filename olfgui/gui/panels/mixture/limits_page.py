@@ -199,7 +199,7 @@ class LimitsPage(Page[MixtureState]):
             "It lists all that is limited, so what it leaves out is allowed and not unknown. "
             "A material that cannot be identified stays unknown.",
         )
-        box.clicked.connect(partial(self._set_complete, place))
+        box.clicked.connect(lambda: self._set_complete(place, box.isChecked()))
         return layout.column(_file_label(name), box)
 
     def _set_complete(self, place: int, complete: bool) -> None:

@@ -152,7 +152,7 @@ def import_compositions(project: Project, table: RoleTable, progress: Progress) 
     # What a file never names, it says nothing of. So limits need to know each one's file.
     materials = tuple(replace(each, details=(("File", table.name),)) for each in materials)
     known = Palette(materials)
-    bottles = [new for old in palette.materials if (new := _with_composition(old, known)) != old]
+    bottles = [new for old in palette.materials if (new := with_composition(old, known)) != old]
     if bottles:
         names = listed([bottle.name for bottle in bottles], 3)
         question = f"the palette has {names}. Are their smells to follow these compositions?"
@@ -177,7 +177,7 @@ def import_compositions(project: Project, table: RoleTable, progress: Progress) 
     )
 
 
-def _with_composition(bottle: Material, known: Palette) -> Material:
+def with_composition(bottle: Material, known: Palette) -> Material:
     """With the parts of the composition of its name, whatever its dilution."""
     found = known.get(without_dilution(bottle.name)[0])
     # A few restricted constituents would pass for its smell. Limits count them where they are.
@@ -195,7 +195,7 @@ def import_formulas(project: Project, table: RoleTable, progress: Progress) -> P
         raise InputError(f"it has more formulas than the limit of {MOST_FORMULAS}.")
     if rows.new:
         known = storage.load_palette(project, storage.COMPOSITIONS).palette
-        rows = replace(rows, new=tuple(_with_composition(each, known) for each in rows.new))
+        rows = replace(rows, new=tuple(with_composition(each, known) for each in rows.new))
     names, remarks = [material.name for material in rows.new], ""
     if names:
         remarks += f" New in the palette, and not ticked: {listed(names, 4)}."
