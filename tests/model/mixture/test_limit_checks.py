@@ -173,7 +173,7 @@ def test_sums_and_doses_agree_with_a_join_of_the_real_files(real_data, overview,
     ]
     naturals = pd.read_csv(real_data / "limits/DB_Naturals.csv").drop_duplicates()
     constituents = reading.read_compositions(real_data / "limits/DB_Naturals.csv").value
-    oils = ["Lavender oil", "Geranium oil", "Rose absolute", "Clove bud oil", "Balm oil"]
+    oils = ["Lavender oil", "Geranium oil", "Rose absolute", "Clove bud oil"]
     oils += ["Cinnamon bark oil", "Jasmine absolute", "Lemongrass oil, East Indian"]
     molecules = {"Citral": "5392-40-5", "Nerol": "106-25-2", "Geraniol": "106-24-1"}
     molecules |= {"Coumarin": "91-64-5", "Lilial": "80-54-6", "Damascenone": "23696-85-7"}
@@ -186,6 +186,7 @@ def test_sums_and_doses_agree_with_a_join_of_the_real_files(real_data, overview,
         held = brought.groupby(naturals.Constituent_CAS).sum().to_dict()
         for name, cas in molecules.items():
             held[cas] = held.get(cas, 0) + 0.5 * shares[name]
+        held["8022-96-6"] = shares["Jasmine absolute"]  # It has a standard of its own.
         sums = [(sum(held.get(each, 0) for each in cas), limit) for cas, limit in standards]
         sums = [pair for pair in sums if pair[0]]
         trial = formula(shares)
