@@ -1,10 +1,11 @@
 """What is known of materials: the card of one, and tables of the palette and the library."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from olfgui.model.mixture import BenchModel, Origin, Palette
+from olfgui.model.mixture import BenchModel, Material, Origin, Palette
 from olfgui.model.mixture.evaporation import material_tenacity
 from olfgui.model.mixture.library import (
     LibraryMaterial,
@@ -102,7 +103,11 @@ def unknown_words_warning(bench: BenchModel) -> str:
     """A sentence that names the user's words that had no effect, or ""."""
     rows = zip(bench.palette.names, bench.unknown_words, strict=True)
     words = [f'"{word}" ({name})' for name, unknown in rows for word in unknown]
-    return f"These odor words are not understood and do not count: {listed(words, 4)}." if words else ""
+    return (
+        f"These odor words are not understood and do not count: {listed(words, 4)}."
+        if words
+        else ""
+    )
 
 
 def material_kind(bench: BenchModel, row: int) -> str:
@@ -123,6 +128,18 @@ def suggestions(bench: BenchModel, row: int) -> list[str]:
     if bench.profile_origins[row] is not Origin.UNKNOWN:
         return []
     return [entry.name for entry in suggest_materials(bench.palette.names[row])]
+
+
+def detail_columns(materials: Sequence[Material], taken: Collection[str]) -> list[Column]:
+    """The user's own columns. One whose heading is `taken` is told apart from the program's."""
+    details = [dict(material.details) for material in materials]
+    return [
+        Column(
+            f"{heading} (yours)" if heading in taken else heading,
+            [each.get(heading, "") for each in details],
+        )
+        for heading in dict.fromkeys(heading for each in details for heading in each)
+    ]
 
 
 def materials_table(bench: BenchModel, progress: Progress = silent) -> Table:

@@ -23,6 +23,7 @@ from olfgui.model.mixture.strength import strength_data_at_hand
 from olfgui.model.mixture.weighing import solvent_share
 from olfgui.model.phrases import counted, listed
 from olfgui.model.stats.arrays import Floats
+from olfgui.report.materials import detail_columns
 from olfgui.report.table import Column, Table
 from olfgui.report.use_limits import limit_warnings, tables_text
 
@@ -67,6 +68,8 @@ def palette_table(bench: BenchModel) -> Table:
         Column("Hours", numbers("hours"), about="Your own, on a blotter"),
         Column("Words", ["; ".join(material.words) for material in materials]),
         Column("Composition", [composition_text(material) for material in materials]),
+        Column("Settled as", [material.same_as for material in materials]),
+        *detail_columns(materials, ()),
         Column(
             "Smells this strong",
             np.where(bench.strengths > 0, bench.strengths, np.nan),
@@ -183,9 +186,11 @@ def warnings(bench: BenchModel, formula: Formula) -> list[str]:
 def model_notes(bench: BenchModel, strengths: bool = True) -> list[str]:
     notes = []
     if bench.model.demo:
-        notes.append("The profiles come from the demo's model-labelled words, not from a panel.")
+        notes.append("The profiles come from the library's model-labelled words, not from a panel.")
     if strengths and not strength_data_at_hand():
-        notes.append("The public tables of strength are not at hand, so strengths are estimated.")
+        notes.append(
+            "Without the public tables, the strengths that the library lacks are estimated."
+        )
     return notes
 
 

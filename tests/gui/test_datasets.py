@@ -94,7 +94,11 @@ def test_an_empty_tab_says_what_to_do(app):
 
 def test_profiles_sparsity_and_correlations(app, panel):
     assert panel.headline.text() == "3 samples rated on 3 descriptors by 2 assessors."
-    assert shown_column(panel.pages.current.pages.current.table, "Sweet") == ["2.00", "6.00", "4.00"]
+    assert shown_column(panel.pages.current.pages.current.table, "Sweet") == [
+        "2.00",
+        "6.00",
+        "4.00",
+    ]
     per_descriptor, per_sample = turn(app, "Sparsity").tables
     assert panel.headline.text() == "22.22% of the values in the profiles are zero."
     assert shown_column(per_descriptor, 1) == ["0.0%", "66.7%", "0.0%"]

@@ -98,17 +98,32 @@ def test_an_empty_tab_offers_the_starter_palette_and_every_control_has_a_tooltip
         assert all(c.toolTip() for c in controls if isinstance(c, QComboBox) or c.text())
 
 
+def card_of(app, page, table, name):
+    table.view.setCurrentIndex(perfumer.index_of(table, name, "Material"))
+    app.settle()
+    return page.detail.card.toPlainText()
+
+
 def test_the_palette_is_edited_settled_and_exported(app, tab, answer_file_dialog, tmp_path):
     page, table = tab.bench_page.pages.current, tab.bench_page.pages.current.table
     assert "Cumarin and Rose Maison 217" in tab.notes.text
     assert cell(table, "Linalool", "Profile") == "model-labelled"
-    press(app, page.unknown_button)
-    table.view.setCurrentIndex(perfumer.index_of(table, "Cumarin", "CAS"))
+    assert cell(table, "Iso E Super", "Smells of").startswith("woody")
+    assert "Hedione, a molecule" in card_of(app, page, table, "Hedione")
+    choose(page.list_choice, "Unknown bottles")
     app.settle()
-    assert table.model.rowCount() == 2 and "Did you mean Coumarin" in page.detail.problem.text
-    enter(app, page.detail.meaning, "Coumarin")
+    assert page.unknown.model.rowCount() == 2
+    assert cell(page.unknown, "Cumarin", "It is") == "Coumarin"
+    perfumer.tick(app, page.unknown, "Cumarin", "Accept")
+    type_in(app, page.unknown, "Rose Maison 217", "Your odor words", "rose, honey, zzyzx")
+    assert page.unknown.model.rowCount() == 0 and '"zzyzx" (Rose Maison 217)' in tab.notes.text
+    choose(page.list_choice, "The library")
+    app.settle()
+    assert cell(page.library, "Coumarin", "In palette") == "yes"
+    assert "Linalyl acetate 35%" in card_of(app, page, page.library, "Lavender oil")
+    choose(page.list_choice, "My palette")
+    app.settle()
     type_in(app, table, "Rose Maison 217", "Your odor words", "rose, honey")
-    press(app, page.unknown_button)
     assert cell(table, "Cumarin", "CAS") == "91-64-5" and not tab.notes.text
     assert cell(table, "Rose Maison 217", "Profile") == "from your words"
 
@@ -234,7 +249,7 @@ def test_a_match_keeps_to_ticks_bounds_and_locks_or_names_the_conflict(app, tab)
     design = choose_goal(app, "Match a smell")
     controls, table = design.side, design.table
     assert "Pick a smell" in design.hint.text() and not controls.malodor.isVisible()
-    pick(app, controls.pickers["target"], "A sample of Starter materials", "citronellol")
+    pick(app, controls.pickers["target"], "A sample of Material library", "citronellol")
     enter(app, controls.most, "3")
     assert 0 < len(figures(table).keys() - {"DPG"}) <= 3 and "Geraniol" not in figures(table)
     enter(app, design.required, "Muscone")

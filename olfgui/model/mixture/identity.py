@@ -165,7 +165,7 @@ def material_from_name(name: str) -> Material:
 def with_molecule(text: str, material: Material) -> Material:
     """As the library's material or the molecule of this name, CAS number or SMILES."""
     if entry := find_material(text):
-        return replace(material, same_as=entry.name, smiles="")
+        return replace(material, same_as=entry.name, smiles="", cas=material.cas or entry.cas)
     lookup = molecules.name_index().resolve(text)
     if lookup.molecule is None:
         raise InputError(lookup.problem)

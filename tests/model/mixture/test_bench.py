@@ -180,7 +180,10 @@ def test_without_data_the_demo_serves(formula):
         (Material("vanillin"), Material("x", cas="78-70-6"), Material("y", smiles="CCCCCS"))
     )
     bench = work_out(palette, default_model())
-    assert bench.model.demo and bench.descriptors[bench.profiles[0].argmax()] == "vanilla"
+    assert (
+        bench.model.demo
+        and bench.descriptors[(bench.profiles[0] - bench.model.neutral).argmax()] == "vanilla"
+    )
     assert bench.profile_origins == (Origin.LABELLED, Origin.LABELLED, Origin.PREDICTED)
     worded = work_out(
         palette.with_materials([replace(palette.materials[2], words=("rose",))]), bench.model

@@ -1,7 +1,7 @@
 """The palette and a material's parts as tables, and what typing in them does."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,14 +12,16 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Material, Origin, Palette, Part, quantities
-from olfgui.model.mixture.identity import identify, with_cas, with_smiles
+from olfgui.model.mixture.identity import identify, with_cas, with_molecule, with_smiles
 from olfgui.model.mixture.storage import SavedPalette
 from olfgui.model.stats.arrays import Floats
+from olfgui.report.materials import detail_columns, odor_words, suggestions
 from olfgui.report.table import Column, Table
 
 USE, NAME, CAS, SMILES, SHARE = "Use", "Material", "CAS", "SMILES", "%"
 DILUTION, SOLVENT, WORDS = "Dil. %", "Solvent", "Your odor words"
 PROFILE, PENDING = "Profile", "…"
+MEANING, ACCEPT = "It is", "Accept"
 NUMBERS = {
     "Price/kg": ("price", quantities.price, 1, "Per kilogram of what is in the bottle"),
     "Stock g": ("stock", quantities.grams, 1, "What the bottle holds. Blank is unknown."),
@@ -27,7 +29,7 @@ NUMBERS = {
     "Your strength": ("strength", quantities.strength, 1, "Neat, with linalool as 1. Optional."),
     "Your hours": ("hours", quantities.hours, 1, "How long it lasts on a blotter. Optional."),
 }
-EDITABLE = (NAME, CAS, DILUTION, *NUMBERS, SOLVENT, WORDS, SMILES)
+EDITABLE = (NAME, MEANING, CAS, DILUTION, *NUMBERS, SOLVENT, WORDS, SMILES)
 _SURE = (Origin.OWN, Origin.MEASURED, Origin.DOSE_RESPONSE, Origin.THRESHOLD, Origin.PARTS)
 SWATCHES = {origin.value: colors.GREEN if origin in _SURE else colors.SKY for origin in Origin}
 SWATCHES |= {Origin.UNKNOWN.value: colors.VERMILION, Origin.PARTS_UNKNOWN.value: colors.ORANGE}
@@ -45,6 +47,13 @@ def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
         known = getattr(bench, field, ())
         return [known[rows[id(each)]].value if id(each) in rows else PENDING for each in materials]
 
+    def texts(of_row: Callable[[BenchModel, int], str]) -> list[str]:
+        return [of_row(bench, rows[id(m)]) if bench and id(m) in rows else "" for m in materials]
+
+    def known_as(known: BenchModel, row: int) -> str:
+        entry = known.entries[row]
+        return entry.name if entry else ""
+
     def numbers(field: str, factor: float) -> Floats:
         return factor * np.array([getattr(each, field) for each in materials], dtype=float)
 
@@ -56,10 +65,18 @@ def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
     columns = [
         Column(USE, used, about="Whether a design may bring it in"),
         Column(NAME, saved.palette.names),
-        Column(CAS, [each.cas for each in materials]),
+        Column(
+            "Smells of",
+            texts(lambda known, row: ", ".join(odor_words(known, row))),
+            about="Type a word in the filter to search by smell. The card gives the source.",
+        ),
         Column(DILUTION, numbers("dilution", 100), about='Type 10, or "10% in DPG"'),
         price,
         stock,
+        Column(CAS, [each.cas for each in materials]),
+        Column(
+            MEANING, texts(known_as), about="Its name in the library. Type another to correct it."
+        ),
         limit,
         Column(PROFILE, origins("profile_origins"), about="Where its profile comes from"),
         Column("Strength", origins("strength_origins"), about="Where its strength comes from"),
@@ -69,7 +86,27 @@ def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
         Column(SOLVENT, [each.solvent for each in materials]),
         Column(SMILES, [each.smiles for each in materials]),
     ]
-    return Table("Palette", columns, demo=saved.demo)
+    own = detail_columns(materials, [column.title for column in columns])
+    return Table("Palette", columns + own, demo=saved.demo)
+
+
+def unknown_table(bench: BenchModel) -> Table:
+    """The materials of unknown smell, each with what it may be."""
+    rows = [row for row, origin in enumerate(bench.profile_origins) if origin is Origin.UNKNOWN]
+    materials = [bench.palette.materials[row] for row in rows]
+    suggested = [suggestions(bench, row) for row in rows]
+    columns = [
+        Column(ACCEPT, tick_cells([False] * len(rows)), about="Tick if the suggestion is right"),
+        Column(NAME, [each.name for each in materials]),
+        Column(
+            MEANING,
+            [names[0] if names else "" for names in suggested],
+            about="A suggestion. Accept it, or type a name, a CAS number or a SMILES.",
+        ),
+        Column("Or else", ["; ".join(names[1:3]) for names in suggested]),
+        Column(WORDS, [", ".join(each.words) for each in materials], about="For a base or blend"),
+    ]
+    return Table("Unknown bottles", columns)
 
 
 def edited_material(column: str, text: str, material: Material) -> Material:
@@ -83,6 +120,8 @@ def edited_material(column: str, text: str, material: Material) -> Material:
     if column == WORDS:
         words = filter(None, map(str.strip, re.split("[,;]", text)))
         return replace(material, words=tuple(words))
+    if column == MEANING:
+        return with_molecule(text, material) if text else replace(material, same_as="")
     if column == SOLVENT:
         return replace(material, solvent=text)
     if column == CAS:

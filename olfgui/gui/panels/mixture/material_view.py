@@ -1,16 +1,18 @@
-"""One material: its profile, what it is made of, and which molecule its name means."""
+"""One material: its card, its profile, what it is made of, and what its name means."""
 
 from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Slot
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from olfgui.gui.framework.query import Query
 from olfgui.gui.panels.mixture import material_table
+from olfgui.gui.panels.mixture.material_card import MaterialCard
 from olfgui.gui.panels.mixture.state import MixtureEditor, MixtureState
 from olfgui.gui.panels.mixture.widgets import CompactTable, NameBox, SmellPlot
 from olfgui.gui.widgets import colors, layout
+from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.editable_table import CellEdit
 from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.profile_plot import Trace
@@ -21,9 +23,10 @@ from olfgui.model.mixture.bench import bench_with
 from olfgui.model.mixture.identity import with_molecule
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
+from olfgui.report.materials import CardLine, material_card, suggestions
 from olfgui.report.table import Table
 
-ADVICE = "Say which molecule it is below, type odor words in its row, or give its parts."
+ADVICE = "Say what it is below, type odor words in its row, or give its parts."
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class _MaterialDetails:
     meanings: dict[str, str]
     """What an unknown name may mean: a text to show, and one to look up."""
     parts: Table
+    card: list[CardLine]
 
 
 class MaterialView(QWidget):
@@ -59,18 +63,26 @@ class MaterialView(QWidget):
         self.part_adder.completes = False
         self.part_adder.entered.connect(self._add_part)
         self.parts.add_tools((self.part_adder, 2))
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(self.plot, "Profile")
-        self.tabs.addTab(self.parts, "Parts")
-        self.tabs.setTabToolTip(0, "How the material smells")
-        self.tabs.setTabToolTip(1, "What a natural or an accord is made of")
+        self.card, self._views = MaterialCard(), QStackedWidget()
+        for view in (self.card, self.plot, self.parts):
+            self._views.addWidget(view)
+        self.view_choice = Choice(
+            "What is known of it, how it smells, or the parts that you gave it",
+            dict(enumerate(("Card", "Profile", "Your parts"))),
+        )
+        self.view_choice.currentIndexChanged.connect(self._views.setCurrentIndex)
+        self.view_choice.setCurrentIndex(0 if kind is storage.PALETTE else 1)
         self._unknown = layout.column(self.problem, self.meaning)
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 2, 0, 0)
-        for widget, stretch in ((self.title, 0), (self._unknown, 0), (self.tabs, 1)):
-            column.addWidget(widget, stretch)
+        for widget in (self.title, self._unknown, self.view_choice):
+            column.addWidget(widget)
+        column.addWidget(self._views, 1)
 
-    def show_material(self, material: Material | None, state: MixtureState) -> None:
+    def show_material(
+        self, material: Material | None, state: MixtureState, *, editable: bool = True
+    ) -> None:
+        self.parts.setEnabled(editable)
         self._palette, bench = state.palette, state.bench
         if material and bench:
             details = self._query.ask(
@@ -83,7 +95,8 @@ class MaterialView(QWidget):
             self._details = None
             self.title.setText("Click a row to see its smell and its parts." if bench else "")
             self._unknown.hide()
-        self.tabs.setEnabled(bool(material and bench))
+            self.card.clear()
+        self._views.setEnabled(bool(material and bench))
 
     def _show(self, details: _MaterialDetails) -> None:
         self._details, material = details, details.material
@@ -97,7 +110,7 @@ class MaterialView(QWidget):
         self.plot.title, self.plot.demo = material.name, material.demo or details.bench.model.demo
         self.plot.show_traces(details.bench, [trace])
         self.parts.show_table(details.parts)
-        self.tabs.setTabText(1, f"Parts ({len(material.parts)})")
+        self.card.show_lines(details.card)
 
     def _revise(self, revision: editing.MaterialEdit) -> None:
         if self._details:
@@ -128,7 +141,7 @@ def _material_details(
     material: Material, bench: BenchModel, progress: Progress
 ) -> _MaterialDetails:
     own, row = bench_with(bench, material, progress)
-    problem, meanings = own.problems[row], dict[str, str]()
+    problem, meanings = own.problems[row], {name: name for name in suggestions(own, row)}
     if problem and not material.parts:
         for text in filter(None, (material.cas, quantities.without_dilution(material.name)[0])):
             lookup = name_index().resolve(text, smiles=False)
@@ -138,4 +151,5 @@ def _material_details(
     problem = problem.removesuffix(" Give its SMILES.").removesuffix(" Give the SMILES you mean.")
     parts = material_table.parts_table(material, bench.palette)
     origin = own.profile_origins[row]
-    return _MaterialDetails(material, bench, own.profiles[row], origin, problem, meanings, parts)
+    profile, card = own.profiles[row], material_card(own, row)
+    return _MaterialDetails(material, bench, profile, origin, problem, meanings, parts, card)

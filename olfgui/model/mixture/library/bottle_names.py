@@ -91,7 +91,7 @@ def normalize(name: str) -> str:
     solvent = "|".join(sorted(vocabulary("diluents"), key=len, reverse=True)).replace("_", " ")
     solvents = rf"(?:{solvent})\b(?: ?/ ?(?:{solvent})\b)?"
     text = re.sub(rf"{_DILUTION}(?:[ (/]*(?:in |dans |en )?{solvents})?", " ", text)
-    text = re.sub(rf"(?<=\S) +(?:\d+ )?in {solvents}", " ", text)
+    text = re.sub(rf"(?<=\S) +(?:\d\d? (?:in )?|in ){solvents}(?=\W*$)", " ", text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text

@@ -57,6 +57,8 @@ from olfgui.model.text import (
 LOWEST_PRICE_PER_KG = 10
 """Where most prices are below this, they are hardly for a kilogram."""
 _PART = re.compile(r"(.+?)(?: ?\{(.*)\})?(?:[ :=(]+([\d.,]+(?:e[+-]?\d+)? ?%?)\)?)?")
+_FIRST_WORKED_OUT = "Smells this strong (predicted)"
+"""In olfgui's own export, the columns from this one on are not the user's."""
 _LAST_EXPORTED = ("Source of profile", "Remark")
 """In olfgui's own export, the user's profiles follow these columns."""
 
@@ -98,6 +100,11 @@ def _guess(table: RoleTable) -> None:
     if (column := table.column("pack")) is not None and not table.has("price"):
         table.leave_out(column, "there are no prices")
     _guess_profiles(table)
+    names = table.table.names
+    end = names.index(_FIRST_WORKED_OUT) if _FIRST_WORKED_OUT in names else len(names)
+    for column in table.free_columns():
+        if column < end:
+            table.assign(column, "same as" if names[column] == "Settled as" else "detail")
 
 
 def _guess_profiles(table: RoleTable) -> None:
@@ -140,6 +147,8 @@ PALETTE_TABLE = TableKind(
         ColumnRole("parts", "Composition", "Such as Linalool 35%; Citral 2%", "parts", is_name),
         UNIT,
         ColumnRole("descriptor", "Descriptor", "Your ratings of one odor word", several=True),
+        ColumnRole("same as", "Settled as", "Its name in the material library"),
+        ColumnRole("detail", "Your own column", "Kept as text, such as a supplier", several=True),
     ),
     (IDENTIFYING,),
     _guess,
@@ -282,6 +291,7 @@ class _MaterialRowReader:
             for column in table.columns("descriptor")
         )
         words = (word.strip() for word in re.split(r"[,;/|]", table.texts("words")[row]))
+        details = ((table.table.names[c], table.cells(c)[row]) for c in table.columns("detail"))
         material = Material(
             name,
             cas,
@@ -294,6 +304,8 @@ class _MaterialRowReader:
             strength,
             tuple((descriptor, value) for descriptor, value in rated if value is not None),
             tuple(word for word in words if not is_unknown(word)),
+            same_as=table.texts("same as")[row],
+            details=tuple((heading, text) for heading, text in details if text),
             hours=sheet.optional(table.column("hours"), row, quantities.hours, self._hours) or None,
         )
         # An export is marked as a whole, but only a starter material's price is illustrative.
@@ -314,7 +326,7 @@ def _without_larger_packs(table: RoleTable, materials: dict[int, Material]) -> d
     """A supplier lists a material once for each pack. The dearest per kilogram is kept."""
     kept: dict[Material, int] = {}
     for row in sorted(materials, key=lambda row: -(materials[row].price or 0)):
-        kept.setdefault(replace(materials[row], price=None, stock=None), row)
+        kept.setdefault(replace(materials[row], price=None, stock=None, details=()), row)
     if len(kept) < len(materials):
         cause = "Of several packs of a material, the highest price per kilogram was taken."
         table.report(cause, None, table.column("pack"))

@@ -49,6 +49,8 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "hours": ("Hours", "{:g} h".format),
     "profile": ("Profile", lambda pairs: ", ".join(f"{name} {value:g}" for name, value in pairs)),
     "words": ("Odor words", ", ".join),
+    "same_as": ("Settled as", str),
+    "details": ("Your columns", lambda pairs: ", ".join(text for _, text in pairs)),
     "parts": ("Composition", _parts_text),
 }
 """A material's fields that a file can state, with their titles and how they are shown."""
@@ -113,6 +115,7 @@ def _is_another_bottle(table: RoleTable, old: Material, read: Material) -> bool:
 
 def _updated(old: Material, read: Material) -> Material:
     stated = {key: value for key in _FIELDS if (value := getattr(read, key)) not in _UNSTATED}
+    stated["details"] = tuple(dict(old.details + read.details).items())
     stated["profile"] = tuple((dict(old.profile) | dict(read.profile)).items())
     if read.cas and old.cas and read.cas != old.cas:
         stated["smiles"] = read.smiles  # The old structure would go before the new number.
