@@ -150,7 +150,8 @@ def _limit_notes(bench: BenchModel, formula: Formula, thresholds: tuple[float, f
     allergens = limit_checks.allergen_shares(bench, formula, *thresholds)
     uncounted = limit_checks.uncounted_materials(bench, formula)
     notes.append(limit_report.allergens_sentence(allergens, not uncounted))
-    if allergens is not None:
+    if bench.limits.allergens:
+        notes.append(limit_report.allergen_list_sentence(bench.limits.allergens))
         notes.append(limit_report.thresholds_sentence(thresholds))
     return list(filter(None, [*notes, limit_report.sources_sentence(bench, formula)]))
 

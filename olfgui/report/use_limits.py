@@ -8,6 +8,7 @@ from olfgui.model.mixture import BenchModel, Formula, LimitTables
 from olfgui.model.mixture import limit_checks as checking
 from olfgui.model.mixture.contents import SPECIFICATION, CompositionSource
 from olfgui.model.mixture.limit_checks import AllergenShare, HighestDose, LimitCheck
+from olfgui.model.mixture.limit_tables import AllergenTable
 from olfgui.model.mixture.quantities import percent
 from olfgui.model.phrases import counted, listed
 from olfgui.report.headline import Alert
@@ -25,8 +26,8 @@ def limit_text(most: float | None) -> str:
 
 
 def checked_limit_text(check: LimitCheck) -> str:
-    if check.most is None and check.condition:
-        return "conditional"
+    if check.most is None:
+        return "conditional" if check.condition else "none known"
     if check.most == 1 and check.condition == SPECIFICATION:
         return "purity only"
     return limit_text(check.most) if check.listed else "not listed"
@@ -96,6 +97,10 @@ def unchecked_sentence(bench: BenchModel) -> str:
     if not (rows := bench.rules.unchecked):
         return ""
     return f"Rows that name no one substance are yours to check: {listed(rows, 3)}."
+
+
+def allergen_list_sentence(table: AllergenTable) -> str:
+    return f"Only the {counted(len(table.allergens), 'allergen')} of {table.name} are looked for."
 
 
 def uncounted_warning(names: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from olfgui import __version__
 from olfgui.gui.widgets.picture_file import Drawing
 from olfgui.model.progress import Progress, silent
 from olfgui.report.document import Report
+from olfgui.report.headline import Alert
 from olfgui.report.table import DEMO_MARK, Table
 
 DOTS_PER_INCH = 96
@@ -43,7 +44,7 @@ def _lay_out(
         pages.text(DEMO_MARK, _font(13, bold=True))
     pages.text(report.answer, _font(15, bold=True))
     for paragraph in report.paragraphs:
-        pages.text(paragraph, _font(12))
+        pages.text(paragraph, _font(15, bold=True) if isinstance(paragraph, Alert) else _font(12))
     parts: list[Table | Drawing]
     parts = [*report.tables, *drawings] if report.tables_first else [*drawings, *report.tables]
     for done, part in enumerate(parts):

@@ -9,6 +9,7 @@ from tests.benchmarks.meter import answer_dialogs, dragging
 
 COMMANDS = [
     "smell formulas.csv --out smells.csv",
+    "formula Base.csv --palette palette.csv --limits limits.csv --allergens allergens.csv",
     "design match --palette profiles.csv --target target.csv --max-materials 8 --out shares.csv",
     "design cancel --palette profiles.csv --odors odors.csv --mu 1 --out weights.csv",
 ]
@@ -32,6 +33,10 @@ def make(times, seed):
     write("Base.csv", [("Material", "Grams"), *((f"M{n}", 5) for n in chosen[0])])
     lines = [(f"F{f}", smiles[n], 5) for f, row in enumerate(chosen) for n in row]
     write("formulas.csv", [("formula", "smiles", "amount"), *lines])
+    write(
+        "limits.csv", [("Name", "Category 1", "Category 4"), *((f"M{n}", 1, 8) for n in range(300))]
+    )
+    write("allergens.csv", [("Name", "CAS"), *((f"M{n}", "") for n in chosen[0])])
     header = ("name", *(f"note {n}" for n in range(DESCRIPTORS)))
     for name, size in (("profiles", count), ("target", 1), ("odors", 4)):
         values = rng.gamma(0.4, 5, (size, DESCRIPTORS)).round(1) * (-1 if name == "odors" else 1)
@@ -115,6 +120,22 @@ def window(window):
     for title in ("Versions", "Use limits", "Foods and GC-MS"):
         tab.bench_page.pages.turn_to(title)
         yield title
+    limits = tab.bench_page.pages.turn_to("Use limits")
+    for file, button in (("limits", limits.import_button), ("allergens", limits.allergens_button)):
+        answer_dialogs(f"{file}.csv")
+        button.click()
+        yield f"Preview the {file}"
+        window.importer.dialog.accept()
+        yield f"Import the {file}"
+    for view in range(1, limits.view.count()):
+        limits.view.setCurrentIndex(view)
+        yield limits.view.currentText()
+    weighing = tab.bench_page.pages.turn_to("Weighing")
+    yield "Weighing page"
+    weighing.table.model.setData(weighing.table.model.index(0, 3), "90")
+    yield "Record an overpour"
+    weighing.recalculate_button.click()
+    yield "Recalculate"
     tab.model.setCurrentIndex(1)
     yield "The linear model"
     yield "Drag the sparsity", dragging(tab.pages.current.side.sparsity.slider, range(30, 90, 5))

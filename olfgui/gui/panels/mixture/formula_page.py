@@ -57,7 +57,7 @@ class FormulaPage(Page[MixtureState]):
         self.remove_button = button("Remove", "Take the selected lines out", self._remove)
         self.table.add_tools((self.adder, 2), (self.remove_button, 0))
         self.plot = SmellPlot()
-        self.body.addWidget(layout.splitter(self.table, self.plot, 0.67))
+        self.body.addWidget(layout.splitter(self.table, self.plot, 0.72))
 
     def present(self, state: MixtureState) -> Headline:
         self._state = state

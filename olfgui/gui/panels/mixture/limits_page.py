@@ -133,13 +133,13 @@ class LimitsPage(Page[MixtureState]):
         if self.view.value == DECLARATION:
             thresholds = self._editor.settings.allergen_thresholds
             allergens = limit_checks.allergen_shares(bench, formula, *thresholds)
-            if allergens is None:
+            if allergens is None or bench.limits.allergens is None:
                 raise NoAnswer(report.NO_ALLERGENS, "Import your list of allergens on the left.")
             uncounted = limit_checks.uncounted_materials(bench, formula)
             warnings = [each for each in warnings if isinstance(each, Alert)]
             return report.allergens_table(allergens, thresholds), Headline(
                 report.allergens_sentence(allergens, not uncounted),
-                f"{subject}. {sources}",
+                f"{subject}. {report.allergen_list_sentence(bench.limits.allergens)} {sources}",
                 [*warnings, report.uncounted_warning(uncounted)],
             )
         if self.view.value == MATERIALS:

@@ -65,6 +65,7 @@ class WeighingPage(Page[MixtureState]):
         ):
             self.controls.addWidget(widget)
         self.table = TotalsTable((sheet.WEIGHED, sheet.LOT))
+        self.table.view.horizontalHeader().setStretchLastSection(True)
         self.table.edited.connect(self._record)
         self.body.addWidget(self.table)
 

@@ -35,7 +35,7 @@ LISTED, SUGGESTED = 2000, 40
 NUMBER_WIDTH_IN_LETTERS = 16
 _STEPPING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 ROWS_MEASURED = 60
-WIDEST_COLUMN, NARROWEST_NAME = 170, 130
+WIDEST_COLUMN, NARROWEST_NAME, WIDEST_NAME = 170, 130, 320
 
 
 class NameBox(QComboBox):
@@ -296,6 +296,8 @@ class TotalsTable(CompactTable):
             if (lacking := measure(column.text(0)) + 10 - view.columnWidth(place)) > 0:
                 view.setColumnWidth(place, view.columnWidth(place) + lacking)
                 view.setColumnWidth(0, max(view.columnWidth(0) - lacking, NARROWEST_NAME))
+        # In a wide table, the figures would be too far from their names.
+        view.setColumnWidth(0, min(view.columnWidth(0), WIDEST_NAME))
         self._align_totals()
 
     @Slot()
