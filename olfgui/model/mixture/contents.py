@@ -185,7 +185,7 @@ class SubstanceInventory:
             told & ~listed,
             {c: k.condition for k, named in self._named_by.items() if k.condition for c in named},
             self._sources,
-            tuple(entry and entry.fema for entry in self._entries),
+            tuple(entry.fema if entry else None for entry in self._entries),
             np.array([self._has_fema(row) for row in range(len(self._own))], dtype=bool),
         )
 
