@@ -22,7 +22,7 @@ from olfgui.model.predict.lists import (
 )
 from olfgui.model.predict.spectral import train_on_spectra
 from olfgui.model.progress import Progress, part_of
-from olfgui.report.prediction import learned_from, list_headline, row_notes
+from olfgui.report.prediction import ODORLESS, learned_from, list_headline, row_notes
 from olfgui.report.prediction_tables import script_table
 from olfgui.report.spreadsheet import write_table
 
@@ -72,10 +72,13 @@ def run(options: Namespace, progress: Progress) -> Output:
         "trained_on": len(model.known.names),
         "problems": problems,
         "unlike": [row.name for row, why in zip(molecules.rows, found.unlike, strict=True) if why],
+        "odorless": [r.name for r, why in zip(molecules.rows, found.odorless, strict=True) if why],
         "notes": notes,
     }
     lines = [list_headline(molecules, found), learned_from(model)]
-    for title, texts in (("Left blank", problems), ("Unlike", unlike), ("Notes", notes)):
+    odorless = row_notes(molecules, found.odorless)
+    sections = {"Left blank": problems, ODORLESS: odorless, "Unlike": unlike, "Notes": notes}
+    for title, texts in sections.items():
         if texts:
             lines += [f"{title}:", *(f"  {text}" for text in texts[:LINES_SHOWN])]
         if len(texts) > LINES_SHOWN:

@@ -15,6 +15,7 @@ from olfgui.report.headline import Headline
 LIKELY, POSSIBLE = 0.5, 0.2
 """Probabilities from which a tag is put in a sentence."""
 PREDICTED, UNLIKE, BAD = "Predicted", "Unlike", "Bad row"
+ODORLESS = "Probably odorless"
 
 
 def known_word(demo: bool) -> str:
@@ -54,6 +55,16 @@ def molecule_answer(name: str, found: Prediction, model: PredictionModel, demo: 
     """For the first row of `found`."""
     if found.problems[0]:
         return Headline(f"No prediction for {name}.", warnings=[capitalized(found.problems[0])])
+    if found.odorless[0]:
+        listed_as = f"{model.sources[0]} has words for it, which may be of its taste."
+        details = [found.odorless[0], listed_as if found.known[0] else ""]
+        return Headline(f"{name} is probably odorless.", " ".join(details).strip())
+    if words := list(found.form_words[0]):
+        return Headline(
+            f"{name} is described as {listed(words)}.",
+            f"Model-labelled in the material library. {found.form_notes[0]} The bars are "
+            f"a rough guess from these words and the structure. {learned_from(model)}",
+        )
     if found.unlike[0] and not found.known[0]:
         return Headline(
             f"No reliable prediction: {name} is unlike the molecules that the model knows.",
@@ -75,7 +86,10 @@ def molecule_answer(name: str, found: Prediction, model: PredictionModel, demo: 
         trust = "Each bar is the probability that the word would be used for it."
     else:
         trust = f"Expect {found.level:.0%} of a panel's mean ratings to fall within the ranges."
-    return Headline(_likely_smell(name, found, model), f"{trust} {learned_from(model)}")
+    other_form = found.form_notes[0] and f"{found.form_notes[0]} Forms can smell different."
+    return Headline(
+        _likely_smell(name, found, model), f"{trust} {learned_from(model)}", [other_form]
+    )
 
 
 def _distinctive_words(ratings: Floats, model: PredictionModel) -> list[str]:
@@ -105,21 +119,36 @@ def learned_from(model: PredictionModel) -> str:
 def statuses(found: Prediction, demo: bool) -> list[str]:
     """For each row, whether its values are measured, predicted or neither."""
 
-    def status(problem: str, unlike: str, unrated: Bools) -> str:
+    def status(problem: str, odorless: str, unlike: str, unrated: Bools) -> str:
         if problem:
             return BAD
+        if odorless:
+            return ODORLESS
         if unrated.all():
             return UNLIKE if unlike else PREDICTED
         return f"{known_word(demo)} in part" if unrated.any() else known_word(demo)
 
-    return list(map(status, found.problems, found.unlike, np.isnan(found.measured), strict=True))
+    rows = found.problems, found.odorless, found.unlike, np.isnan(found.measured)
+    return list(map(status, *rows, strict=True))
+
+
+def doubts(found: Prediction) -> list[str]:
+    """For each row, why its values are not to be taken as a smell, or ""."""
+    return [
+        f"{ODORLESS}. {odorless}" if odorless else unlike
+        for odorless, unlike in zip(found.odorless, found.unlike, strict=True)
+    ]
 
 
 def list_headline(molecules: PredictionList, found: Prediction) -> str:
-    bad, unlike = (sum(map(bool, texts)) for texts in (found.problems, found.unlike))
+    bad, odorless, doubted = (
+        sum(map(bool, texts)) for texts in (found.problems, found.odorless, doubts(found))
+    )
     rows = len(molecules.rows)
     text = f"Profiles for {rows - bad:,} of {counted(rows, 'row')} in {molecules.source}."
-    if unlike:
+    if odorless:
+        text += f" {odorless:,} {'is' if odorless == 1 else 'are'} probably odorless."
+    if unlike := doubted - odorless:
         verb = "is" if unlike == 1 else "are"
         text += f" {unlike:,} {verb} unlike the training set, and not reliable."
     return text
@@ -134,13 +163,21 @@ def list_answer(molecules: PredictionList, found: Prediction, model: PredictionM
 
 
 def search_answer(
-    names: Sequence[str], scores: Floats, like: str, wish: str, source: str, warning: str
+    names: Sequence[str],
+    scores: Floats,
+    like: str,
+    wish: str,
+    source: str,
+    warning: str,
+    in_palette: bool = False,
 ) -> Headline:
     if not names:
         return Headline(f"{source} has no other molecule with a reliable profile.")
     asked = ", but ".join(filter(None, [like and f"like {like}", wish]))
     headline = f"The best match is {names[0]}."
-    if len(names) > 1 and scores[0] == scores[1]:
+    if in_palette:
+        headline = f"The best match in your palette is {names[0]}."
+    elif len(names) > 1 and scores[0] == scores[1]:
         headline = f"Several match equally well. {titled(names[0])} has the fewest other notes."
     return Headline(headline, f"Searched {source} for: {asked}.", [warning])
 

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from olfgui.model.mixture.material_search import SearchableMaterials
 from olfgui.model.phrases import capitalized
 from olfgui.model.predict import Prediction, PredictionModel, SmellMatches
 from olfgui.model.predict.lists import PredictionList
 from olfgui.model.stats.arrays import Floats
-from olfgui.report.prediction import known_word, main_words, ranking, statuses
+from olfgui.report.prediction import ODORLESS, doubts, known_word, main_words, ranking, statuses
 from olfgui.report.table import Column, Table
 
 STATUS = "Values"
+IN_PALETTE, IN_LIBRARY = "Your palette", "Library"
 
 
 def model_facts(model: PredictionModel) -> tuple[tuple[str, str], ...]:
@@ -36,8 +38,9 @@ def profile_table(name: str, found: Prediction, model: PredictionModel, demo: bo
         for title, cells in zip(titles, (found.values, found.low, found.high), strict=True)
         if cells is not None and open_cells.any()
     ]
-    if found.unlike[0]:
-        columns.append(Column("Warning", ["Unlike the training set"] * len(order)))
+    if found.odorless[0] or found.unlike[0]:
+        warning = ODORLESS if found.odorless[0] else "Unlike the training set"
+        columns.append(Column("Warning", [warning] * len(order)))
     return Table(f"Profile of {name}", columns, model_facts(model) + _level(found))
 
 
@@ -56,16 +59,22 @@ def list_table(
     molecules: PredictionList, found: Prediction, model: PredictionModel, demo: bool
 ) -> Table:
     """For people: measured values where they exist, and a column that says which they are."""
-    best, all_predicted = found.best, not found.known.any()
+    best, all_predicted, doubted = found.best, not found.known.any(), doubts(found)
     words = [
-        "" if bad or odd else text
-        for text, bad, odd in zip(
-            main_words(ranking(found), model), found.problems, found.unlike, strict=True
+        "" if bad or odd else ", ".join(of_form) or text
+        for text, of_form, bad, odd in zip(
+            main_words(ranking(found), model),
+            found.form_words,
+            found.problems,
+            doubted,
+            strict=True,
         )
     ]
     remarks = [
-        f"{capitalized(row.place)}: {bad}" if bad else odd
-        for row, bad, odd in zip(molecules.rows, found.problems, found.unlike, strict=True)
+        f"{capitalized(row.place)}: {bad}" if bad else odd or form
+        for row, bad, odd, form in zip(
+            molecules.rows, found.problems, doubted, found.form_notes, strict=True
+        )
     ]
     columns = [
         Column("Name", [row.name for row in molecules.rows]),
@@ -90,7 +99,10 @@ def script_table(
     details: bool,
     marked: bool = False,
 ) -> Table:
-    """The name, then the prediction for each of `descriptors`. Only `marked` headers say so."""
+    """The name, then the prediction for each of `descriptors`. Only `marked` headers say so.
+
+    If any row is probably odorless, a last column `remark` says which.
+    """
     place = {name: at for at, name in enumerate(found.descriptors)}
     blank = np.full(len(molecules.rows), np.nan)  # For a descriptor that no molecule was rated on.
 
@@ -119,6 +131,8 @@ def script_table(
             *of_each(found.high, " high"),
             *of_each(found.measured, " measured"),
         ]
+    if any(found.odorless):
+        columns.append(Column("remark", [why and "probably odorless" for why in found.odorless]))
     return Table(f"Predictions for {molecules.source}", columns, model_facts(model) + _level(found))
 
 
@@ -137,6 +151,28 @@ def matches_table(
         Column("Match", matches.scores, ".2f", about="From −1 to 1, which is the best"),
         *(Column(model.descriptors[at], profiles[:, at], ".2f") for at in wished),
         _character(main_words(profiles, model)),
+    ]
+    return Table("Search by smell", columns, model_facts(model))
+
+
+def material_matches_table(
+    matches: SmellMatches, materials: SearchableMaterials, model: PredictionModel
+) -> Table:
+    """Matches among the palette and the library, with each one's own odor words."""
+    rows = matches.rows.tolist()
+    predicted = main_words(materials.profiles[rows], model)
+    columns = [
+        Column("Name", [materials.names[row] for row in rows]),
+        Column("Found in", [IN_PALETTE if materials.in_palette[r] else IN_LIBRARY for r in rows]),
+        Column("Match", matches.scores, ".2f", about="From −1 to 1, which is the best"),
+        Column(
+            "Character",
+            [
+                ", ".join(materials.words[r]) or text
+                for r, text in zip(rows, predicted, strict=True)
+            ],
+            about="Your odor words or the library's model-labelled ones, or else from its profile",
+        ),
     ]
     return Table("Search by smell", columns, model_facts(model))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from olfgui.model.mixture.evaporation import BASE_HOURS, TOP_HOURS, Tier, Timeline
+from olfgui.model.mixture.evaporation import BASE_HOURS, TOP_HOURS, Moment, Tier, Timeline
 from olfgui.model.phrases import listed
 from olfgui.report.headline import Headline
 from olfgui.report.table import Column, Table
@@ -89,13 +89,20 @@ def _moments_table(course: Timeline) -> Table:
             about="Predicted, with the first minute as 100",
         ),
         Column("Smells", [", ".join(moment.words) or GONE for moment in moments], predicted=True),
-        Column(
-            "Led by",
-            [", ".join(f"{name} {share:.0%}" for name, share in m.leaders) for m in moments],
-            about="The materials that are smelled most, and their predicted shares of the smell",
+        *(
+            Column(
+                title,
+                [_leader_text(moment, place) for moment in moments],
+                about="A material that is smelled most, with its predicted share of the smell",
+            )
+            for place, title in enumerate(("Led by", "Second", "Third"))
         ),
     ]
     return Table("Smell over time", columns, (("Course in time", MODEL),))
+
+
+def _leader_text(moment: Moment, place: int) -> str:
+    return "{} {:.0%}".format(*moment.leaders[place]) if place < len(moment.leaders) else ""
 
 
 def _pyramid_table(course: Timeline) -> Table:
@@ -107,7 +114,7 @@ def _pyramid_table(course: Timeline) -> Table:
     )
     columns = [
         Column("Material", [each.name for each in materials]),
-        Column("Note", [str(each.tier or "unknown") for each in materials], about=tiers),
+        Column("Pyramid", [str(each.tier or "unknown") for each in materials], about=tiers),
         Column(
             "Neat %",
             [100 * each.share for each in materials],

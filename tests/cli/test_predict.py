@@ -41,8 +41,9 @@ def test_rows_keep_their_order_and_a_bad_one_is_blank(predict, ratings, tmp_path
     listed = [["a", NEW[2][1], 9], ["=b", "C1CC", 1], ["salt", "[Na+].[Cl-]", 2], ["d", known, 3]]
     table = write_rows(tmp_path / "new.csv", [["name", "smiles", "fruity"], *listed])
     fields, (header, *rows) = predict(ratings, table)
-    assert header == ["name", *GROUPS]
+    assert header == ["name", *GROUPS, "remark"]
     assert [row[0] for row in rows] == ["a", "'=b", "salt", "d"]
+    assert [row.pop() for row in rows] == ["", "", "probably odorless", ""]
     assert rows[1][1:] == [""] * 4
     # Even a molecule that was rated gets the model's prediction.
     expected = train(read_dataset(ratings)).predict([NEW[2][1], known]).values

@@ -6,6 +6,9 @@ from PySide6.QtCore import Qt
 
 from olfgui.model.data.edits import Edits
 from olfgui.model.data.reading import read_dataset
+from olfgui.model.mixture import Material, Palette, material_search
+from olfgui.model.mixture.library import find_material
+from olfgui.model.mixture.storage import SavedPalette, with_palette
 from olfgui.model.predict import storage, training_plan
 from tests.gui.driver import choose, shown_column
 from tests.odorants import molecules, write_ratings, write_rows, write_spectra
@@ -68,6 +71,8 @@ def test_predicted_measured_and_unlike_molecules_look_different(app, tab):
     assert nearest.startswith("sulfurous") and "Measured in lab" in tab.details.text()
     assert "Predicted" not in page.card.profile.legend.text()
     enter(app, tab.search_box, "sodium chloride")
+    assert tab.headline.text() == "Sodium chloride is probably odorless."
+    enter(app, tab.search_box, "ammonia")
     assert tab.headline.text().startswith("No reliable prediction") and tab.notes.text
 
 
@@ -89,7 +94,8 @@ def test_a_list_is_predicted_mended_searched_and_exported(app, tab, tmp_path, an
     browser = tab.listing.browser
     statuses = shown_column(browser.table, "Values")
     assert (
-        statuses[:4] == ["Measured", "Bad row", "Predicted", "Bad row"] and statuses[5] == "Unlike"
+        statuses[:4] == ["Measured", "Bad row", "Predicted", "Bad row"]
+        and statuses[5] == "Probably odorless"
     )
     app.click_row(browser.table, "NO")
     app.settle()
@@ -113,10 +119,24 @@ def test_a_list_is_predicted_mended_searched_and_exported(app, tab, tmp_path, an
 
 def test_smells_like_this_one_leave_out_the_molecule_itself(app, tab):
     enter(app, tab.search_box, "green 4")
-    app.click(tab.molecule.alike_button)
+    choose(turn(app, tab, "Search by smell").among, "In the training data")
+    app.click(turn(app, tab, "Molecule").alike_button)
     app.settle()
     names = shown_column(tab.pages.current.browser.table, 0)
     assert all(name.startswith("green") for name in names[:6]) and "green 4" not in names
+
+
+def test_search_looks_in_the_palette_and_then_in_the_library(app, tab, monkeypatch):
+    few = [*map(find_material, ("Lilial", "Florol", "Vanillin", "Lemon oil"))]
+    monkeypatch.setattr(material_search, "library_materials", lambda: few)
+    shelf = SavedPalette(Palette((Material("Florol 10% in DPG"), Material("Coumarin"))))
+    app.workspace.edit(with_palette(app.workspace.project, shelf), "the palette")
+    page = turn(app, tab, "Search by smell")
+    enter(app, page.wish, "lily of the valley")
+    assert shown_column(page.browser.table, 0)[:2] == ["Florol 10% in DPG", "Lilial"]
+    assert shown_column(page.browser.table, 1)[:2] == ["Your palette", "Library"]
+    enter(app, page.wish, "lemon")
+    assert tab.headline.text() == "The best match is Lemon oil."
 
 
 def test_a_spectrum_is_drawn_and_predicted_once_there_are_training_spectra(
@@ -199,7 +219,7 @@ def test_a_list_is_kept_in_the_project(app, tab, open_window, tmp_path, answer_f
 def test_a_molecule_with_nothing_similar_can_still_be_reported(app, tab, tmp_path):
     enter(app, tab.search_box, "sodium chloride")
     assert tab.molecule.similar.model.rowCount() == 0 and tab.molecule.export_button.isEnabled()
-    assert "No reliable prediction" in app.report(tmp_path)[0]
+    assert "probably odorless" in app.report(tmp_path)[0]
 
 
 def test_the_preview_asks_which_column_has_the_molecules(app, tab, tmp_path):

@@ -15,7 +15,7 @@ import numpy as np
 from olfgui.model.mixture.bench import BenchModel
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.identity import identify
-from olfgui.model.mixture.library import find_material, library_entry
+from olfgui.model.mixture.library import find_material
 from olfgui.model.mixture.materials import Material, Origin, Part
 from olfgui.model.mixture.tenacity import (
     LONGEST_HOURS,
@@ -167,7 +167,7 @@ def material_tenacity(bench: BenchModel, row: int) -> Tenacity:
         course = evaporate(bench, Formula(lines=(Line(material.name, 1),)))
         known = [] if course.unknown else [each.tenacity.hours or 0 for each in course.materials]
         return Tenacity(max(known), HoursSource.PARTS) if known else Tenacity()
-    whole = substance_tenacity(bench.smiles[row], library_entry(material))
+    whole = substance_tenacity(bench.smiles[row], bench.entries[row])
     if whole.hours is None and (parts := _constituents(bench, material.parts)):
         hours = np.exp(np.average(np.log([p.hours for p in parts]), weights=_smells(parts)))
         return Tenacity(float(f"{hours:.3g}"), HoursSource.PARTS)
@@ -318,7 +318,7 @@ def _fractions(bench: BenchModel, row: int, whole: Tenacity) -> list[Fraction]:
     """A natural evaporates constituent by constituent, and what is not listed at its own hours."""
     assert whole.hours
     material = bench.palette.materials[row]
-    entry = library_entry(material)
+    entry = bench.entries[row]
     typical = entry.parts if entry else ()
     parts = typical if material.presence_only else material.parts or typical
     listed = [] if whole.source is HoursSource.OWN else _constituents(bench, parts)
@@ -349,8 +349,7 @@ def _word_weights(
 def _material_words(bench: BenchModel, row: int) -> tuple[str, ...]:
     """The user's words or the library's, or else the descriptors that set its profile apart."""
     material = bench.palette.materials[row]
-    entry = None if material.profile else library_entry(material)
-    if words := material.words or (entry and entry.words):
+    if words := material.words if material.profile else bench.words[row]:
         return tuple(word.casefold() for word in words)
     standing_out = _largest(bench.profiles[row] - bench.model.neutral, WORDS_SHOWN)
     return tuple(bench.descriptors[at].casefold().replace(", ", "/") for at in standing_out)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from olfgui.model.data.catalogue import Entry, catalogue, load_public, references
+from olfgui.model.data.catalogue import catalogue, load_public, references
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import inchikey, with_structures
 from olfgui.model.errors import NotEnoughData
@@ -16,13 +16,12 @@ from olfgui.model.mixture.materials import Origin
 from olfgui.model.mixture.strength import fetch_strength_data
 from olfgui.model.predict import PredictionModel, cached_train
 from olfgui.model.predict.method import mean_filled
+from olfgui.model.predict.training_plan import best_public_data
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.text import chemical_key
 
 DEFAULT_DATA = ("dravnieks", "gs-lf")
-TAG_SETS = ("gs-lf", "leffingwell", "goodscents", "ifra", "sigma", "aromadb", "flavornet")
-"""The best first."""
 BATCH = 2000
 """Structures predicted at a time. It bounds the memory, and what a stop loses."""
 
@@ -203,11 +202,17 @@ def odor_model(
     )
 
 
+def odor_model_of(predictor: PredictionModel, demo: bool = False) -> OdorModel:
+    """The bench's view of a model of structures, with the samples that it learned from."""
+    known, name = predictor.known, " with ".join(predictor.sources)
+    return OdorModel(
+        name, predictor.descriptors, known.names, mean_filled(known.values), predictor, demo
+    )
+
+
 def default_model(progress: Progress = silent) -> OdorModel:
     """From the best catalogue data at hand, or else the library. Nothing is downloaded."""
-    entries = [catalogue()[name] for name in (DEFAULT_DATA[0], *TAG_SETS)]
-    at_hand = [entry for entry in entries if entry.at_hand()]
-    chosen: list[Entry] = at_hand[: 2 if at_hand and at_hand[0] is entries[0] else 1]
+    chosen = best_public_data()
     cached = _model_cache(tuple(str(entry.fetch()) for entry in chosen))
     if not cached:
         loaded = [load_public(entry, part_of(progress, 0, 0.1)) for entry in chosen]

@@ -18,6 +18,8 @@ from olfgui.model.progress import Progress, silent
 if TYPE_CHECKING:
     from olfgui.model.data.reading import Choices
 
+_ROW_TEXTS = ("unlike", "problems", "odorless", "form_notes", "form_words")
+
 
 @dataclass(frozen=True, eq=False)
 class PredictionList:
@@ -110,7 +112,8 @@ def predict_list(
         for name, cells in _arrays(found).items()
     }
     problems = tuple(row.problem for row in molecules.rows)
-    whole = replace(found, **blank, unlike=("",) * len(problems), problems=problems)
+    blank |= dict.fromkeys(_ROW_TEXTS, ("",) * len(problems))
+    whole = replace(found, **blank | {"problems": problems, "form_words": ((),) * len(problems)})
     return spliced(whole, list(inputs), found)
 
 
@@ -119,7 +122,7 @@ def spliced(whole: Prediction, rows: Sequence[int], part: Prediction) -> Predict
     changed: dict[str, Any] = {name: cells.copy() for name, cells in _arrays(whole).items()}
     for name, cells in changed.items():
         cells[list(rows)] = getattr(part, name)
-    for name in ("unlike", "problems"):
+    for name in _ROW_TEXTS:
         new = dict(zip(rows, getattr(part, name), strict=True))
         changed[name] = tuple(new.get(row, old) for row, old in enumerate(getattr(whole, name)))
     return replace(whole, **changed)

@@ -104,6 +104,8 @@ class InputKind:
     input a sentence on why it is unlike them, or ""."""
     prefetch: Callable[[Sequence[Any]], Iterable[object]] = iter
     """Yields once for each usable input, when its features are in the cache."""
+    why_odorless: Callable[[Any], str] = lambda _: ""
+    """A sentence on why an input probably has no smell, or ""."""
 
 
 @dataclass(frozen=True)

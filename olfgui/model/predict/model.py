@@ -11,7 +11,13 @@ from threadpoolctl import threadpool_limits
 
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.phrases import counted
-from olfgui.model.predict.method import Arrays, PredictionMethod, TrainingData, TrainingExamples
+from olfgui.model.predict.method import (
+    Arrays,
+    PredictionMethod,
+    TrainingData,
+    TrainingExamples,
+    column_means,
+)
 from olfgui.model.predict.uncertainty import (
     calibrated,
     fit_calibration,
@@ -51,6 +57,12 @@ class Prediction:
     neighbors: Ints
     """The most similar rows of the model's `known`, nearest first. −1 where none is similar."""
     similarities: Floats
+    odorless: tuple[str, ...]
+    """Why the input probably has no smell, whatever its values say, or ""."""
+    form_notes: tuple[str, ...]
+    """A sentence where what is known is of another stereo form, or ""."""
+    form_words: tuple[tuple[str, ...], ...]
+    """Odor words of this very stereo form from outside the training data. Mostly there are none."""
 
     @property
     def known(self) -> Bools:
@@ -82,14 +94,12 @@ class KnownSamples:
         return rows
 
     @cached_property
-    def without_stereo(self) -> bool:
-        return all(NO_STEREO in identity for identity in self.rows)
-
-    def rows_of(self, identity: str) -> list[int]:
-        """A set that tells no stereoisomers apart speaks for all of them."""
-        if identity and self.without_stereo:
-            identity = identity[:14] + NO_STEREO + identity[14 + len(NO_STEREO) :]
-        return self.rows.get(identity, [])
+    def forms(self) -> Mapping[str, list[str]]:
+        """The identities that share each first block of an InChIKey."""
+        forms: dict[str, list[str]] = {}
+        for identity in self.rows:
+            forms.setdefault(identity[:14], []).append(identity)
+        return forms
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +135,7 @@ class PredictionModel:
         neighbors, similarities = np.full((count, nearest), -1), np.full((count, nearest), np.nan)
         identified, unlike = kind.identify(inputs, part_of(progress, 0, 0.15)), [""] * count
         problems = tuple(problem for _, problem in identified)
+        odorless, form_notes = [""] * count, [""] * count
         usable = [row for row in range(count) if not problems[row]]
         prefetched = zip(usable, kind.prefetch([inputs[row] for row in usable]), strict=True)
         for batch in batched(prefetched, BATCH, strict=False):
@@ -142,14 +153,30 @@ class PredictionModel:
             for row, reason in zip(rows, reasons, strict=True):
                 identity, _ = identified[row]
                 unlike[row] = "" if identity in self.known.rows else reason
-                if samples := self.known.rows_of(identity):
-                    measured[row] = self._measured(samples)
+                forms = self.known.forms.get(identity[:14], [])
+                if identity in forms:
+                    measured[row] = self._measured(self.known.rows[identity])
+                    if len(forms) > 1:
+                        cells[:, row] = self._for_one_form(cells[:, row], measured[row], forms)
+                elif forms:
+                    which = "in another" if NO_STEREO not in forms[0] else "without its"
+                    form_notes[row] = f"{self.sources[0]} has it only {which} stereo form."
+                # A panel that rated it has smelled it. A catalogue's words may be of its taste.
+                if self.tags or identity not in forms:
+                    odorless[row] = kind.why_odorless(inputs[row])
         neighbors[similarities <= 0] = -1
         low, high = (None, None) if self.tags else cells[1:]
         return Prediction(
             self.descriptors, self.tags, cells[0], low, high, level, measured,
             tuple(unlike), problems, neighbors, similarities,
+            tuple(odorless), tuple(form_notes), ((),) * count,
         )  # fmt: skip
+
+    def _for_one_form(self, cells: Floats, own: Floats, forms: Sequence[str]) -> Floats:
+        """Methods learn a molecule's forms as one. This adds how one differs from their mean."""
+        mean = column_means(np.array([self._measured(self.known.rows[each]) for each in forms]))
+        bottom, top = (0, 1) if self.tags else self.uncertainty["scale"]
+        return np.asarray((cells + np.nan_to_num(own - mean)).clip(bottom, top))
 
     def _measured(self, samples: list[int]) -> Floats:
         rows = self.known.values[samples]

@@ -13,6 +13,7 @@ from olfgui.model.data.molecules import inchikey, molecule_cache, parse_smiles
 from olfgui.model.data.molecules.structures import chem, smiles_problem
 from olfgui.model.phrases import listed
 from olfgui.model.predict.method import Arrays, InputKind, TrainingData, nest_arrays, nested_arrays
+from olfgui.model.predict.odorless import why_odorless
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.kernel import Reals
@@ -131,6 +132,8 @@ class StructureFeatures:
     atoms: int
     peculiarities: tuple[bool, ...]
     """Which of `PECULIARITIES` hold."""
+    odorless: str
+    """Why it probably has no smell, or ""."""
 
 
 def features_of(smiles: Sequence[str], progress: Progress = silent) -> list[StructureFeatures]:
@@ -158,6 +161,7 @@ def describe(smiles: str) -> StructureFeatures:
         elements=tuple(sorted(set(elements) - {1})),
         atoms=len(atoms),
         peculiarities=_peculiarities(molecule, atoms, set(elements)),
+        odorless=why_odorless(molecule),
     )
 
 
@@ -367,4 +371,6 @@ def _why_unlike(reference: Arrays, molecule: StructureFeatures, nearest: float) 
     return ""
 
 
-STRUCTURES = InputKind(_identify, _make_reference, _compare, describe.each)
+STRUCTURES = InputKind(
+    _identify, _make_reference, _compare, describe.each, lambda smiles: describe(smiles).odorless
+)

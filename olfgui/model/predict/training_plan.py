@@ -1,10 +1,11 @@
 """Which data of a project its models learn from, and their training and validation."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 
-from olfgui.model.data.catalogue import catalogue, load_public
+from olfgui.model.data.catalogue import Entry, catalogue, load_public
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.demo import demo_materials
 from olfgui.model.data.molecules import NameIndex, name_index, with_structures
@@ -22,6 +23,15 @@ from olfgui.model.project import Project, Record
 
 SMALL_DATASET = 1000
 """Rated sets of up to this many samples gain from the public tags."""
+PUBLIC_RATINGS = "dravnieks"
+TAG_SETS = ("gs-lf", "leffingwell", "goodscents", "ifra", "sigma", "aromadb", "flavornet")
+"""The best first."""
+
+
+def best_public_data() -> list[Entry]:
+    """Of the catalogue sets at hand: the one to learn, then any that helps. Empty if none is."""
+    at_hand = [name for name in (PUBLIC_RATINGS, *TAG_SETS) if catalogue()[name].at_hand()]
+    return [catalogue()[name] for name in at_hand[: 2 if PUBLIC_RATINGS in at_hand else 1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +57,7 @@ class TrainingPlan:
     """All that one model learns from."""
 
     key: str | None
-    """Of the dataset in the project. None for the starter materials, if it lacks them."""
+    """Of the dataset in the project. None for data that the project lacks."""
     dataset: Dataset
     resolved: Dataset
     """With the structures that its names lead to."""
@@ -76,7 +86,8 @@ class TrainingPlan:
             return RecordedResult(model, self.kind, self.key, record)
         how = self.also, self.provenance.method, self.provenance.seed, progress
         if self.spectra is None:
-            model = train(self.resolved, *how)
+            # The project has no place for a model of data that it lacks.
+            model = (train if self.key else storage.cached_train)(self.resolved, *how)
         else:
             model = train_on_spectra(self.resolved, self.spectra, *how)
         record = storage.model_record(model, self.provenance)
@@ -118,12 +129,17 @@ class TrainingPlans:
     of_spectra: TrainingPlan
 
 
-def plan_training(project: Project, progress: Progress) -> TrainingPlans:
-    """The models learn the current dataset if it has structures, and otherwise another that has."""
+def plan_training(
+    project: Project, progress: Progress, fallback: Callable[[], Dataset] = demo_materials
+) -> TrainingPlans:
+    """The models learn the current dataset if it has structures, and otherwise another that has.
+
+    `fallback` gives the dataset for when neither the project nor the catalogue has one at hand.
+    """
     progress(0, "Looking up the molecules")
     settings, library = storage.SETTINGS.load(project), storage.load_library(project)
     index = name_index(list(project.datasets.values()))
-    key, dataset, resolved = _dataset_with_structures(project, index)
+    key, dataset, resolved = _dataset_with_structures(project, index, fallback)
     progress(0.5, "Looking up the molecules")
     tags = _auxiliary_dataset(project, dataset, settings.also)
     given = dataset.ratings.smiles or [""] * len(resolved.ratings.smiles)
@@ -157,17 +173,26 @@ def plan_training(project: Project, progress: Progress) -> TrainingPlans:
 
 
 def _dataset_with_structures(
-    project: Project, index: NameIndex
+    project: Project, index: NameIndex, fallback: Callable[[], Dataset]
 ) -> tuple[str | None, Dataset, Dataset]:
     """Its key, the dataset, and the same with the structures that its names lead to."""
-    newest_first = reversed(list(project.datasets))
-    others = sorted(newest_first, key=lambda key: project.datasets[key].source.demo)
-    for key in [*filter(None, [project.current]), *others, None]:
-        dataset = project.datasets[key] if key else _starter_materials()
+    for key, dataset in _candidates(project, fallback):  # noqa: B007
         resolved = with_structures(dataset, index)
         if len(set(resolved.ratings.smiles) - {""}) >= FEWEST_MOLECULES:
             break
     return key, dataset, resolved
+
+
+def _candidates(
+    project: Project, fallback: Callable[[], Dataset]
+) -> Iterator[tuple[str | None, Dataset]]:
+    """The current dataset, the project's newest, the best public one, and the fallback."""
+    if project.current:
+        yield project.current, project.datasets[project.current]
+    newest_first = list(project.datasets.items())[::-1]
+    yield from ((key, each) for key, each in newest_first if not each.source.demo)
+    yield from ((None, _public_dataset(each.name, each.fetch())) for each in best_public_data()[:1])
+    yield None, fallback()
 
 
 def _auxiliary_dataset(project: Project, main: Dataset, choice: str) -> Dataset | None:
@@ -177,7 +202,7 @@ def _auxiliary_dataset(project: Project, main: Dataset, choice: str) -> Dataset 
         opened = (each for each in project.datasets.values() if each.source.name == PUBLIC_TAGS)
         found = next(opened, None)
         if found is None and catalogue()[PUBLIC_TAGS].at_hand():
-            found = _public_tags()
+            found = _public_dataset(PUBLIC_TAGS, catalogue()[PUBLIC_TAGS].fetch())
     return None if found is main else found
 
 
@@ -192,12 +217,9 @@ def _preferring_stored(project: Project, plan: TrainingPlan, lacks_tags: bool) -
     return replace(plan, provenance=found) if found == best else plan
 
 
-_starter_materials = cache(demo_materials)
-
-
 @cache
-def _public_tags() -> Dataset:
-    return load_public(catalogue()[PUBLIC_TAGS])
+def _public_dataset(name: str, _folder: Path) -> Dataset:
+    return load_public(catalogue()[name])
 
 
 def _left_out(dataset: Dataset) -> str:

@@ -117,7 +117,7 @@ def window(window):
     answer_dialogs("sheet.pdf")
     formula.sheet_button.click()
     yield "Weighing sheet"
-    for title in ("Versions", "Use limits", "Foods and GC-MS"):
+    for title in ("Time", "Versions", "Use limits", "Foods and GC-MS"):
         tab.bench_page.pages.turn_to(title)
         yield title
     limits = tab.bench_page.pages.turn_to("Use limits")

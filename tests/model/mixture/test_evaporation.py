@@ -1,11 +1,12 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
 from olfgui.model.errors import InputError
-from olfgui.model.mixture import Material, Palette, Part, quantities, reading, work_out
+from olfgui.model.mixture import Material, OdorModel, Palette, Part, quantities, reading, work_out
 from olfgui.model.mixture.evaporation import (
     LAST_TRACE,
     PAPER,
@@ -15,6 +16,7 @@ from olfgui.model.mixture.evaporation import (
     remaining_shares,
 )
 from olfgui.model.mixture.library import find_material
+from olfgui.model.mixture.library.odor_words import library_dataset
 from olfgui.model.mixture.tenacity import HoursSource, Tenacity, substance_tenacity
 from olfgui.report.timeline import timeline_answer, timeline_fields, timeline_tables
 
@@ -102,6 +104,28 @@ def test_a_formula_with_no_known_smell_has_no_moments(shelf, formula, amounts):
 
 def test_the_palettes_own_note_goes_before_the_hours(shelf, formula):
     assert evaporate(shelf, formula({"Own heart": 1})).tier_mass(Tier.HEART) == 1
+
+
+def test_classic_formulas_open_and_dry_down_as_perfumers_know_them():
+    cases, words = Path(__file__).with_name("cases"), library_dataset().profiles
+    palette = reading.read_palette(cases / "palette.csv").value
+    bench = work_out(palette, OdorModel("words", words.descriptors, words.samples, words.values))
+    expected = {
+        "Rose base": ("rose", "rose"),
+        "Muguet": ("muguet", "muguet"),
+        "Fougere": ("lavender", "tonka"),
+        "Cologne": ("citrus", "musk"),
+        "Grojsman": ("violet", "musk"),
+        "Strawberry": ("fruity", "caramel"),
+        "Amber woods": ("woody", "amber"),
+        "Aquatic": ("marine", "musk"),
+    }
+    for each in reading.read_formulas(cases / "formulas.csv", palette=palette).value:
+        course = evaporate(bench, each)
+        opening, drydown = expected.pop(each.name)
+        assert not course.unknown
+        assert opening in course.moments[0].words[:3] and drydown in course.moments[-2].words[:3]
+    assert not expected
 
 
 def test_without_a_download_hours_are_the_librarys_or_predicted():

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from olfgui.model.data.demo import demo_materials, demo_panel
 from olfgui.model.data.reading import read_dataset
 from olfgui.model.mixture import odor_model
 from olfgui.model.predict import METHODS, storage, train
 from olfgui.model.predict.training_plan import plan_training
 from olfgui.model.progress import silent
-from olfgui.model.project import ProjectFile, Record
+from olfgui.model.project import Project, ProjectFile, Record
 from tests.odorants import molecules, write_ratings
 
 THIOL = "CCCCCCS"
@@ -90,3 +91,9 @@ def test_weights_for_other_features_are_refused(method, tmp_path):
     arrays = {**record.arrays, "learned/probe": record.arrays["learned/probe"] + 1}
     with pytest.raises(ValueError, match="RDKit"):
         storage.restore_model(Record(record.fields, arrays))
+
+
+def test_public_data_at_hand_go_before_the_demo(real_data):
+    project = Project().with_dataset(demo_materials()).with_dataset(demo_panel())
+    plan = plan_training(project, lambda *_: None).of_structures
+    assert (plan.dataset.name, [each.name for each in plan.also]) == ("dravnieks", ["gs-lf"])

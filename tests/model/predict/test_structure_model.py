@@ -113,7 +113,16 @@ def test_measured_values_are_of_the_very_stereoisomer():
     assert found.known.tolist() == [True, False]
     assert found.best[0].tolist() == [3, found.values[0, 1]]
     flat = "CC1=CCC(CC1=O)C(C)=C"
-    assert train(panel([flat, flat, *others], values)).predict([left]).measured[0, 0] == 3
+    of_flat = train(panel([flat, flat, *others], values)).predict([left, flat])
+    assert of_flat.known.tolist() == [False, True] and "stereo form" in of_flat.form_notes[0]
+
+
+def test_stereo_forms_are_predicted_apart_where_the_data_have_both():
+    forms = ["CC1=CC[C@H](CC1=O)C(C)=C", "CC1=CC[C@@H](CC1=O)C(C)=C"]
+    others = [smiles for _, smiles in molecules(12)]
+    values = [[14, 8], [8, 14], *np.arange(24).reshape(12, 2)]
+    first, second = train(panel([*forms, *others], values)).predict(forms).values
+    assert first - second == pytest.approx([6, -6])
 
 
 @pytest.mark.parametrize("which", ["model", "tagger"])

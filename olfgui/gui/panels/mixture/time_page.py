@@ -44,10 +44,11 @@ class TimePage(Page[MixtureState]):
         self.plot.set_log_axes(x=True)
         ticks = [(np.log10(hours), label) for label, hours in MOMENTS.items() if hours != 8]
         self.plot.item.getAxis("bottom").setTicks([ticks])
+        self.plot.box.setDefaultPadding(0.06)  # Room for the last tick's label.
         self.pyramid, self.moments = TableView(), TableView()
         self.pyramid.model.swatches = {tier.value: color for tier, color in TIER_COLORS.items()}
         upper = layout.splitter(self.plot, self.pyramid, 0.5)
-        self.body.addWidget(layout.splitter(upper, self.moments, 0.53, vertical=True))
+        self.body.addWidget(layout.splitter(upper, self.moments, 0.56, vertical=True))
 
     def present(self, state: MixtureState) -> Headline:
         self._report = None

@@ -22,10 +22,12 @@ from olfgui.gui.widgets.table_model import DISPLAY, FONT, Index, TableModel
 from olfgui.gui.widgets.text import plain_label, shortened, with_tooltip
 from olfgui.model.data.molecules import Molecule, NameIndex, skeleton_key
 from olfgui.model.data.molecules.structures import structure_svg
+from olfgui.model.mixture.stereo_forms import with_stereo_forms
 from olfgui.model.predict import Prediction, PredictionModel
 from olfgui.model.progress import Progress
 from olfgui.report import prediction as words
 from olfgui.report.headline import Headline
+from olfgui.report.prediction_tables import IN_LIBRARY, IN_PALETTE
 
 KNOWN_WORDS = (words.known_word(False), words.known_word(True))
 
@@ -47,6 +49,8 @@ def _predict(
     if model is None:
         return MoleculeResults(subject, svg)
     found, known = model.predict([subject.input]), model.known
+    if not subject.spectral:
+        found = with_stereo_forms(found, [smiles], model)
     rows = [row for row in found.neighbors[0] if row >= 0]
     similar = tuple(index.of_sample(known.names[row], known.smiles[row]) for row in rows)
     return MoleculeResults(subject, svg, found, similar)
@@ -90,6 +94,18 @@ class MoleculeCard:
         name = name if subject.molecule.name == subject.molecule.smiles else words.titled(name)
         return words.molecule_answer(name, results.prediction, model, demo)
 
+    def show_material(self, molecule: Molecule, model: PredictionModel, trace: Trace) -> None:
+        """A material whose profile is already worked out. It may have no structure."""
+        self.shown = None
+        self.spectrum.hide()
+        self.structure.setVisible(bool(molecule.smiles))
+        if molecule.smiles:
+            self.structure.show_svg(structure_svg(molecule.smiles))
+        self.caption.setText(shortened(molecule.name, 44))
+        self.profile.title = f"Odor profile of {molecule.name}"
+        scale = "Probability of the word" if model.tags else "Rating"
+        self.profile.show_profiles(model.descriptors, [trace], scale)
+
     def _draw(self, results: MoleculeResults, demo: bool) -> None:
         self.shown, subject, found = results, results.subject, results.prediction
         molecule = subject.molecule
@@ -103,7 +119,7 @@ class MoleculeCard:
         if subject.spectrum:
             self.spectrum.show_spectrum(subject.spectrum)
         self.profile.title, self.profile.demo = f"Odor profile of {molecule.name}", demo
-        if found is None or found.problems[0]:
+        if found is None or found.problems[0] or found.odorless[0]:
             self.profile.show_profiles((), [], "")
             return
         tags = "1 if the word was given" if found.known[0] else "Probability of the word"
@@ -130,7 +146,7 @@ def _traces(found: Prediction, demo: bool) -> list[Trace]:
             ("Unreliable guess", colors.FAINT) if found.unlike[0] else ("Predicted", colors.BLUE)
         )
         # The ranges hold for molecules like the known ones only.
-        ends = (None, None) if found.unlike[0] else (low, high)
+        ends = (None, None) if found.unlike[0] or found.form_words[0] else (low, high)
         traces.append(Trace(name, color, values, True, False, *ends))
     return traces
 
@@ -192,6 +208,9 @@ class MoleculeBrowser(QWidget):
         self.table.model.swatches = dict.fromkeys(KNOWN_WORDS, colors.GREEN) | {
             words.PREDICTED: colors.BLUE,
             words.UNLIKE: colors.ORANGE,
+            words.ODORLESS: colors.FAINT,
+            IN_PALETTE: colors.GREEN,
+            IN_LIBRARY: colors.SKY,
             words.BAD: colors.VERMILION,
         }
         self.card = card = MoleculeCard(self, one_picture=True)

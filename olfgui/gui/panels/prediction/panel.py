@@ -30,9 +30,10 @@ from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.data.molecules import MoleculeLookup, MoleculeRow, name_index
+from olfgui.model.data.molecules import Molecule, MoleculeLookup, MoleculeRow, NameIndex, name_index
 from olfgui.model.data.molecules.lists import STRUCTURE_SUFFIXES
 from olfgui.model.data.spectra import holds_spectra
+from olfgui.model.mixture.library import find_material
 from olfgui.model.predict.lists import PredictionList, read_list
 from olfgui.model.predict.training_plan import TrainingPlan
 from olfgui.model.progress import Progress
@@ -159,7 +160,7 @@ class PredictionPanel(Panel):
     def _find(self, text: str) -> None:
         self.search_box.setText(text)
         datasets = list(self.workspace.project.datasets.values())
-        self._finder.start(lambda _: name_index(datasets).resolve(text))
+        self._finder.start(lambda _: _look_up(text, name_index(datasets)))
 
     def _show_lookup(self, lookup: MoleculeLookup) -> None:
         self._turn_to_molecule(Subject(lookup.molecule) if lookup.molecule else lookup)
@@ -223,6 +224,14 @@ def _table_import(datasets: Sequence[Dataset]) -> TableImport[list[MoleculeRow]]
 
     read = partial(tables.molecule_rows, name_index(datasets))
     return TableImport(tables.MOLECULE_LIST, read, tables.list_summary)
+
+
+def _look_up(text: str, index: NameIndex) -> MoleculeLookup:
+    """The material library knows trade names, and names such as "(S)-carvone"."""
+    lookup = index.resolve(text)
+    if lookup.candidates or not (entry := find_material(text)) or not entry.smiles:
+        return lookup
+    return MoleculeLookup((Molecule(entry.name, entry.smiles, entry.cas),))
 
 
 def _about(name: str) -> str:

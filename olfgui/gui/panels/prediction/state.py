@@ -12,6 +12,8 @@ from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.molecules import Molecule, MoleculeLookup
 from olfgui.model.data.spectra import Spectrum
+from olfgui.model.mixture.library.odor_words import library_dataset
+from olfgui.model.mixture.stereo_forms import with_stereo_forms
 from olfgui.model.phrases import counted
 from olfgui.model.predict import Prediction, PredictionModel
 from olfgui.model.predict.lists import PredictionList, predict_list, spliced
@@ -22,7 +24,7 @@ from olfgui.model.predict.training_plan import (
     TrainingPlans,
     plan_training,
 )
-from olfgui.model.progress import Progress, part_of
+from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.project import Project
 from olfgui.report.headline import Headline
 from olfgui.report.prediction import list_answer
@@ -101,7 +103,7 @@ class PredictionState:
         data = tuple(project.datasets.items()), LIBRARY.record(project, ONLY)
         return self.queries.plans.require(
             (data, project.current, SETTINGS.load(project)),
-            partial(plan_training, project),
+            partial(plan_training, project, fallback=library_dataset),
             subject=project.current or "",
             failure=NO_MODEL,
         )
@@ -159,13 +161,22 @@ def _predict(
 ) -> ListResults:
     if before and before.model is model and _shares_rows(before.molecules, molecules):
         rows = [at for at, row in enumerate(molecules.rows) if row is not before.molecules.rows[at]]
-        changed = predict_list(model, molecules.take(rows))
+        changed = _predict_rows(model, molecules.take(rows), silent)
         prediction = spliced(before.prediction, rows, changed)
     else:
-        prediction = predict_list(model, molecules, part_of(progress, 0, 0.95))
+        prediction = _predict_rows(model, molecules, part_of(progress, 0, 0.95))
     table = list_table(molecules, prediction, model, dataset.source.demo).of(dataset)
     headline = list_answer(molecules, prediction, model)
     return ListResults(molecules, model, dataset, prediction, table, headline)
+
+
+def _predict_rows(
+    model: PredictionModel, molecules: PredictionList, progress: Progress
+) -> Prediction:
+    found = predict_list(model, molecules, progress)
+    if molecules.spectra is not None:
+        return found
+    return with_stereo_forms(found, [row.smiles for row in molecules.rows], model)
 
 
 def _shares_rows(old: PredictionList, new: PredictionList) -> bool:

@@ -41,6 +41,12 @@ _FORMULAS = {
     "COS": Molecule("carbonyl sulfide", "O=C=S", "463-58-1"),
     "OCS": Molecule("carbonyl sulfide", "O=C=S", "463-58-1"),
 }
+_NO_NAME = re.compile(
+    r"-?\d[\d-]*|.+(high|low)conc|unii-\w+|ec \d{3}-\d{3}-\d|"
+    r"(s?chembl|chebi|dtx[sc]id|einecs|akos|zinc|nsc|mfcd|brn"
+    r"|ccris|hsdb|cid|ai3|fema( no\.?)?)[ :_-]*\d[\d-]{2,}",
+    re.IGNORECASE,
+)
 _NAME_COLUMNS = ("name", "Name", "Original Name", "IUPACName")
 # What people try that is in no list of odorants.
 _EVERYDAY = (
@@ -70,8 +76,8 @@ class MoleculeLookup:
 
 
 def is_name(text: str, smiles: str = "") -> bool:
-    """False for a CID, a CAS number, the structure itself and the atlas's "Toluenelowconc"."""
-    return text != smiles and not re.fullmatch(r"-?\d[\d-]*|.+(high|low)conc", text)
+    """False for a CID, a CAS number, a database's code, the structure and "Toluenelowconc"."""
+    return text != smiles and not _NO_NAME.fullmatch(text)
 
 
 class NameIndex:

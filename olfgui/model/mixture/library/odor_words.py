@@ -64,10 +64,15 @@ def _columns(descriptors: tuple[str, ...]) -> list[dict[tuple[str, ...], list[in
 
 @cache
 def _related_words() -> dict[tuple[str, ...], list[str]]:
+    return {word_stems(word): others for word, others in related_words().items()}
+
+
+def related_words() -> dict[str, list[str]]:
+    """Perfumers' words, each with the plainer ones that it is near, the nearest first."""
     text = (RESOURCES / "materials" / "odor_words.toml").read_text("utf-8")
     entries = re.split(r"[|\n]", tomllib.loads(text)["related"].strip())
     pairs = (entry.split(":") for entry in entries)
-    return {word_stems(word): others.split(",") for word, others in pairs}
+    return {word.strip(): others.split(",") for word, others in pairs}
 
 
 @cache
