@@ -5,7 +5,8 @@ named only if the shortfall from the rest of the panel is both large and beyond 
 those chances counted.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -92,6 +93,13 @@ _TOLERATED_VARIANCE = 2.0
 # What counts as large, beside the typical assessor.
 _LOW_AGREEMENT = 0.5
 _HIGH_VARIANCE = 3.0
+# Over all descriptors, as parts of the typical assessor's evidence of not guessing.
+_GUESSING = 0.35
+_SPREAD_OF_GOOD = 0.25
+_SCREENING_LEVEL = 0.125
+_FEWEST_EQUAL_RATINGS = 10  # Fewer may be equal by chance.
+_SCREENING_ROUNDS = 4
+_FEWEST_TO_SPARE_ONE, _MOST_SWAYED_BY_ONE = 5, 30
 
 
 @dataclass(frozen=True)
@@ -101,8 +109,144 @@ class Finding:
     descriptors: tuple[str, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """Each assessor over all descriptors together. The arrays have one value for each assessor."""
+
+    agreement: Floats
+    """Correlation with the reliable others, in which the clearer descriptors weigh more."""
+    constant: Bools
+    """Gave all products the same ratings."""
+    unrelated: Bools
+    """The ratings follow the panel's far less than is typical, and beyond chance."""
+
+    @property
+    def unreliable(self) -> Bools:
+        return self.constant | self.unrelated
+
+
+def screen_assessors(cells: Cells, fit: AdditiveFit) -> Screening:
+    """Find those whose ratings say next to nothing, so that nobody is measured against them."""
+    own = cells.centered_by_assessor(cells.means, cells.rated)
+    varies = (sum_by(cells.assessors, own**2) > cells.rounding).any(axis=1)
+    products = sum_by(cells.assessors, cells.rated)
+    comparable = (products * (products > 1)).sum(axis=1) >= _FEWEST_EQUAL_RATINGS
+    constant = ~varies & comparable & varies.any()
+    unrelated = np.zeros_like(constant)
+    for _ in range(_SCREENING_ROUNDS):
+        before = unrelated
+        agreement, unrelated = _overall_agreement(cells, fit, ~constant & ~before)
+        unrelated &= ~constant
+        if (unrelated == before).all():
+            break
+    reliable = ~constant & ~unrelated
+    for spared in one_at_a_time(reliable):
+        if unrelated.any():
+            unrelated &= _overall_agreement(cells, fit, reliable & ~spared)[1]
+    return Screening(agreement, constant, unrelated)
+
+
+def one_at_a_time(panel: Bools) -> Iterator[Bools]:
+    """Marks each of the `panel` in turn, for checking that a verdict hangs on no one colleague.
+
+    Nobody if the panel is too small to spare one, or too large to be swayed by one.
+    """
+    if _FEWEST_TO_SPARE_ONE <= panel.sum() <= _MOST_SWAYED_BY_ONE:
+        for row in np.flatnonzero(panel):
+            yield np.arange(len(panel)) == row
+
+
+def without_assessors(cells: Cells, left_out: Bools) -> Cells:
+    """The same cells, as if these assessors had left all their ratings blank."""
+    kept = ~left_out[cells.assessors.codes, None]
+    return replace(
+        cells, counts=cells.counts * kept, means=cells.means * kept, scatter=cells.scatter * kept
+    )
+
+
+def _overall_agreement(cells: Cells, fit: AdditiveFit, reliable: Bools) -> tuple[Floats, Bools]:
+    """Each assessor's agreement with the `reliable` others, and who is too close to guessing."""
+    panel = without_assessors(cells, ~reliable)
+    rest = _rest_of_panel(panel, fit)
+    shared = cells.rated * np.isfinite(rest)
+    shared *= (sum_by(cells.assessors, shared) >= FEWEST_PRODUCTS)[cells.assessors.codes]
+    own = cells.centered_by_assessor(cells.means, shared)
+    rest = cells.centered_by_assessor(np.nan_to_num(rest), shared)
+
+    def of_panel(per_cell: Floats) -> Floats:
+        return (per_cell * shared * panel.rated).sum(axis=0)
+
+    def of_each(per_cell: Floats) -> Floats:
+        return sum_by(cells.assessors, per_cell.sum(axis=1, keepdims=True))[:, 0]
+
+    # A descriptor counts in units of its noise, and by how much of the panel's mean is no noise.
+    noise = np.sqrt(np.maximum(of_panel((own - rest) ** 2), 0.01 * of_panel(own**2)))
+    own, rest = divide(own, noise, 0), divide(rest, noise, 0)
+    raters = divide(panel.rated.sum(axis=0), (sum_by(cells.products, panel.rated) > 0).sum(axis=0))
+    weights = np.clip(1 - divide(1.0, raters * of_panel(rest**2), 1), 0, 1)
+    target = rest * weights
+    products, fullest = of_each(own * target), of_each(rest * target)
+    r = np.clip(divide(products, np.sqrt(of_each(own**2 * weights) * fullest), 0), -1, 1)
+    r[fullest == 0] = np.nan
+    judges = reliable & np.isfinite(r)
+    if judges.sum() < FEWEST_ASSESSORS:
+        return np.full_like(r, np.nan), np.zeros_like(reliable)
+
+    # The t of each assessor's slope on the panel. Errors go together, as words for one impression.
+    residuals = own - divide(products, fullest, 0)[cells.assessors.codes, None] * rest
+    pooled = residuals[reliable[cells.assessors.codes]]
+    covariance = pooled.T @ pooled
+    covariance = divide(covariance, covariance.trace(), 0)
+    df = np.maximum(sum_by(cells.assessors, shared).max(axis=1) - 1, 1)
+    unit = np.sqrt(np.maximum(of_each(target @ covariance * target), 0))
+    error = np.maximum(of_each(residuals**2), 0.01 * of_each(own**2)) / df
+    t = divide(products, unit * np.sqrt(error), 0)
+    signal = divide(fullest, unit, 0)  # Whoever was served like products has less to agree on.
+    expected = _mean_of_others(divide(t, signal, 0), judges) * signal
+
+    # Whoever repeats their own differences is not guessing, even if the panel sees others.
+    repeated = _overall_discrimination(cells, weights + 0.2, correlation_matrix(pooled) ** 2)
+    if (repeats := np.isfinite(repeated))[judges].any():
+        typical = _mean_of_others(repeated, judges & repeats)
+        t = np.where(repeats, (t + repeated) / np.sqrt(2), t)
+        expected = np.where(repeats, (expected + typical) / np.sqrt(2), expected)
+
+    shortfall = (expected - t) / np.maximum(1, _SPREAD_OF_GOOD * expected)
+    # Half the degrees of freedom, as the typical assessor's t is itself an estimate.
+    chance = special().stdtr(divide(df / 2, (covariance**2).sum(), 1), -shortfall)
+    beyond_chance = chance * np.isfinite(r).sum() < _SCREENING_LEVEL
+    return r, beyond_chance & (t < _GUESSING * expected) & (expected > 0) & np.isfinite(r)
+
+
+def _mean_of_others(values: Floats, counted: Bools) -> Floats:
+    """A median would jump when one assessor is left out, and verdicts would jump with it."""
+    values = np.where(counted, values, 0)
+    return divide(values.sum() - values, counted.sum() - counted, 0)
+
+
+def _overall_discrimination(cells: Cells, weights: Floats, dependence: Floats) -> Floats:
+    """Per assessor, a z for the share of variance that lies between products. 0 for guessing."""
+    deviations = cells.centered_by_assessor(cells.means, cells.counts)
+    between = sum_by(cells.assessors, cells.counts * deviations**2)
+    total = between + sum_by(cells.assessors, cells.scatter)
+    product_df = sum_by(cells.assessors, cells.rated) - 1
+    total_df = sum_by(cells.assessors, cells.counts) - 1
+    usable = (product_df > 0) & (total_df > product_df) & (total > cells.rounding)
+    # By chance the share has a beta distribution.
+    mean = np.where(usable, divide(product_df, total_df), 0.5)
+    z = (divide(between, total, 0) - mean) / np.sqrt(mean * (1 - mean) / (total_df / 2 + 1))
+    weights = weights * usable
+    variance = np.maximum((weights @ dependence * weights).sum(axis=1), (weights**2).sum(axis=1))
+    return divide((z * weights).sum(axis=1), np.sqrt(variance))
+
+
 def find_faults(
-    cells: Cells, fit: AdditiveFit, performance: Performance, telling: Bools, ticks: bool
+    cells: Cells,
+    fit: AdditiveFit,
+    performance: Performance,
+    screening: Screening,
+    telling: Bools,
+    ticks: bool,
 ) -> tuple[tuple[Finding, ...], Bools]:
     """The findings on the `telling` descriptors, and which assessors' agreement could be judged.
 
@@ -115,18 +259,21 @@ def find_faults(
     r[:, ~telling | (np.isfinite(r).sum(axis=0) < FEWEST_ASSESSORS)] = np.nan
     df = np.where(np.isfinite(r), performance.shared_products - 2, np.nan)
     t = r * np.sqrt(df / np.maximum(1 - r**2, 0.01))
+    shortfall = _LOW_AGREEMENT * np.maximum(median_assessor(r), 0) - r
     disagrees = _beyond_chance(
         _chance_of_agreeing_less(t, df, performance.consensus_spread),
-        _LOW_AGREEMENT * np.maximum(_typical(r), 0) - r,
+        shortfall,
         residual * correlation_matrix(profiles),
         singly=not ticks,
     )
+    disagrees |= screening.unrelated[:, None] & (shortfall > 0)
 
     ratio, chance = _replicate_variance_beside_the_rest(cells, telling)
     erratic = _beyond_chance(chance, ratio - _HIGH_VARIANCE, residual**2, singly=not ticks)
 
     backwards = disagrees & (special().stdtr(df, t) < SIGNIFICANCE / 2)
-    flat = disagrees & performance.flat
+    constant = screening.constant[:, None] & (sum_by(cells.assessors, cells.rated) > 1)
+    flat = disagrees & performance.flat | constant
     vague = disagrees & ~backwards & ~flat & (performance.discrimination_p >= SIGNIFICANCE)
     marks: dict[Fault, Bools] = {
         "reversed": backwards,
@@ -144,7 +291,7 @@ def find_faults(
     return findings, np.asarray(np.isfinite(r).any(axis=1))
 
 
-def _typical(values: Floats) -> Floats:
+def median_assessor(values: Floats) -> Floats:
     """The median assessor, whom a few poor ones do not move."""
     return np.ma.median(np.ma.masked_invalid(values), axis=0).filled(np.nan)
 
@@ -157,7 +304,7 @@ def _chance_of_agreeing_less(t: Floats, df: Floats, consensus_spread: Floats) ->
     # With few products, t overstates the ratio, and a few assessors' median is itself uncertain.
     ratios = divide(t, consensus_spread) * np.sqrt(special().chdtri(df, 0.5) / df)
     doubt = 1 + divide(1.0, np.sqrt(np.nansum(df, axis=0)))
-    typical = np.maximum(_typical(ratios), 0) / doubt
+    typical = np.maximum(median_assessor(ratios), 0) / doubt
     expected = _TOLERATED_SIGNAL * typical * consensus_spread
     chance = special().nctdtr(df, expected, t)
     far_tail = np.isnan(chance) & np.isfinite(t)  # Where SciPy gives up.

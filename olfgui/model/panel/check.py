@@ -1,7 +1,9 @@
 """The panel check in one call."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+import numpy as np
 
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.panel.anova import Anova, Cochran, cochran_q, two_way_anova
@@ -10,8 +12,12 @@ from olfgui.model.panel.assessors import (
     Fault,
     Finding,
     Performance,
+    Screening,
     assess,
     find_faults,
+    one_at_a_time,
+    screen_assessors,
+    without_assessors,
 )
 from olfgui.model.panel.cells import cells_of, fit_additive
 from olfgui.model.progress import Progress, part_of, silent
@@ -30,6 +36,11 @@ class PanelCheck:
     findings: tuple[Finding, ...]
     judged: Bools
     """Per assessor: whether the data allowed a verdict on their agreement."""
+    screening: Screening
+    judged_on: Bools
+    """Per descriptor: whether the reliable assessors tell the products apart on it."""
+    doubts: tuple[Finding, ...]
+    """Findings that fall away if one other assessor is left out."""
 
     @property
     def f_product(self) -> Floats:
@@ -73,16 +84,62 @@ def check_panel(ratings: Ratings, progress: Progress = silent) -> PanelCheck:
     ticks = ratings.kind == "cata"
     cochran = cochran_q(cells, fit, part_of(progress, 0.5, 0.7)) if ticks else None
     progress(0.7, "Comparing each assessor with the rest")
-    performance = assess(cells, fit)
-    telling = (cochran or anova.product).p < SIGNIFICANCE
-    findings, judged = find_faults(cells, fit, performance, telling, ticks)
+    screening = screen_assessors(cells, fit)
+    unreliable, names = screening.unreliable, cells.assessors.levels
+    rows = {name: row for row, name in enumerate(names)}
+
+    def judge(left_out: Bools) -> _Judgement:
+        progress(0.8, "Comparing each assessor with the rest")
+        return _judge(without_assessors(cells, left_out), screening, ticks)
+
+    # The others get the verdicts that they would get if the unreliable had not taken part.
+    panel = judge(unreliable)
+    to_train = {each.assessor for each in panel.findings}
+    for spared in one_at_a_time(~unreliable):
+        if to_train:
+            again = judge(unreliable | spared).findings
+            to_train &= {names[spared.argmax()], *(each.assessor for each in again)}
+    findings = [each for each in panel.findings if each.assessor in to_train]
+    doubts = [each for each in panel.findings if each.assessor not in to_train]
+    performance, judged = panel.performance, panel.judged
+    if unreliable.any():
+        everyone = assess(cells, fit)
+        found, judged = find_faults(cells, fit, everyone, screening, panel.telling, ticks)
+        findings += [each for each in found if unreliable[rows[each.assessor]]]
+        performance = _with_rows_of(performance, everyone, unreliable)
     return PanelCheck(
         cells.products.levels,
-        cells.assessors.levels,
+        names,
         cells.descriptors,
         anova,
         cochran,
         performance,
-        findings,
+        tuple(sorted(findings, key=lambda each: rows[each.assessor])),
         judged,
+        screening,
+        panel.telling,
+        tuple(doubts),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Judgement:
+    performance: Performance
+    telling: Bools
+    findings: tuple[Finding, ...]
+    judged: Bools
+
+
+def _judge(cells: Cells, screening: Screening, ticks: bool) -> _Judgement:
+    fit = fit_additive(cells, cells.counts, silent)
+    test = cochran_q(cells, fit, silent) if ticks else two_way_anova(cells, fit).product
+    performance, telling = assess(cells, fit), test.p < SIGNIFICANCE
+    findings, judged = find_faults(cells, fit, performance, screening, telling, ticks)
+    return _Judgement(performance, telling, findings, judged)
+
+
+def _with_rows_of(performance: Performance, other: Performance, rows: Bools) -> Performance:
+    names = [field.name for field in fields(Performance)]
+    return Performance(
+        *(np.where(rows[:, None], getattr(other, name), getattr(performance, name)) for name in names)
     )

@@ -88,3 +88,26 @@ def real_panel(folder, name):
     return ratings_from(
         table.iloc[:, product], table.iloc[:, assessor], table.iloc[:, first:], kind
     )
+
+
+def spoiled(ratings, assessor, how, seed=0):
+    """One assessor rates 5 throughout, or has the rows or each descriptor's values shuffled."""
+    values, rows = ratings.values.copy(), ratings.assessors.codes == assessor
+    random = np.random.default_rng(seed)
+    values[rows] = {
+        "constant": lambda own: 0 * own + 5,
+        "rows shuffled": random.permutation,
+        "values shuffled": lambda own: random.permuted(own, axis=0),
+    }[how](values[rows])
+    return replace(ratings, values=values)
+
+
+GOOD_PANELS = {
+    "8 products × 12 assessors × 2": lambda seed: simulate(seed)[0],
+    "5 × 8 × 2": lambda seed: simulate(seed, products=5, assessors=8)[0],
+    "3 × 4 × 2": lambda seed: simulate(seed, products=3, assessors=4)[0],
+    "40 × 12 × 1": lambda seed: simulate(seed, products=40, replicates=1)[0],
+    "faint differences, strong halo": lambda seed: simulate(seed, halo=0.9, signal=0.7)[0],
+    "4 of 8 products each": lambda seed: incomplete(simulate(seed, assessors=30)[0], 4, seed),
+    "80 consumers' ticks": lambda seed: as_ticks(simulate(seed, assessors=80, replicates=1)[0]),
+}
