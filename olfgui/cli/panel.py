@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from olfgui.cli.inputs import Output, load_data, naming
 from olfgui.cli.text import aligned, problem_count_note
-from olfgui.model.panel import caveats, check_panel, headline, training_advice
+from olfgui.model.panel import caveats, check_panel, headline, scorecard, training_advice
 from olfgui.model.progress import Progress
 from olfgui.report.panel import anova_table
-from olfgui.report.privacy import assessor_labels
+from olfgui.report.privacy import assessor_codes, assessor_labels
+from olfgui.report.scorecard import scorecard_table
 from olfgui.report.table import DEMO_MARK
 
 
@@ -28,5 +29,19 @@ def run(options: Namespace, progress: Progress) -> Output:
     notes = [DEMO_MARK] * dataset.source.demo + problem_count_note(dataset) + caveats(check, labels)
     table = anova_table(check)
     tests = [column for column in table.columns if not column.title.startswith(("SS", "df"))]
-    text = "\n".join([verdict, *advice, *notes, "", aligned(replace(table, columns=tests))])
-    return {"anova": anova, "verdict": verdict, "training": advice, "notes": notes}, text
+    tables = [replace(table, columns=tests), scorecard_table(check, labels)]
+    text = "\n\n".join(["\n".join([verdict, *advice, *notes]), *map(aligned, tables)])
+    codes = assessor_codes(dataset)
+    scores = {
+        labels[each.assessor]: {
+            "tier": each.tier,
+            "reasons": each.reasons,
+            "agreement": each.agreement,
+            "discrimination": each.discrimination,
+            "repeatability": each.repeatability,
+            "pseudonym": codes[each.assessor],
+        }
+        for each in scorecard(check)
+    }
+    fields = {"anova": anova, "scorecard": scores}
+    return fields | {"verdict": verdict, "training": advice, "notes": notes}, text

@@ -21,6 +21,7 @@ from olfgui.model.stats.arrays import Floats
 from olfgui.model.stats.pca import component_titles
 from olfgui.report import datasets
 from olfgui.report.document import Report
+from olfgui.report.scorecard import scorecard_table
 from olfgui.report.table import Column, Table
 
 _P = ".2g"
@@ -90,17 +91,6 @@ def performance_table(check: PanelCheck, labels: Mapping[str, str]) -> Table:
             ("Agreement", "Correlation with the rest of the panel. High is good."),
             ("Repeatability", "Standard deviation between replicates. Low is good."),
         ),
-    )
-
-
-def training_table(check: PanelCheck, labels: Mapping[str, str]) -> Table:
-    advice = training_advice(check, labels)
-    return Table(
-        "Training needs",
-        [
-            Column("Assessor", [labels[name] for name in advice]),
-            Column("Advice", list(advice.values())),
-        ],
     )
 
 
@@ -178,7 +168,7 @@ def panel_report(
     if check:
         title, answer = "Panel check", headline(check, labels)
         paragraphs += [*training_advice(check, labels).values(), *caveats(check, labels), summary]
-        tables.insert(0, anova_table(check))
+        tables[:0] = [scorecard_table(check, labels), anova_table(check)]
         appendix.append(performance_table(check, labels))
     if products:
         paragraphs += [map_headline(products), *products.notes]

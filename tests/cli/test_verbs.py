@@ -126,7 +126,7 @@ def test_output_for_people(capsys, table):
     )
     assert run(["panel", "demo"]) == 0
     printed = capsys.readouterr().out
-    assert "Assessor 8 needs training" in printed and "simulated" in printed
+    assert "Anonymous Theta needs training" in printed and "simulated" in printed
 
 
 def test_bad_input_gets_one_line(refusal, table, tmp_path):

@@ -125,7 +125,7 @@ def test_a_table_sorts_filters_copies_and_exports(app, panel, answer_file_dialog
 def test_names_leave_only_when_the_box_is_ticked(app, panel, answer_file_dialog, tmp_path):
     table, path = turn(app, "Ratings").table, answer_file_dialog(tmp_path / "ratings.csv")
     assert shown_column(table, "Assessor") == ["Marit"] * 3 + ["Oskar"] * 3
-    for first in ("Assessor 1", "Marit", "Assessor 1"):
+    for first in ("Anonymous Alpha", "Marit", "Anonymous Alpha"):
         press(app, table.export_button)
         with path.open(encoding="utf-8-sig") as file:
             assert next(csv.DictReader(file))["Assessor"] == first
@@ -271,7 +271,7 @@ def test_merged_names_show_on_screen_but_not_in_the_clipboard(app, problems):
     assert states(problems)[4] == "Merged into marit"
     assert app.window.tabs.current.side.exclusions.model.names == ("marit", "Oskar", "Ines", "Paul")
     text = copied(app, problems.table)
-    assert "marit" not in text.lower() and "Merged into Assessor 2" in text
+    assert "marit" not in text.lower() and "Merged into Anonymous Beta" in text
 
 
 def test_settling_every_problem_ends_the_warning_and_survives_saving(

@@ -11,11 +11,10 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QFileDialog,
-    QLabel,
     QPushButton,
 )
 
-from olfgui.gui.panels.datasets.panel_check.assessors import GOOD, POOR
+from olfgui.gui.panels.datasets.panel_check.heat_map import GOOD, WEAK
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.demo import demo_panel
 from olfgui.model.data.ratings import Factor
@@ -24,7 +23,7 @@ from olfgui.report.table import DEMO_MARK
 from tests.gui.driver import choose, shown_column
 from tests.model.panel.panels import as_ticks, incomplete, simulate
 
-REVERSED, ERRATIC = "<b>2&@lab.example", "<b>5&@lab.example"
+REVERSED = "<b>2&@lab.example"
 
 
 def dataset_of(ratings):
@@ -58,8 +57,8 @@ def headline(app):
     return app.window.tabs.current.headline.text()
 
 
-def sentences(view):
-    return " ".join(label.text() for label in view.advice.widget().findChildren(QLabel))
+def details(app):
+    return app.window.tabs.current.details.text()
 
 
 def hover(plot, x, y):
@@ -90,36 +89,34 @@ def saved_text(app, tmp_path, monkeypatch):
     return save
 
 
-def test_the_demo_s_bad_assessor_is_named_shown_and_excluded_until_undo(app, saved_text):
+def test_the_demo_s_bad_assessor_is_named_shown_and_excluded_until_undo(app, saved_text, tmp_path):
     views = open_page(app, demo_panel())
-    assessors = views.current
+    card = views.current
     assert "P8 needs training" in headline(app)
-    assert "opposite way to the panel on green and grassy" in sentences(assessors)
-    assert DEMO_MARK in saved_text(assessors.map.save_button, ".svg")
-    assert DEMO_MARK in saved_text(assessors.advice.export_button, ".csv")
+    assert shown_column(card.table, 0)[-1] == "P8 (Anonymous Theta)"
+    assert shown_column(card.table, "Verdict")[-1] == "train"
+    assert "opposite way to the panel on green and grassy" in card.verdict.text()
+    assert DEMO_MARK in saved_text(card.plot.save_button, ".svg")
+    assert DEMO_MARK in saved_text(card.table.export_button, ".csv")
+    ratings = app.workspace.dataset.ratings
+    given = ratings.values[ratings.assessors.codes == 7, ratings.descriptors.index("green")]
+    assert sorted(card.plot.point(0)[0].y) == sorted(given)
+    text, _ = app.report(tmp_path, card.feedback_button)
+    assert "Feedback for P8" in text and "Typical agreement" in text and "P7" not in text
 
-    app.click(assessors.advice.show_buttons["P8"])
-    app.settle()
-    profiles = views.current
-    assert (profiles.choices.descriptor.value, profiles.choices.assessor.value) == ("green", "P8")
-    assert "rises from left to right" in app.window.tabs.current.details.text()
-    panel, own = profiles.lines.panel.yData, profiles.lines.stressed.yData
-    assert (np.diff(panel) >= 0).all() and np.corrcoef(panel, own)[0, 1] < -0.5
-
-    turn(app, views, "Assessors")
-    app.click(assessors.advice.exclude_buttons["P8"])
+    app.click(card.exclude_button)
     app.settle()
     assert "P8" not in app.workspace.dataset.ratings.assessors.levels
     assert "no assessor clearly falls behind" in headline(app)
-    assert assessors.map.matrix.shape[0] == 7 and not assessors.advice.exclude_buttons
+    assert "train" not in shown_column(card.table, "Verdict")
     assert turn(app, views, "Profile plot").choices.assessor.value is None
     app.menu("Undo")
     app.settle()
     assert "P8 needs training" in headline(app)
 
 
-def test_every_measure_has_good_in_blue_and_poor_in_red_and_marks_its_findings(app):
-    view = open_page(app, faulty_panel()).current
+def test_every_measure_has_good_in_blue_and_nothing_in_red_and_marks_its_findings(app):
+    view = turn(app, open_page(app, faulty_panel()), "Heat map")
 
     def blueness(row, column):
         picture = view.map.canvas.grab().toImage()
@@ -133,22 +130,18 @@ def test_every_measure_has_good_in_blue_and_poor_in_red_and_marks_its_findings(a
         ("Repeatability (1 marked)", (5, 1), [(5, 1)]),
     ]:
         choose(view.measure, text)
-        assert blueness(*poor) < -50 and blueness(0, 0) > 50
+        assert 0 <= blueness(*poor) < 30 and blueness(0, 0) > 50
         x, y = view.map._marks.getData()
         assert list(zip(y, x, strict=True)) == marked
-    assert GOOD in view.map.legend.text() and POOR in view.map.legend.text()
+    assert GOOD in view.map.legend.text() and WEAK in view.map.legend.text()
     assert hover(view.map, 3, 2).startswith(f"{REVERSED}\nd3\nAgreement: r = -0.9")
     assert "varies much more" in hover(view.map, 1, 5)
-
-    choose(view.measure, "Discrimination")
-    app.click(view.advice.show_buttons[ERRATIC])
-    assert view.measure.value == "Repeatability"
 
 
 def test_clicks_lead_to_the_ratings_behind_a_cell_or_a_bar(app):
     dataset = faulty_panel()
     views, ratings = open_page(app, dataset), dataset.ratings
-    app.click_plot(views.current.map, 6, 4)
+    app.click_plot(turn(app, views, "Heat map").map, 6, 4)
     app.settle()
     profiles = views.current
     assert (profiles.choices.descriptor.value, profiles.choices.assessor.currentIndex()) == (
@@ -182,7 +175,7 @@ def test_clicks_lead_to_the_ratings_behind_a_cell_or_a_bar(app):
 
 
 @pytest.mark.parametrize(
-    "title, plot_name", [("Assessors", "map"), ("Profile plot", "lines"), ("Tucker-1", "plane")]
+    "title, plot_name", [("Heat map", "map"), ("Profile plot", "lines"), ("Tucker-1", "plane")]
 )
 def test_names_leave_the_window_only_when_asked_for(app, saved_text, title, plot_name):
     view = turn(app, open_page(app, faulty_panel()), title)
@@ -190,8 +183,6 @@ def test_names_leave_the_window_only_when_asked_for(app, saved_text, title, plot
 
     def all_that_leaves():
         texts = [saved_text(plot.save_button, ".svg")]
-        if title == "Assessors":
-            texts.append(saved_text(view.advice.export_button, ".csv"))
         app.click(view.figure.as_table)
         texts.append(saved_text(view.table.export_button, ".csv"))
         view.table.view.selectAll()
@@ -204,7 +195,7 @@ def test_names_leave_the_window_only_when_asked_for(app, saved_text, title, plot
     plot.grab()
     zoom = plot.box.viewRange()[1]
     for text in all_that_leaves():
-        assert "@" not in text and "Assessor 3" in text
+        assert "@" not in text and "Anonymous Gamma" in text
     plot.grab()
     assert plot.box.viewRange()[1] == pytest.approx(zoom)
     shown = view.table.model.table
@@ -221,8 +212,8 @@ def test_ticks_get_cochran_s_q_and_say_what_one_replicate_cannot_tell(app):
     ratings = as_ticks(simulate(0, replicates=1, assessors=40)[0])
     ratings.values[:, 0] = 0
     views = open_page(app, dataset_of(ratings))
-    assert views.current.measure.count() == 1
-    assert "Without replicates" in sentences(views.current)
+    assert "Without replicates" in details(app)
+    assert turn(app, views, "Heat map").measure.count() == 1
     differences = turn(app, views, "Descriptors")
     largest = max(shown_column(differences.table, "Cochran's Q")[1:], key=float)
     assert f"Cochran's Q: {largest}" in hover(differences.bars, 1, 0)
@@ -239,7 +230,7 @@ def test_two_products_and_an_unrated_descriptor_get_reasons_in_place_of_plots(ap
     ratings, _ = simulate(0, products=2)
     ratings.values[:, 0] = np.nan
     views = open_page(app, dataset_of(ratings))
-    assert "d0 cannot be tested. Nobody rated it." in sentences(views.current)
+    assert "d0 cannot be tested. Nobody rated it." in details(app)
     for title in ("Descriptors", "Profile plot", "Tucker-1"):
         turn(app, views, title).grab()
     assert views.current.hint.isVisible() and "3 products" in views.current.hint.text()
@@ -301,7 +292,7 @@ def test_other_data_opens_on_its_finding_with_room_for_its_names(app):
     names = tuple(f"A longer name for {name}" for name in ratings.descriptors)
     app.add(replace(dataset_of(replace(ratings, values=values, descriptors=names)), name="Other"))
     assert table.columnWidth(0) > narrow
-    assert turn(app, views, "Assessors").measure.currentText() == "Repeatability (1 marked)"
+    assert turn(app, views, "Heat map").measure.currentText() == "Repeatability (1 marked)"
 
 
 def test_every_control_has_a_tooltip(app):
@@ -316,7 +307,7 @@ def test_every_control_has_a_tooltip(app):
 @pytest.mark.parametrize("name, assessors", [("cata.csv", 119), ("TrainSet.txt", 49)])
 def test_large_real_panels_fit_the_window_with_few_items(app, real_data, name, assessors):
     views = open_page(app, read_dataset(real_data / "panels" / name))
-    assert len(views.current.map.matrix) == assessors
+    assert len(turn(app, views, "Heat map").map.matrix) == assessors
     lines = turn(app, views, "Profile plot").lines
     assert (~lines.crowd.opts["connect"]).sum() == assessors
     plane = turn(app, views, "Tucker-1").plane

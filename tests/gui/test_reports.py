@@ -42,7 +42,7 @@ def test_a_panel_check_is_drawn_as_vectors_and_names_nobody(app, tmp_path):
     assert dataset.source.sha256 in text.replace(" ", "")
     assert not re.search(rb"/Subtype\s*/Image", (tmp_path / "report.pdf").read_bytes())
     cells = " ".join(str(row) for sheet in book for row in sheet.values)
-    assert "Assessor 1" in cells and "NameA" not in cells + text
+    assert "Anonymous Alpha" in cells and "NameA" not in cells + text
 
 
 def test_a_workbook_of_the_same_name_is_not_replaced_unasked(

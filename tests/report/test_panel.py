@@ -7,7 +7,8 @@ from olfgui.model.data.edits import Edits
 from olfgui.model.data.ratings import Factor
 from olfgui.model.panel import check_panel, product_map, profile_plot, tucker1
 from olfgui.report import panel
-from olfgui.report.privacy import assessor_codes, assessor_labels
+from olfgui.report.privacy import assessor_codes, assessor_labels, pseudonyms
+from olfgui.report.scorecard import scorecard_table
 from tests.model.panel.panels import as_ticks, simulate
 
 
@@ -24,7 +25,7 @@ def tables(ratings, labels):
     return [
         panel.anova_table(check),
         panel.performance_table(check, labels),
-        panel.training_table(check, labels),
+        scorecard_table(check, labels),
         panel.profile_plot_table(profile_plot(ratings, "d0"), labels),
         panel.tucker_table(tucker1(ratings), labels),
         panel.map_table(result),
@@ -54,11 +55,11 @@ def test_edits_renumber_nobody():
     )
     codes = assessor_codes(dataset)
     assert [codes[name] for name in dataset.ratings.assessors.levels[:2]] == [
-        "Assessor 2",
-        "Assessor 3",
+        "Anonymous Beta",
+        "Anonymous Gamma",
     ]
-    table = panel.training_table(check_panel(dataset.ratings), codes)
-    assert cells(table)["Assessor"] == ["Assessor 3"]
+    table = scorecard_table(check_panel(dataset.ratings), codes)
+    assert cells(table)["Assessor"][-1] == "Anonymous Gamma"
     assert assessor_codes(replace(dataset, as_read=replace(dataset.as_read, assessors=None))) == {}
 
 
@@ -67,7 +68,7 @@ def test_rows_carry_their_own_figures():
     check = check_panel(dataset.ratings)
     table = cells(panel.performance_table(check, assessor_codes(dataset)))
     worst = np.argmin(table["Agreement (r)"])
-    assert (table["Assessor"][worst], table["Descriptor"][worst]) == ("Assessor 3", "d0")
+    assert (table["Assessor"][worst], table["Descriptor"][worst]) == ("Anonymous Gamma", "d0")
     assert cells(panel.anova_table(check))["F (product)"] == list(check.f_product)
 
 
@@ -77,3 +78,12 @@ def test_ticks_get_q_and_an_untestable_word_its_reason():
     table = cells(panel.anova_table(check_panel(ratings)))
     assert np.isnan(table["Cochran's Q"][0]) and table["Cochran's Q"][1] > 0
     assert table["Products differ"][0] == "" and "Nobody checked it." in table["Note"][0]
+
+
+def test_a_pseudonym_never_looks_like_a_real_code():
+    names = ["Team alpha", "BETA", "C", *map(str, range(700))]
+    given = pseudonyms(names)
+    assert len(set(given.values())) == len(names)
+    assert given["Team alpha"] == "Anonymous Gamma"
+    text = " ".join(given.values())
+    assert "Alpha" not in text and "Beta" not in text and not any(map(str.isdigit, text))

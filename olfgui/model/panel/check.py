@@ -141,5 +141,8 @@ def _judge(cells: Cells, screening: Screening, ticks: bool) -> _Judgement:
 def _with_rows_of(performance: Performance, other: Performance, rows: Bools) -> Performance:
     names = [field.name for field in fields(Performance)]
     return Performance(
-        *(np.where(rows[:, None], getattr(other, name), getattr(performance, name)) for name in names)
+        *(
+            np.where(rows[:, None], getattr(other, name), getattr(performance, name))
+            for name in names
+        )
     )

@@ -4,55 +4,53 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from olfgui.model.panel.assessors import FEWEST_ASSESSORS, FEWEST_PRODUCTS, SIGNIFICANCE, Fault
+from olfgui.model.panel.assessors import FEWEST_ASSESSORS, FEWEST_PRODUCTS, SIGNIFICANCE
 from olfgui.model.panel.check import PanelCheck
 from olfgui.model.panel.maps import ProductMap
+from olfgui.model.panel.scorecard import scorecard
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Bools
 from olfgui.model.stats.lazy import special
 
-FAULTS: dict[Fault, str] = {
-    "reversed": "ranks the products the opposite way to the panel",
-    "flat": "gives every product the same rating",
-    "undiscriminating": "does not tell the products apart",
-    "disagrees": "ranks the products differently from the panel",
-    "erratic": "varies much more between replicates than the others",
-}
-
 
 def headline(check: PanelCheck, labels: Mapping[str, str]) -> str:
+    """On how many descriptors the products differ, and who needs training."""
     tested, telling = int(np.isfinite(check.p).sum()), int(check.discriminating.sum())
+    total = len(check.descriptors)
     if not tested:
         reason = max(check.reasons, key=check.reasons.count)
-        return f"No descriptor can be tested: {reason[0].lower()}{reason[1:]}"
-    if not telling:
-        return "The panel does not tell the products apart on any descriptor."
-    total = len(check.descriptors)
-    verdict = f"The panel tells the products apart on {telling} of {total} descriptor"
-    verdict += "s" if total > 1 else ""
-    few = special().bdtrc(telling - 1, tested, SIGNIFICANCE) > SIGNIFICANCE
-    if few and np.nanmin(check.p) * tested > SIGNIFICANCE:
-        verdict += ", which chance alone could give"
+        verdict = f"No descriptor can be tested: {reason[0].lower()}{reason[1:-1]}"
+    elif not telling:
+        verdict = "The panel does not tell the products apart on any descriptor"
+    else:
+        verdict = f"The panel tells the products apart on {telling} of {total} descriptor"
+        verdict += "s" if total > 1 else ""
+        few = special().bdtrc(telling - 1, tested, SIGNIFICANCE) > SIGNIFICANCE
+        if few and np.nanmin(check.p) * tested > SIGNIFICANCE:
+            verdict += ", which chance alone could give"
 
-    named = list(dict.fromkeys(called(finding.assessor, labels) for finding in check.findings))
+    scores = scorecard(check)
+    named = [called(each.assessor, labels) for each in scores if each.tier == "train"]
     if len(named) > 3:
-        return f"{verdict}; {len(named)} of {len(check.assessors)} assessors need training."
-    if named:
-        return f"{verdict}; {listed(named)} need{'s' if len(named) == 1 else ''} training."
-    if check.judged.any():
-        return f"{verdict}; no assessor clearly falls behind the rest."
-    return f"{verdict}; the assessors' agreement cannot be judged."
+        verdict += f"; {len(named)} of {len(check.assessors)} assessors need training"
+    elif named:
+        verdict += f"; {listed(named)} need{'s' if len(named) == 1 else ''} training"
+    elif not telling:
+        return f"{verdict}."
+    elif check.judged.any():
+        verdict += "; no assessor clearly falls behind the rest"
+    else:
+        return f"{verdict}; the assessors' agreement cannot be judged."
+    watched = sum(each.tier == "watch" for each in scores)
+    return f"{verdict} ({watched} to watch)." if watched else f"{verdict}."
 
 
 def training_advice(check: PanelCheck, labels: Mapping[str, str]) -> dict[str, str]:
     """A sentence for each assessor who needs training, by the assessor's name in the data."""
-    clauses: dict[str, list[str]] = {}
-    for finding in check.findings:
-        clause = f"{FAULTS[finding.fault]} on {listed(finding.descriptors, None)}"
-        clauses.setdefault(finding.assessor, []).append(clause)
     return {
-        name: f"{called(name, labels)} needs training: {'; '.join(faults)}."
-        for name, faults in clauses.items()
+        each.assessor: f"{called(each.assessor, labels)} needs training: {'; '.join(each.reasons)}."
+        for each in reversed(scorecard(check))
+        if each.tier == "train"
     }
 
 
@@ -76,7 +74,7 @@ def caveats(check: PanelCheck, labels: Mapping[str, str]) -> list[str]:
             f"Agreement cannot be judged for {who}. It takes at least {FEWEST_ASSESSORS} assessors "
             f"who have each rated at least {FEWEST_PRODUCTS} products that others rated too."
         )
-    idle = [name for name, p in zip(check.descriptors, check.p, strict=True) if p >= SIGNIFICANCE]
+    idle = [check.descriptors[at] for at in np.flatnonzero(~check.judged_on & np.isfinite(check.p))]
     if idle:
         notes.append(
             f"No assessor is judged on {listed(idle)}, where the panel as a whole does not "

@@ -54,7 +54,7 @@ def window(window):
     for title in ("Product map", "Problems", "Panel check"):
         tab.pages.turn_to(title)
         yield title
-    for title in ("Descriptors", "Profile plot", "Tucker-1", "Assessors"):
+    for title in ("Descriptors", "Profile plot", "Tucker-1", "Heat map", "Scorecard"):
         tab.pages.current.pages.turn_to(title)
         yield f"Panel check: {title}"
     tab.side.exclude("assessor", ["J3"])

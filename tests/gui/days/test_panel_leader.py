@@ -55,7 +55,7 @@ def test_from_the_raw_export_to_the_report(app, answer_file_dialog, tmp_path):
     assert "Panel check of export" in text and "Hugo" not in text
     assert "may be chance, unless marked" in text.replace("\xa0", " ") and "Seed 0" in text
     assert app.window.status.currentMessage() == f"Saved report.pdf and report.xlsx in {tmp_path}"
-    app.click(check.pages.current.advice.exclude_buttons["Hugo"])
+    app.click(check.pages.current.exclude_button)
     app.settle()
     assert "no assessor" in datasets.headline.text()
 

@@ -4,8 +4,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from olfgui.model.panel import caveats, check_panel, headline, training_advice
-from tests.model.panel.panels import as_ticks, blanked, incomplete, long_table, simulate
+from olfgui.model.panel import caveats, check_panel, headline, scorecard, training_advice
+from tests.model.panel.panels import (
+    GOOD_PANELS,
+    as_ticks,
+    blanked,
+    incomplete,
+    long_table,
+    real_panel,
+    simulate,
+    spoiled,
+)
 
 LABELS = {f"A{number}": f"<{number}>" for number in range(100)}
 
@@ -49,18 +58,7 @@ def test_high_and_low_scorers_do_not_lower_agreement_in_an_incomplete_design():
     )
 
 
-@pytest.mark.parametrize(
-    "good_panel",
-    [
-        lambda seed: simulate(seed)[0],
-        lambda seed: simulate(seed, products=5, assessors=8)[0],
-        lambda seed: simulate(seed, products=3, assessors=4)[0],
-        lambda seed: simulate(seed, products=40, replicates=1)[0],
-        lambda seed: simulate(seed, halo=0.9, signal=0.7)[0],
-        lambda seed: incomplete(simulate(seed, assessors=30)[0], 4, seed),
-        lambda seed: as_ticks(simulate(seed, assessors=80, replicates=1)[0]),
-    ],
-)
+@pytest.mark.parametrize("good_panel", GOOD_PANELS.values(), ids=GOOD_PANELS)
 def test_a_good_panel_is_rarely_accused(good_panel):
     assert np.mean([bool(faults(good_panel(seed))) for seed in range(80)]) <= 0.05
 
@@ -127,3 +125,34 @@ def test_says_what_cannot_be_judged():
     ratings, _ = simulate(0)
     absent = check_panel(blanked(ratings, ratings.assessors.codes == 4))
     assert all("<4>" in note for note in caveats(absent, LABELS)[:2])
+
+
+def verdicts(ratings):
+    return {each.assessor: (each.tier, each.reasons) for each in scorecard(check_panel(ratings))}
+
+
+@pytest.mark.parametrize("how", ["constant", "rows shuffled", "values shuffled"])
+def test_the_others_are_judged_as_if_a_spoiled_assessor_were_absent(how):
+    for seed in range(4):
+        ratings, _ = simulate(seed)
+        with_it = verdicts(spoiled(ratings, 3, how, seed))
+        without = verdicts(blanked(ratings, ratings.assessors.codes == 3))
+        assert list(with_it)[-1] == "A3" and with_it.pop("A3")[0] == "train"
+        assert without.pop("A3") == ("watch", ("cannot be judged from these ratings",))
+        assert with_it == without
+
+
+def test_a_constant_assessor_is_found_where_the_products_are_alike():
+    check = check_panel(spoiled(simulate(3, signal=0, descriptors=2)[0], 0, "constant"))
+    assert headline(check, LABELS).startswith("The panel does not") and (
+        "<0> needs training" in headline(check, LABELS)
+    )
+
+
+def test_every_constant_wine_taster_is_found(real_data):
+    ratings = real_panel(real_data, "torriDAFinal.csv")
+    for at, name in enumerate(ratings.assessors.levels):
+        assert verdicts(spoiled(ratings, at, "constant"))[name] == (
+            "train",
+            ("gives every product the same rating on every descriptor",),
+        )

@@ -202,7 +202,7 @@ class DatasetControls(QWidget):
         self.exclusions.requested.connect(self.exclude)
         self.export_names = with_tooltip(
             QCheckBox("Names in exports"),
-            "Put assessors' names in what you export or copy, instead of Assessor 1, Assessor 2…",
+            "Put assessors' names in what you export or copy, instead of their pseudonyms",
         )
         self.source = plain_label()
 

@@ -1,4 +1,4 @@
-"""The Panel check page and its four pages."""
+"""The Panel check page and its views."""
 
 from olfgui.gui.panels.datasets.panel_check.page import PanelCheckPage, printed_plots
 

@@ -5,9 +5,10 @@ from functools import partial
 
 from olfgui.gui.framework.page import Page
 from olfgui.gui.framework.views import Views
-from olfgui.gui.panels.datasets.panel_check.assessors import AssessorsPage
 from olfgui.gui.panels.datasets.panel_check.descriptors import DescriptorsPage
+from olfgui.gui.panels.datasets.panel_check.heat_map import HeatMapPage
 from olfgui.gui.panels.datasets.panel_check.profile_plot import ProfilePlotPage
+from olfgui.gui.panels.datasets.panel_check.scorecard import ScorecardPage
 from olfgui.gui.panels.datasets.panel_check.state import CheckState, Focus, Labels
 from olfgui.gui.panels.datasets.panel_check.tucker import TuckerPage
 from olfgui.gui.panels.datasets.state import DatasetQuery, DatasetState
@@ -30,7 +31,8 @@ class PanelCheckPage(Page[DatasetState]):
         self.focus = focus = Focus(self)
         pages = Views[CheckState](
             self.tools,
-            ("Assessors", "Who needs training on what", partial(AssessorsPage, focus)),
+            ("Scorecard", "Who is good, to watch or to train", partial(ScorecardPage, focus)),
+            ("Heat map", "Each assessor on each descriptor", partial(HeatMapPage, focus)),
             (
                 "Descriptors",
                 "On which descriptors the products differ",
@@ -66,7 +68,7 @@ class PanelCheckPage(Page[DatasetState]):
 def printed_plots(dataset: Dataset, check: PanelCheck, labels: Labels) -> Iterator[Plot]:
     """From pages of their own, which never show a name that must not leave the program."""
     state, focus = CheckState(dataset, check, labels, labels), Focus()
-    descriptors, assessors = DescriptorsPage(focus), AssessorsPage(focus)
+    descriptors, assessors = DescriptorsPage(focus), HeatMapPage(focus)
     descriptors.present(state)
     yield descriptors.bars
     assessors.present(state)
