@@ -75,7 +75,7 @@ def scorecard(check: PanelCheck) -> tuple[AssessorScore, ...]:
         if screening.constant[row]:
             reasons = [f"{FAULTS['flat']} on every descriptor"]
         elif screening.unrelated[row]:
-            reasons.insert(0, "hardly follows the panel over all descriptors together")
+            reasons.insert(0, "is closer to guessing than to the panel, over all descriptors")
         tier: Tier = "train"
         if name in doubtful:
             tier, reasons = "watch", [f"probably {reason}" for reason in reasons]

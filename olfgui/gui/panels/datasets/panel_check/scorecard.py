@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 
 from olfgui.gui.framework.page import Page
 from olfgui.gui.panels.datasets.panel_check.state import EXCLUDE_TIP, CheckState, Focus, Labels
@@ -100,7 +100,7 @@ class ScorecardPage(Page[CheckState]):
             ),
         )
         side.setFixedWidth(side.fontMetrics().horizontalAdvance("0") * 40)
-        super().__init__(splitter(self.table, evidence, 0.58, vertical=True))
+        super().__init__(splitter(self.table, evidence, 0.52, vertical=True))
         self._reporter = Reporter(self)
         self._as_read: Ratings | None = None
         self.table.picked.connect(self._pick)
@@ -124,6 +124,10 @@ class ScorecardPage(Page[CheckState]):
             names = [each.assessor for each in self._scores]
             at = names.index(chosen) if chosen in names else len(names) - 1
             self.table.pick(at)
+            view = self.table.view
+            view.resizeColumnToContents(2)  # Each verdict has a swatch.
+            # The table may get its size only now.
+            QTimer.singleShot(0, view, lambda: view.scrollTo(view.currentIndex()))
             self._pick(at)
             self._details = " ".join([GUIDE, *caveats(state.check, state.on_screen)])
         return Headline(details=self._details)
