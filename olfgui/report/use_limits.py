@@ -63,15 +63,18 @@ def sources_sentence(bench: BenchModel, formula: Formula) -> str:
     return f"Constituents are counted by {', and by '.join(clauses)}." if clauses else ""
 
 
+def _breach_text(check: LimitCheck) -> str:
+    """A standard names Lyral by its chemistry, so the bottles are named too."""
+    is_own = [name.casefold() for name in check.materials] in ([], [check.name.casefold()])
+    source = "" if is_own else f", from {listed(check.materials, 3)}"
+    limit = f"{'limit ' if check.most else ''}{limit_text(check.most)}"
+    return f"{check.name} ({percent(check.share)} of the product{source}; {limit})"
+
+
 def limit_warnings(bench: BenchModel, formula: Formula) -> list[str]:
     """The weightiest first. A breach is an `Alert`."""
     checks, limits = checking.check_limits(bench, formula), bench.limits
-    over = [
-        f"{check.name} ({percent(check.share)} of the product; "
-        f"{'limit ' if check.most else ''}{limit_text(check.most)})"
-        for check in checks
-        if check.status == "over"
-    ]
+    over = [_breach_text(check) for check in checks if check.status == "over"]
     has_tables = len(bench.rules.names) or limits.tables or limits.allergens
     found = {
         "The use limit is unknown, which does not mean safe, for {}.": [

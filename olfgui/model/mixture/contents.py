@@ -1,15 +1,22 @@
 """What each material holds, through all its accords, and which use limits touch it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from olfgui.model.mixture.identity import LazyNameIndex, SubstanceIdentity, identify
-from olfgui.model.mixture.library import LibraryMaterial, MaterialKind, find_material, library_entry
+from olfgui.model.mixture.library import (
+    LibraryMaterial,
+    MaterialKind,
+    find_material,
+    library_entry,
+    library_materials,
+)
 from olfgui.model.mixture.library.lookup import NO_STEREO
 from olfgui.model.mixture.limit_tables import (
     ConstituentTable,
@@ -308,8 +315,7 @@ class SubstanceInventory:
             self._solvents.add(column)
         aliases = list(identity.aliases)
         if entry:
-            # One plant's oils share numbers, so only a natural's most usual one stands for it.
-            aliases += entry.cas_numbers if entry.smiles else entry.cas_numbers[:1]
+            aliases += entry.cas_numbers if entry.smiles else _telling_numbers(entry)
             aliases.append(f"library:{entry.name}")
         if not identity.smiles:
             aliases.append(f"words:{word_set(identity.name)}")
@@ -397,10 +403,10 @@ class SubstanceInventory:
         columns = set(self._known_as.get(f"words:{word_set(limit.name)}", ()))
         for cas in limit.cas or [""]:
             columns |= self._matching(identify(limit.name, cas, "", self._index))
-            # The library reads a name loosely, so a natural's needs its number beside it.
-            entry = find_material(limit.name, cas)
-            if entry and (cas in entry.cas_numbers or not (cas or limit.part_of_row)):
-                columns |= self._known_as.get(f"library:{entry.name}", set())
+        # The library reads a name loosely, so a row's numbers have to bear it out.
+        entry = None if limit.part_of_row else find_material(limit.name)
+        if entry and (not limit.cas or set(limit.cas) & set(entry.cas_numbers)):
+            columns |= self._known_as.get(f"library:{entry.name}", set())
         if _EXPRESSED.search(fold_text(limit.name)):
             # The limit is for its furocoumarins, and the oil without them has the same number.
             columns = {c for c in columns if not _NOT_EXPRESSED.search(fold_text(self._names[c]))}
@@ -410,6 +416,17 @@ class SubstanceInventory:
         forms = self._forms.get(identity.family, {})
         same = {column for key, column in forms.items() if _may_be_same_form(key, identity.key)}
         return same.union(*(self._known_as.get(alias, ()) for alias in identity.aliases))
+
+
+def _telling_numbers(natural: LibraryMaterial) -> list[str]:
+    """Its most usual CAS number, and those that it does not share with its plant's other oils."""
+    uses = _cas_uses()
+    return [cas for cas in natural.cas_numbers if cas == natural.cas or uses[cas] == 1]
+
+
+@cache
+def _cas_uses() -> Counter[str]:
+    return Counter(cas for entry in library_materials() for cas in entry.cas_numbers)
 
 
 def _may_be_same_form(first: str, second: str) -> bool:

@@ -119,6 +119,14 @@ def test_allergens_are_declared_above_their_thresholds(model, formula):
     assert allergen_shares(bench_of(model, names), trial) is None
 
 
+def test_a_number_that_a_plants_oils_share_does_not_make_one_the_other(model, formula):
+    peel = UseLimit("Citrus Aurantium Amara Peel Oil", ("68916-04-1", "72968-50-4"), ())
+    names = ["Petitgrain oil", "Bitter orange oil"]
+    bench = bench_of(model, names, allergens=AllergenTable("list", (peel,)))
+    [found] = allergen_shares(bench, formula(dict.fromkeys(names, 1)))
+    assert found.materials == ("Bitter orange oil",)
+
+
 def test_a_flavoring_in_a_perfume_solvent_has_no_fema_number(model, formula):
     weak = [Material(f"Vanillin 10% in {s}", dilution=0.1, solvent=s) for s in ("PG", "DPG")]
     bench = bench_of(model, ["Vanillin", "Galaxolide", *weak])

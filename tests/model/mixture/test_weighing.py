@@ -82,7 +82,8 @@ def test_limits_are_summed_over_naturals_in_the_finished_product(palette, model,
     assert statuses(bench, formula({"Smoky": 1e-9, "Rosy": 1}))["Smoky"] == "over"
     assert unknown_compositions(bench, trial) == ("Oil",)
     assert (
-        warnings(bench, trial)[0] == "OVER THE USE LIMIT: Citral (0.8% of the product; limit 0.6%)."
+        warnings(bench, trial)[0]
+        == "OVER THE USE LIMIT: Citral (0.8% of the product, from Lemony and Oil; limit 0.6%)."
     )
 
 
