@@ -63,14 +63,12 @@ def timeline_answer(name: str, course: Timeline) -> Headline:
     moments = {moment.label: moment for moment in course.moments}
     if not moments:
         return Headline(f"Nothing in {name} has a known smell and known hours.", "", warnings)
-    stages = [f"{name} opens {listed(moments['1 min'].words[:3])}"]
-    for label in ("4 hours", "3 days"):
-        if not moments[label].strength:
-            gone = next(moment for moment in moments.values() if not moment.strength)
-            stages.append(f"it is gone within {gone.label}")
-            break
-        stages.append(f"after {label} it is {listed(moments[label].words[:3])}")
-    return Headline("; ".join(stages) + ".", f"{pyramid_sentence(course)} {MODEL}", warnings)
+    if moments["1 day"].strength:
+        ending = f"after a day it is {listed(moments['1 day'].words[:3])}"
+    else:
+        ending = f"it is gone within {next(m.label for m in moments.values() if not m.strength)}"
+    text = f"{name} opens {listed(moments['1 min'].words[:3])}; {ending}."
+    return Headline(text, f"{pyramid_sentence(course)} {MODEL}", warnings)
 
 
 def timeline_tables(course: Timeline, demo: bool = False) -> list[Table]:

@@ -113,8 +113,8 @@ def predict_list(
     }
     problems = tuple(row.problem for row in molecules.rows)
     blank |= dict.fromkeys(_ROW_TEXTS, ("",) * len(problems))
-    whole = replace(found, **blank | {"problems": problems, "form_words": ((),) * len(problems)})
-    return spliced(whole, list(inputs), found)
+    blank |= {"problems": problems, "form_words": ((),) * len(problems)}
+    return spliced(replace(found, **blank), list(inputs), found)
 
 
 def spliced(whole: Prediction, rows: Sequence[int], part: Prediction) -> Prediction:

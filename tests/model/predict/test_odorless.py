@@ -1,4 +1,3 @@
-
 import pytest
 
 from olfgui.model.data.molecules import parse_smiles
