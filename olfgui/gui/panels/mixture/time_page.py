@@ -42,7 +42,9 @@ class TimePage(Page[MixtureState]):
         )
         self.plot = Chart("Smell over time")
         self.plot.set_log_axes(x=True)
-        ticks = [(np.log10(hours), label) for label, hours in MOMENTS.items() if hours not in (8, 72)]
+        ticks = [
+            (np.log10(hours), label) for label, hours in MOMENTS.items() if hours not in (8, 72)
+        ]
         self.plot.item.getAxis("bottom").setTicks([ticks])
         self.plot.box.setDefaultPadding(0.06)  # Room for the last tick's label.
         self.plot.box.setLimits(yMin=-2)
