@@ -2,6 +2,7 @@
 
 import re
 from argparse import Namespace
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from olfgui.report.spreadsheet import write_table
 
 def run(options: Namespace, progress: Progress) -> Output:
     dataset = load_data(options, progress)
+    references = sorted(dataset.edits.references)
+    # This verb tests nothing, and says what the file holds.
+    dataset = replace(dataset, edits=replace(dataset.edits, references=frozenset()))
     ratings, zeros = dataset.ratings, sparsity(dataset.profiles.values)
     if options.means:
         write_table(options.means, profiles_table(dataset), progress)
@@ -32,6 +36,7 @@ def run(options: Namespace, progress: Progress) -> Output:
         "problems": problems,
         "scale": [scale.low, scale.high] if scale else None,
         "outcomes": dataset.outcome_kinds,
+        "references": references,
         "left_out": left_out,
         "sparsity": zeros.overall,
         "demo": dataset.source.demo,

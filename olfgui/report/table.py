@@ -111,7 +111,11 @@ class Table:
         """The same table, saying which data it was made from."""
         source = dataset.source
         left_out = sum(axis == "assessor" for axis, _ in dataset.edits.excluded)
-        excluded = sorted(name for axis, name in dataset.edits.excluded if axis != "assessor")
+        excluded = sorted(
+            f"session {name}" if axis == "session" else name
+            for axis, name in dataset.edits.excluded
+            if axis != "assessor"
+        )
         if left_out:
             excluded.append(f"{left_out} of the assessors")
         doubts = corrections.outcomes(dataset).count(corrections.OPEN)
@@ -122,6 +126,9 @@ class Table:
             "Credit": source.credit,
             "Terms": source.terms,
             "Excluded": "; ".join(excluded),
+            "Reference points, in no test": "; ".join(
+                sorted(corrections.reference_names(dataset.edits))
+            ),
             "Cells corrected or left out": str(len(dataset.edits.cells) or ""),
             "Doubtful entries used as read": str(doubts or ""),
             "Program": f"olfgui {__version__}",

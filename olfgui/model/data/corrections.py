@@ -28,7 +28,8 @@ OPEN, KEPT = "Open", "Kept as it is"
 def names_on(dataset: Dataset, axis: Axis) -> tuple[str, ...]:
     """The names that can be excluded: all that are left after merging."""
     ratings = dataset.as_read
-    factor = ratings.samples if axis == "sample" else ratings.assessors
+    factors = {"sample": ratings.samples, "session": ratings.sittings}
+    factor = factors.get(axis, ratings.assessors)
     names = ratings.descriptors if axis == "descriptor" else factor.levels if factor else ()
     merged = merged_names(dataset.edits, axis)
     return tuple(dict.fromkeys(merged.get(name, name) for name in names)) if merged else names
@@ -38,6 +39,18 @@ def with_excluded(edits: Edits, axis: Axis, names: Iterable[str], excluded: bool
     merged = merged_names(edits, axis)
     named = {(axis, merged.get(name, name)) for name in names}
     return replace(edits, excluded=edits.excluded | named if excluded else edits.excluded - named)
+
+
+def reference_names(edits: Edits) -> frozenset[str]:
+    """What the reference points are called after merging and renaming."""
+    merged = merged_names(edits, "sample")
+    return frozenset(merged.get(name, name) for name in edits.references)
+
+
+def with_reference(edits: Edits, name: str, is_reference: bool = True) -> Edits:
+    """Make a sample a reference point that is in no test, or a product again."""
+    names = reference_names(edits)
+    return replace(edits, references=names | {name} if is_reference else names - {name})
 
 
 def typed_rating(text: str, kind: Kind) -> float:
@@ -69,6 +82,8 @@ def with_name(dataset: Dataset, axis: Literal["sample", "descriptor"], old: str,
     elif new != first:
         renamed += ((axis, first, new),)
     excluded = frozenset((axis, new) if each == (axis, old) else each for each in edits.excluded)
+    if axis == "sample" and old in (references := reference_names(edits)):
+        edits = replace(edits, references=references - {old} | {new})
     return replace(edits, merged=merged, renamed=renamed, excluded=excluded)
 
 

@@ -1,7 +1,7 @@
 """A dataset: ratings, where they came from, and what the user has changed in them."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -69,6 +69,11 @@ class Dataset:
         return _edited_tables(self).profiles
 
     @property
+    def reference_profiles(self) -> Profiles | None:
+        """The means of the reference points, which `ratings` leaves out. None if there are none."""
+        return _edited_tables(self).reference_profiles
+
+    @property
     def scale(self) -> Scale | None:
         """The scale of `ratings`. Where outcomes stand in for descriptors, the first one's."""
         outcomes = dict(self.edits.outcomes)
@@ -101,6 +106,18 @@ class _EditedTables:
     @cached_property
     def profiles(self) -> Profiles:
         return adjusted_means(self.ratings)
+
+    @cached_property
+    def reference_profiles(self) -> Profiles | None:
+        if not self.edits.references:
+            return None
+        every = adjusted_means(
+            apply_edits(self.as_read, replace(self.edits, references=frozenset()))
+        )
+        products = set(self.ratings.samples.levels)
+        rows = [row for row, name in enumerate(every.samples) if name not in products]
+        names = tuple(every.samples[row] for row in rows)
+        return Profiles(names, every.descriptors, every.values[rows]) if rows else None
 
     @cached_property
     def outcomes(self) -> Ratings | None:

@@ -28,7 +28,7 @@ class Edits:
     merged: tuple[tuple[Axis, str, str], ...] = ()
     """What is named, a spelling, and the spelling that it stands for."""
     excluded: frozenset[tuple[Axis, str]] = frozenset()
-    """Samples, assessors and descriptors left out, by their names after merging and renaming."""
+    """Samples, assessors, descriptors and sessions left out, by their merged and changed names."""
     renamed: tuple[tuple[Axis, str, str], ...] = ()
     """What is named, its name after merging, and the name that the user gave it."""
     scale: Scale | None = None
@@ -37,6 +37,8 @@ class Edits:
     """The columns that are not on that scale, each with its own."""
     outcomes: tuple[tuple[int, OutcomeKind], ...] = ()
     """The columns that judge a sample and do not describe it."""
+    references: frozenset[str] = frozenset()
+    """Samples that are no products, such as an imaginary ideal: they are shown and not tested."""
 
     def scale_of(self, column: int) -> Scale | None:
         return dict(self.own_scales).get(column, self.scale)
@@ -81,6 +83,8 @@ def kept_rows(ratings: Ratings, edits: Edits) -> Bools:
     kept &= _is_named(_names(ratings.samples.levels, "sample", edits))[ratings.samples.codes]
     if assessors := ratings.assessors:
         kept &= _is_named(_names(assessors.levels, "assessor", edits))[assessors.codes]
+    if sessions := ratings.sittings:
+        kept &= _is_named(_names(sessions.levels, "session", edits))[sessions.codes]
     return kept
 
 
@@ -113,6 +117,8 @@ def edited_columns(ratings: Ratings, edits: Edits, columns: dict[str, list[int]]
         samples=sample_factor,
         assessors=assessors,
         replicates=replicates and _relabel(replicates, replicates.levels, kept),
+        sessions=ratings.sessions and _relabel(ratings.sessions, ratings.sessions.levels, kept),
+        positions=ratings.positions and _relabel(ratings.positions, ratings.positions.levels, kept),
         descriptors=tuple(columns),
         values=values,
         smiles=smiles,
@@ -140,6 +146,8 @@ def _names(levels: tuple[str, ...], axis: Axis, edits: Edits) -> Names:
     """Each level's name after merging, or None if it is excluded."""
     stands_for = merged_names(edits, axis)
     excluded = {name for named, name in edits.excluded if named == axis}
+    if axis == "sample":
+        excluded |= {stands_for.get(name, name) for name in edits.references}
     if not stands_for and not excluded:
         return levels
     merged = (stands_for.get(level, level) for level in levels)

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from olfgui.model.data.corrections import off_scale_problems
+from olfgui.model.data.corrections import reference_names
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.edits import Edits, OutcomeKind, columns_by_name, edited_columns, kept_rows
 from olfgui.model.data.factors import (
@@ -115,8 +116,22 @@ def join_datasets(datasets: Sequence[Dataset], parts_are: PartsAre | None = None
         smiles,
         identities,
     )
+    if all(served := [each.positions for each in parts]):
+        positions = factor_of([name for own in served if own for name in own.names()])
+        ratings = replace(ratings, positions=of_rows(positions))
+    if all(sat := [each.sessions for each in parts]):
+        sessions = factor_of([name for own in sat if own for name in own.names()])
+        sessions = combined([part, sessions]) if parts_are == "replicates" else sessions
+        ratings = replace(ratings, sessions=of_rows(sessions))
     rows_of_parts = [row_of[part.codes == index] for index in range(len(parts))]
     edits, problems = _carried_over(datasets, names, ratings, rows_of_parts, columns)
+    imaginary = {spelling_key(name) for each in datasets for name in reference_names(each.edits)}
+    references = frozenset(
+        name
+        for name, origin in zip(samples.levels, origins, strict=True)
+        if spelling_key(by_name.levels[origin]) in imaginary
+    )
+    edits = replace(edits, references=references)
     problems = [Problem("note", " ".join(notes)), *problems]
     uses = tuple(dict.fromkeys(use for dataset in datasets for use in dataset.columns))
     return Dataset(" + ".join(names), _source(datasets), ratings, tuple(problems), edits, uses)
@@ -130,7 +145,7 @@ def _distinct_names(datasets: Sequence[Dataset]) -> tuple[str, ...]:
 
 def _whole(dataset: Dataset) -> Ratings:
     """The edited ratings with their outcomes, and with the values that the scale leaves out."""
-    edits = replace(dataset.edits, scale=None, own_scales=())
+    edits = replace(dataset.edits, scale=None, own_scales=(), references=frozenset())
     return edited_columns(dataset.as_read, edits, columns_by_name(dataset.as_read, edits))
 
 

@@ -11,7 +11,7 @@ from olfgui.model.stats.arrays import Floats, Ints
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Axis = Literal["sample", "assessor", "descriptor"]
+Axis = Literal["sample", "assessor", "descriptor", "session"]
 Kind = Literal["profiles", "ratings", "cata", "tags"]
 """
 profiles  numbers, with no assessor: usually a table of means
@@ -51,6 +51,15 @@ class Ratings:
     """Per sample level, a key that samples of one substance share. Empty or "" if unknown."""
     numbered: tuple[Axis, ...] = ()
     """What has no names in the file, and goes by its row number. It matches nothing elsewhere."""
+    sessions: Factor | None = None
+    """Only where the file's sessions are not its replicates."""
+    positions: Factor | None = None
+    """Each evaluation's place in the serving order, as whole numbers. "" where it is not known."""
+
+    @property
+    def sittings(self) -> Factor | None:
+        """The sessions, for which the replicates stand if there are no others."""
+        return self.sessions or self.replicates
 
     def to_frame(self) -> DataFrame:
         """A column per descriptor, indexed by sample and by assessor and replicate, if any."""

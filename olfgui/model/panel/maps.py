@@ -1,12 +1,13 @@
-"""PCA maps: of the products, with confidence ellipses, and of the assessors (Tucker-1)."""
+"""Maps of the products, with confidence ellipses and clusters, and of the assessors (Tucker-1)."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from olfgui.model.data.means import adjusted_means
 from olfgui.model.data.overview import check_comparable
-from olfgui.model.data.ratings import Ratings
+from olfgui.model.data.ratings import TICKED_KINDS, Profiles, Ratings
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.panel.assessors import FEWEST_PRODUCTS
 from olfgui.model.panel.cells import (
@@ -28,6 +29,9 @@ RESAMPLES = 1000
 FEWEST_RATERS = 4
 _FOLDS = 10
 _BATCH = 100
+MOST_CLUSTERS = 6
+MOST_CLUSTERED = 2000
+MapMethod = Literal["covariance", "standardized", "correspondence"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +39,30 @@ class ProductMap:
     products: tuple[str, ...]
     descriptors: tuple[str, ...]
     scores: Floats
-    """Products × 2, in units of the scale."""
+    """Products × 2: in units of the scale, of standard deviations, or of chi-square distance."""
     loadings: Floats
-    """Descriptors × 2."""
+    """Descriptors × 2: their weights, or their places in a correspondence analysis."""
     explained: Floats
     seed: int
+    method: MapMethod
+    axes: tuple[int, int]
+    """The components that are shown, counted from 0."""
+    axis_count: int
+    """How many components there are to choose from."""
+    coordinates: Floats
+    """Products × descriptors, in the space of which the map is a view."""
+    references: tuple[str, ...]
+    reference_scores: Floats
+    """References × 2. They had no part in finding the axes."""
     ellipses: Floats | None = None
     """Products × 2 × 2: a matrix E for the points x about the score with xᵀE⁻¹x ≤ 1, or NaN."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def axis_titles(self) -> list[str]:
+        name = "Dimension " if self.method == "correspondence" else "PC"
+        shares = zip(self.axes, self.explained, strict=True)
+        return [f"{name}{axis + 1} ({share:.0%})" for axis, share in shares]
 
     def outlines(self, points: int = 65) -> Floats:
         """Products × points × 2: each ellipse as a closed curve, all NaN where there is none."""
@@ -57,30 +77,67 @@ class ProductMap:
         return outlines
 
 
-def product_map(ratings: Ratings, seed: int = 0, progress: Progress = silent) -> ProductMap:
+def product_map(
+    ratings: Ratings,
+    seed: int = 0,
+    progress: Progress = silent,
+    *,
+    method: MapMethod = "covariance",
+    axes: tuple[int, int] = (0, 1),
+    references: Profiles | None = None,
+) -> ProductMap:
+    """The products' means on two `axes`, with `references` on the same descriptors placed too.
+
+    Raises NotEnoughData unless two products differ.
+    """
     progress(0, "Mapping the products")
     profiles = adjusted_means(ratings)
     check_comparable(profiles.values)
     rated = np.isfinite(profiles.values).sum(axis=1) > 0
     if rated.sum() < 2:
         raise NotEnoughData("A product map needs at least 2 rated products and 1 descriptor.")
-    components = principal_components(profiles.values, 2)
-    if not components.explained.any():
+    if method == "correspondence" and ratings.kind not in TICKED_KINDS:
+        raise InputError("Correspondence analysis is for ticked words, and these are ratings.")
+    count = len(profiles.samples)
+    every = np.vstack([profiles.values, references.values]) if references else profiles.values
+    if method == "correspondence":
+        coordinates, weights, loadings, explained = _correspondence(every, count, max(axes) + 1)
+    else:
+        spreads = _spreads(profiles.values) if method == "standardized" else 1.0
+        components = principal_components(profiles.values / spreads, max(axes) + 1)
+        coordinates = np.nan_to_num(every / spreads - components.center)
+        weights = loadings = components.loadings
+        explained = components.explained
+    if not explained.any():
         raise NotEnoughData("A product map needs products that differ on at least 1 descriptor.")
     notes = []
     if blanks := int(np.isnan(profiles.values[rated]).sum()):
         notes.append(f"Means that nobody rated ({blanks}) count as the descriptor's average.")
     if not rated.all():
         notes.append(f"Products that nobody rated ({(~rated).sum()}) are not on the map.")
-    scores = np.where(rated[:, None], components.scores, np.nan)
+    coordinates[~np.isfinite(every).any(axis=1)] = np.nan
+    scores = coordinates @ weights[:, axes]
+    if unticked := int((rated & np.isnan(scores[:count, 0])).sum()):
+        notes.append(f"Products with no tick at all ({unticked}) are not on the map.")
     result = ProductMap(
         profiles.samples,
         profiles.descriptors,
-        scores,
-        components.loadings,
-        components.explained,
+        scores[:count],
+        loadings[:, axes],
+        explained[list(axes)],
         seed,
+        method,
+        axes,
+        max(2, min(int(rated.sum()) - 1, len(profiles.descriptors))),
+        coordinates[:count],
+        references.samples if references else (),
+        scores[count:],
     )
+    if method == "correspondence":
+        return replace(result, notes=tuple(notes))
+    if method == "standardized":
+        ratings = replace(ratings, values=ratings.values / spreads)
+        profiles = replace(profiles, values=profiles.values / spreads)
 
     if ratings.assessors is None or len(ratings.assessors.levels) < FEWEST_RATERS:
         note = f"Ellipses need the separate ratings of at least {FEWEST_RATERS} assessors."
@@ -101,6 +158,54 @@ def product_map(ratings: Ratings, seed: int = 0, progress: Progress = silent) ->
             "another product."
         )
     return replace(result, ellipses=ellipses, notes=tuple(notes))
+
+
+def _spreads(means: Floats) -> Floats:
+    """Each descriptor's standard deviation over the products, or 1 where they do not differ."""
+    spreads = np.ma.masked_invalid(means).std(axis=0).filled(0)
+    return np.where(spreads > 1e-9 * np.nanmax(np.abs(means)), spreads, 1)
+
+
+def _correspondence(
+    shares: Floats, products: int, count: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The rows' coordinates, the axes in their space, the words' places, and the axes' shares.
+
+    Only the first `products` rows shape the axes.
+    """
+    average = np.ma.masked_invalid(shares[:products]).mean(axis=0).filled(0)
+    table = np.where(np.isnan(shares), average, shares) * (average > 0)
+    table[np.isnan(shares).all(axis=1)] = 0
+    totals = table.sum(axis=1, keepdims=True)
+    masses = divide(table[:products].sum(axis=0), totals[:products].sum(), 0)
+    coordinates = divide(divide(table, totals) - masses, np.sqrt(masses), 0)
+    coordinates[totals[:, 0] == 0] = np.nan
+    row_masses = divide(totals[:products], totals[:products].sum(), 0)
+    weighted = np.nan_to_num(coordinates[:products]) * np.sqrt(row_masses)
+    # With its mirror image the table has a mean of zero, so that centering changes nothing.
+    components = principal_components(np.vstack([weighted, -weighted]).round(14), count)
+    strengths = np.linalg.norm(weighted @ components.loadings, axis=0)
+    places = divide(components.loadings * strengths, np.sqrt(masses)[:, None])
+    return coordinates, components.loadings, places, components.explained
+
+
+def product_clusters(result: ProductMap, count: int | None = None) -> list[list[str]]:
+    """Ward's clusters on all axes, the largest first. With no `count`, those of best silhouette."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from sklearn.metrics import silhouette_score
+
+    rows = np.flatnonzero(np.isfinite(result.scores[:, 0]))
+    if not 3 <= len(rows) <= MOST_CLUSTERED:
+        raise NotEnoughData(f"Clusters need from 3 to {MOST_CLUSTERED:,} products.")
+    points = result.coordinates[rows]
+    tree = linkage(points, "ward")
+    counts = [count] if count else range(2, min(MOST_CLUSTERS, len(rows) - 1) + 1)
+    labels = max(
+        (fcluster(tree, each, "maxclust") for each in counts),
+        key=lambda own: silhouette_score(points, own) if 1 < own.max() < len(rows) else -1,
+    )
+    clusters = [[result.products[at] for at in rows[labels == each]] for each in np.unique(labels)]
+    return sorted(clusters, key=len, reverse=True)
 
 
 def _ellipses(
@@ -137,7 +242,7 @@ def _ellipses(
     radius_squared = 2 * divide(raters, raters - 2) * special().fdtri(2, raters - 2, COVERAGE)
 
     progress(0.9, "Resampling the assessors")
-    drift = _drift(profiles, by_fold, result.loadings)[:, :, None]
+    drift = _drift(profiles, by_fold, result)[:, :, None]
     return _enclosing_sum(radius_squared * covariance, drift @ drift.mT)
 
 
@@ -148,7 +253,7 @@ def _enclosing_sum(*ellipses: Floats) -> Floats:
     return sizes.sum(axis=0) * divide(stacked, sizes, 0).sum(axis=0)
 
 
-def _drift(profiles: Floats, pulls_by_fold: Floats, loadings: Floats) -> Floats:
+def _drift(profiles: Floats, pulls_by_fold: Floats, result: ProductMap) -> Floats:
     """How far products move outward because the axes were chosen to fit this panel's noise.
 
     Without it, identical products get ellipses that do not overlap. Each group of assessors is
@@ -157,8 +262,8 @@ def _drift(profiles: Floats, pulls_by_fold: Floats, loadings: Floats) -> Floats:
     drift = np.zeros((len(profiles), 2))
     for pulls in pulls_by_fold:
         without = profiles - pulls * len(pulls_by_fold) / (len(pulls_by_fold) - 1)
-        axes = principal_components(without, 2).loadings
-        left, _, right = np.linalg.svd(axes.T @ loadings)
+        axes = principal_components(without, max(result.axes) + 1).loadings[:, result.axes]
+        left, _, right = np.linalg.svd(axes.T @ result.loadings)
         drift -= pulls @ axes @ left @ right  # Turned to match the map.
     return drift
 

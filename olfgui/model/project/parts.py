@@ -124,7 +124,8 @@ def _check_shapes(dataset: Dataset) -> None:
     ratings = dataset.as_read
     row_count, column_count = ratings.values.shape
     fits = column_count == len(ratings.descriptors)
-    for factor in (ratings.samples, ratings.assessors, ratings.replicates):
+    serving = (ratings.replicates, ratings.sessions, ratings.positions)
+    for factor in (ratings.samples, ratings.assessors, *serving):
         if factor is not None:
             fits &= factor.codes.shape == (row_count,)
             fits &= bool(np.all((factor.codes >= 0) & (factor.codes < len(factor.levels))))

@@ -23,10 +23,10 @@ from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.table_model import DISPLAY, ROOT, TOOLTIP, Index, Role
 from olfgui.gui.widgets.text import plain_label, tooltip, with_tooltip
 from olfgui.gui.workspace import Workspace
-from olfgui.model.data.corrections import names_on, with_excluded
+from olfgui.model.data.corrections import names_on, reference_names, with_excluded, with_reference
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import TICKED_KINDS, Axis
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import counted, listed
 from olfgui.report.datasets import scale_text, study_scale
 
 AXES: tuple[Axis, ...] = ("assessor", "sample", "descriptor")
@@ -77,6 +77,8 @@ class Exclusions(QWidget):
     """An axis, names on it, and whether they are to be excluded."""
     rename_requested = Signal(str, str)
     """An axis, and a name on it."""
+    reference_requested = Signal(str, bool)
+    """A sample, and whether it is to be a reference point."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -111,6 +113,13 @@ class Exclusions(QWidget):
         self.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.count = plain_label()
         self.rename_button = button("", "Give the name chosen in the list another", self._rename)
+        self.reference = with_tooltip(
+            QCheckBox("A reference point, not a product"),
+            "The name chosen in the list, such as an imaginary ideal, is on the maps and in no test",
+        )
+        self.reference.clicked.connect(
+            lambda ticked: self.reference_requested.emit(self._chosen_name, ticked)
+        )
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 6, 0, 0)
         column.setSpacing(3)
@@ -118,6 +127,7 @@ class Exclusions(QWidget):
         column.addLayout(tools)
         column.addWidget(self.view, 1)
         column.addWidget(self.count)
+        column.addWidget(self.reference)
         column.addWidget(self.rename_button)
 
         self.axes.currentChanged.connect(self._turn)
@@ -128,6 +138,11 @@ class Exclusions(QWidget):
     @property
     def axis(self) -> Axis:
         return AXES[self.axes.currentIndex()]
+
+    @property
+    def _chosen_name(self) -> str:
+        index = self.view.currentIndex()
+        return self.model.names[index.row()] if index.isValid() else ""
 
     def show_dataset(self, dataset: Dataset | None) -> None:
         before, self._dataset = self._dataset, dataset
@@ -155,9 +170,12 @@ class Exclusions(QWidget):
         excluded = self._dataset.edits.excluded
         shown = tuple(name for name in names if wanted in name.casefold()) if wanted else names
         self.model.show(shown, {name for axis, name in excluded if axis == self.axis})
-        counts = {axis: sum(named == axis for named, _ in excluded) for axis in AXES}
+        counts = {axis: sum(named == axis for named, _ in excluded) for axis in (*AXES, "session")}
         left_out = ", ".join(counted(count, axis) for axis, count in counts.items() if count)
-        self.count.setText(f"Excluded: {left_out}." if left_out else "Untick a name to exclude it.")
+        text = f"Excluded: {left_out}." if left_out else "Untick a name to exclude it."
+        if references := sorted(reference_names(self._dataset.edits)):
+            text += f" In no test: {listed(references, 3)}."
+        self.count.setText(text)
         self._offer_renaming()
 
     @Slot()
@@ -165,9 +183,13 @@ class Exclusions(QWidget):
         self.rename_button.setText(f"Rename the {self.axis}…")
         self.rename_button.setVisible(self.axis != "assessor")
         self.rename_button.setEnabled(self.view.currentIndex().isValid())
+        self.reference.setVisible(self.axis == "sample")
+        self.reference.setEnabled(self.view.currentIndex().isValid())
+        references = reference_names(self._dataset.edits) if self._dataset else frozenset()
+        self.reference.setChecked(self._chosen_name in references)
 
     def _rename(self) -> None:
-        self.rename_requested.emit(self.axis, self.model.names[self.view.currentIndex().row()])
+        self.rename_requested.emit(self.axis, self._chosen_name)
 
     def _set_shown(self, excluded: bool) -> None:
         self.requested.emit(self.axis, list(self.model.names), excluded)
@@ -200,6 +222,7 @@ class DatasetControls(QWidget):
             lambda axis, name: RenameDialog(self, workspace, axis, name).open()
         )
         self.exclusions.requested.connect(self.exclude)
+        self.exclusions.reference_requested.connect(self.set_reference)
         self.export_names = with_tooltip(
             QCheckBox("Names in exports"),
             "Put assessors' names in what you export or copy, instead of their pseudonyms",
@@ -248,6 +271,13 @@ class DatasetControls(QWidget):
             what = changed[0] if len(changed) == 1 else counted(len(changed), axis)
             verb = "excluding" if excluded else "including"
             self._workspace.edit_dataset(edits, f"{verb} {what}")
+
+    @Slot(str, bool)
+    def set_reference(self, name: str, is_reference: bool) -> None:
+        if dataset := self._workspace.dataset:
+            role = "reference point" if is_reference else "product"
+            edits = with_reference(dataset.edits, name, is_reference)
+            self._workspace.edit_dataset(edits, f"making {name} a {role}")
 
     def _ask_name(self) -> None:
         assert self._workspace.dataset is not None

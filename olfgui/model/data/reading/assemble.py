@@ -24,12 +24,13 @@ from olfgui.model.data.reading.choices import Layout, Role
 from olfgui.model.data.reading.evaluations import Evaluations, evaluations
 from olfgui.model.data.reading.headings import meaning
 from olfgui.model.data.reading.table import Table
+from olfgui.model.data.references import ideal_products
 from olfgui.model.data.scale import infer_scales
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Bools, Ints
-from olfgui.model.text import heading_means, is_blank
+from olfgui.model.text import heading_means, is_blank, words_of
 
 _UNNAMED = "(no name)"
 
@@ -48,7 +49,8 @@ def assemble(
 
     progress(0.4, "Checking the names")
     name_problems, merged = checks.name_problems(ratings, layout.shape == "tags")
-    ratings = replace(ratings, replicates=_rounds(_as_merged(ratings, merged), table, layout))
+    rounds = _rounds(_as_merged(ratings, merged), table, layout)
+    ratings = _with_serving(ratings, rounds, layout, found)
     as_merged = _as_merged(ratings, merged)
     repeats, repeat_problems = checks.repeated_rows(found, as_merged)
 
@@ -61,6 +63,11 @@ def assemble(
         own_scales=own_scales,
         outcomes=tuple(found.outcomes.items()),
     )
+    edits = replace(edits, references=ideal_products(ratings, edits))
+    layout.notes += [
+        f'"{name}" was taken for an imaginary product: a reference point that is in no test.'
+        for name in sorted(edits.references)
+    ]
     problems = [
         *checks.bad_cells(found, ratings),
         *off_scale_problems(ratings, edits, place_of=found.place),
@@ -222,6 +229,34 @@ def _rounds(ratings: Ratings, table: Table, layout: Layout) -> Factor | None:
     # Rows of one session share a number, so that duplicates are still found.
     servings, of_row = np.unique(key * len(sessions.levels) + sessions.codes, return_inverse=True)
     return numbered(occurrences(servings // len(sessions.levels))[of_row])
+
+
+def _with_serving(
+    ratings: Ratings, rounds: Factor | None, layout: Layout, found: Evaluations
+) -> Ratings:
+    """With `rounds` as the replicates, and with the sessions and serving order of the file."""
+    table = found.table
+
+    def columns(meant: str) -> list[Factor]:
+        unused = [c for c in layout.other if c not in layout.stated] + layout.replicate[1:]
+        return [
+            factor_of(table.columns[c].labels.levels, table.columns[c].labels.codes[found.rows])
+            for c in unused
+            if meaning(table.names[c]) == meant and ratings.assessors
+            if not {"previous", "precedent", "carryover"} & set(words_of(table.names[c]))
+        ]
+
+    def is_order(factor: Factor) -> bool:
+        numbers = sorted(int(name) for name in factor.levels if name.isdecimal())
+        counts = len(numbers) > 1 and numbers[-1] - numbers[0] < 2 * len(numbers)
+        return counts and all(name.isdecimal() or not name for name in factor.levels)
+
+    renumbered = None if rounds is ratings.replicates else ratings.replicates
+    sessions = next(iter(columns("session")), renumbered)
+    positions = next(filter(is_order, columns("order")), None)
+    return replace(
+        ratings, replicates=rounds, sessions=sessions and _named(sessions), positions=positions
+    )
 
 
 def _with_structures(ratings: Ratings, table: Table, layout: Layout, rows: Ints) -> Ratings:
