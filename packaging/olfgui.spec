@@ -23,6 +23,7 @@ analysis = Analysis(
         (str(root / "resources"), "olfgui/resources"),
         (str(root / "docs"), "olfgui/docs"),
         *collect_data_files("rdkit", includes=["Data/*.*"]),
+        *collect_data_files("docx"),
     ],
     # Verbs, solvers and serial address handlers are loaded by name.
     hiddenimports=[
@@ -32,8 +33,9 @@ analysis = Analysis(
     ],
     # readline is under the GPL. The others come with a developer's environment.
     excludes=["readline", "tkinter", "matplotlib", "pytest", "mypy", "statsmodels", "openpyxl"],
-    # numba caches only what has a source file, and cvxpy lists its own folder.
-    module_collection_mode={"olfgui": "py", "cvxpy": "pyz+py"},
+    # numba caches only what has a source file, and cvxpy lists its own folder. python-docx reaches
+    # its templates through the folders of its modules.
+    module_collection_mode={"olfgui": "py", "cvxpy": "pyz+py", "docx": "pyz+py"},
 )
 archive = PYZ(analysis.pure)
 

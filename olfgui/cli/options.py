@@ -55,6 +55,19 @@ def _for_panel(verb: ArgumentParser, count: str | None = None) -> None:
     verb.add_argument("--names", action="store_true", help="show assessors' names")
 
 
+def _for_study(verb: ArgumentParser) -> None:
+    _for_panel(verb)
+    add = verb.add_argument
+    add("--letters", choices=["tukey", "lsd"], default="tukey", help="the test of pairs")
+    add("--control", metavar="PRODUCT", help="compare the other products with this one")
+    for option, name, what in (
+        ("--reference", "SAMPLE", "keep it out of every test, as an imaginary ideal is"),
+        ("--not-reference", "SAMPLE", "test it as a product, whatever its name"),
+        ("--exclude-session", "SESSION", "leave its ratings out"),
+    ):
+        add(option, action="append", default=[], metavar=name, help=f"{what}; repeatable")
+
+
 def _for_complete(verb: ArgumentParser) -> None:
     verb.add_argument("vocabulary", type=InputPath, help="a file saved by popd --save")
     _add_data(verb)
@@ -358,7 +371,7 @@ def _correlation(text: str) -> float:
 
 VERBS = {
     "inspect": ("show how a file is read, and what is wrong with it", _for_inspect),
-    "panel": ("check a panel: ANOVA per descriptor, and who needs training", _for_panel),
+    "panel": ("check a panel: ANOVA per descriptor, and who needs training", _for_study),
     "popd": ("choose the descriptors that a panel still has to rate", _for_popd),
     "complete": ("fill in the descriptors that a short ballot drops", _for_complete),
     "network": ("show which odor words go together", _for_network),

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import replace
 
+from olfgui.cli.differences import study_output, with_study_options
 from olfgui.cli.inputs import Output, load_data, naming
 from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model.panel import caveats, check_panel, headline, scorecard, training_advice
@@ -16,7 +17,9 @@ from olfgui.report.table import DEMO_MARK
 def run(options: Namespace, progress: Progress) -> Output:
     dataset = load_data(options, progress)
     with naming(options):
+        dataset = with_study_options(dataset, options)
         check = check_panel(dataset.ratings, progress)
+        study_fields, study_text = study_output(dataset, options, progress)
     labels = assessor_labels(dataset, names=options.names)
     figures = {"f_product": check.f_product, "p_product": check.p_product}
     if check.cochran:
@@ -30,7 +33,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     table = anova_table(check)
     tests = [column for column in table.columns if not column.title.startswith(("SS", "df"))]
     tables = [replace(table, columns=tests), scorecard_table(check, labels)]
-    text = "\n\n".join(["\n".join([verdict, *advice, *notes]), *map(aligned, tables)])
+    text = "\n\n".join(["\n".join([verdict, *advice, *notes]), *map(aligned, tables), study_text])
     codes = assessor_codes(dataset)
     scores = {
         labels[each.assessor]: {
@@ -43,5 +46,5 @@ def run(options: Namespace, progress: Progress) -> Output:
         }
         for each in scorecard(check)
     }
-    fields = {"anova": anova, "scorecard": scores}
+    fields = {"anova": anova, "scorecard": scores} | study_fields
     return fields | {"verdict": verdict, "training": advice, "notes": notes}, text

@@ -32,3 +32,14 @@ class Report:
     @property
     def of_demo_data(self) -> bool:
         return self.demo or any(table.demo for table in self.tables)
+
+
+def table_parts(widths: Sequence[float], room: float) -> list[list[int]]:
+    """The columns of a wide table, shared evenly among parts that fit. Each has the first."""
+    rest = list(range(1, len(widths)))
+    for count in range(1, len(rest) + 1):
+        size = -(-len(rest) // count)
+        parts = [[0, *rest[start : start + size]] for start in range(0, len(rest), size)]
+        if size == 1 or all(sum(widths[at] for at in part) <= room for part in parts):
+            return parts
+    return [[0]]

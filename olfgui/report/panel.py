@@ -110,17 +110,22 @@ def tucker_table(tucker: Tucker1, labels: Mapping[str, str]) -> Table:
         "Tucker-1 correlation loadings",
         [
             *_pairs(tucker.assessors, tucker.descriptors, labels),
-            *_axes(tucker.correlations.reshape(-1, 2), tucker.explained),
+            *_axes(tucker.correlations.reshape(-1, 2), component_titles(tucker.explained)),
         ],
     )
 
 
-def map_table(result: ProductMap) -> Table:
-    columns = [Column("Product", result.products), *_axes(result.scores, result.explained)]
-    about = [("Note", note) for note in result.notes]
+def map_table(result: ProductMap, clusters: Sequence[Sequence[str]] = ()) -> Table:
+    columns = [Column("Product", result.products), *_axes(result.scores, result.axis_titles)]
+    if numbers := {name: str(n) for n, names in enumerate(clusters, 1) for name in names}:
+        columns.append(Column("Cluster", [numbers.get(name, "") for name in result.products]))
+    about = [("Method", result.method), *(("Note", note) for note in result.notes)]
     if result.ellipses is not None:
         half_widths = np.sqrt(np.diagonal(result.ellipses, axis1=1, axis2=2))
-        columns += [Column(f"PC{axis + 1} ±", half_widths[:, axis], ".3f") for axis in range(2)]
+        columns += [
+            Column(f"PC{axis + 1} ±", widths, ".3f")
+            for axis, widths in zip(result.axes, half_widths.T, strict=True)
+        ]
         about += [
             ("±", f"The extent of the {COVERAGE:.0%} ellipse, from {RESAMPLES} resampled panels."),
             ("Seed", str(result.seed)),
@@ -131,7 +136,7 @@ def map_table(result: ProductMap) -> Table:
 def loadings_table(result: ProductMap) -> Table:
     return Table(
         "Product map loadings",
-        [Column("Descriptor", result.descriptors), *_axes(result.loadings, result.explained)],
+        [Column("Descriptor", result.descriptors), *_axes(result.loadings, result.axis_titles)],
     )
 
 
@@ -149,8 +154,7 @@ def _pairs(
     ]
 
 
-def _axes(points: Floats, explained: Floats) -> list[Column]:
-    titles = component_titles(explained)
+def _axes(points: Floats, titles: Sequence[str]) -> list[Column]:
     return [Column(title, points[:, axis], ".3f") for axis, title in enumerate(titles)]
 
 

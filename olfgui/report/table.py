@@ -31,6 +31,8 @@ class Column:
     predicted: bool = False
     about: str = ""
     """What the column means, for a tooltip."""
+    least: float = float("-inf")
+    """A smaller number reads "<" and this one, so that no p-value reads as 0."""
 
     @property
     def heading(self) -> str:
@@ -47,6 +49,8 @@ class Column:
         cell = self.cells[row]
         if isinstance(cell, str):
             return cell
+        if cell < self.least:
+            return f"<{self.least:{self.style}}"
         return "" if isnan(cell) else format(cell, self.style)
 
 

@@ -34,6 +34,8 @@ class Series:
     """What `picked` reports for each point."""
     size: int = 8
     in_legend: bool = True
+    always_labelled: bool = False
+    """No name is left out or cut short. Such series have to be the last that are `labelled`."""
 
 
 class Chart(Plot):
@@ -76,10 +78,11 @@ class Chart(Plot):
         self._starts = np.cumsum([0, *(len(each.x) for each in self._series)])
         self._points = np.concatenate([np.empty((0, 2)), *places[::-1]])
         labelled: dict[str, int] = {}
+        required = len({name for each in series if each.always_labelled for name in each.names})
         for each, start in zip(self._series, self._starts.tolist(), strict=False):
             for index, name in enumerate(each.names if each.labelled else (), start):
                 labelled.setdefault(name, index)
-        self._labels.set_labels(self._points[list(labelled.values())], list(labelled))
+        self._labels.set_labels(self._points[list(labelled.values())], list(labelled), required)
         if refit:
             self.box.enableAutoRange()
 

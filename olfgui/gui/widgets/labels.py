@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication
 
 from olfgui.gui.widgets import colors
@@ -27,9 +27,10 @@ class PointLabels(pg.GraphicsObject):
         self._font.setPointSizeF(self._font.pointSizeF() * 0.85)
         self.set_labels(np.empty((0, 2)), [])
 
-    def set_labels(self, points: Floats, names: Sequence[str]) -> None:
-        """Earlier names win where two would overlap."""
-        self._points, self._names = points, [shortened(name, 22) for name in names]
+    def set_labels(self, points: Floats, names: Sequence[str], required: int = 0) -> None:
+        """Earlier names win where two would overlap. The first `required` show whole, in bold."""
+        self._points, self._required = points, required
+        self._names = [shortened(n, 60 if at < required else 22) for at, n in enumerate(names)]
         self.update()
 
     def boundingRect(self) -> QRectF:
@@ -63,9 +64,24 @@ class PointLabels(pg.GraphicsObject):
         free &= (lefts > frame.left()) & (rights < frame.right())
 
         painter.resetTransform()
-        painter.setFont(self._font)
         painter.setPen(colors.ink())
         taken: list[tuple[float, float, float]] = []
+        bold = QFont(self._font)
+        bold.setBold(True)
+        painter.setFont(bold)
+        for point in np.flatnonzero(shown < self._required).tolist():
+            free[point] = False
+            widths[point] = QFontMetricsF(bold).horizontalAdvance(self._names[shown[point]])
+            left, middle = _free_spot(point, x, y, widths[point], height, frame, taken)
+            taken.append((left, left + widths[point], middle))
+            painter.drawText(QPointF(left, middle + baseline), self._names[shown[point]])
+            nearest = QPointF(
+                np.clip(x[point], left, left + widths[point]),
+                np.clip(y[point], middle - height / 2, middle + height / 2),
+            )
+            if np.hypot(nearest.x() - x[point], nearest.y() - y[point]) > GAP + 4:
+                painter.drawLine(QPointF(x[point], y[point]), nearest)
+        painter.setFont(self._font)
         named = -1
         spots = np.stack([lefts[free], rights[free], middles[free]], axis=1).tolist()
         for point, (left, right, middle) in zip(np.nonzero(free)[0].tolist(), spots, strict=True):
@@ -76,8 +92,37 @@ class PointLabels(pg.GraphicsObject):
                 named = point
                 taken.append((left, right, middle))
                 painter.drawText(QPointF(left, middle + baseline), self._names[shown[point]])
-                if len(taken) == MOST_LABELS:
+                if len(taken) >= MOST_LABELS:
                     break
+
+
+def _free_spot(
+    point: int,
+    x: Floats,
+    y: Floats,
+    width: float,
+    height: float,
+    frame: QRectF,
+    taken: Sequence[tuple[float, float, float]],
+) -> tuple[float, float]:
+    """The left end and the middle of the nearest place for a name that hides least."""
+    angles = np.radians([0, 180, -90, 90, -45, 45, -135, 135, -20, 20, -160, 160])
+    across, down = np.tile(np.cos(angles), 9), np.tile(np.sin(angles), 9)
+    reach = np.repeat(GAP + 1 + height * np.arange(9), len(angles))
+    lefts = x[point] + reach * across - width * (0.5 - 0.5 * np.sign(across.round(6)))
+    middles = y[point] + (reach + height / 2) * down
+    rights = lefts + width
+
+    def overlaps(starts: Floats, ends: Floats, levels: Floats, room: float) -> Floats:
+        beside = (lefts[:, None] < ends + POINT_RADIUS) & (starts < rights[:, None] + POINT_RADIUS)
+        return (beside & (np.abs(middles[:, None] - levels) < room)).sum(axis=1)
+
+    starts, ends, levels = np.reshape(taken, (-1, 3)).T
+    outside = (lefts < frame.left()) | (rights > frame.right())
+    outside |= (middles < frame.top() + height / 2) | (middles > frame.bottom() - height / 2)
+    costs = 100 * outside + 10 * overlaps(starts, ends, levels, height)
+    best = np.argmin(costs + overlaps(x, x, y, height / 2 + POINT_RADIUS))
+    return lefts[best], middles[best]
 
 
 class NameAxis(pg.AxisItem):

@@ -46,6 +46,7 @@ class Plane(Chart):
         explained: Floats,
         *,
         refit: bool = True,
+        titles: Sequence[str] = (),
     ) -> None:
         for item in self.outlines:
             self.box.removeItem(item)
@@ -58,7 +59,7 @@ class Plane(Chart):
             item.setZValue(-1)
             self.box.addItem(item)
             self.outlines.append(item)
-        x_title, y_title = component_titles(explained)
+        x_title, y_title = titles or component_titles(explained)
         self.show_series(series, x_title, y_title, refit=refit)
         for key, _ in outlines:
             if key.name:

@@ -32,8 +32,15 @@ class Spider(Chart):
         for side in ("left", "bottom"):
             self.item.getAxis(side).setTicks([])
 
-    def show_profiles(self, profiles: Profiles, keys: Mapping[str, Key], value_title: str) -> None:
-        levels = _ring_levels(profiles.values)
+    def show_profiles(
+        self,
+        profiles: Profiles,
+        keys: Mapping[str, Key],
+        value_title: str,
+        reach: Floats | None = None,
+    ) -> None:
+        """The rings take in the values of `reach`, so that several plots can share a scale."""
+        levels = _ring_levels(profiles.values if reach is None else reach)
         center, span = levels[0], levels[-1] - levels[0]
         angles = np.linspace(0, 2 * np.pi, len(profiles.descriptors), endpoint=False)
         spokes = np.column_stack([np.sin(angles), np.cos(angles)])

@@ -182,7 +182,7 @@ class TableView(QWidget):
         rows = range(min(table.row_count, CELLS_MEASURED // max(len(table.columns), 1) + 1, 60))
         widest = max(WIDEST_COLUMN, self.width() // 3)
         for place, column in enumerate(table.columns):
-            longest = max(["0.000", *map(column.text, rows)], key=len)
+            longest = max(["0.000", *map(column.text, rows)], key=width)
             swatch = 24 if longest in self.model.swatches else 0
             needed = min(max(width(column.heading) + 18, width(longest) + 14 + swatch), widest)
             if afresh or needed > self.view.columnWidth(place):

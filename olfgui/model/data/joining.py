@@ -7,8 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from olfgui.model.data.corrections import off_scale_problems
-from olfgui.model.data.corrections import reference_names
+from olfgui.model.data.corrections import off_scale_problems, reference_names
 from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.edits import Edits, OutcomeKind, columns_by_name, edited_columns, kept_rows
 from olfgui.model.data.factors import (

@@ -7,7 +7,7 @@ import numpy as np
 
 from olfgui.model.data.means import adjusted_means
 from olfgui.model.data.ratings import Ratings
-from olfgui.model.errors import InputError
+from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.panel.anova import cochran_q, two_way_anova
 from olfgui.model.panel.cells import Cells, cells_of, divide, fit_additive
 from olfgui.model.phrases import counted, listed
@@ -55,6 +55,11 @@ class ProductDifferences:
         return self.p < ALPHA
 
     @property
+    def differ_from_control(self) -> Bools:
+        """Per product: on any descriptor, allowing for how many there are."""
+        return np.array([(holm(p) < ALPHA).any() for p in self.control_p])
+
+    @property
     def may_be_chance(self) -> bool:
         """Whether equal products would often differ on as many descriptors, and as clearly."""
         tested, found = int(np.isfinite(self.p).sum()), int(self.differing.sum())
@@ -89,6 +94,10 @@ def compare_products(
     Each assessor counts once, whatever their replicates, and the error is their disagreement.
     Raises InputError without two products and two assessors, or with too many products.
     """
+    if ratings.assessors is None:
+        raise NotEnoughData(
+            "Testing differences needs each assessor's own ratings, and this dataset has none."
+        )
     cells, products = cells_of(ratings), ratings.samples.levels
     if len(products) > MOST_PRODUCTS:
         raise InputError(
@@ -250,6 +259,11 @@ def differences_headline(found: ProductDifferences) -> str:
     return f"{text}, most clearly on {clearest}." if count > 3 else f"{text}: {clearest}."
 
 
+def product_label(name: str) -> str:
+    """A bare code would read as a number: "not more than 548"."""
+    return f"No. {name}" if name.isdecimal() else name
+
+
 def product_traits(found: ProductDifferences, row: int) -> tuple[list[str], list[str]]:
     """What a product is high in and low in beside the average product, the clearest first."""
     standing = found.standing[row] * (not found.may_be_chance)
@@ -264,12 +278,13 @@ def product_sentences(found: ProductDifferences, most: int | None = MOST_TRAITS)
     for row, name in enumerate(found.products):
         sides = zip(("high", "low"), product_traits(found, row), strict=True)
         clauses = [f"{side} in {listed(names[:most], None)}" for side, names in sides if names]
+        label = product_label(name)
         if not np.isfinite(found.errors[row]).any():
-            sentences[name] = f"{name} could not be compared with the others."
+            sentences[name] = f"{label} could not be compared with the others."
         elif clauses:
-            sentences[name] = f"{name} is {', and '.join(clauses)}."
+            sentences[name] = f"{label} is {', and '.join(clauses)}."
         else:
-            sentences[name] = f"{name} does not stand out on any descriptor."
+            sentences[name] = f"{label} does not stand out on any descriptor."
     return sentences
 
 
@@ -278,7 +293,9 @@ def control_sentences(found: ProductDifferences) -> dict[str, str]:
     if found.control is None:
         return {}
     gaps, sentences = found.means - found.means[found.products.index(found.control)], {}
-    for name, gap, p in zip(found.products, gaps, found.control_p, strict=True):
+    control, sure = product_label(found.control), found.differ_from_control
+    for name, gap, p, is_sure in zip(found.products, gaps, found.control_p, sure, strict=True):
+        label, doubt = product_label(name), "" if is_sure else ", which may be chance"
         clear = [at for at in np.argsort(p) if p[at] < ALPHA]
         clauses = [
             f"{word} {listed(names)}"
@@ -286,9 +303,9 @@ def control_sentences(found: ProductDifferences) -> dict[str, str]:
             if (names := [found.descriptors[at] for at in clear if sign * gap[at] > 0])
         ]
         if clauses:
-            sentences[name] = f"Beside {found.control}, {name} has {', and '.join(clauses)}."
+            sentences[name] = f"Beside {control}, {label} has {', and '.join(clauses)}{doubt}."
         elif np.isfinite(p).any():
-            sentences[name] = f"No difference between {name} and {found.control} was found."
+            sentences[name] = f"No difference between {label} and {control} was found."
         elif name != found.control:
-            sentences[name] = f"{name} could not be compared with {found.control}."
+            sentences[name] = f"{label} could not be compared with {control}."
     return sentences

@@ -10,7 +10,7 @@ from olfgui.model.data.edits import columns_by_name
 from olfgui.model.data.means import adjusted_means
 from olfgui.model.data.ratings import Ratings
 from olfgui.model.errors import NotEnoughData
-from olfgui.model.panel.differences import ALPHA, ProductDifferences
+from olfgui.model.panel.differences import ALPHA, ProductDifferences, product_label
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.comparisons import false_discovery_rates, holm, t_p
@@ -29,6 +29,12 @@ def liking_columns(dataset: Dataset) -> list[str]:
     names = [name for name, kind in dataset.outcome_kinds.items() if kind == "liking"]
     overall = ("overall", "global", "general", "gesamt", "total")
     return sorted(names, key=lambda name: not any(word in name.casefold() for word in overall))
+
+
+def share_products(dataset: Dataset, other: Dataset) -> bool:
+    """Whether two studies have enough products in common to relate one's liking to the other."""
+    first, second = (set(map(name_key, each.ratings.samples.levels)) for each in (dataset, other))
+    return len(first & second) >= FEWEST_PRODUCTS
 
 
 def liking_ratings(dataset: Dataset, name: str | None = None) -> Ratings:
@@ -52,8 +58,9 @@ def liking_headline(found: ProductDifferences) -> str:
     best, *others = (at for at in np.argsort(-means, kind="stable") if letters[at])
     if not found.differing[0]:
         return "No difference in liking between the products was found."
-    text = f"{found.products[best]} is liked most ({means[best]:.1f})"
-    close = [found.products[at] for at in others if found.pair_p[0, best, at] >= ALPHA]
+    labels = list(map(product_label, found.products))
+    text = f"{labels[best]} is liked most ({means[best]:.1f})"
+    close = [labels[at] for at in others if found.pair_p[0, best, at] >= ALPHA]
     if close:
         return f"{text}, but not clearly more than {listed(close, 5)}."
     return f"{text}, clearly more than any other product."
@@ -186,8 +193,8 @@ def _answers(dataset: Dataset) -> Iterator[tuple[str, str, Bools, Bools, Bools]]
             scale = dataset.edits.scale_of(columns[name][0])
             ends = (scale.low, scale.high) if scale else (np.nanmin(values), np.nanmax(values))
             middle = 0 if ends[0] < 0 else sum(ends) / 2
-            # On seven points or more, and on a line, the answers next to the middle are right too.
-            margin = (ends[1] - ends[0]) / 6 if ends[0] >= 0 and ends[1] - ends[0] >= 6 else 0.49
+            # On nine points or more, and on a line, the answers next to the middle are right too.
+            margin = (ends[1] - ends[0]) / 6 if ends[1] - ends[0] >= 8 else 0.49
             low, high = values < middle - margin, values > middle + margin
             right = answered & ~low & ~high
             yield name, TOO_LITTLE, low, right, answered

@@ -91,7 +91,11 @@ def caveats(check: PanelCheck, labels: Mapping[str, str]) -> list[str]:
 
 def map_headline(result: ProductMap) -> str:
     """How much the map shows, and the descriptors that weigh most from its left to its right."""
-    weights = result.loadings[:, 0]
+    weights = np.nan_to_num(result.loadings[:, 0])
+    if result.method == "correspondence":  # A rare word lies far out, and weighs little.
+        weights = np.nan_to_num(result.scores[:, 0]) @ np.nan_to_num(result.coordinates)
+    if not weights.any():
+        return "The products do not differ along this axis."
     strongest = np.argsort(-np.abs(weights), kind="stable")[:3]
     strong = [at for at in strongest if abs(weights[at]) >= weights.max() / 2]
     sides = [

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olfgui.model.data.factors import combinations, first_rows
+from olfgui.model.data.factors import combinations, factor_of, first_rows
 from olfgui.model.data.ratings import Factor, Ratings
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.panel.differences import ALPHA
@@ -16,6 +16,7 @@ from olfgui.model.stats.comparisons import holm
 from olfgui.model.stats.lazy import special
 
 MOST_LEVELS = 60
+MOST_PRODUCT_SESSIONS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,13 @@ class ServingEffects:
     descriptors: tuple[str, ...]
     session: ServingEffect | None
     """None unless the data have from 2 to `MOST_LEVELS`, and likewise `order`."""
+    interaction: ServingEffect | None
+    """Product × session: whether the products compare differently from one session to the next."""
     order: ServingEffect | None
+
+    @property
+    def all(self) -> tuple[ServingEffect | None, ...]:
+        return self.session, self.interaction, self.order
 
 
 def serving_effects(ratings: Ratings, progress: Progress = silent) -> ServingEffects:
@@ -65,10 +72,23 @@ def serving_effects(ratings: Ratings, progress: Progress = silent) -> ServingEff
         by = (_dense(factor.codes[first]) for factor in (products, assessors))
         return _test(means, next(by), next(by), positions, first)
 
+    def interaction_test(pairs: Factor, rows: Ints, values: Floats) -> tuple[float, float, Floats]:
+        assert sessions is not None
+        by = (_dense(combinations([assessors, each])[rows]) for each in (products, sessions))
+        return _test(values, next(by), next(by), pairs, rows)
+
+    sessions, pairs = ratings.sittings, None
+    if sessions and 1 < len(sessions.levels) <= MOST_PRODUCT_SESSIONS / len(products.levels):
+        names = [f"{p}, session {s}" for s in sessions.levels for p in products.levels]
+        pairs = factor_of(names, sessions.codes * len(products.levels) + products.codes)
     effects: list[ServingEffect | None] = []
-    for factor, test in ((ratings.sittings, session_test), (ratings.positions, order_test)):
+    for factor, test, most in (
+        (sessions, session_test, MOST_LEVELS),
+        (pairs, interaction_test, MOST_PRODUCT_SESSIONS),
+        (ratings.positions, order_test, MOST_LEVELS),
+    ):
         named = [at for at, name in enumerate(factor.levels) if name] if factor else []
-        if factor is None or not 2 <= len(named) <= MOST_LEVELS:
+        if factor is None or not 2 <= len(named) <= most:
             effects.append(None)
             continue
         if all(factor.levels[at].isdecimal() for at in named):
@@ -76,7 +96,7 @@ def serving_effects(ratings: Ratings, progress: Progress = silent) -> ServingEff
         f, p = np.full((2, width), np.nan)
         shifts = np.full((len(factor.levels), width), np.nan)
         for column, values in enumerate(ratings.values.T):
-            progress((len(effects) + column / width) / 2, "Testing sessions and serving order")
+            progress((len(effects) + column / width) / 3, "Testing sessions and serving order")
             rows = np.flatnonzero(np.isfinite(values) & np.isin(factor.codes, named))
             if len(rows) and np.ptp(values[rows]):
                 f[column], p[column], shifts[:, column] = test(factor, rows, values[rows])
@@ -120,7 +140,7 @@ def _test(
 
 
 def serving_sentences(effects: ServingEffects) -> list[str]:
-    """One sentence on the sessions, and one on the serving order."""
+    """A sentence for each of `effects.all`. That on the interaction is empty if it is untested."""
     sentences = []
     for what, effect in (("session", effects.session), ("serving order", effects.order)):
         if effect is None:
@@ -129,7 +149,7 @@ def serving_sentences(effects: ServingEffects) -> list[str]:
         elif not np.isfinite(effect.p).any():
             text = f"The {what} cannot be told apart from the products or the assessors."
         elif not effect.clear.any():
-            text = f"No effect of the {what} was found."
+            text = f"No overall effect of the {what} was found."
         else:
             clear = [at for at in np.argsort(effect.p) if effect.clear[at]]
             shifts = effect.shifts[:, clear[0]]
@@ -141,4 +161,13 @@ def serving_sentences(effects: ServingEffects) -> list[str]:
                 f"{'above' if shifts[level] > 0 else 'below'} the average."
             )
         sentences.append(text)
-    return sentences
+    text, effect = "", effects.interaction
+    if effect and effect.clear.any():
+        clear = [at for at in np.argsort(effect.p) if effect.clear[at]]
+        text = (
+            "The products compare differently from one session to another on "
+            f"{listed([effects.descriptors[at] for at in clear], 5)}."
+        )
+    elif effect and np.isfinite(effect.p).any():
+        text = "The products compare alike in all sessions."
+    return [sentences[0], text, sentences[1]]

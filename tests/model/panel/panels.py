@@ -111,3 +111,32 @@ GOOD_PANELS = {
     "4 of 8 products each": lambda seed: incomplete(simulate(seed, assessors=30)[0], 4, seed),
     "80 consumers' ticks": lambda seed: as_ticks(simulate(seed, assessors=80, replicates=1)[0]),
 }
+
+
+def consumer_study(path, ideal="Ideal"):
+    """Writes ticks, liking and a just-about-right question, and returns them as a frame.
+
+    Crisp adds 2 points of liking, and too much sweetness costs 2. Each session serves 3 products.
+    """
+    random, rows = np.random.default_rng(0), []
+    for person in range(30):
+        for place, product in enumerate(random.permutation(6)):
+            crisp, sweet = int(random.random() < product / 5), random.choice([2, 3, 3, 4, 5])
+            liking = np.clip(round(random.normal(5 + 2 * crisp - 2 * (sweet > 3))), 1, 9)
+            design = (f"Taster{person}q", f"Apple {'ABCDEF'[product]}", place // 3 + 1, place + 1)
+            rows.append((*design, liking, sweet, crisp, *random.integers(0, 2, 2)))
+        rows.append((f"Taster{person}q", ideal, 2, None, None, None, 1, 1, 0))
+    titles = [
+        "Consumer",
+        "Product",
+        "Session",
+        "Order",
+        "Liking",
+        "Sweet JAR",
+        "Crisp",
+        "Juicy",
+        "Mealy",
+    ]
+    table = pd.DataFrame(rows, columns=titles).convert_dtypes()
+    table.to_csv(path, index=False)
+    return table

@@ -115,7 +115,7 @@ class Exclusions(QWidget):
         self.rename_button = button("", "Give the name chosen in the list another", self._rename)
         self.reference = with_tooltip(
             QCheckBox("A reference point, not a product"),
-            "The name chosen in the list, such as an imaginary ideal, is on the maps and in no test",
+            "Show the chosen name, such as an imaginary ideal, on the maps but in no test",
         )
         self.reference.clicked.connect(
             lambda ticked: self.reference_requested.emit(self._chosen_name, ticked)

@@ -10,8 +10,11 @@ from olfgui.gui.framework.query import NoAnswer
 from olfgui.gui.framework.views import ViewsPage
 from olfgui.gui.importing import Importer
 from olfgui.gui.panels.datasets import overview, panel_check, product_map
+from olfgui.gui.panels.datasets.client_report import ClientReportPage
 from olfgui.gui.panels.datasets.columns import ColumnsPage
 from olfgui.gui.panels.datasets.controls import DatasetControls
+from olfgui.gui.panels.datasets.differences import DifferencesPage
+from olfgui.gui.panels.datasets.liking import LikingPage
 from olfgui.gui.panels.datasets.problems import ProblemsPage
 from olfgui.gui.panels.datasets.state import DatasetState
 from olfgui.gui.reporting import Content
@@ -33,6 +36,7 @@ EMPTY = (
     "To try the program first, choose File → Open the demo project."
 )
 PANEL_CHECK, PROBLEMS = "Panel check", "Problems"
+DIFFERENCES, LIKING, CLIENT_REPORT = "Differences", "Liking", "Client report"
 
 
 class DatasetsPanel(Panel):
@@ -57,9 +61,20 @@ class DatasetsPanel(Panel):
                 partial(panel_check.PanelCheckPage, self.side.exclude),
             ),
             (
+                DIFFERENCES,
+                "Which products differ on what",
+                partial(DifferencesPage, workspace),
+            ),
+            (
                 "Product map",
                 "Which products are alike, and in what they differ",
-                product_map.ProductMapPage,
+                partial(product_map.ProductMapPage, workspace),
+            ),
+            (LIKING, "Which products are liked, and why", partial(LikingPage, workspace)),
+            (
+                CLIENT_REPORT,
+                "The study's results, as PDF or for Word",
+                partial(ClientReportPage, workspace),
             ),
         )
         self.problems_button = button(
@@ -75,14 +90,18 @@ class DatasetsPanel(Panel):
         if dataset is None:
             raise NoAnswer(hint=EMPTY)
         self.pages.offer(PANEL_CHECK, dataset.as_read.assessors is not None)
+        for title in (DIFFERENCES, LIKING, CLIENT_REPORT):
+            self.pages.offer(title, dataset.as_read.assessors is not None)
         self.open_problems.say(self.workspace.problem_warning(), "warning")
         self.problems_button.setEnabled(self.pages.title != PROBLEMS)
         return self.pages.show_state(DatasetState(dataset, self.side.export_names.isChecked()))
 
     def save_report(self) -> None:
-        """It has the whole check, whichever page is in view."""
+        """It has the whole check, whichever page is in view, unless that is the client's report."""
         dataset, names = self.workspace.dataset, self.side.export_names.isChecked()
-        if dataset is None or not dataset.ratings.values.size:
+        if dataset and isinstance(page := self.pages.current, ClientReportPage):
+            page.save(".pdf", "PDF")
+        elif dataset is None or not dataset.ratings.values.size:
             super().save_report()
         else:
             warning = self.workspace.problem_warning()

@@ -1,7 +1,8 @@
 """The product map and the spider plot, beside the list of products to compare."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -14,27 +15,36 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from olfgui.gui.framework.page import Page, Pages
-from olfgui.gui.panels.datasets.state import DatasetQuery, DatasetState
+from olfgui.gui.framework.page import Page
+from olfgui.gui.framework.query import Query
+from olfgui.gui.framework.views import Views
+from olfgui.gui.panels.datasets.differences import change_settings
+from olfgui.gui.panels.datasets.state import GRACE_MS, NOTHING_LEFT, DatasetState
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Series
+from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.figure import Figure
+from olfgui.gui.widgets.labels import MOST_LABELS
 from olfgui.gui.widgets.layout import splitter
 from olfgui.gui.widgets.plane import Outlines, Plane
 from olfgui.gui.widgets.plot import Key, Plot
 from olfgui.gui.widgets.spider import Spider
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import shortened, with_tooltip
+from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
-from olfgui.model.panel import ProductMap, map_headline, product_map
-from olfgui.model.panel.maps import COVERAGE
+from olfgui.model.data.ratings import TICKED_KINDS
+from olfgui.model.errors import NotEnoughData
+from olfgui.model.panel import ProductMap, map_headline
+from olfgui.model.panel.maps import COVERAGE, MOST_CLUSTERS, product_clusters
 from olfgui.model.panel.profiles import spider_profiles
+from olfgui.model.panel.study_settings import STUDY_SETTINGS, StudySettings, study_map
+from olfgui.model.progress import Progress
+from olfgui.report.client import clusters_text, map_guide
 from olfgui.report.headline import Headline
 from olfgui.report.panel import loadings_table, map_table, mean_title
 
 MOST_ELLIPSES = 30
-MAP_GUIDE = "Products that lie together are alike, and have more of the descriptors on their side."
-ELLIPSE_GUIDE = " Where ellipses overlap, the map does not show a clear difference."
 STYLES = list(zip(colors.SERIES, ("o", "s", "t1", "d", "t", "o"), strict=False))
 
 
@@ -107,30 +117,86 @@ class ProductList(QWidget):
 class MapState:
     dataset: Dataset
     map: ProductMap
+    clusters: Sequence[Sequence[str]] = ()
+    biplot: bool = False
+
+
+def _map_state(dataset: Dataset, settings: StudySettings, progress: Progress) -> MapState:
+    if not dataset.ratings.values.size:
+        raise NotEnoughData(NOTHING_LEFT)
+    result, clusters = study_map(dataset, settings, progress), []
+    if settings.clusters is not None and len(result.products) > 2:
+        clusters = product_clusters(result, settings.clusters)
+    return MapState(dataset, result, clusters, settings.biplot)
 
 
 class ProductMapPage(Page[DatasetState]):
-    pages: Pages[MapState]
+    pages: Views[MapState]
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.query = DatasetQuery(
-            self, lambda data, progress: product_map(data.ratings, 0, progress)
-        )
+        self._workspace = workspace
+        self.query = Query[MapState](self, "Mapping the products", grace_ms=GRACE_MS)
         self.products = products = ProductList()
-        pages = Pages[MapState](
-            ("Map", "The products on their two principal components", lambda: MapPage(products)),
+        views = Views[MapState](
+            self.tools,
+            ("Map", "The products on two axes", lambda: MapPage(products)),
             ("Spider plot", "The profiles of the ticked products", lambda: SpiderPage(products)),
         )
-        self.body.addWidget(splitter(self.add_pages(pages), products, 0.85))
+        views.choice.setMinimumContentsLength(9)
+        self.body.addWidget(splitter(self.add_pages(views), products, 0.85))
         products.changed.connect(self.refresh_soon)
 
+        change = partial(change_settings, workspace, "the change of map")
+        self.method = Choice(
+            "As rated, descriptors count by the size of their differences. Standardized, all count "
+            "alike, even those that differ only by chance. Correspondence analysis is for ticks."
+        )
+        self.method.setMinimumContentsLength(13)
+        self.across, self.up = Choice("The axis from left to right"), Choice("The upright axis")
+        counts = {count: f"{count} clusters" for count in range(2, MOST_CLUSTERS + 1)}
+        self.clusters = Choice(
+            "Group the products that are alike on all axes",
+            {None: "No clusters", 0: "Best clusters"} | counts,
+        )
+        self.biplot = with_tooltip(QCheckBox("Biplot"), "Draw the descriptors among the products")
+        self.method.chosen.connect(lambda method: change(map_method=method))
+        self.clusters.chosen.connect(lambda count: change(clusters=count))
+        self.biplot.clicked.connect(lambda ticked: change(biplot=ticked))
+        for place, choice in enumerate((self.across, self.up)):
+            choice.setMinimumContentsLength(6)
+            choice.chosen.connect(partial(self._choose_axis, place))
+        self._options = (self.method, self.across, self.up, self.clusters, self.biplot)
+        for option in self._options:
+            self.tools.addWidget(option)
+
     def present(self, state: DatasetState) -> Headline:
-        _, result = self.query.of(state.dataset)
-        if self.needs_drawing(result):
-            self._state = MapState(state.dataset, result)
-            self.products.show_map(result)
-        return self.pages.show_state(self._state)
+        dataset, settings = state.dataset, STUDY_SETTINGS.load(self._workspace.project)
+        methods = {"covariance": "As rated", "standardized": "Standardized"}
+        if dataset.ratings.kind in TICKED_KINDS:
+            methods["correspondence"] = "Correspondence"
+        for option in self._options:
+            option.setVisible(self.pages.title == "Map")
+        self.method.set_options(methods)
+        self.method.set_value(settings.map_method_for(dataset))
+        self.clusters.set_value(settings.clusters)
+        self.biplot.setChecked(settings.biplot)
+        work = partial(_map_state, dataset, settings)
+        shown = self.query.require((dataset, settings), work, subject=dataset.as_read)
+        if self.needs_drawing(shown):
+            self._axes = shown.map.axes
+            axes = {axis: f"Axis {axis + 1}" for axis in range(min(shown.map.axis_count, 20))}
+            for choice, axis in zip((self.across, self.up), self._axes, strict=True):
+                choice.set_options(axes)
+                choice.set_value(axis)
+            self.products.show_map(shown.map)
+        return self.pages.show_state(shown)
+
+    def _choose_axis(self, place: int, axis: int) -> None:
+        """Choosing the other one's axis swaps the two."""
+        old, other = self._axes[place], self._axes[1 - place]
+        pair = (axis, old if axis == other else other)
+        change_settings(self._workspace, "the change of axes", axes=pair[::-1] if place else pair)
 
 
 class SpiderPage(Page[MapState]):
@@ -154,7 +220,7 @@ class SpiderPage(Page[MapState]):
 class MapPage(Page[MapState]):
     def __init__(self, products: ProductList) -> None:
         self._products = products
-        self._map: ProductMap | None = None
+        self._state: MapState | None = None
         self.scores, self.loadings = Plane("Product map"), Plane("Product map loadings")
         self.score_table, self.loading_table = TableView(), TableView()
         self.all_ellipses = with_tooltip(
@@ -170,54 +236,104 @@ class MapPage(Page[MapState]):
         self.scores.picked.connect(products.toggle_row)
 
     def present(self, state: MapState) -> Headline:
-        result, is_new = state.map, state.map is not self._map
+        result, is_new = state.map, state is not self._state
         has_ellipses = result.ellipses is not None
         if is_new:
-            self._map, self._outlines = result, result.outlines()
+            self._state, self._outlines = state, result.outlines()
             self.scores.demo = self.loadings.demo = state.dataset.source.demo
-            self.score_table.show_table(map_table(result).of(state.dataset))
+            self.score_table.show_table(map_table(result, state.clusters).of(state.dataset))
             self.loading_table.show_table(loadings_table(result).of(state.dataset))
             self.all_ellipses.setEnabled(has_ellipses)
             self.all_ellipses.setChecked(has_ellipses and len(result.products) <= MOST_ELLIPSES)
-            self._draw_loadings(result)
-        if self.needs_drawing(result, self.all_ellipses.isChecked(), *self._products.keys.values()):
-            self._draw_products(result, refit=is_new)
-        guide = MAP_GUIDE + (ELLIPSE_GUIDE if has_ellipses else "")
+            self.loadings.setHidden(state.biplot)
+            points, rays = _descriptors(result, 1)
+            self.loadings.show_plane([points], [rays], result.explained, titles=result.axis_titles)
+        if self.needs_drawing(state, self.all_ellipses.isChecked(), *self._products.keys.values()):
+            self._draw_products(state, refit=is_new)
+        guide = f"{map_guide(result)} {clusters_text(state.clusters)}".strip()
         return Headline(map_headline(result), guide, result.notes)
 
-    def _draw_products(self, result: ProductMap, *, refit: bool) -> None:
-        keys = self._products.keys
-        rows = {name: result.products.index(name) for name in keys}
+    def _draw_products(self, state: MapState, *, refit: bool) -> None:
+        result, ticked = state.map, self._products.keys
+        rows = {name: row for row, name in enumerate(result.products)}
+        if state.clusters:
+            named = [
+                (Key(f"Cluster {number}", *style), names)
+                for (number, names), style in zip(
+                    enumerate(state.clusters, 1), STYLES, strict=False
+                )
+            ]
+        else:
+            named = [(replace(key, name=shortened(name)), [name]) for name, key in ticked.items()]
+        groups = [(key, np.array([rows[name] for name in names]), 11) for key, names in named]
         # Those far from the center come first, and so get their names first.
         order = np.argsort(-np.hypot(*result.scores.T), kind="stable")
-        rest = order[~np.isin(order, list(rows.values()))]
-        groups = [(Key("Other products" if keys else "Products", colors.GRAY), rest, 7)]
+        rest = order[~np.isin(order, [row for _, at, _ in groups for row in at])]
+        groups.insert(0, (Key("Other products" if named else "Products", colors.GRAY), rest, 7))
+
+        series: list[Series] = []
         outlines: list[Outlines] = []
-        if self.all_ellipses.isChecked():
-            outlines.append((Key("", colors.GRAY, "line"), self._outlines[rest]))
-        for name, key in keys.items():
-            groups.append((Key(shortened(name), key.color, key.symbol), np.array([rows[name]]), 11))
-            outlines.append((Key("", key.color, "line"), self._outlines[[rows[name]]]))
-        series = []
+        if state.biplot:
+            reach = np.nanmax(np.hypot(*result.scores.T)) / np.nanmax(np.hypot(*result.loadings.T))
+            points, rays = _descriptors(result, 1 if result.method == "correspondence" else reach)
+            series, outlines = [points], [rays]
+        few = len(result.products) <= MOST_LABELS
         for key, at, size in groups:
             (x, y), names = result.scores[at].T, [result.products[row] for row in at]
-            series.append(Series(key, x, y, names, labelled=True, indices=at, size=size))
-        self.scores.show_plane(series, outlines, result.explained, refit=refit)
-        if self.scores.outlines:
+            series.append(
+                Series(key, x, y, names, labelled=True, indices=at, size=size, always_labelled=few)
+            )
+            if not self.all_ellipses.isChecked():
+                at = at[np.isin(at, [rows[name] for name in ticked])]
+            outlines.append((Key("", key.color, "line"), self._outlines[at]))
+        if result.references:
+            key, (x, y) = (
+                Key("Reference point", colors.VERMILION, "ring"),
+                result.reference_scores.T,
+            )
+            series.append(
+                Series(key, x, y, result.references, labelled=True, size=13, always_labelled=few)
+            )
+        self.scores.show_plane(
+            series, outlines, result.explained, refit=refit, titles=result.axis_titles
+        )
+        if len(self.scores.outlines) > state.biplot:
             self.scores.add_key(Key(f"{COVERAGE:.0%} ellipse", colors.GRAY, "ring"))
 
-    def _draw_loadings(self, result: ProductMap) -> None:
-        order = np.argsort(-np.hypot(*result.loadings.T), kind="stable")
-        tips, names = result.loadings[order], [result.descriptors[at] for at in order]
-        key = Key("Descriptor's weight on the axes", colors.BLUE)
-        points = Series(key, tips[:, 0], tips[:, 1], names, labelled=True, size=6)
-        rays = (Key("", colors.FAINT, "line"), np.stack([0 * tips, tips], axis=1))
-        self.loadings.show_plane([points], [rays], result.explained)
+
+def _descriptors(result: ProductMap, stretch: float) -> tuple[Series, Outlines]:
+    order = np.argsort(-np.hypot(*result.loadings.T), kind="stable")
+    tips, names = stretch * result.loadings[order], [result.descriptors[at] for at in order]
+    is_weight = stretch == 1 and result.method != "correspondence"
+    key = Key("Descriptor's weight on the axes" if is_weight else "Descriptors", colors.GRAY, "d")
+    points = Series(key, tips[:, 0], tips[:, 1], names, labelled=True, size=6)
+    return points, (Key("", colors.FAINT, "line"), np.stack([0 * tips, tips], axis=1))
 
 
-def printed_plots(dataset: Dataset, result: ProductMap) -> Iterator[Plot]:
+def printed_plots(
+    dataset: Dataset,
+    result: ProductMap,
+    biplot: bool = False,
+    clusters: Sequence[Sequence[str]] = (),
+) -> Iterator[Plot]:
     products = ProductList()
     products.show_map(result)
+    if len(result.products) > len(STYLES):  # On paper, two products in color would seem special.
+        products.keys.clear()
     page = MapPage(products)
-    page.present(MapState(dataset, result))
-    yield from (page.scores, page.loadings)
+    page.present(MapState(dataset, result, clusters, biplot))
+    yield from (page.scores,) if biplot else (page.scores, page.loadings)
+
+
+def printed_spiders(dataset: Dataset) -> Iterator[Plot]:
+    """Every product, shared evenly among plots that have the same spokes and scale."""
+    every = spider_profiles(dataset.profiles, dataset.profiles.samples)
+    count = len(every.samples)
+    for rows in np.array_split(np.arange(count), -(-count // len(STYLES))):
+        names = tuple(every.samples[row] for row in rows)
+        keys = {name: Key(name, *style) for name, style in zip(names, STYLES, strict=False)}
+        spider = Spider()
+        spider.demo = dataset.source.demo
+        own = replace(every, samples=names, values=every.values[rows])
+        spider.show_profiles(own, keys, mean_title(dataset), every.values)
+        yield spider

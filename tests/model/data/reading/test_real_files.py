@@ -10,7 +10,7 @@ SHAPES = {
     "perfumes_qda_experts.csv": ("ratings", 12, 12, 2, 12),
     "chocolat.csv": ("ratings", 6, 29, 2, 14),
     "desc_cocktail.csv": ("ratings", 16, 12, 2, 13),
-    "cata.csv": ("cata", 6, 119, 1, 15),
+    "cata.csv": ("cata", 5, 119, 1, 15),
     "TrainSet.txt": ("ratings", 676, 49, 2, 19),
     "DravnieksGrid.xlsx": ("profiles", 160, 1, 1, 146),
 }
