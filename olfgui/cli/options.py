@@ -8,7 +8,14 @@ from math import inf, ulp
 from typing import Any, NoReturn
 
 from olfgui import __version__
-from olfgui.cli.paths import NETWORK_OUTPUT, TABLE_OUTPUT, VOCABULARY_OUTPUT, DataName, InputPath
+from olfgui.cli.paths import (
+    NETWORK_OUTPUT,
+    TABLE_OUTPUT,
+    VOCABULARY_OUTPUT,
+    WORKBOOK_OUTPUT,
+    DataName,
+    InputPath,
+)
 from olfgui.cli.table_options import add_table_options, name_and_value
 from olfgui.model.errors import InputError
 
@@ -66,6 +73,21 @@ def _for_study(verb: ArgumentParser) -> None:
         ("--exclude-session", "SESSION", "leave its ratings out"),
     ):
         add(option, action="append", default=[], metavar=name, help=f"{what}; repeatable")
+
+
+def _for_plan(verb: ArgumentParser) -> None:
+    add = verb.add_argument
+    add("--products", required=True, metavar="A,B,C")
+    add("--assessors", required=True, metavar="N", help="how many, or their names with commas")
+    add("--replicates", type=_whole_number, default=1, metavar="N")
+    add("--products-each", type=_whole_number, metavar="N", help="for incomplete blocks")
+    add("--vocabulary", type=InputPath, metavar="V.json", help="gives descriptors and scale")
+    add("--descriptors", default="", metavar="X,Y,Z")
+    add("--scale", type=_number, nargs=2, metavar=("LOW", "HIGH"), help="default: 0 10")
+    add("--seed", type=_whole_number, default=0)
+    add("--out", type=WORKBOOK_OUTPUT, required=True, metavar="BALLOT.xlsx")
+    add("--key", type=TABLE_OUTPUT, required=True, metavar="KEY.csv")
+    add("--serving", type=TABLE_OUTPUT, metavar="OUT.xlsx", help="write the serving sheet")
 
 
 def _for_complete(verb: ArgumentParser) -> None:
@@ -372,6 +394,7 @@ def _correlation(text: str) -> float:
 VERBS = {
     "inspect": ("show how a file is read, and what is wrong with it", _for_inspect),
     "panel": ("check a panel: ANOVA per descriptor, and who needs training", _for_study),
+    "plan": ("plan a study: serving orders, blind codes and a ballot", _for_plan),
     "popd": ("choose the descriptors that a panel still has to rate", _for_popd),
     "complete": ("fill in the descriptors that a short ballot drops", _for_complete),
     "network": ("show which odor words go together", _for_network),

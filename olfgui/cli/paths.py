@@ -44,6 +44,7 @@ class OutputType:
 
 
 TABLE_OUTPUT = OutputType((".csv", ".xlsx"))
+WORKBOOK_OUTPUT = OutputType((".xlsx",), has_default=False)
 VOCABULARY_OUTPUT = OutputType((".json",))
 NETWORK_OUTPUT = OutputType((".graphml", ".gexf", ".csv"), has_default=False)
 

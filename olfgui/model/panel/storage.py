@@ -1,8 +1,10 @@
 """What the Datasets tab keeps in the project."""
 
+from olfgui.model.panel.plan import StudyPlan
 from olfgui.model.project import Project
 from olfgui.model.project.codec import RecordKind
 
+PLANS = RecordKind("study plan", StudyPlan)
 _ACCEPTED_PROBLEMS = RecordKind("accepted problems", frozenset[int], in_field="numbers")
 
 

@@ -211,6 +211,11 @@ class DatasetControls(QWidget):
             "Make one study of several files or sessions that are open",
             lambda: JoinDialog(self, workspace).open(),
         )
+        self.plan_button = button(
+            "Plan a study…",
+            "Serving orders, blind codes and ballots. The filled ballots are read here too.",
+            self._show_plans,
+        )
         self.scale = plain_label()
         self.scale_button = button(
             "Change…",
@@ -234,7 +239,8 @@ class DatasetControls(QWidget):
         buttons.addWidget(self.remove_button, 0, 1)
         buttons.addWidget(self.open_button, 1, 0)
         buttons.addWidget(self.paste_button, 1, 1)
-        buttons.addWidget(self.public_button, 2, 0, 1, 2)
+        buttons.addWidget(self.public_button, 2, 0)
+        buttons.addWidget(self.plan_button, 2, 1)
         buttons.addWidget(self.join_button, 3, 0, 1, 2)
         scale_row = QHBoxLayout()
         scale_row.addWidget(self.scale, 1)
@@ -278,6 +284,11 @@ class DatasetControls(QWidget):
             role = "reference point" if is_reference else "product"
             edits = with_reference(dataset.edits, name, is_reference)
             self._workspace.edit_dataset(edits, f"making {name} a {role}")
+
+    def _show_plans(self) -> None:
+        from olfgui.gui.panels.datasets.plan import PlansDialog  # It loads the table reader.
+
+        (self.findChild(PlansDialog) or PlansDialog(self, self._workspace)).open()
 
     def _ask_name(self) -> None:
         assert self._workspace.dataset is not None

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -35,25 +34,32 @@ class CheckState:
         )
 
     def show_plot(self, plot: Plot, draw: Callable[[Labels], None]) -> None:
-        """Draw it now, and again under the labels for exports whenever it is saved."""
         plot.demo = self.dataset.source.demo
-        plot.while_exporting = partial(self._relabelled, plot, draw)
-        draw(self.on_screen)
+        show_named_plot(plot, draw, self.on_screen, self.in_exports)
+
+
+def show_named_plot(
+    plot: Plot, draw: Callable[[Labels], None], on_screen: Labels, in_exports: Labels
+) -> None:
+    """Draw it now, and again under the labels for exports whenever it is saved."""
+
+    def relabel(labels: Labels) -> None:
+        zoom = None if any(plot.box.autoRangeEnabled()) else plot.box.targetRect()
+        draw(labels)
+        plot.item.layout.activate()  # Other names need an axis of another width.
+        if zoom:
+            plot.box.setRange(zoom, padding=0)
 
     @contextmanager
-    def _relabelled(self, plot: Plot, draw: Callable[[Labels], None]) -> Iterator[None]:
-        def relabel(labels: Labels) -> None:
-            zoom = None if any(plot.box.autoRangeEnabled()) else plot.box.targetRect()
-            draw(labels)
-            plot.item.layout.activate()  # Other names need an axis of another width.
-            if zoom:
-                plot.box.setRange(zoom, padding=0)
-
+    def relabelled() -> Iterator[None]:
         try:
-            relabel(self.in_exports)
+            relabel(in_exports)
             yield
         finally:
-            relabel(self.on_screen)
+            relabel(on_screen)
+
+    plot.while_exporting = relabelled
+    draw(on_screen)
 
 
 class Focus(QObject):
