@@ -27,14 +27,18 @@ def history_headline(history: PanelHistory, labels: Mapping[str, str]) -> Headli
     tested = any(np.isfinite(each.p).any() for each in history.controls)
     if not clauses:
         clauses.append(
-            "nothing has clearly drifted" if tested or history.assessors else "too little recurs to judge"
+            "nothing has clearly drifted"
+            if tested or history.assessors
+            else "too little recurs to judge"
         )
     details = "The studies are in the order in which they were opened, and are matched by name."
     if not tested:
         details += " No control product can be judged: that takes one product in two studies."
     other = history.on_other_scales
     warning = f"Products are not compared with {listed(other)}, on another scale." if other else ""
-    return Headline(f"Over {len(history.studies)} studies, {'; '.join(clauses)}.", details, [warning])
+    return Headline(
+        f"Over {len(history.studies)} studies, {'; '.join(clauses)}.", details, [warning]
+    )
 
 
 def assessors_table(history: PanelHistory, labels: Mapping[str, str]) -> Table:
@@ -48,7 +52,9 @@ def assessors_table(history: PanelHistory, labels: Mapping[str, str]) -> Table:
         columns += [
             Column(study, [each.tier if each else "" for each in scores]),
             Column(
-                f"{study}: agreement", [each.agreement if each else np.nan for each in scores], ".2f"
+                f"{study}: agreement",
+                [each.agreement if each else np.nan for each in scores],
+                ".2f",
             ),
         ]
     return Table("Assessors over time", columns)

@@ -18,24 +18,30 @@ DEVELOPMENT = ("torriDAFinal.csv", "Data_Bread.xlsx")
 HELD_OUT = ("perfumes_qda_experts.csv", "chocolat.csv", "desc_cocktail.csv")
 
 
-def to_train(ratings):
-    return {row.assessor for row in scorecard(check_panel(ratings)) if row.tier == "train"}
+def verdicts(ratings):
+    return {row.assessor: row.tier for row in scorecard(check_panel(ratings))}
+
+
+def to_train(tiers):
+    return {name for name, tier in tiers.items() if tier == "train"}
 
 
 def report_real(name):
     ratings = real_panel(Path(os.environ["OLFGUI_DATA"]), name)
-    names, before = ratings.assessors.levels, to_train(ratings)
+    names, tiers = ratings.assessors.levels, verdicts(ratings)
+    before = to_train(tiers)
     print(f"{name}: {len(before)} of {len(names)} to train as it is")
     for how, tries in (("constant", 1), ("rows shuffled", 4), ("values shuffled", 4)):
-        found, blamed, cleared = [], [], []
+        found, blamed, changed = [], [], []
         for (at, who), seed in product(enumerate(names), range(tries)):
-            after = to_train(spoiled(ratings, at, how, [at, seed]))
+            now = verdicts(spoiled(ratings, at, how, [at, seed]))
+            after = to_train(now)
             found.append(who in after)
             blamed.append(len(after - before - {who}))
-            cleared.append(len(before - after - {who}))
+            changed += [now[other] != tiers[other] for other in names if other != who]
         print(
             f"  {how}: found {np.mean(found):.0%}; others newly blamed {np.mean(blamed):.2f} "
-            f"and cleared {np.mean(cleared):.2f} per try"
+            f"per try; their verdicts changed {np.mean(changed):.1%}"
         )
 
 
@@ -48,7 +54,7 @@ def main():
     seeds = range(100) if development else range(1000, 1200)
     faint = {"faint differences": lambda seed: simulate(seed, signal=0.45)[0]}
     for name, panel in (GOOD_PANELS | faint).items():
-        rate = np.mean([bool(to_train(panel(seed))) for seed in seeds])
+        rate = np.mean([bool(to_train(verdicts(panel(seed)))) for seed in seeds])
         print(f"Good panels, {name}: {rate:.1%} send anyone to training")
 
 

@@ -13,7 +13,9 @@ def test_the_page_says_who_slipped_and_what_drifted(app, tmp_path):
     assert "takes two studies" in tab.headline.text()
     later = study(1, drift=4)
     app.add(replace(later, as_read=spoiled(later.as_read, 11, "constant")))
-    assert tab.headline.text().startswith("Over 2 studies, A11 has slipped; Control has drifted on d2")
+    assert tab.headline.text().startswith(
+        "Over 2 studies, A11 has slipped; Control has drifted on d2"
+    )
     assert shown_column(page.table, "Study 1")[0] == "train"
     choose(page.subject, "Control (drifted)")
     app.settle()

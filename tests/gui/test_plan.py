@@ -16,10 +16,8 @@ def test_a_study_goes_from_plan_to_scorecard(app, tmp_path, answer_file_dialog):
     app.click(form.ok_button)
     assert "assessors" in form.message.text
     form.assessors.setPlainText("8")
-    form.grab().save("/tmp/team/shots/scorecard-form.png")
     app.click(form.ok_button)
     assert "4 times in each position" in plans.balance.text()
-    plans.grab().save("/tmp/team/shots/scorecard-plans.png")
 
     paper = answer_file_dialog(tmp_path / "paper.pdf")
     app.click(plans.paper_button)
@@ -28,7 +26,6 @@ def test_a_study_goes_from_plan_to_scorecard(app, tmp_path, answer_file_dialog):
     plan = PLANS.decode(PLANS.record(app.workspace.project, "Study"))
     assert len(pages) == 16 and "<Bitter>" in pages[0] and plan.servings[0].code in pages[0]
     assert "Oil" not in "".join(pages)
-    import shutil; shutil.copy(paper, "/tmp/team/shots/scorecard-paper.pdf")
 
     ballot = answer_file_dialog(tmp_path / "ballot.xlsx")
     app.click(plans.ballot_button)

@@ -187,7 +187,9 @@ def _dataset(
     dataset = build_dataset(document, choices, progress)
     # What the plan asks is a descriptor, even if its name or its ratings look like something else.
     if lost := tuple(
-        name for name in plan.descriptors if name in asked and name not in dataset.as_read.descriptors
+        name
+        for name in plan.descriptors
+        if name in asked and name not in dataset.as_read.descriptors
     ):
         lost = tuple(name for name in lost if _is_rated(name, rows))
         dataset = build_dataset(document, replace(choices, descriptor=lost))

@@ -19,7 +19,7 @@ from olfgui.model.panel.assessors import (
     screen_assessors,
     without_assessors,
 )
-from olfgui.model.panel.cells import cells_of, fit_additive
+from olfgui.model.panel.cells import AdditiveFit, Cells, cells_of, fit_additive
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats
 
@@ -90,7 +90,12 @@ def check_panel(ratings: Ratings, progress: Progress = silent) -> PanelCheck:
 
     def judge(left_out: Bools) -> _Judgement:
         progress(0.8, "Comparing each assessor with the rest")
-        return _judge(without_assessors(cells, left_out), screening, ticks)
+        if not left_out.any():
+            return _judge(cells, fit, (cochran or anova.product).p, screening, ticks)
+        rest = without_assessors(cells, left_out)
+        refit = fit_additive(rest, rest.counts, silent)
+        test = cochran_q(rest, refit, silent) if ticks else two_way_anova(rest, refit).product
+        return _judge(rest, refit, test.p, screening, ticks)
 
     # The others get the verdicts that they would get if the unreliable had not taken part.
     panel = judge(unreliable)
@@ -130,10 +135,10 @@ class _Judgement:
     judged: Bools
 
 
-def _judge(cells: Cells, screening: Screening, ticks: bool) -> _Judgement:
-    fit = fit_additive(cells, cells.counts, silent)
-    test = cochran_q(cells, fit, silent) if ticks else two_way_anova(cells, fit).product
-    performance, telling = assess(cells, fit), test.p < SIGNIFICANCE
+def _judge(
+    cells: Cells, fit: AdditiveFit, p: Floats, screening: Screening, ticks: bool
+) -> _Judgement:
+    performance, telling = assess(cells, fit), p < SIGNIFICANCE
     findings, judged = find_faults(cells, fit, performance, screening, telling, ticks)
     return _Judgement(performance, telling, findings, judged)
 

@@ -32,9 +32,8 @@ class AssessorHistory:
         *earlier, last = tiers
         if last == "good":
             return "improved" if earlier[-1] == "train" else ""
-        if last == "train":
-            return "slipped" if set(earlier) != {"train"} else ""
-        return "slipped" if earlier[-1] == "watch" and "good" in earlier else ""
+        lasting = last == "train" or earlier[-1] == "watch"
+        return "slipped" if lasting and "good" in earlier else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +122,9 @@ def _people(dataset: Dataset) -> dict[str, str]:
 
 def _products(dataset: Dataset) -> dict[str, str]:
     ratings = dataset.ratings
-    return {} if "sample" in ratings.numbered else {sample_key(n): n for n in ratings.samples.levels}
+    return (
+        {} if "sample" in ratings.numbered else {sample_key(n): n for n in ratings.samples.levels}
+    )
 
 
 def _same_scale(a: Dataset, b: Dataset) -> bool:

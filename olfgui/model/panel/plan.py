@@ -4,6 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -122,10 +123,13 @@ def balance_sentence(plan: StudyPlan) -> str:
     sittings = [[each.product for each in part] for part in plan.sittings.values()]
     size = len(sittings[0])
     places = Counter((each.product, each.position) for each in plan.servings)
-    follows = Counter(pair for row in sittings for pair in zip(row, row[1:], strict=False))
+    follows = Counter(pair for row in sittings for pair in pairwise(row))
 
     def span(counts: Counter, possible: int) -> str:
-        low, high = min(counts.values(), default=0) if len(counts) == possible else 0, max(counts.values(), default=0)
+        low, high = (
+            min(counts.values(), default=0) if len(counts) == possible else 0,
+            max(counts.values(), default=0),
+        )
         return f"{low} to {high} times" if low < high else "once" if low == 1 else f"{low} times"
 
     count = len(products)

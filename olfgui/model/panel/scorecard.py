@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from olfgui.model.panel.assessors import SIGNIFICANCE, Fault, Finding, median_assessor
+from olfgui.model.panel.assessors import SIGNIFICANCE, Fault, Finding
 from olfgui.model.panel.cells import divide
 from olfgui.model.panel.check import PanelCheck
 from olfgui.model.phrases import listed
@@ -26,10 +26,10 @@ FAULTS: dict[Fault, str] = {
 }
 NOT_JUDGED = "cannot be judged from these ratings"
 
-# Beside the median assessor.
-_WEAK_AGREEMENT = 2 / 3
-_WEAK_DISCRIMINATION = 1 / 3
-_WEAK_REPEATABILITY = 1.5
+# Beside the panel's mean.
+_WEAK_AGREEMENT = 0.6
+_WEAK_DISCRIMINATION = 0.2
+_WEAK_REPEATABILITY = 1.75
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ def scorecard(check: PanelCheck) -> tuple[AssessorScore, ...]:
             np.sqrt(divide(squares, df.sum(axis=1))),
         ]
     )
-    typical = median_assessor(np.where(screening.unreliable[:, None], np.nan, figures)).tolist()
+    # A mean, as the median would jump when one assessor is left out.
+    usual = figures[~screening.unreliable]
+    typical = divide(np.nansum(usual, axis=0), np.isfinite(usual).sum(axis=0)).tolist()
     weakest = np.where(on, np.nan_to_num(performance.agreement, nan=2), 3).argmin(axis=1)
     findings: dict[str, list[Finding]] = {}
     for finding in (*check.findings, *check.doubts):

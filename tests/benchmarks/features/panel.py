@@ -6,7 +6,11 @@ import numpy as np
 
 from tests.benchmarks.meter import answer_dialogs
 
-COMMANDS = ["inspect raw.csv --means means.csv", "panel raw.csv"]
+COMMANDS = [
+    "inspect raw.csv --means means.csv",
+    "panel raw.csv",
+    "plan --products A,B,C,D,E,F --assessors 12 --out ballot.xlsx --key key.csv",
+]
 
 
 def make(times, seed):
@@ -37,6 +41,7 @@ def api():
 
 def window(window):
     from olfgui.gui.panels.datasets.dialogs import JoinDialog, ScaleDialog
+    from olfgui.gui.panels.datasets.plan import NewPlanDialog
 
     window.open_path(Path("raw.csv"))
     yield "Preview the file"
@@ -72,9 +77,17 @@ def window(window):
     ratings.table.model.setData(ratings.table.model.index(0, 3), "1.25")
     yield "Correct a cell"
     window.workspace.add_dataset(window.workspace.dataset)
+    tab.pages.turn_to("Over time")
+    yield "Over time"
+    tab.pages.turn_to("Ratings")
     join = JoinDialog(tab, window.workspace)
     join.answer.set_value("replicates")
     join.apply()
     yield "Join two sessions"
+    plan = NewPlanDialog(tab, window.workspace)
+    plan.products.setPlainText("A, B, C, D, E, F")
+    plan.assessors.setPlainText("12")
+    plan.apply()
+    yield "Plan a study"
     window.menus.show_manual()
     yield "Manual"

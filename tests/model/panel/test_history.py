@@ -51,9 +51,7 @@ def test_a_steady_lab_rarely_drifts_and_a_slipping_assessor_is_named():
 
 
 def test_other_scales_are_not_compared_and_one_study_is_too_few():
-    old, new = (
-        replace(study(top), edits=Edits(scale=Scale(-5, top))) for top in (15, 100)
-    )
+    old, new = (replace(study(top), edits=Edits(scale=Scale(-5, top))) for top in (15, 100))
     history = panel_history([old, new], new)
     assert not history.controls and history.on_other_scales == ("Study 15",)
     with pytest.raises(NotEnoughData):

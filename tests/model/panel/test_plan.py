@@ -90,6 +90,7 @@ def test_several_ballots_are_decoded_and_slips_keep_their_place(plan, tmp_path):
     assert list(frame.columns) == ["Sweet", "=Age"] and len(frame) == 24
     for each in plan.servings[:24]:
         assert frame["Sweet"][each.product, each.assessor, str(each.replicate)] == rating(each)
+    assert dataset.ratings.positions.names() == ["1", "2", "3", "4"] * 6
     problems = " ".join(map(str, dataset.problems))
     assert "b.xlsx, sheet Ballot, row 20" in problems and "8 of the 32" in problems
     assert frame["=Age"].isna().sum() == 1

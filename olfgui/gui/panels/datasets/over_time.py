@@ -101,7 +101,9 @@ class OverTimePage(Page[DatasetState]):
             self.table.show_table(
                 *(
                     (
-                        control_table(history, control) if control else assessors_table(history, labels)
+                        control_table(history, control)
+                        if control
+                        else assessors_table(history, labels)
                     ).of(dataset)
                     for labels in (names, exported)
                 )

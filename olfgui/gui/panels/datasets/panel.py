@@ -15,6 +15,7 @@ from olfgui.gui.panels.datasets.columns import ColumnsPage
 from olfgui.gui.panels.datasets.controls import DatasetControls
 from olfgui.gui.panels.datasets.differences import DifferencesPage
 from olfgui.gui.panels.datasets.liking import LikingPage
+from olfgui.gui.panels.datasets.over_time import OverTimePage
 from olfgui.gui.panels.datasets.problems import ProblemsPage
 from olfgui.gui.panels.datasets.state import DatasetState
 from olfgui.gui.reporting import Content
@@ -35,7 +36,7 @@ EMPTY = (
     "Open a table of ratings with the button on the left, or drop a file on this window.\n"
     "To try the program first, choose File → Open the demo project."
 )
-PANEL_CHECK, PROBLEMS = "Panel check", "Problems"
+PANEL_CHECK, OVER_TIME, PROBLEMS = "Panel check", "Over time", "Problems"
 DIFFERENCES, LIKING, CLIENT_REPORT = "Differences", "Liking", "Client report"
 
 
@@ -59,6 +60,11 @@ class DatasetsPanel(Panel):
                 PANEL_CHECK,
                 "Whether the products differ, and who needs training on what",
                 partial(panel_check.PanelCheckPage, self.side.exclude),
+            ),
+            (
+                OVER_TIME,
+                "How assessors and a control product change from study to study",
+                partial(OverTimePage, workspace),
             ),
             (
                 DIFFERENCES,
@@ -89,19 +95,18 @@ class DatasetsPanel(Panel):
         self.side.show_dataset(dataset)
         if dataset is None:
             raise NoAnswer(hint=EMPTY)
-        self.pages.offer(PANEL_CHECK, dataset.as_read.assessors is not None)
-        for title in (DIFFERENCES, LIKING, CLIENT_REPORT):
+        for title in (PANEL_CHECK, OVER_TIME, DIFFERENCES, LIKING, CLIENT_REPORT):
             self.pages.offer(title, dataset.as_read.assessors is not None)
         self.open_problems.say(self.workspace.problem_warning(), "warning")
         self.problems_button.setEnabled(self.pages.title != PROBLEMS)
         return self.pages.show_state(DatasetState(dataset, self.side.export_names.isChecked()))
 
     def save_report(self) -> None:
-        """It has the whole check, whichever page is in view, unless that is the client's report."""
+        """It has the whole check, unless the page in view has a report of its own."""
         dataset, names = self.workspace.dataset, self.side.export_names.isChecked()
         if dataset and isinstance(page := self.pages.current, ClientReportPage):
             page.save(".pdf", "PDF")
-        elif dataset is None or not dataset.ratings.values.size:
+        elif dataset is None or not dataset.ratings.values.size or self.pages.title == OVER_TIME:
             super().save_report()
         else:
             warning = self.workspace.problem_warning()

@@ -179,7 +179,9 @@ class PlansDialog(QDialog):
         )
         self._actions = self.ballot_button, self.paper_button, self.key_button, self.read_button
         layout = QVBoxLayout(self)
-        layout.addWidget(row(self.choice, self.new_button, self.open_key_button, self.remove_button))
+        layout.addWidget(
+            row(self.choice, self.new_button, self.open_key_button, self.remove_button)
+        )
         layout.addWidget(self.balance)
         layout.addWidget(self.table, 1)
         layout.addWidget(self.message)
