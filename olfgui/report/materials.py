@@ -53,7 +53,10 @@ def material_card(bench: BenchModel, row: int) -> list[CardLine]:
         tenacity = material_tenacity(bench, row)
         add("On a blotter", _hours_text(tenacity.hours), tenacity.source.value)
     if entry:
-        add("Usual dose", dose_text(entry) and f"{dose_text(entry)} of a concentrate; no limit")
+        add(
+            "Usual dose",
+            dose_text(entry) and f"{dose_text(entry)} of a concentrate. A use limit may be lower.",
+        )
         add("Density", f"{entry.density:g} g/ml" if entry.density else "")
     numbers = ", ".join(entry.cas_numbers) if entry else ""
     add("CAS", material.cas or numbers, OWN if material.cas else LIBRARY)
@@ -145,10 +148,11 @@ def detail_columns(materials: Sequence[Material], taken: Collection[str]) -> lis
 def materials_table(bench: BenchModel, progress: Progress = silent) -> Table:
     """A row for each material of the palette, with the keys of `olfgui materials`."""
     materials, rows = bench.palette.materials, range(len(bench.entries))
-    tenacities = []
+    tenacities, suggested = [], []
     for row in rows:
         progress(row / len(rows), "Working out the hours on a blotter")
         tenacities.append(material_tenacity(bench, row))
+        suggested.append("; ".join(suggestions(bench, row)))
     pairs = list(zip(materials, bench.entries, strict=True))
     columns = [
         Column("name", bench.palette.names),
@@ -161,7 +165,7 @@ def materials_table(bench: BenchModel, progress: Progress = silent) -> Table:
         Column("fema", [str(entry.fema or "") if entry else "" for entry in bench.entries]),
         Column("words_from", [_words_source(bench, row) for row in rows]),
         Column("hours_from", [each.source.value for each in tenacities]),
-        Column("suggestions", ["; ".join(suggestions(bench, row)) for row in rows]),
+        Column("suggestions", suggested),
     ]
     return Table("Materials", columns)
 
@@ -184,7 +188,11 @@ def library_table(palette: Palette) -> Table:
             np.array([entry.strength for entry in entries], float),
             about="Neat, with linalool as 1",
         ),
-        Column("Usual dose", list(map(dose_text, entries)), about="Of a concentrate. No limit."),
+        Column(
+            "Usual dose",
+            list(map(dose_text, entries)),
+            about="Of a concentrate. A use limit may be lower.",
+        ),
         Column("Other names", ["; ".join((*e.other_names, *e.cas_numbers)) for e in entries]),
     ]
     return Table("Material library", columns, (("Source", "model-labelled"),))

@@ -25,9 +25,7 @@ def rows(path):
 def name_lists():
     glossary = rows("pyrfume/ifra_2019/ifra-fragrance-ingredient-glossary---oct-2019.csv")
     numbers = {row["Principal name"]: row["CAS number"] for row in glossary}
-    oils = {
-        name: cas for name, cas in numbers.items() if {"oil", "absolute"} & set(name.split())
-    }
+    oils = {name: cas for name, cas in numbers.items() if {"oil", "absolute"} & set(name.split())}
     return {
         "Dravnieks' odorants": {
             row["Name"]: row["CAS"] for row in rows("pyrfume/dravnieks_1985/stimuli.csv")
@@ -58,7 +56,10 @@ def main():
     entries = [e for e in library_materials() if e.smiles and e.strength and e.cas in classes]
     for title, chosen in (
         ("all", entries),
-        ("with a curve", [e for e in entries if potency(e.smiles, tables)[1] is Origin.DOSE_RESPONSE]),
+        (
+            "with a curve",
+            [e for e in entries if potency(e.smiles, tables)[1] is Origin.DOSE_RESPONSE],
+        ),
     ):
         rated = [classes[entry.cas] for entry in chosen]
         own = spearmanr(rated, [entry.strength for entry in chosen]).statistic

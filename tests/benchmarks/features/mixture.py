@@ -8,6 +8,7 @@ import numpy as np
 from tests.benchmarks.meter import answer_dialogs, dragging
 
 COMMANDS = [
+    "materials palette.csv --out materials.csv",
     "smell formulas.csv --out smells.csv",
     "formula Base.csv --palette palette.csv --limits limits.csv --allergens allergens.csv",
     "design match --palette profiles.csv --target target.csv --max-materials 8 --out shares.csv",

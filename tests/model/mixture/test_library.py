@@ -53,11 +53,18 @@ BOTTLES = {
     "Cinnamon Leaf Oil Ceylon": "Cinnamon leaf oil",
     "Rose Otto Bulgaria": "Rose oil",
     "Cardamom CO2": "Cardamom oil",
+    "Orange flower oil, bitter": "Neroli oil",
+    "Cedroxyde 922470": "Cedroxyde",
+    "Cinnamic Alcohol": "Cinnamyl alcohol",
+    "Aldehyde C-10 Decanal": "Decanal",
+    "Hexenyl-3-cis Acetate": "cis-3-Hexenyl acetate",
+    "Sandalore (G)": "Sandalore",
     "Benzoin": "Benzoin resinoid",
     "Olibanum Resinoid 50% in DPG": "Frankincense resinoid",
 }
 NOT_THESE = (
-    "trans-3-Hexenol",
+    "trans-3-Hexenyl acetate",
+    "Pyrazine, methyl (methylthio)-",
     "Methyl 2-ethylbutyrate",
     "Aldehyde C-12",
     "Bergamot Synthetic",
@@ -77,6 +84,7 @@ NOT_THESE = (
 # The public table gives another isomer of the product, or one that its own name contradicts.
 OTHER_ISOMERS = {"80-54-6", "97-54-1", "494-90-6", "5413-60-5", "25265-71-8", "23911-56-0"}
 OTHER_ISOMERS |= {"25634-93-9", "29895-73-6", "72881-27-7", "17511-60-3"}
+OTHER_ISOMERS |= {"109-20-6", "2756-56-1", "8013-90-9"}
 LISTED_AS_IRONE = "79-77-6"
 
 

@@ -14,6 +14,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Material, Origin, Palette, Part, quantities
 from olfgui.model.mixture.identity import identify, with_cas, with_molecule, with_smiles
 from olfgui.model.mixture.storage import SavedPalette
+from olfgui.model.progress import Progress
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.materials import detail_columns, odor_words, suggestions
 from olfgui.report.table import Column, Table
@@ -90,11 +91,14 @@ def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
     return Table("Palette", columns + own, demo=saved.demo)
 
 
-def unknown_table(bench: BenchModel) -> Table:
+def unknown_table(bench: BenchModel, progress: Progress) -> Table:
     """The materials of unknown smell, each with what it may be."""
     rows = [row for row, origin in enumerate(bench.profile_origins) if origin is Origin.UNKNOWN]
     materials = [bench.palette.materials[row] for row in rows]
-    suggested = [suggestions(bench, row) for row in rows]
+    suggested = []
+    for done, row in enumerate(rows):
+        progress(done / len(rows), "Looking for similar names")
+        suggested.append(suggestions(bench, row))
     columns = [
         Column(ACCEPT, tick_cells([False] * len(rows)), about="Tick if the suggestion is right"),
         Column(NAME, [each.name for each in materials]),

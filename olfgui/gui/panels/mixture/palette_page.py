@@ -37,7 +37,7 @@ STARTER_TIP = "Common aroma chemicals with illustrative prices. Exports are mark
 
 
 class _PaletteTable(CompactTable):
-    name_column = 1
+    name_column, shows_whole_names = 1, True
 
     bench: BenchModel | None = None
     """That of the palette shown, once it is worked out."""
@@ -89,6 +89,7 @@ class PalettePage(Page[MixtureState]):
         self.unknown = _UnknownTable(editable, ticked=[material_table.ACCEPT])
         self.unknown.edited.connect(self._settle)
         self.library = CompactTable([])
+        self.library.shows_whole_names = True
         self.stock_button = button(
             "Add selected to the palette", "As neat bottles, with no price", self._stock
         )
@@ -142,7 +143,7 @@ class PalettePage(Page[MixtureState]):
     def _present_unknown(self, state: MixtureState) -> Headline:
         if (bench := state.bench) is None:
             raise state.no_answer()
-        self._fill(self.unknown, bench, lambda _: material_table.unknown_table(bench))
+        self._fill(self.unknown, bench, partial(material_table.unknown_table, bench))
         count = bench.profile_origins.count(Origin.UNKNOWN)
         self.detail.show_material(state.palette.get(self._picked), state)
         if not count:

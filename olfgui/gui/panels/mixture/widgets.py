@@ -202,6 +202,8 @@ class CompactTable(EditableTable):
     keeps_old_rows = True
     name_column = 0
     """It takes the room that the others leave."""
+    shows_whole_names = False
+    """For a table that is too wide to fit anyway."""
     _tools: tuple[QWidget, ...] = ()
 
     def name_at(self, row: int) -> str | None:
@@ -233,7 +235,7 @@ class CompactTable(EditableTable):
     def fit_columns(self, afresh: bool) -> None:
         table, measure, view = self.model.table, self.fontMetrics().horizontalAdvance, self.view
         rows = range(min(table.row_count, ROWS_MEASURED))
-        others = 0
+        others, name_width = 0, NARROWEST_NAME
         for place, column in enumerate(table.columns):
             texts = {column.text(row) for row in rows}
             swatch = 22 if texts & self.model.swatches.keys() else 0
@@ -242,8 +244,10 @@ class CompactTable(EditableTable):
                 width = min(needed + 12, WIDEST_COLUMN)
                 view.setColumnWidth(place, width if afresh else max(width, view.columnWidth(place)))
                 others += view.columnWidth(place)
+            elif self.shows_whole_names:
+                name_width = max(name_width, min(needed + 12, WIDEST_NAME))
         room = self.width() - view.verticalScrollBar().sizeHint().width() - 8
-        view.setColumnWidth(self.name_column, max(room - others, NARROWEST_NAME))
+        view.setColumnWidth(self.name_column, max(room - others, name_width))
 
     def add_tools(self, *tools: tuple[QWidget, int]) -> None:
         """Each with its stretch. They stand before the filter, for the Tab key too."""

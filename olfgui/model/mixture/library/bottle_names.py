@@ -39,15 +39,19 @@ _REWRITES = [
         (r"\be\.o\b\.?|\bess(?:ential|\.)? oils?\b|\bhuile essentielle\b|\batherisches ol\b", OIL),
         (r"\bf\.c\.f\b\.?|\b(?:bergapten|furo?(?:ano)?coumarin|rose ketone)e?s?[ -]free\b", "fcf"),
         (r"\b(?:iron|safrole?)[ -]free\b|\b(?:low|reduced) (?:atranol|methyl ?eugenol)\b", " "),
-        (r"\b\d+(?:[.,]\d+)? ?(?:ml|kg|g|oz|lb)\b(?!-)|\b\d+ ?(?:x|-? ?fold)\b", " "),
+        (r"\b\d+(?:[.,]\d+)? ?(?:ml|kg|g|oz|lb|proof)\b(?!-)|\b\d+ ?(?:x|-? ?fold)\b", " "),
         (r"sulph", "sulf"),
+        (r"\bhigh[ -]cis\b", "hc"),
+        (r"\b([a-z]+enyl)[ -]+(\d[ -]+(?:cis|trans)|(?:cis|trans)[ -]+\d)\b", r"\2 \1"),
+        (r"\b(cedar|sandal|rose|guaiac|agar) wood\b", r"\1wood"),
+        (r"\bso[ -]called\b|\bisomer unspecified\b|\bchemotype\b|\bct\b", " "),
+        (r"\b(ceylon|java|bourbon) type\b", r"\1"),
     )
 ]
 # Trivial and systematic names of one chain, and other spellings. They hold inside a word.
 _SPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        ("amyl", "pentyl"),
         ("phenethyl", "phenylethyl"),
         ("butano(?=at|ic)", "butyr"),
         ("propano(?=at|ic)", "propion"),
@@ -61,6 +65,7 @@ _SPELLINGS = [
         ("cinnamicaldehyd", "cinnamaldehyd"),
         ("cinnamicalcohol", "cinnamylalcohol"),
         ("anisicaldehyd", "anisaldehyd"),
+        ("amyl", "pentyl"),
         ("tertiary", "tert"),
         ("(?<=[a-z]{4})e$", ""),
     )
@@ -85,11 +90,16 @@ def _same_words() -> dict[str, str]:
     return {word: group[0] for group in groups for word in group[1:]}
 
 
+@cache
+def _solvents_pattern() -> str:
+    solvent = "|".join(sorted(vocabulary("diluents"), key=len, reverse=True)).replace("_", " ")
+    return rf"(?:{solvent})\b(?: ?/ ?(?:{solvent})\b)?"
+
+
 def normalize(name: str) -> str:
     """In lower case, without trademark signs, dilution and pack size. Brackets stay."""
     text = fold_text(name[:LONGEST_NAME].lower().translate(_SIGNS))
-    solvent = "|".join(sorted(vocabulary("diluents"), key=len, reverse=True)).replace("_", " ")
-    solvents = rf"(?:{solvent})\b(?: ?/ ?(?:{solvent})\b)?"
+    solvents = _solvents_pattern()
     text = re.sub(rf"{_DILUTION}(?:[ (/]*(?:in |dans |en )?{solvents})?", " ", text)
     text = re.sub(rf"(?<=\S) +(?:\d\d? (?:in )?|in ){solvents}(?=\W*$)", " ", text)
     for pattern, replacement in _REWRITES:
@@ -109,8 +119,8 @@ def split_brackets(text: str) -> tuple[str, list[str]]:
 
     def take(found: re.Match[str]) -> str:
         # In "2-(methylthio)ethanol" and "(E)-2-hexenal" the brackets are part of the name.
-        inside_word = re.match(r"-?\w", text[found.end() :])
-        if inside_word or set(tokenize(found[1])) <= STEREO | POSITIONS:
+        inside_word = re.match(r"-$|-?\w", text[found.end() :])
+        if inside_word or set(found[1].split()) <= STEREO | POSITIONS:
             return f" {found[1]} "
         remarks.append(found[1])
         return " "
@@ -139,10 +149,6 @@ def rotations(tokens: Tokens) -> Iterator[Tokens]:
 
 def plant_and_form(tokens: Tokens) -> tuple[frozenset[str], str]:
     """The words of a natural's name, and how it was extracted, or "" where that is not said."""
-    forms = [form for form in vocabulary_in_order("forms") if form in tokens]
+    forms = [form for form in _bottle_words()["forms"].split() if form in tokens]
     words = (token.removesuffix("s") for token in tokens if token not in forms)
     return frozenset(words), forms[0] if forms else ""
-
-
-def vocabulary_in_order(group: str) -> list[str]:
-    return _bottle_words()[group].split()

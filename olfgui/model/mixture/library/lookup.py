@@ -115,7 +115,7 @@ def find_material(name: str, cas: str = "") -> LibraryMaterial | None:
 
 
 def _by_name(text: str) -> LibraryMaterial | None:
-    if whole := _by_tokens(tokenize(text)):
+    if whole := _by_tokens(tokenize(text)) or _by_two_names(tokenize(text)):
         return whole
     name, remarks = split_brackets(text)
     tokens, remarked = tokenize(name), [tokenize(remark) for remark in remarks]
@@ -143,6 +143,15 @@ def _by_name(text: str) -> LibraryMaterial | None:
     return None if any(other.smiles and other != found for other in others) else found
 
 
+def _by_two_names(tokens: Tokens) -> LibraryMaterial | None:
+    """As in "Aldehyde C-10 Decanal"."""
+    for cut in range(1, len(tokens)):
+        first = _index().by_key.get(molecule_key(tokens[:cut]))
+        if first and first is _by_tokens(tokens[cut:]):
+            return first
+    return None
+
+
 def _by_tokens(tokens: Tokens) -> LibraryMaterial | None:
     index = _index()
     for shorter in _without_trade_words(tokens):
@@ -167,7 +176,8 @@ def _without_trade_words(tokens: Tokens) -> Iterator[Tokens]:
         tokens = tokens[: tokens.index("ex", 1)]
 
     def is_extra(token: str) -> bool:
-        return token in droppable or (token.isdecimal() and 50 <= int(token) <= 100)
+        # A high number is a purity or a product code, and a low one a locant.
+        return token in droppable or (token.isdecimal() and int(token) >= 50)
 
     first, last = 0, len(tokens)
     while last and is_extra(tokens[last - 1]):
