@@ -32,7 +32,7 @@ from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.text import clean_text, is_blank
 
-_QUESTION_NUMBER = re.compile(r"^Q\d+([_.]+\d+)*[_.: ]+(?=[^\W\d])")
+_QUESTION_NUMBER = re.compile(r"^Q\d+([_. ]+\d+)*[_.: ]+(?=[^\W\d])")
 
 
 @dataclass(eq=False)
@@ -102,7 +102,7 @@ def evaluations(table: Table, layout: Layout) -> Evaluations:
         targets = (
             by_row.codes
             if by_row and index in block_of
-            else np.full(len(table), place_of[headed[index]])
+            else np.broadcast_to(place_of[headed[index]], len(table))
         )
         if by_row:
             given = ~np.isnan(numbers)

@@ -243,7 +243,7 @@ class Evidence:
         if alike > 1 or name.lower() in self.ALSO_DESCRIPTORS[: None if index else 1]:
             return None  # One of a series, such as "Judge 1" and "Judge 2", or else to be tested.
         if meant in ("descriptor", "tags", "smiles", "inchikey") or cells.has_ticks:
-            return meant if meant == "replicate" else None
+            return meant if meant in ("replicate", "comment", "bookkeeping") else None
         counts = meant in ("order", "replicate", "session", "assessor", "site", "name", "code")
         is_measured = not cells.is_whole and (counts or (meant == "sample" and cells.is_unique))
         return None if is_measured and index else meant

@@ -138,7 +138,7 @@ def find_decimal(grid: Grid, choices: Choices) -> str:
     columns = {column for _, column, _ in doubtful}
     among_hundreds = any(
         re.fullmatch(r"\d{3}", row[column])
-        for row in grid.head[r:]
+        for row in grid.head[min(r, 1) :]
         for column in columns
         if column < len(row)
     )

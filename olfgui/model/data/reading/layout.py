@@ -518,7 +518,11 @@ class _Guess(Evidence):
             if not layout.assessor or is_sensory(self.names[column]):
                 return ""
             for role in ("assessor", "sample"):
-                if self.is_fixed_by(column, layout.columns(role)):
+                keys = layout.columns(role)
+                # Where all agree throughout, as in a made-up table, being fixed shows nothing.
+                if self.is_fixed_by(column, keys) and any(
+                    self.varies_within(c, keys) for c in rated
+                ):
                     return f"it is fixed by the {role}"
             is_far = not is_outcome and np.median(np.nan_to_num(numbers)) > 3 * top
             return "its numbers are far off the scale of the others" if is_far else ""
