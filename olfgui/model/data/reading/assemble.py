@@ -22,6 +22,7 @@ from olfgui.model.data.ratings import Axis, Factor, Ratings, kind_of
 from olfgui.model.data.reading import checks
 from olfgui.model.data.reading.choices import Layout, Role
 from olfgui.model.data.reading.evaluations import Evaluations, evaluations
+from olfgui.model.data.reading.evidence import is_numbering
 from olfgui.model.data.reading.headings import meaning
 from olfgui.model.data.reading.table import Table
 from olfgui.model.data.references import ideal_products
@@ -83,11 +84,9 @@ def assemble(
         problems.append(Problem("note", cause, found.place(nameless[0]), int(nameless[0])))
     problems += [Problem("note", cause) for cause in layout.notes + _guesses(table, layout)]
     uses = tuple(
-        ColumnUse(
-            table.names[c],
-            "" if role == "other" else role,
-            layout.reasons.get(c, "") if role == "other" else "",
-        )
+        ColumnUse(table.names[c], reason=layout.reasons[c])
+        if role == "other"
+        else ColumnUse(table.names[c], role)
         for c, role in sorted(layout.roles().items())
     )
     return Dataset(name, source, ratings, (*problems, *found.notes), edits, uses)
@@ -113,32 +112,17 @@ def _design(layout: Layout, found: Evaluations, is_ticked: bool) -> tuple[Rating
 
     samples, assessors, replicates = factor("sample"), factor("assessor"), factor("replicate")
     by_row: tuple[Axis, ...] = ()
-    if (
-        assessors is None
-        and "sample" in found.in_headers
-        and not layout.sample
-        and layout.shape == "wide"
-    ):
-        assessors, by_row = factor_of([str(row + 1) for row in found.rows]), ("assessor",)
-    if samples is None and (layout.assessor or replicates or layout.shape == "long"):
-        samples, by_row = (
-            Factor(("Sample",), np.zeros(len(found.rows), dtype=np.int64)),
-            ("sample",),
-        )
-    elif samples is None:
-        samples, by_row = factor_of([str(row + 1) for row in found.rows]), ("sample",)
-    elif (
-        len(layout.sample) == 1
-        and table.is_unnamed(layout.sample[0])
-        and len(samples.levels) == len(table)
-    ):
-        counts = (tuple(map(str, range(start, start + len(table)))) for start in (0, 1))
-        by_row = ("sample",) if samples.levels in counts else ()
-    nameless = (
-        np.flatnonzero(_is_nameless(samples) | _is_nameless(assessors))
-        if assessors
-        else np.arange(0)
-    )
+    row_numbers = None if layout.sample else factor_of([str(row + 1) for row in found.rows])
+    if layout.shape == "wide" and samples and row_numbers and not assessors:
+        assessors, by_row = row_numbers, ("assessor",)
+    if samples is None:
+        is_one = layout.assessor or replicates or layout.shape == "long"
+        one = Factor(("Sample",), np.zeros(len(found.rows), dtype=np.int64))
+        samples, by_row = one if is_one or not row_numbers else row_numbers, ("sample",)
+    elif layout.sample and table.is_unnamed(layout.sample[0]) and len(samples.levels) == len(table):
+        by_row = ("sample",) if is_numbering(samples.levels, 0) else ()  # As R and pandas save.
+    is_nameless = _is_nameless(samples) | _is_nameless(assessors) if assessors else []
+    nameless = np.flatnonzero(is_nameless)
     if len(nameless) == len(found.rows):
         raise InputError("no row names both its sample and its assessor. Check the roles.")
     if assessors is None and "" in samples.levels:
@@ -274,13 +258,11 @@ def _with_structures(ratings: Ratings, table: Table, layout: Layout, rows: Ints)
     keys = [
         key.removeprefix("InChIKey=").split("-")[0].upper() for key in per_sample(layout.inchikey)
     ]
-    cas_columns = [c for c, name in enumerate(table.names) if heading_means(name, "cas")]
-    numbers = tuple(
-        map(
-            cas_number,
-            per_sample([c for c in cas_columns if c not in layout.stated or c not in layout.other]),
-        )
-    )
+    ignored = layout.stated.intersection(layout.other)
+    cas = [
+        c for c, name in enumerate(table.names) if heading_means(name, "cas") and c not in ignored
+    ]
+    numbers = tuple(map(cas_number, per_sample(cas)))
     identities = smiles
     if keys:
         # A row that lacks its key still belongs with the rows that have its structure.

@@ -66,28 +66,16 @@ def evaluations(table: Table, layout: Layout) -> Evaluations:
     if layout.shape == "tags":
         return _tags(table, layout)
     rated = layout.rated_columns()
-    across = {
-        role: factor_of([names[c] for c in rated])
-        for role, names in layout.in_headers.items()
-        if role != "descriptor"
-    }
-    block_codes = (
-        factorized(combinations(list(across.values())))[0]
-        if across
-        else np.zeros(len(rated), dtype=np.int64)
-    )
-    block_of, blocks = (
-        dict(zip(rated, block_codes.tolist(), strict=True)),
-        int(block_codes.max()) + 1,
-    )
-    evaluation, by_row = (
-        _long_rows(table, layout) if layout.shape == "long" else (np.arange(len(table)), None)
-    )
-    headed = (
-        _header_descriptors(table, layout)
-        if by_row is None
-        else {c: table.names[c] for c in layout.outcome}
-    )
+    headers = {role: names for role, names in layout.in_headers.items() if role != "descriptor"}
+    across = {role: factor_of([names[c] for c in rated]) for role, names in headers.items()}
+    # The columns of one sample or assessor form a block, and each row has an evaluation in each.
+    block_codes = factorized(combinations([factor_of([""] * len(rated)), *across.values()]))[0]
+    block_of, blocks = dict(zip(rated, block_codes, strict=True)), int(block_codes.max()) + 1
+    if layout.shape == "long":
+        evaluation, by_row = _long_rows(table, layout)
+        headed = {c: table.names[c] for c in layout.outcome}
+    else:
+        evaluation, by_row, headed = np.arange(len(table)), None, _header_descriptors(table, layout)
     names = list(dict.fromkeys([*(by_row.levels if by_row else ()), *headed.values()]))
     place_of = {name: place for place, name in enumerate(names)}
     count = (int(evaluation.max()) + 1) * blocks
@@ -99,19 +87,14 @@ def evaluations(table: Table, layout: Layout) -> Evaluations:
     for index in sorted({*rated, *headed}):
         column, block = table.columns[index], block_of.get(index, 0)
         numbers, kind = _numbers(column)
-        targets = (
-            by_row.codes
-            if by_row and index in block_of
-            else np.broadcast_to(place_of[headed[index]], len(table))
-        )
+        own = np.broadcast_to(place_of.get(headed.get(index, ""), 0), len(table))
+        targets = by_row.codes if by_row and index not in headed else own
         if by_row:
             given = ~np.isnan(numbers)
             values[evaluation[given] * blocks + block, targets[given]] = numbers[given]
         else:
             values[block::blocks, targets[0]] = numbers
-        rows = (
-            np.flatnonzero(np.isnan(numbers) & ~column.blank) if column.written else evaluation[:0]
-        )
+        rows = np.flatnonzero(np.isnan(numbers) & ~column.blank if column.written else [])
         bad.append(np.column_stack([evaluation[rows] * blocks + block, targets[rows]]))
         if index in layout.outcome:
             fallback: OutcomeKind = "intensity" if is_intensity(headed[index]) else "liking"
@@ -120,30 +103,17 @@ def evaluations(table: Table, layout: Layout) -> Evaluations:
 
     def origin(row: int, place: int) -> tuple[int, int]:
         own, block = divmod(row, blocks)
-        sources = [
-            c
-            for c, name in headed.items()
-            if name == found.descriptors[place] and block_of.get(c, block) == block
-        ]
-        if by_row is None or sources:
-            return int((evaluation == own).argmax()), sources[0]
-        is_named = by_row.codes == by_row.levels.index(found.descriptors[place])
-        return int(((evaluation == own) & is_named).argmax()), rated[block]
+        name, rows = found.descriptors[place], evaluation == own
+        for column, header in headed.items():
+            if header == name and block_of.get(column, block) == block:
+                return int(rows.argmax()), column
+        assert by_row is not None
+        return int((rows & (by_row.codes == by_row.levels.index(name))).argmax()), rated[block]
 
-    first = first_rows(block_codes)
-    found = Evaluations(
-        table,
-        tuple(names),
-        values,
-        np.repeat(first_rows(evaluation), blocks),
-        origin,
-        np.concatenate(bad),
-        outcomes,
-        {
-            role: Factor(f.levels, np.tile(f.codes[first], count // blocks))
-            for role, f in across.items()
-        },
-    )
+    of_blocks = np.tile(first_rows(block_codes), count // blocks)
+    firsts, bad_cells = np.repeat(first_rows(evaluation), blocks), np.concatenate(bad)
+    found = Evaluations(table, tuple(names), values, firsts, origin, bad_cells, outcomes)
+    found.in_headers = {role: Factor(f.levels, f.codes[of_blocks]) for role, f in across.items()}
     if in_words:
         words = listed([f'"{name}"' for name in dict.fromkeys(in_words)], None)
         cause = f"Just-about-right answers in words are outcomes, not descriptors: {words}."
@@ -175,29 +145,21 @@ def _header_descriptors(table: Table, layout: Layout) -> dict[int, str]:
     names = {c: layout.in_headers["descriptor"][c] for c in rated}
     short = {c: _QUESTION_NUMBER.sub("", name) for c, name in names.items()}
     # A form puts one question before all descriptors: "How strong is it? [Sweet]".
-    asked = {
-        c: match
-        for c, name in short.items()
-        if (match := re.fullmatch(r"(.+?)(?: ?\[(.+)\]| - (.+))", name))
+    cuts = {
+        c: re.split(r" ?\[| - ", name.removesuffix("]"), maxsplit=1) for c, name in short.items()
     }
-    if (
-        len(asked) > 1
-        and len({match[1] for match in asked.values()}) == 1
-        and not any(map(outcome_kind, (short[c] for c in asked)))
-    ):
-        short |= {c: match[2] or match[3] for c, match in asked.items()}
+    asked = {c: cut for c, cut in cuts.items() if cut[1:] and not outcome_kind(short[c])}
+    if len(asked) > 1 and len({question for question, _ in asked.values()}) == 1:
+        short |= {c: name for c, (_, name) in asked.items()}
     return short if len(set(short.values())) == len(set(names.values())) else names
 
 
 def _numbers(column: Column) -> tuple[Floats, OutcomeKind | None]:
     """With the kind of outcome, if its answers are in words."""
-    if not column.is_numeric and len(column.glance):
-        labels = column.labels
-        if answers := answers_in_words([text for text in labels.levels if not is_blank(text)]):
-            kind, numbers = answers
-            return np.array([numbers.get(text, np.nan) for text in labels.levels])[
-                labels.codes
-            ], kind
+    texts = () if column.is_numeric else column.labels.levels
+    if answers := answers_in_words([text for text in texts if not is_blank(text)]):
+        numbers = np.array([answers[1].get(text, np.nan) for text in texts])
+        return numbers[column.labels.codes], answers[0]
     return column.numbers, None
 
 
@@ -206,12 +168,9 @@ def _drop_unrated(found: Evaluations, place: str) -> None:
     names = found.descriptors
     is_kept = ~np.isnan(found.values).all(axis=0) & list(map(bool, names))
     if is_kept.any() and not is_kept.all():
-        left_out = listed(
-            [f'"{name}"' for name, kept in zip(names, is_kept, strict=True) if not kept]
-        )
-        found.notes.append(
-            Problem("note", f"Left out, as unnamed or without numbers: {left_out}.", place)
-        )
+        left_out = listed([f'"{names[c]}"' for c in np.flatnonzero(~is_kept)])
+        cause = f"Left out, as unnamed or without numbers: {left_out}."
+        found.notes.append(Problem("note", cause, place))
         new = np.cumsum(is_kept) - 1
         found.descriptors = tuple(np.array(names, dtype=object)[is_kept])
         found.values, bad = found.values[:, is_kept], found.bad[is_kept[found.bad[:, 1]]]
@@ -252,9 +211,8 @@ def _tags(table: Table, layout: Layout) -> Evaluations:
     )
     for index in layout.outcome:
         numbers, kind = _numbers(table.columns[index])
-        found.outcomes[len(found.descriptors)] = (
-            kind or outcome_kind(table.names[index]) or "liking"
-        )
+        kind = kind or outcome_kind(table.names[index]) or "liking"
+        found.outcomes[len(found.descriptors)] = kind
         found.descriptors += (table.names[index],)
         found.values = np.column_stack([found.values, numbers[rows]])
     return found

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from typing import cast
 
@@ -129,10 +130,12 @@ class Evidence:
         rows = np.flatnonzero(~top.blank)
         own, groups = top.labels.codes[rows], self._groups(keys).codes[rows]
         count = len(np.unique(groups))
-        if len(rows) - count < 8 or len(np.unique(groups * len(top) + own)) > count:
+        if not len(rows) or len(np.unique(groups * len(top) + own)) > count:
             return False
-        is_varied = int(np.bincount(own).max()) <= 0.8 * len(rows)
-        return is_varied and (len(top) == len(self.table) or not self.varies_within(column, keys))
+        by_chance = float(((np.bincount(own) / len(rows)) ** 2).sum()) ** (len(rows) - count)
+        return by_chance < 1e-5 and (
+            len(top) == len(self.table) or not self.varies_within(column, keys)
+        )
 
     def may_be_code(self, column: int) -> bool:
         is_marked = self.hints[column] or column in self.layout.stated
@@ -222,7 +225,7 @@ class Evidence:
         meant = meaning(name) or (meaning(_stem(name)) if alike == 2 else None)
         if not cells.is_numeric:
             texts = [text for text in cells.labels.levels[:21] if not is_blank(text)]
-            if answers := len(texts) < 20 and answers_in_words(texts):
+            if answers := answers_in_words(texts):
                 return cast(Meaning, answers[0])
             if not meant and len(words_of(name)) > 3 and not is_sensory(name):
                 # A form's question, such as "Which sample did you taste?", has other words too.
@@ -270,17 +273,28 @@ class Evidence:
         """Columns of numbers that pair with others as evenly as a design does."""
         others = [c for c in self.free() if c not in plain and self.hints[c] not in OUTCOMES]
         named = [c for c in self.layout.key_columns() + others if not self.is_unique(c)][:12]
-        found = []
+        found: list[int] = []
+
+        samples = (self.layout.sample or self.free("sample"))[:1]
+        are_ticks = sum(self.cells[c].is_binary for c in plain) > len(plain) / 2
+
+        def pairs_evenly(column: int, partners: list[int], odds: float) -> bool:
+            cells = self.cells[column]
+            # Values that do not recur, and ratings that follow the sample, are spread evenly too.
+            if self.count([column]) > len(cells) / 2 or (are_ticks and cells.is_binary):
+                return False
+            for c in samples:
+                is_loose = self.varies_within(column, [c]) and self.varies_within(c, [column])
+                if is_loose and _influence(self.cells[c].labels, [cells.numbers]) > 3:
+                    return False
+            return any(c != column and self.is_crossed(column, [c], odds) for c in partners)
+
         for inwards in (plain, plain[::-1]):
             run = list(takewhile(self.may_be_code, inwards[: _MOST_UNNAMED_CODES + 1]))
-            for column in takewhile(lambda c: not self.cells[c].is_binary, run):
-                if not any(c != column and self.is_crossed(column, [c]) for c in named + run):
-                    break
-                found.append(column)
+            found += takewhile(partial(pairs_evenly, partners=named + run, odds=1e-3), run)
         # Among the ratings, so many pairs are tried that a code must show more clearly.
-        for column in filter(self.may_be_code, plain[:60] if len(self.table) < 100_000 else []):
-            if any(c != column and self.is_crossed(column, [c], 1e-6) for c in named + found):
-                found.append(column)
+        inner = filter(self.may_be_code, plain[:60] if len(self.table) < 100_000 else [])
+        found += [c for c in inner if pairs_evenly(c, named + found, 1e-6)]
         # If every column looks planned, the ratings are ranks, or made up by formula.
         has_ratings = {*plain} - {*found} or self.layout.rated_columns() or self.free("liking")
         return found if has_ratings or self.layout.shape == "tags" else []

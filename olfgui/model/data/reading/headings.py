@@ -104,6 +104,8 @@ def outcome_kind(name: str) -> OutcomeKind | None:
 
 def answers_in_words(texts: Sequence[str]) -> tuple[OutcomeKind, dict[str, float]] | None:
     """The numbers for these answers, if they are those of a hedonic or just-about-right scale."""
+    if not texts or len(texts) >= 20:
+        return None
     folded = {text: " ".join(words_of(text)) for text in texts}
     liking = {
         text: 5.0 + step * (-1 if words.startswith("dis") else 1)

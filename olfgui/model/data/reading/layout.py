@@ -275,7 +275,7 @@ class _Guess(Evidence):
         elif not layout.assessor and (own or layout.smiles):
             layout.sample = (own + layout.smiles)[:1]
         elif layout.assessor or "assessor" in layout.in_headers or len(factors) < 2:
-            factors.sort(key=self.is_numeric)
+            factors.sort(key=lambda c: (self.is_numeric(c), self.counts_rounds(c)))
             given = [c for c in unique if not is_numbering(self.levels(c)[:1000], 0)]
             order = factors + layout.smiles if layout.assessor else given + factors + unique
             # With nothing to be a condition of, a treatment or a batch is the sample.
@@ -505,8 +505,6 @@ class _Guess(Evidence):
         guessed = [c for c in rated if c not in layout.stated and len(self.cells[c].glance)]
         ticks = sum(self.cells[c].is_binary for c in layout.descriptor)
         is_ticked = ticks >= max(4, 0.75 * len(layout.descriptor)) and len(self.table) >= 20
-        tops = [np.nanmax(self.cells[c].glance.numbers, initial=5) for c in guessed]
-        top = np.median(tops) if tops[2:] else np.inf
 
         def flaw(column: int) -> str:
             numbers, is_outcome = self.cells[column].glance.numbers, column in layout.outcome
@@ -515,7 +513,8 @@ class _Guess(Evidence):
                 return "" if is_tick else "it holds numbers, and the descriptors are ticks"
             if self.cells[column].has_ticks and ticks < len(layout.descriptor) / 2:
                 return "it holds yes and no, and the descriptors are rated"
-            if not layout.assessor or is_sensory(self.names[column]):
+            is_tick = self.cells[column].is_binary and ticks > len(layout.descriptor) / 2
+            if not layout.assessor or is_tick or is_sensory(self.names[column]):
                 return ""
             for role in ("assessor", "sample"):
                 keys = layout.columns(role)
@@ -524,12 +523,18 @@ class _Guess(Evidence):
                     self.varies_within(c, keys) for c in rated
                 ):
                     return f"it is fixed by the {role}"
-            is_far = not is_outcome and np.median(np.nan_to_num(numbers)) > 3 * top
-            return "its numbers are far off the scale of the others" if is_far else ""
+            return ""
 
         flaws = {column: reason for column in guessed if (reason := flaw(column))}
         for column, reason in flaws.items() if len(flaws) < len(rated) else ():
             layout.leave_out(column, reason)
+        numbers = {c: self.cells[c].glance.numbers for c in guessed if c in layout.descriptor}
+        if layout.assessor and len(numbers) > 2:
+            top = np.median([np.nanmax(own, initial=5) for own in numbers.values()])
+            far = [c for c, own in numbers.items() if np.median(np.nan_to_num(own)) > 3 * top]
+            for column in far if len(far) <= len(numbers) / 3 else ():
+                if not is_sensory(self.names[column]):
+                    layout.leave_out(column, "its numbers are far off the scale of the others")
 
     def reason(self, column: int) -> str:
         """Why a column that got no role is left out."""

@@ -32,7 +32,7 @@ from olfgui.model.text import cell_text, holds_number
 type _Cell = tuple[int, int]
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]+)(\d+)"[^>/]*>')
+_FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]+)(\d+)"[^>/]*>(?!</)')
 
 
 def is_workbook(data: bytes) -> bool:
