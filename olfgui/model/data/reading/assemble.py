@@ -121,8 +121,9 @@ def _design(layout: Layout, found: Evaluations, is_ticked: bool) -> tuple[Rating
         samples, by_row = one if is_one or not row_numbers else row_numbers, ("sample",)
     elif layout.sample and table.is_unnamed(layout.sample[0]) and len(samples.levels) == len(table):
         by_row = ("sample",) if is_numbering(samples.levels, 0) else ()  # As R and pandas save.
-    is_nameless = _is_nameless(samples) | _is_nameless(assessors) if assessors else []
-    nameless = np.flatnonzero(is_nameless)
+    nameless = np.arange(0)
+    if assessors:
+        nameless = np.flatnonzero(_is_nameless(samples) | _is_nameless(assessors))
     if len(nameless) == len(found.rows):
         raise InputError("no row names both its sample and its assessor. Check the roles.")
     if assessors is None and "" in samples.levels:

@@ -513,8 +513,8 @@ class _Guess(Evidence):
                 return "" if is_tick else "it holds numbers, and the descriptors are ticks"
             if self.cells[column].has_ticks and ticks < len(layout.descriptor) / 2:
                 return "it holds yes and no, and the descriptors are rated"
-            is_tick = self.cells[column].is_binary and ticks > len(layout.descriptor) / 2
-            if not layout.assessor or is_tick or is_sensory(self.names[column]):
+            is_box = self.cells[column].is_binary and ticks > len(layout.descriptor) / 2
+            if not layout.assessor or is_box or is_sensory(self.names[column]):
                 return ""
             for role in ("assessor", "sample"):
                 keys = layout.columns(role)
