@@ -99,14 +99,30 @@ def _for_complete(verb: ArgumentParser) -> None:
 def _for_popd(verb: ArgumentParser) -> None:
     _add_data(verb)
     add = verb.add_argument
-    add("--method", choices=["optimized", "clustering"], default="optimized")
-    add("--threshold", type=_correlation, default=0.8, metavar="R", help="default: 0.8")
+    add(
+        "--method",
+        choices=["panel", "optimized", "clustering"],
+        help="default: panel for assessors' ratings of few products, or else optimized",
+    )
+    add(
+        "--threshold",
+        type=_correlation,
+        metavar="R",
+        help="the lowest r of a dropped descriptor, for the other methods than panel; default: 0.8",
+    )
+    add(
+        "--pool",
+        type=DataName,
+        action="append",
+        metavar="DATA",
+        help="another study on this ballot, or the liking of these products; repeatable",
+    )
     add("--seed", type=_whole_number, default=0)
     add(
         "--save", type=VOCABULARY_OUTPUT, metavar="V.json", help="save the vocabulary, for complete"
     )
     add("--ballot", type=TABLE_OUTPUT, metavar="OUT.xlsx", help="write the short ballot")
-    add = verb.add_argument_group("the optimized method").add_argument
+    add = verb.add_argument_group("the panel method and the optimized method").add_argument
     add("--drop", type=_whole_number, metavar="N", help="the best N, whatever the threshold")
     add("--must-keep", action="append", metavar="NAME", help="repeatable")
     add("--must-drop", action="append", metavar="NAME", help="repeatable")

@@ -5,13 +5,15 @@ from collections import deque
 from dataclasses import asdict
 from typing import Any
 
-from olfgui.cli.inputs import Output, load_data, naming
+from olfgui.cli.inputs import Output, load_as_guessed, load_data, naming
 from olfgui.cli.text import aligned, problem_count_note
 from olfgui.model import popd
 from olfgui.model.data.atlas import as_published
+from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
 from olfgui.model.popd.clustering import default_k
 from olfgui.model.popd.grid_search import all_combinations, best_settings
+from olfgui.model.popd.panel_method import on_same_ballot
 from olfgui.model.popd.selection import UsableProfiles
 from olfgui.model.progress import Progress, part_of
 from olfgui.report import popd as report
@@ -20,25 +22,33 @@ from olfgui.report.popd_search import best_cells_table, most_centers_table
 from olfgui.report.spreadsheet import write_table
 from olfgui.report.table import DEMO_MARK, Table
 
-OPTIONS_OF = {
-    "optimized": ("drop", "must_keep", "must_drop"),
-    "clustering": ("k", "ct", "clusterer", "regressor", "find_best"),
+METHODS_OF = {
+    "pool": ("panel",),
+    "threshold": ("optimized", "clustering"),
+    **dict.fromkeys(("drop", "must_keep", "must_drop"), ("optimized", "panel")),
+    **dict.fromkeys(("k", "ct", "clusterer", "regressor", "find_best"), ("clustering",)),
 }
 
 
 def run(options: Namespace, progress: Progress) -> Output:
-    for method, names in OPTIONS_OF.items():
-        for name in names:
-            if method != options.method and getattr(options, name) is not None:
-                raise InputError(f"--{name.replace('_', '-')} goes with --method {method}.")
     dataset = load_data(options, progress)
+    if options.method is None:
+        suits = options.threshold is None and popd.suits_panel_method(dataset.ratings)
+        options.method = "panel" if suits or options.pool else "optimized"
+    for name, methods in METHODS_OF.items():
+        if options.method not in methods and getattr(options, name) is not None:
+            raise InputError(f"--{name.replace('_', '-')} goes with --method {methods[0]}.")
+    options.threshold = options.threshold or popd.OptimizedSettings.threshold
     if options.method == "clustering":  # Its figures are to be compared with the paper's.
         dataset = as_published(dataset)
+    others = [_study_to_pool(dataset, name, progress) for name in options.pool or ()]
     with naming(options):
-        method_run = _clustering if options.method == "clustering" else _optimized
-        selection, expected, more, tables = method_run(
-            popd.usable_part(dataset.profiles), options, progress
-        )
+        if options.method == "panel":
+            found = _panel(popd.PanelStudy(dataset, others), options, progress)
+        else:
+            method_run = _clustering if options.method == "clustering" else _optimized
+            found = method_run(popd.usable_part(dataset.profiles), options, progress)
+    selection, expected, more, tables = found
     vocabulary = popd.vocabulary_of(dataset, selection, report.method_facts(selection))
     if options.save:
         popd.save_vocabulary(options.save, vocabulary)
@@ -66,10 +76,38 @@ MethodOutput = tuple[
 ]
 
 
-def _optimized(table: UsableProfiles, options: Namespace, progress: Progress) -> MethodOutput:
+def _study_to_pool(dataset: Dataset, name: str, progress: Progress) -> Dataset:
+    other = load_as_guessed(name, progress)
+    if not on_same_ballot(dataset, other) and "liking" not in other.outcome_kinds.values():
+        raise InputError(
+            f"{name}: cannot be pooled. It takes assessors' ratings of all the same descriptors "
+            "on the same scale, or liking."
+        )
+    return other
+
+
+def _settings(options: Namespace) -> popd.OptimizedSettings:
     keep, drop = frozenset(options.must_keep or ()), frozenset(options.must_drop or ())
-    settings = popd.OptimizedSettings(options.threshold, options.drop, keep, drop, options.seed)
-    selection = popd.OptimizedStudy(table).select(settings, part_of(progress, 0, 0.6))
+    return popd.OptimizedSettings(options.threshold, options.drop, keep, drop, options.seed)
+
+
+def _panel(study: popd.PanelStudy, options: Namespace, progress: Progress) -> MethodOutput:
+    selection = study.select(_settings(options), progress)
+    names, dropped = selection.table.descriptors, selection.redundant
+    r, stability = (dict(zip(names, v, strict=True)) for v in (selection.r, selection.stability))
+    fields = {
+        "r": {name: r.get(name, 0.0) for name in dropped},
+        "stability": {name: stability.get(name, 1.0) for name in dropped},
+        "status": {name: reason.status for name, reason in selection.reasons.items()},
+        "reasons": {name: reason.text for name, reason in selection.reasons.items()},
+        "cost": selection.cost,
+        "pooled": selection.pooled,
+    }
+    return selection, None, fields, []
+
+
+def _optimized(table: UsableProfiles, options: Namespace, progress: Progress) -> MethodOutput:
+    selection = popd.OptimizedStudy(table).select(_settings(options), part_of(progress, 0, 0.6))
     expected = popd.expectation(selection, part_of(progress, 0.6, 1))
     dropped = {name: at for at, name in enumerate(table.descriptors) if selection.dropped[at]}
     fields = {

@@ -9,22 +9,27 @@ from olfgui.model.popd import (
     DescriptorSelection,
     ExpectedAccuracy,
     OptimizedSelection,
+    PanelSelection,
+    panel_method,
 )
 from olfgui.model.popd.chance import CHANCE_LIMIT
 from olfgui.model.popd.clustering import RESTARTS, SPLITS
 from olfgui.model.popd.explain import DescriptorExplanation
 from olfgui.model.popd.iso import IsoComparison
+from olfgui.report import popd_panel
 from olfgui.report.document import Report
 from olfgui.report.table import Column, Table
 
 CENTER, UNPREDICTABLE, REDUNDANT = "center", "unpredictable", "redundant"
-PRIMARY, PINNED_KEEP, PINNED_DROP = "primary", "must keep", "must drop"
+PRIMARY, PINNED_KEEP, PINNED_DROP = "primary", panel_method.MUST_KEEP, panel_method.MUST_DROP
 TERMS_SHOWN = 5
 USELESS_R = 0.3
 
 
 def statuses(selection: DescriptorSelection) -> list[str]:
     """What becomes of each descriptor of the selection's table."""
+    if isinstance(selection, PanelSelection):
+        return [selection.reasons[name].status for name in selection.table.descriptors]
     kept, special = PRIMARY, {}
     if isinstance(selection, ClusteringSelection):
         kept, special = UNPREDICTABLE, dict.fromkeys(selection.center_names, CENTER)
@@ -39,7 +44,9 @@ def statuses(selection: DescriptorSelection) -> list[str]:
 
 def headline(selection: DescriptorSelection) -> str:
     total, r = len(selection.table.ballot), selection.r[selection.dropped]
-    if not len(r):
+    if isinstance(selection, PanelSelection):
+        text = popd_panel.headline(selection)
+    elif not len(r):
         text = f"Rate all {total} descriptors; none can be shown to follow from the others"
         text += f" at r ≥ {selection.threshold:g}."
     else:
@@ -58,6 +65,8 @@ def _by_threshold(selection: DescriptorSelection) -> bool:
 
 def details(selection: DescriptorSelection, expected: ExpectedAccuracy | None = None) -> str:
     """How far to trust the headline."""
+    if isinstance(selection, PanelSelection):
+        return popd_panel.details(selection)
     if isinstance(selection, ClusteringSelection):
         centers, done = selection.centers, selection.splits_done
         splits = f"{done} of {SPLITS}" if selection.provisional else str(SPLITS)
@@ -100,8 +109,13 @@ def method_facts(selection: DescriptorSelection) -> dict[str, str]:
         method = f"The paper's, {selection.settings.combination}"
         facts |= {"K": str(selection.settings.k), "CT": f"{selection.settings.ct:g}"}
     else:
-        assert isinstance(selection, OptimizedSelection)
-        method, settings = f"Optimized, tested by {selection.validation}", selection.settings
+        if isinstance(selection, PanelSelection):
+            method = "Panel method, from the assessors' own ratings"
+            facts |= {"Threshold r": "", "Pooled with": "; ".join(selection.pooled)}
+        else:
+            assert isinstance(selection, OptimizedSelection)
+            method = f"Optimized, tested by {selection.validation}"
+        settings = selection.settings
         facts |= {
             "Number to drop": "" if settings.count is None else str(settings.count),
             "Must keep": "; ".join(sorted(settings.must_keep)),
@@ -115,6 +129,9 @@ def method_facts(selection: DescriptorSelection) -> dict[str, str]:
 def selection_table(
     selection: DescriptorSelection, expected: ExpectedAccuracy | None = None
 ) -> Table:
+    if isinstance(selection, PanelSelection):
+        facts = tuple(method_facts(selection).items())
+        return Table("Vocabulary", popd_panel.columns(selection), facts)
     meaning = "How well it is predicted on held-out samples"
     columns = [
         Column("Descriptor", selection.table.descriptors),
@@ -156,6 +173,8 @@ def vocabulary_report(
 def reason(selection: DescriptorSelection, column: int) -> str:
     """Why a descriptor has its status, as far as that takes no further fitting."""
     name, status, r = selection.table.descriptors[column], statuses(selection)[column], selection.r
+    if isinstance(selection, PanelSelection):
+        return f"{name}: {status}. {selection.reasons[name].text}"
     if isinstance(selection, ClusteringSelection) and status == CENTER:
         times = selection.centers.frequencies[column]
         return (

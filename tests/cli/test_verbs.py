@@ -73,7 +73,8 @@ def test_popd_on_the_panel_files(command, real_data, name):
     assert sorted(found["primary"] + found["redundant"]) == sorted(
         command("inspect", path)["descriptors"]
     )
-    assert all(found["r"][name] >= 0.8 for name in found["redundant"])
+    assert found["method"] == "panel" and len(found["status"]) == len(found["reasons"])
+    assert all(found["stability"][name] >= 0.8 for name in found["redundant"])
 
 
 def test_the_papers_method(command, table):

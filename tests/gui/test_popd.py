@@ -1,5 +1,6 @@
 import csv
 import json
+import threading
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from olfgui.model.data.edits import Edits
 from olfgui.model.popd import clustering
 from olfgui.model.popd.storage import SETTINGS
 from tests.gui.driver import choose, shown_column
-from tests.tables import dataset_of, families, write_csv
+from tests.tables import dataset_of, families, panel_of, plain_panel, write_csv
 
 VALUES = families(50)
 
@@ -145,12 +146,12 @@ def test_find_best_fills_both_tables_moves_the_sliders_and_is_kept(app, explorer
     app.click(explorer.side.find_button)
     app.settle()
     best = explorer.pages.current
-    assert shown_column(best.tables.current, "Predictable") == ["8"]
-    assert shown_column(best.tables.current, "Centers") == [f"{explorer.side.k.value:.0f}"]
+    assert shown_column(best.table, "Predictable") == ["8"]
+    assert shown_column(best.table, "Centers") == [f"{explorer.side.k.value:.0f}"]
     assert "the other 8 follow" in explorer.headline.text()
-    most_centers = best.tables.turn_to("Most centers")
+    choose(best.table_choice, "Most centers")
     app.settle()
-    assert shown_column(most_centers, "CT 0.65") == ["5"]
+    assert shown_column(best.table, "CT 0.65") == ["5"]
     app.window.close()
 
     again = open_window()
@@ -233,3 +234,40 @@ def test_the_atlas_in_the_window(app, atlas):
     app.settle()
     assert (explorer.side.k.value, explorer.side.ct.value) == (41, 0.65)
     assert set(statuses(explorer).values()) == {"center", "unpredictable", "redundant"}
+
+
+def test_an_ordinary_study_gets_reasons_and_is_pooled(app):
+    app.add(panel_of(plain_panel(1), name="spring"))
+    app.add(panel_of(plain_panel(2), name="autumn"))
+    explorer = app.tab("POPD explorer")
+    assert explorer.side.panel.isChecked() and "pooled with spring" in explorer.details.text()
+    assert statuses(explorer)["d7"] == "tells nothing apart"
+    for name in ("d0", "d9"):  # d9 was never used, and has no equation.
+        app.click_row(explorer.table, name)
+        app.settle()
+        assert explorer.detail.text.toPlainText().startswith("d0 ≈ ") == (name == "d0")
+    app.click(explorer.side.pool)
+    app.settle()
+    assert "ratings of 16 products." in explorer.details.text()
+    app.click(explorer.side.optimized)
+    app.settle()
+    assert statuses(explorer)["d7"] == "primary"
+
+
+def test_a_report_works_out_the_map_off_the_windows_thread(
+    app, explorer, answer_file_dialog, tmp_path, monkeypatch
+):
+    threads = []
+
+    def noted_map(values):
+        threads.append(threading.current_thread())
+        return values[:2].T
+
+    explorer.pages.turn_to("ISO 11035")
+    app.settle()
+    del explorer.state.studies.map
+    monkeypatch.setattr("olfgui.gui.panels.popd.state.descriptor_map", noted_map)
+    pdf = answer_file_dialog(tmp_path / "report.pdf")
+    explorer.save_report()
+    app.settle()
+    assert pdf.exists() and len(threads) == 1 and threads != [threading.main_thread()]

@@ -5,6 +5,7 @@ from olfgui.model.popd.completion import Completion, complete
 from olfgui.model.popd.grid_search import best_settings, find_best
 from olfgui.model.popd.nested_validation import ExpectedAccuracy, accuracy_curve, expectation
 from olfgui.model.popd.optimized import OptimizedSelection, OptimizedStudy
+from olfgui.model.popd.panel_method import PanelSelection, PanelStudy, suits_panel_method
 from olfgui.model.popd.selection import (
     DescriptorSelection,
     OptimizedSettings,
@@ -24,6 +25,8 @@ __all__ = [
     "OptimizedSelection",
     "OptimizedSettings",
     "OptimizedStudy",
+    "PanelSelection",
+    "PanelStudy",
     "UsableProfiles",
     "Vocabulary",
     "accuracy_curve",
@@ -33,6 +36,7 @@ __all__ = [
     "find_best",
     "load_vocabulary",
     "save_vocabulary",
+    "suits_panel_method",
     "usable_part",
     "vocabulary_of",
 ]

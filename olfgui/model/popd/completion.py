@@ -1,21 +1,23 @@
 """Full profiles from ratings made on the short ballot."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import Ratings
+from olfgui.model.data.scale import Scale
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
+from olfgui.model.popd.panel_signal import SignalModel
 from olfgui.model.popd.predictor import DescriptorPredictor
+from olfgui.model.popd.selection import matching_columns, study_scale
 from olfgui.model.popd.validation import CrossValidation
-from olfgui.model.popd.vocabulary import RatingScale, Vocabulary
+from olfgui.model.popd.vocabulary import Vocabulary
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.splits import group_folds
-from olfgui.model.text import letters_key
 
 CONFIDENCE = 0.95
 MOST_BLANK_SHARE = 0.5
@@ -54,8 +56,6 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
     Assessors and replicates are averaged first. A table of means keeps its rows. Raises InputError
     if a primary descriptor is missing.
     """
-    from scipy.special import stdtrit
-
     ratings, ballot = dataset.ratings, vocabulary.ballot
     if is_table_of_means(ratings):
         samples = tuple(ratings.samples.levels[code] for code in ratings.samples.codes)
@@ -73,7 +73,10 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
         values[:, ballot.index(name)] = given[:, source]
     if np.isnan(values).all():
         raise InputError(f"{dataset.source.name}: holds no ratings.")
-    scale = vocabulary.scale.covering(values)
+    scale = vocabulary.scale
+    if scale.excludes(values).any():  # The first study did not use the whole of its scale.
+        own = study_scale(dataset)
+        scale = Scale(min(scale.low, own.low), max(scale.high, own.high))
 
     # A dropped descriptor that was rated all the same keeps its ratings.
     predicted = np.array([name in vocabulary.r for name in ballot]) & np.isnan(values).all(axis=0)
@@ -84,20 +87,20 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
     enough = rated.sum(axis=1) > (1 - MOST_BLANK_SHARE) * kept.sum()
 
     predictor = DescriptorPredictor(vocabulary.profiles)
-    validation = CrossValidation(vocabulary.profiles, vocabulary.groups, vocabulary.seed)
-    factor = validation.spread_factors(kept, targets, part_of(progress, 0, 0.7))
-    half_width = factor * stdtrit(max(int(vocabulary.groups.max()) - 1, 1), (1 + CONFIDENCE) / 2)
+    predict = _intervals(vocabulary, predictor, kept, targets, part_of(progress, 0, 0.7))
     unlike = np.zeros(len(samples), dtype=bool)
     # A blank is not a zero: its sample is predicted from the descriptors that were rated.
     patterns = np.unique(rated[enough], axis=0)
     for done, usable in enumerate(patterns):
         progress(0.7 + 0.3 * done / len(patterns), "Completing the profiles")
         rows = np.flatnonzero((rated == usable).all(axis=1))
-        center, spread = predictor.distribution(new[rows], usable, targets)
-        for array, side in ((low, -1), (values, 0), (high, 1)):
-            ratings_found = predictor.to_ratings(center + side * half_width * spread)
-            array[np.ix_(rows, places[targets])] = ratings_found.clip(scale.low, scale.high)
+        for array, found in zip((low, values, high), predict(new[rows], usable), strict=True):
+            array[np.ix_(rows, places[targets])] = found.clip(scale.low, scale.high)
         unlike[rows] = unlike_training(predictor, vocabulary.groups, new[rows], usable)
+
+    for name, constant in vocabulary.panel.constants.items() if vocabulary.panel else ():
+        if predicted[column := ballot.index(name)]:
+            low[enough, column] = values[enough, column] = high[enough, column] = constant
 
     names = np.array(vocabulary.descriptors, dtype=object)
     off_scale = _off_scale_remarks(ratings, list(sources.values()), vocabulary.scale)
@@ -124,11 +127,45 @@ def complete(vocabulary: Vocabulary, dataset: Dataset, progress: Progress = sile
     )
 
 
+def _intervals(
+    vocabulary: Vocabulary,
+    predictor: DescriptorPredictor,
+    kept: Bools,
+    targets: Ints,
+    progress: Progress,
+) -> Callable[[Floats, Bools], Floats]:
+    """From new ratings and their usable columns to the targets' low ends, values and high ends."""
+    from scipy.special import stdtrit
+
+    quantile = stdtrit(max(int(vocabulary.groups.max()) - 1, 1), (1 + CONFIDENCE) / 2)
+    sides = quantile * np.array([-1, 0, 1])[:, None, None]
+    if panel := vocabulary.panel:
+        model = SignalModel(
+            vocabulary.profiles, panel.studies, panel.noise, panel.shrinkage, panel.power
+        )
+
+        def by_panel_method(new: Floats, usable: Bools) -> Floats:
+            stated = model.equations(usable)[1] + np.diag(model.noise)
+            seen = (np.subtract(*model.held_out(usable)) ** 2).mean(axis=0)
+            spread = np.sqrt(np.maximum(stated, seen))
+            return (model.predict(new, usable) + sides * spread)[..., targets]
+
+        return by_panel_method
+    validation = CrossValidation(vocabulary.profiles, vocabulary.groups, vocabulary.seed)
+    factor = validation.spread_factors(kept, targets, progress)
+
+    def by_optimized_method(new: Floats, usable: Bools) -> Floats:
+        center, spread = predictor.distribution(new, usable, targets)
+        return predictor.to_ratings(center + sides * factor * spread)
+
+    return by_optimized_method
+
+
 def is_table_of_means(ratings: Ratings) -> bool:
     return ratings.assessors is None and ratings.replicates is None
 
 
-def _off_scale_remarks(ratings: Ratings, columns: list[int], scale: RatingScale) -> list[str]:
+def _off_scale_remarks(ratings: Ratings, columns: list[int], scale: Scale) -> list[str]:
     """For each row of the result, a remark if one of its ratings is off the vocabulary's scale."""
     values, by_row = ratings.values[:, columns], is_table_of_means(ratings)
     remarks = [""] * (len(values) if by_row else len(ratings.samples.levels))
@@ -147,19 +184,6 @@ def _remark(blanks: list[str], enough: bool, unlike: bool, off_scale: str) -> st
     if unlike:
         remarks.insert(0, "Unlike the products that the vocabulary was built on: rate it in full.")
     return " ".join([off_scale, *remarks]).strip()
-
-
-def matching_columns(wanted: Sequence[str], given: Sequence[str]) -> dict[str, int]:
-    """The column of each wanted name: as spelled, or else the only one alike in its letters."""
-    found = {name: given.index(name) for name in wanted if name in given}
-    left = [name for name in wanted if name not in found]
-    spare = [column for column in range(len(given)) if column not in found.values()]
-    wanted_letters = [letters_key(name) for name in left]
-    given_letters = [letters_key(given[column]) for column in spare]
-    for name, letters in zip(left, wanted_letters, strict=True):
-        if letters and wanted_letters.count(letters) == given_letters.count(letters) == 1:
-            found[name] = spare[given_letters.index(letters)]
-    return found
 
 
 def unlike_training(

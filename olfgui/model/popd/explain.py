@@ -6,6 +6,7 @@ import numpy as np
 
 from olfgui.model.popd.clustering import SPLITS, ClusteringSelection, ClusteringStudy
 from olfgui.model.popd.optimized import OptimizedSelection, OptimizedStudy
+from olfgui.model.popd.panel_method import PanelSelection
 from olfgui.model.popd.predictor import MOST_PREDICTORS, DescriptorPredictor
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats, Ints
@@ -85,6 +86,25 @@ def explain_optimized(
         table.values[:, column],
         validation.predictions(kept, target, progress)[:, 0],
         tuple(sorted(exchanges, key=lambda exchange: -exchange[1])),
+    )
+
+
+def explain_panel(
+    selection: PanelSelection, column: int, _progress: Progress = silent
+) -> DescriptorExplanation:
+    """For a kept descriptor, how it would follow from the other kept ones."""
+    model, table = selection.model, selection.table
+    rated = ~selection.dropped & (np.arange(len(table.descriptors)) != column)
+    weights, center = model.equations(rated)[0][column], model.values.mean(axis=0)
+    measured = table.values[:, column]
+    predicted, departures = (each[: len(measured), column] for each in model.held_out(rated))
+    return DescriptorExplanation(
+        table.descriptors[column],
+        float(center[column] - center[rated] @ weights),
+        _terms(table.descriptors, model.values, np.flatnonzero(rated), weights.round(9)),
+        in_square_roots=False,
+        measured=measured,
+        predicted=measured - departures + predicted,
     )
 
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olfgui.model.data.ratings import Ratings
+from olfgui.model.data.dataset import Dataset
 from olfgui.model.popd.nested_validation import FoldTrial, mean_r, outer_folds, run_trial
 from olfgui.model.popd.predictor import DescriptorPredictor
-from olfgui.model.popd.selection import DescriptorSelection
-from olfgui.model.popd.vocabulary import rating_scale
+from olfgui.model.popd.selection import DescriptorSelection, study_scale
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.parallel import in_parallel
@@ -39,11 +38,11 @@ class IsoComparison:
 
 
 def compare_with_iso(
-    ratings: Ratings, selection: DescriptorSelection, progress: Progress = silent
+    dataset: Dataset, selection: DescriptorSelection, progress: Progress = silent
 ) -> IsoComparison:
+    ratings, scale = dataset.ratings, study_scale(dataset)
     table, count = selection.table, int(selection.dropped.sum())
     column_of = {name: column for column, name in enumerate(ratings.descriptors)}
-    scale = rating_scale(ratings.values)
     values = ratings.values[:, [column_of[name] for name in table.descriptors]] - scale.low
     level_of = {name: level for level, name in enumerate(ratings.samples.levels)}
     levels = np.array([level_of[name] for name in table.samples])

@@ -1,14 +1,18 @@
-"""What goes into the choice of a vocabulary, and what comes out, for both methods."""
+"""What goes into the choice of a vocabulary, and what comes out, for all methods."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import Profiles
+from olfgui.model.data.scale import Scale, infer_scales
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.stats.splits import group_codes
+from olfgui.model.text import letters_key
 
 MOST_DESCRIPTORS = 2_000
 MOST_SAMPLES = 50_000
@@ -73,6 +77,27 @@ def usable_part(profiles: Profiles) -> UsableProfiles:
     )
 
 
+def study_scale(dataset: Dataset) -> Scale:
+    """The study's scale, stretched over any descriptor that has another one, or has none."""
+    ratings = dataset.ratings
+    scale = dataset.scale or infer_scales(ratings, [])[0] or Scale(0, 1)
+    low, high = np.fmin.reduce(ratings.values, None), np.fmax.reduce(ratings.values, None)
+    return Scale(float(np.fmin(scale.low, low)), float(np.fmax(scale.high, high)))
+
+
+def matching_columns(wanted: Sequence[str], given: Sequence[str]) -> dict[str, int]:
+    """The column of each wanted name: as spelled, or else the only one alike in its letters."""
+    found = {name: given.index(name) for name in wanted if name in given}
+    left = [name for name in wanted if name not in found]
+    spare = [column for column in range(len(given)) if column not in found.values()]
+    wanted_letters = [letters_key(name) for name in left]
+    given_letters = [letters_key(given[column]) for column in spare]
+    for name, letters in zip(left, wanted_letters, strict=True):
+        if letters and wanted_letters.count(letters) == given_letters.count(letters) == 1:
+            found[name] = spare[given_letters.index(letters)]
+    return found
+
+
 def _without_blanks(values: Floats) -> tuple[Ints, Ints]:
     """Set aside the row or column with the greatest share of blanks, until none is left.
 
@@ -94,7 +119,7 @@ def _without_blanks(values: Floats) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True)
 class OptimizedSettings:
-    """What is asked of the optimized method. `threshold` is the lowest r of a dropped word."""
+    """For the optimized and the panel method. `threshold` is the lowest r of a dropped word."""
 
     threshold: float = 0.8
     count: int | None = None
@@ -144,7 +169,7 @@ def search_goal(table: UsableProfiles, settings: OptimizedSettings) -> SearchGoa
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DescriptorSelection:
-    """What both methods answer: which descriptors can go, and how well they follow."""
+    """What all methods answer: which descriptors can go, and how well they follow."""
 
     table: UsableProfiles
     dropped: Bools

@@ -3,24 +3,26 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from olfgui.model.data.scale import Scale
 from olfgui.model.errors import InputError
 from olfgui.model.files import write_file
 from olfgui.model.json_text import json_text
 from olfgui.model.popd.clustering import Clusterer, ClusteringSettings, Regressor, default_k
 from olfgui.model.popd.grid_search import SearchGrid
+from olfgui.model.popd.panel_signal import POWERS
 from olfgui.model.popd.selection import OptimizedSettings, UsableProfiles
-from olfgui.model.popd.vocabulary import RatingScale, Vocabulary
+from olfgui.model.popd.vocabulary import PanelPart, Vocabulary
 from olfgui.model.project import Project, Record
 from olfgui.model.project.codec import AS_LIST, Converted, RecordKind, SettingsKind, decode, encode
 from olfgui.model.stats.arrays import Floats, Ints
 
-FORMAT, FORMAT_VERSION = "olfgui vocabulary", 1
+FORMAT, FORMAT_VERSION = "olfgui vocabulary", 2
 MOST_BYTES = 500_000_000
 
 
@@ -28,7 +30,8 @@ MOST_BYTES = 500_000_000
 class ExplorerSettings:
     """The POPD explorer's controls. Each dataset has its own."""
 
-    method: Literal["optimized", "clustering"] = "optimized"
+    method: Literal["panel", "optimized", "clustering"] = "panel"
+    """Where the panel method does not suit the data, the optimized one stands in for it."""
     threshold: float = 0.8
     count: int | None = None
     must_keep: tuple[str, ...] = ()
@@ -38,6 +41,7 @@ class ExplorerSettings:
     clusterer: Clusterer = "kmeans"
     regressor: Regressor = "elasticnet"
     seed: int = 0
+    pool: bool = True
 
     # Excluding descriptors can leave a pin or a slider out of range. It applies again on undo.
 
@@ -115,12 +119,15 @@ class _StoredVocabulary:
     descriptors: tuple[str, ...]
     groups: Annotated[Ints, AS_LIST]
     profiles: Annotated[Floats, AS_LIST]
+    panel: PanelPart | None = None
 
 
 def _to_stored(vocabulary: Vocabulary) -> _StoredVocabulary:
-    fields: dict[str, Any] = {**vars(vocabulary), "scale": astuple(vocabulary.scale)}
+    scale = vocabulary.scale
+    fields: dict[str, Any] = {**vars(vocabulary), "scale": (scale.low, scale.high)}
     fields |= {"primary": vocabulary.primary, "redundant": vocabulary.redundant}
-    return _StoredVocabulary(FORMAT, FORMAT_VERSION, **fields)
+    # Older releases can still use a vocabulary that needs nothing new.
+    return _StoredVocabulary(FORMAT, FORMAT_VERSION if vocabulary.panel else 1, **fields)
 
 
 def _from_stored(stored: _StoredVocabulary) -> Vocabulary:
@@ -130,22 +137,41 @@ def _from_stored(stored: _StoredVocabulary) -> Vocabulary:
         stored.descriptors,
         stored.profiles,
         np.unique(stored.groups, return_inverse=True)[1],
-        RatingScale(*stored.scale),
+        Scale(*stored.scale),
         abs(stored.seed),
         stored.demo,
         stored.about,
+        stored.panel,
     )
+    constants = set(stored.panel.constants if stored.panel else ())
     if not (
         stored.version <= FORMAT_VERSION
         and stored.profiles.shape == (*stored.groups.shape, len(stored.descriptors))
         and stored.profiles.ndim == 2
         and np.isfinite(stored.profiles).all()
         and vocabulary.groups.max() >= 2
-        and set(stored.r) < set(stored.descriptors) <= set(stored.ballot)
+        and set(stored.r) - constants < set(stored.descriptors) <= set(stored.ballot)
+        and constants <= set(stored.r) & set(stored.ballot)
+        and (stored.panel is None or _fits(stored.panel, stored.profiles))
         and (stored.primary, stored.redundant) == (vocabulary.primary, vocabulary.redundant)
     ):
         raise ValueError("the parts of the vocabulary do not fit together")
     return vocabulary
+
+
+def _fits(panel: PanelPart, profiles: Floats) -> bool:
+    products, descriptors = profiles.shape
+    return bool(
+        (panel.studies.shape, panel.noise.shape) == ((products,), (descriptors, descriptors))
+        and panel.studies.min() == 0
+        and (np.diff(panel.studies) >= 0).all()
+        and panel.studies.max() < products
+        and np.bincount(panel.studies).min() > 1
+        and panel.power in POWERS
+        and 0 < panel.shrinkage <= 1
+        and np.isfinite(panel.noise).all()
+        and np.linalg.eigvalsh(panel.noise).min() > 0
+    )
 
 
 _CONVERTED = Converted(_StoredVocabulary, _to_stored, _from_stored)
@@ -160,7 +186,9 @@ def with_newest_vocabulary(project: Project, name: str, record: Record) -> Proje
 
 def save_vocabulary(path: Path, vocabulary: Vocabulary) -> None:
     """Write `vocabulary` to `path` as JSON. It holds the mean ratings, but no sample's name."""
-    write_file(path, json_text(encode(_VOCABULARY_FILE, vocabulary), ensure_ascii=False).encode())
+    fields = encode(_VOCABULARY_FILE, vocabulary)
+    fields = {name: field for name, field in fields.items() if field is not None}
+    write_file(path, json_text(fields, ensure_ascii=False).encode())
 
 
 def load_vocabulary(path: Path) -> Vocabulary:

@@ -3,36 +3,31 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from olfgui import __version__
 from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.scale import Scale
 from olfgui.model.phrases import counted, listed
-from olfgui.model.popd.selection import DescriptorSelection
+from olfgui.model.popd.panel_method import PanelSelection
+from olfgui.model.popd.selection import DescriptorSelection, study_scale
+from olfgui.model.project.codec import AS_LIST
 from olfgui.model.stats.arrays import Floats, Ints
 
-USUAL_TOPS = (1, 3, 4, 5, 6, 7, 8, 9, 10, 15, 20, 100, 150, 1000)
 
+@dataclass(frozen=True, eq=False)
+class PanelPart:
+    """What the panel method adds to a vocabulary: with the profiles, it makes a `SignalModel`."""
 
-@dataclass(frozen=True)
-class RatingScale:
-    low: float
-    high: float
-
-    def covering(self, values: Floats) -> RatingScale:
-        """This scale, or the next usual one if `values` show it to be too short."""
-        return rating_scale(np.array([self.low, self.high, np.nanmin(values), np.nanmax(values)]))
-
-
-def rating_scale(values: Floats) -> RatingScale:
-    """The shortest usual scale that holds all the ratings."""
-    lowest, highest = float(np.nanmin(values)), float(np.nanmax(values))
-    reach = max(highest, -lowest)
-    top = float(next((top for top in USUAL_TOPS if top >= reach), reach))
-    if lowest < 0:
-        return RatingScale(-top, top)
-    return RatingScale(1.0 if lowest >= 1 and 1 < top <= 10 else 0.0, top)
+    reasons: Mapping[str, str]
+    constants: Mapping[str, float]
+    """Dropped words that had one and the same rating throughout."""
+    shrinkage: float
+    power: int
+    studies: Annotated[Ints, AS_LIST]
+    noise: Annotated[Floats, AS_LIST]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +42,11 @@ class Vocabulary:
     """The columns of `profiles`."""
     profiles: Floats
     groups: Ints
-    scale: RatingScale
+    scale: Scale
     seed: int
     demo: bool
     about: Mapping[str, str]
+    panel: PanelPart | None = None
 
     @property
     def redundant(self) -> tuple[str, ...]:
@@ -70,14 +66,23 @@ def vocabulary_of(
     origin = {"Data": dataset.name, "SHA-256": source.sha256, "Program": f"olfgui {__version__}"}
     if excluded := Counter(axis for axis, _ in dataset.edits.excluded):
         origin["Excluded"] = listed([counted(excluded[axis], axis) for axis in sorted(excluded)])
+    profiles, groups, panel = table.values, table.groups, None
+    if isinstance(selection, PanelSelection):
+        model, constants = selection.model, selection.constants
+        reasons = {name: f"{why.status}: {why.text}" for name, why in selection.reasons.items()}
+        panel = PanelPart(
+            reasons, constants, model.shrinkage, model.power, model.studies, model.noise
+        )
+        profiles, groups = model.values, np.arange(len(model.values))
     return Vocabulary(
         table.ballot,
-        {name: r[name] for name in selection.redundant},
+        {name: r.get(name, 0.0) for name in selection.redundant},
         table.descriptors,
-        table.values,
-        table.groups,
-        rating_scale(dataset.ratings.values),
+        profiles,
+        groups,
+        study_scale(dataset),
         selection.seed,
         source.demo,
         {**origin, **(about or {})},
+        panel,
     )

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +7,9 @@ import pytest
 
 from olfgui.model import popd
 from olfgui.model.data.demo import demo_panel
+from olfgui.model.data.edits import Edits
+from olfgui.model.data.scale import Scale
 from olfgui.model.errors import InputError
-from olfgui.model.popd.vocabulary import RatingScale, rating_scale
 from tests.tables import dataset_of, families
 
 VALUES = families(440, noise=0.3).clip(0, 10)
@@ -115,7 +117,7 @@ def test_a_vocabulary_of_format_1_still_opens():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "newer olfgui"),
+        ({"version": 3}, "newer olfgui"),
         ({"format": "other"}, "not a vocabulary"),
         ({"profiles": [[1.0]]}, "damaged"),
         ({"primary": ["d0"]}, "edited"),
@@ -130,9 +132,7 @@ def test_a_faulty_file_is_refused_with_its_cause(vocabulary, tmp_path, change, c
         popd.load_vocabulary(path)
 
 
-@pytest.mark.parametrize(
-    ("ratings", "scale"),
-    [([0, 9.6], (0, 10)), ([1, 9], (1, 9)), ([2, 73], (0, 100)), ([-2.5, 1], (-3, 3))],
-)
-def test_the_scale_is_the_shortest_usual_one(ratings, scale):
-    assert rating_scale(np.array(ratings)) == RatingScale(*scale)
+def test_the_scale_is_the_studys():
+    dataset = replace(dataset_of(families(20)), edits=Edits(scale=Scale(0, 15)))
+    selection = popd.OptimizedStudy(popd.usable_part(dataset.profiles)).select()
+    assert popd.vocabulary_of(dataset, selection).scale == Scale(0, 15)

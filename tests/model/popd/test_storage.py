@@ -27,7 +27,8 @@ def project():
     "kind", [storage.SETTINGS.records, storage.SEARCHES, storage.LATEST_WORDS, storage.VOCABULARIES]
 )
 def test_an_old_record_opens_whole(kind, project):
-    assert kind.encode(kind.load(project, project.current)).fields == OLD[kind.kind]
+    fields = kind.encode(kind.load(project, project.current)).fields
+    assert {name: fields[name] for name in OLD[kind.kind]} == OLD[kind.kind]
 
 
 def test_an_old_search_has_no_count_where_it_did_not_run(project):

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QSpinBox, QVBoxLayout, QWidget
 
-from olfgui.gui.panels.popd.state import change_settings
+from olfgui.gui.panels.popd.state import DatasetStudies, change_settings
 from olfgui.gui.widgets.controls import Advanced, Choice, Slider, button
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.gui.workspace import Workspace
@@ -29,9 +29,18 @@ class ExplorerControls(QWidget):
             0.99,
             0.01,
         )
+        self.panel = with_tooltip(
+            QRadioButton("P&anel method"),
+            "For assessors' ratings of up to 40 products. It tells real differences from the "
+            "panel's noise, and gives each descriptor a reason.",
+        )
+        self.pool = with_tooltip(
+            QCheckBox("Pool studies on this ballot"),
+            "Also learn from the project's other datasets that have all these descriptors",
+        )
         self.optimized = with_tooltip(
             QRadioButton("&Optimized method"),
-            "Chooses directly what to drop, and allows for chance. Right for studies of any size.",
+            "For many products, or a table of means. Drops what can be predicted at the threshold.",
         )
         self.by_count = with_tooltip(
             QCheckBox("Choose the &number to drop"), "Drop the best so many, whatever the threshold"
@@ -67,17 +76,28 @@ class ExplorerControls(QWidget):
         self.advanced.form.addRow("Regression", self.regressor)
         self.advanced.form.addRow(self.all_six)
         self.advanced.form.addRow("Seed", self.seed)
+        self._buttons = {
+            "panel": self.panel,
+            "optimized": self.optimized,
+            "clustering": self.clustering,
+        }
+        self._method_for_count = "optimized"
         self._lay_out()
         self._connect()
 
-    def show_settings(
-        self, settings: ExplorerSettings, descriptors: tuple[str, ...] | None
-    ) -> None:
-        """`descriptors` is None while the table is not known."""
-        self.setEnabled(descriptors is not None)
-        (self.optimized if settings.method == "optimized" else self.clustering).setChecked(True)
+    def show_settings(self, settings: ExplorerSettings, studies: DatasetStudies | None) -> None:
+        """`studies` is None while the table is not known."""
+        descriptors = studies.table.descriptors if studies else None
+        method = studies.method(settings) if studies else "optimized"
+        self.setEnabled(studies is not None)
+        self._buttons[method].setChecked(True)
+        for widget in (self.panel, self.pool):
+            widget.setVisible(studies is not None and studies.suits_panel_method)
+        self.pool.setChecked(settings.pool)
+        self._method_for_count = "optimized" if method == "clustering" else settings.method
         self.threshold.set_value(settings.threshold)
-        self.threshold.setEnabled(settings.method == "clustering" or settings.count is None)
+        by_threshold = method == "optimized" and settings.count is None
+        self.threshold.setEnabled(method == "clustering" or by_threshold)
         self.by_count.setChecked(settings.count is not None)
         self.count.setEnabled(settings.count is not None)
         self.clear_pins.setVisible(bool(settings.must_keep or settings.must_drop))
@@ -96,9 +116,11 @@ class ExplorerControls(QWidget):
     def _lay_out(self) -> None:
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 0)
-        column.addWidget(self.threshold)
+        for widget in (self.threshold, self.by_count, self.count, self.clear_pins):
+            column.addWidget(widget)
         groups: dict[QWidget, list[QWidget]] = {
-            self.optimized: [self.by_count, self.count, self.clear_pins],
+            self.panel: [self.pool],
+            self.optimized: [],
             self.clustering: [self.ct, self.k, self.find_button],
         }
         for method, widgets in groups.items():
@@ -117,10 +139,12 @@ class ExplorerControls(QWidget):
             self._change(what, method="clustering", **changes)
 
         def count(number: int | None) -> None:
-            self._change("the number to drop", method="optimized", count=number)
+            self._change("the number to drop", method=self._method_for_count, count=number)
 
         self.threshold.moved.connect(lambda r: self._change("the threshold", threshold=r))
         self.optimized.clicked.connect(lambda: self._change("the method", method="optimized"))
+        self.panel.clicked.connect(lambda: self._change("the method", method="panel"))
+        self.pool.clicked.connect(lambda on: self._change("pooling", method="panel", pool=on))
         self.clustering.clicked.connect(lambda: paper("the method"))
         self.by_count.clicked.connect(lambda on: count(round(self.count.value) if on else None))
         self.count.moved.connect(lambda number: count(round(number)))

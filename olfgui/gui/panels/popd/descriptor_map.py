@@ -11,6 +11,7 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Bars, Chart, Series
 from olfgui.gui.widgets.plot import Key, Plot
 from olfgui.gui.widgets.text import plain_label
+from olfgui.model.popd import panel_method
 from olfgui.model.stats.arrays import Floats
 from olfgui.report import popd as report
 from olfgui.report.headline import Headline
@@ -24,6 +25,11 @@ STATUS_KEYS = {
         Key(report.UNPREDICTABLE, colors.GREEN, "t1"),
         Key(report.PRIMARY, colors.BLUE, "s"),
         Key(report.CENTER, colors.BLUE, "s"),
+        Key(panel_method.NEEDED, colors.BLUE, "s"),
+        Key(panel_method.FOLLOWS, colors.ORANGE, "o"),
+        Key(panel_method.TELLS_NOTHING, colors.GRAY, "t1"),
+        Key(panel_method.HARDLY_USED, colors.SKY, "t"),
+        Key(panel_method.SHORTENED, colors.GREEN, "t1"),
         Key(report.PINNED_KEEP, colors.PURPLE, "d"),
         Key(report.PINNED_DROP, colors.VERMILION, "t"),
     )
@@ -80,7 +86,7 @@ def printed_plots(state: ExplorerState) -> Iterator[Plot]:
     yield chart
     selection = state.selection
     weakest = [at for at in np.argsort(selection.r) if selection.dropped[at]][:MOST_PRINTED_BARS]
-    if weakest:
+    if weakest and not isinstance(selection, panel_method.PanelSelection):
         bars = Bars("The dropped descriptors that are predicted least well")
         names = [selection.table.descriptors[at] for at in weakest]
         key, bars.demo = STATUS_KEYS[report.REDUNDANT], state.demo

@@ -14,8 +14,13 @@ from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.plot import Key
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.gui.workspace import Workspace
-from olfgui.model.popd import ClusteringSelection, OptimizedSelection
-from olfgui.model.popd.explain import DescriptorExplanation, explain_clustering, explain_optimized
+from olfgui.model.popd import ClusteringSelection, OptimizedSelection, PanelSelection
+from olfgui.model.popd.explain import (
+    DescriptorExplanation,
+    explain_clustering,
+    explain_optimized,
+    explain_panel,
+)
 from olfgui.model.popd.storage import SETTINGS
 from olfgui.report import popd as report
 from olfgui.report.headline import Headline
@@ -35,7 +40,7 @@ class DescriptorPage(Page[ExplorerState]):
         self._query = Query[DescriptorExplanation](self, "Fitting the equation")
         self.text.setFixedHeight(TEXT_LINES * self.fontMetrics().lineSpacing() + 12)
         self.text.setTabChangesFocus(True)
-        self.pin = Choice("Overrule the optimized method for this descriptor", PINS)
+        self.pin = Choice("Overrule the choice for this descriptor", PINS)
         self.pin.chosen.connect(self._set_pin)
         self._pin_label = QLabel("P&in")
         self._pin_label.setBuddy(self.pin)
@@ -55,7 +60,7 @@ class DescriptorPage(Page[ExplorerState]):
         """Set the caption and the pin. Gives the equation, or else the words in its place."""
         selection, column = state.selection, state.picked
         for widget in (self._pin_label, self.pin):
-            widget.setVisible(column is not None and isinstance(selection, OptimizedSelection))
+            widget.setVisible(column is not None and not isinstance(selection, ClusteringSelection))
         if column is None:
             self.caption.setText("Click a descriptor to see why it stays or goes, and to pin it.")
             return ""
@@ -69,6 +74,8 @@ class DescriptorPage(Page[ExplorerState]):
                 return "The panel rates it. Centers are not predicted."
             question: tuple = (state.studies, selection.settings, column)
             work = partial(explain_clustering, state.studies.clustering, selection, column)
+        elif isinstance(selection, PanelSelection):
+            question, work = (selection, column), partial(explain_panel, selection, column)
         else:
             assert isinstance(selection, OptimizedSelection)
             question = (state.studies, selection.seed, selection.dropped.tobytes(), column)

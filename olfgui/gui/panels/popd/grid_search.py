@@ -10,7 +10,6 @@ from olfgui.gui.framework.query import NoAnswer, Query
 from olfgui.gui.panels.popd.state import DatasetStudies, ExplorerState, change_settings
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.heat_map import HeatMap, Scale
-from olfgui.gui.widgets.lazy_tabs import LazyTabs
 from olfgui.gui.widgets.table import TableView
 from olfgui.gui.widgets.text import plain_label
 from olfgui.gui.workspace import Workspace
@@ -28,6 +27,7 @@ from olfgui.model.popd.storage import SEARCHES, SETTINGS, ExplorerSettings, load
 from olfgui.report.headline import Headline
 from olfgui.report.popd_search import best_cells_table, most_centers_table, search_sentence
 
+TABLES = {"best": "Best cells", "centers": "Most centers"}
 NO_SEARCH = "Find best tries every CT and K of the paper's method, and fills a heat map here."
 
 
@@ -39,13 +39,13 @@ class GridSearchPage(Page[ExplorerState]):
         self.map.set_axis_titles("K", "CT")
         self.combination = Choice("The combination whose grid is shown")
         self.map.tools.insertWidget(0, self.combination, 1)
-        self.tables = LazyTabs[TableView]()
-        self.tables.add("Best cells", "The paper's Table 2", TableView)
-        self.tables.add("Most centers", "The paper's Table 1", TableView)
+        self.table = TableView()
+        self.table_choice = Choice("The paper's Table 2, or its Table 1", TABLES)
         self.caption = plain_label()
         super().__init__(self.caption)
         self.body.addWidget(self.map, 2)
-        self.body.addWidget(self.tables, 1)
+        self.body.addWidget(self.table_choice)
+        self.body.addWidget(self.table, 1)
         self._workspace = workspace
         self._grids: list[SearchGrid] = []
         """Those that are shown."""
@@ -54,7 +54,7 @@ class GridSearchPage(Page[ExplorerState]):
         self._search = Query[list[SearchGrid]](self, "Finding the best CT and K", persistent=True)
         self._search.ended.connect(self._store_result)
         self.combination.chosen.connect(self.refresh_soon)
-        self.tables.turned.connect(self.refresh_soon)
+        self.table_choice.chosen.connect(self.refresh_soon)
         self.map.clicked.connect(self._go_to_cell)
 
     def start(self, studies: DatasetStudies, all_six: bool) -> None:
@@ -79,7 +79,7 @@ class GridSearchPage(Page[ExplorerState]):
     def present(self, state: ExplorerState) -> Headline:
         project, search = self._workspace.project, self._search
         key = project.current or ""
-        choices = self.combination.value, self.tables.title
+        choices = self.combination.value, self.table_choice.value
         if self.needs_drawing(
             state.studies, search.busy, search.result, SEARCHES.record(project, key), choices
         ):
@@ -106,11 +106,11 @@ class GridSearchPage(Page[ExplorerState]):
         self.map.demo = state.demo
         self.map.show_matrix(grid.counts, cts, ks, scale, partial(_describe, grid))
         self.map.mark([best] if (best := grid.best()) else [], "best")
-        if self.tables.title == "Best cells":
+        if self.table_choice.value == "best":
             table = best_cells_table(grids, len(state.studies.table.ballot))
         else:
             table = most_centers_table(grids)
-        self.tables.current.show_table(table.of(state.studies.dataset))
+        self.table.show_table(table.of(state.studies.dataset))
 
     @Slot()
     def _store_result(self) -> None:

@@ -31,7 +31,7 @@ class IsoPage(Page[ExplorerState]):
     def present(self, state: ExplorerState) -> Headline:
         selection, dataset = state.selection, state.studies.dataset
         question = (state.studies, int(selection.dropped.sum()), selection.seed)
-        iso = self._query.ask(question, partial(compare_with_iso, dataset.ratings, selection))
+        iso = self._query.ask(question, partial(compare_with_iso, dataset, selection))
         if iso is None:
             raise NoAnswer(hint=self._query.error or WORKING)
         if not self.needs_drawing(state, iso):

@@ -34,7 +34,7 @@ from olfgui.model import popd
 from olfgui.model.data.atlas import as_published
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.errors import InputError
-from olfgui.model.popd.completion import matching_columns
+from olfgui.model.popd.selection import matching_columns
 from olfgui.model.popd.storage import (
     LATEST_WORDS,
     SETTINGS,
@@ -51,7 +51,7 @@ from olfgui.report.spreadsheet import write_table
 
 EMPTY = "Open ratings in the Datasets tab first. This tab then shows which descriptors can go."
 FIRST_START = "The first start takes a few seconds longer."
-GRID_SEARCH, ANALYSES = "CT × K", "Analyses"
+CURVE, GRID_SEARCH, ANALYSES = "Curve", "CT × K", "Analyses"
 DATASETS_REMEMBERED = 4
 
 
@@ -84,12 +84,13 @@ class PopdPanel(Panel):
         except InputError as error:
             raise NoAnswer(hint=str(error)) from error
         finally:  # The controls follow the project, whether there is an answer or not.
-            self.side.show_settings(settings, studies.table.descriptors if studies else None)
+            self.side.show_settings(settings, studies)
             final = self.state is not None and not self.state.selection.provisional
             self.save_button.setEnabled(final)
             self.ballot_button.setEnabled(final)
         if settings.count is None:
-            self.side.count.set_value(int(selection.dropped.sum()))
+            self.side.count.set_value(len(selection.redundant))
+        self.pages.offer(CURVE, not isinstance(selection, popd.PanelSelection))
         # A page has words for the headline only if it fails.
         failures = [self.pages.show_state(state).text]
         if state.picked is not None or self._right.count() > 1:
@@ -111,6 +112,21 @@ class PopdPanel(Panel):
         dataset, warning = state.studies.dataset, self.workspace.problem_warning()
         made = report.vocabulary_report(dataset, state.selection, state.expected, warning)
         return made, printed_plots(replace(state, picked=None))
+
+    def save_report(self) -> None:
+        """The report's map may not be drawn yet, and is then worked out on a worker."""
+        if not self.settled:
+            self.refresh()
+        state, content = self.state, self.report()
+        if state is None or content is None:
+            self.reporter.save(None)
+            return
+
+        def with_map(_progress: Progress) -> Content:
+            _ = state.studies.map
+            return content
+
+        self.reporter.compute_and_save(content[0].title, with_map)
 
     def show_word(self, word: str) -> None:
         self._requested_word = word
@@ -146,7 +162,7 @@ class PopdPanel(Panel):
         pick, workspace = self._pick, self.workspace
         pages = Pages[ExplorerState](
             ("Map", "Each descriptor and what becomes of it", partial(MapPage, pick)),
-            ("Curve", "Descriptors kept against accuracy", partial(CurvePage, workspace)),
+            (CURVE, "Descriptors kept against accuracy", partial(CurvePage, workspace)),
             (
                 "ISO 11035",
                 "The standard's ranking by frequency and intensity",
@@ -203,6 +219,14 @@ class PopdPanel(Panel):
             question: object = (studies, paper)
             work = partial(studies.clustering.estimates, paper, settings.threshold)
             finished = cached is not None
+        elif studies.method(settings) == "panel":
+            datasets = self.workspace.project.datasets.values()
+            pooling = tuple(d for d in datasets if d is not studies.dataset), settings.pool
+            asked, known = settings.optimized(names), studies.panel.get(pooling)
+            cached = known.cached(asked) if known else None
+            question = (studies, pooling, asked)
+            work = partial(_by_panel_method, studies, *pooling, asked)
+            finished = cached is not None
         else:
             optimized = settings.optimized(names)
             cached = studies.optimized.cached(optimized)
@@ -235,7 +259,9 @@ class PopdPanel(Panel):
             expected = studies.expectations.get(selection.settings)
         elif isinstance(selection, popd.ClusteringSelection):
             stage = selection.splits_done
-        if self.needs_drawing(studies, settings, stage, expected, picked) or not self._drawn_state:
+        model = selection.model if isinstance(selection, popd.PanelSelection) else None
+        inputs = (studies, settings, stage, model, expected, picked)
+        if self.needs_drawing(*inputs) or not self._drawn_state:
             self._drawn_state = ExplorerState(studies, settings, selection, expected, picked)
             self.table.show_table(report.selection_table(selection, expected).of(studies.dataset))
             self.table.pick(picked)
@@ -260,7 +286,9 @@ class PopdPanel(Panel):
     @Slot(int)
     def _pick(self, column: int) -> None:
         if self._drawn_state is not None:
-            self._picked_name = self._drawn_state.studies.table.descriptors[column]
+            # The table's last rows may be words that could not be tested.
+            names = self._drawn_state.studies.table.descriptors
+            self._picked_name = names[column] if column < len(names) else ""
             self.refresh_soon()
 
     @Slot()
@@ -310,6 +338,16 @@ class PopdPanel(Panel):
     def _complete(self) -> None:
         self.completion = self.completion or CompletionDialog(self, self.workspace)
         self.completion.begin()
+
+
+def _by_panel_method(
+    studies: DatasetStudies,
+    others: tuple[Dataset, ...],
+    pool: bool,
+    settings: popd.OptimizedSettings,
+    progress: Progress,
+) -> Iterator[popd.DescriptorSelection]:
+    yield from studies.panel_study(others, pool).estimates(settings, progress)
 
 
 def _optimize(

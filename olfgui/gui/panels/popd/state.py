@@ -13,12 +13,26 @@ from olfgui.model.stats.arrays import Floats
 
 
 class DatasetStudies:
-    """Both methods on one dataset, with all that they have computed. Make it on a worker."""
+    """The methods on one dataset, with all that they have computed. Make it on a worker."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
+        self.suits_panel_method = popd.suits_panel_method(dataset.ratings)
         self.table = popd.usable_part(dataset.profiles)
         self.expectations: dict[popd.OptimizedSettings, popd.ExpectedAccuracy | None] = {}
+        self.panel: dict[tuple[tuple[Dataset, ...], bool], popd.PanelStudy] = {}
+        """By the project's other datasets, and whether they are pooled."""
+
+    def method(self, settings: ExplorerSettings) -> str:
+        """The method that answers."""
+        stands_in = settings.method == "panel" and not self.suits_panel_method
+        return "optimized" if stands_in else settings.method
+
+    def panel_study(self, others: tuple[Dataset, ...], pool: bool) -> popd.PanelStudy:
+        if (study := self.panel.get((others, pool))) is None:
+            study = popd.PanelStudy(self.dataset, others, pool)
+            self.panel = {(others, pool): study}
+        return study
 
     @cached_property
     def map(self) -> Floats:
