@@ -13,7 +13,7 @@ from olfgui.model.resources import MANUAL
 
 # How the pages' file names start: each user's day, the tabs from left to right, and then the rest.
 ORDER = (
-    "for-panel", "for-tech", "for-", "datasets", "files", "panel-check", "popd", "network",
+    "for-panel", "for-tech", "for-", "datasets", "files", "panel-", "popd", "network",
     "prediction", "mixture", "pen3", "reports", "project-file", "installation", "command-line", "",
 )  # fmt: skip
 

@@ -140,13 +140,15 @@ def _filled_rows(
         }
         if not answers or fold_text(code) == "code":
             continue
+        if not (assessor and code):
+            raise InputError(
+                f"{table.place(row)} is filled in, but lacks the assessor or the code."
+            )
         if code not in by_code:
             raise InputError(
                 f'{table.place(row)}: the code "{code}" is not in the plan "{plan.name}". '
                 "Correct the code, or choose the plan that this ballot belongs to."
             )
-        if not assessor:
-            raise InputError(f"{table.place(row)}: the assessor is missing.")
         # A name that the plan lacks is a stand-in, or a name written over a number.
         serving = planned.get((spelling_key(assessor), code))
         serving = serving or replace(by_code[code], assessor=assessor, position=0)

@@ -63,9 +63,10 @@ class NewPlanDialog(FormDialog):
             "How often each assessor rates a product. Repeatability needs 2.",
         )
         self.each = with_tooltip(
-            QSpinBox(minimum=1, maximum=MOST_PRODUCTS, specialValueText="All"),
+            QSpinBox(minimum=1, maximum=MOST_PRODUCTS),
             "If the products are too many for one sitting, how many each assessor gets",
         )
+        self.each.setSpecialValueText("All")
         self.descriptors = _list_box("What the ballot asks for")
         self.source = Choice("Fill in the descriptors and the scale from earlier work")
         self.source.set_options(self._sources())
