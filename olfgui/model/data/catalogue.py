@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from olfgui.model.data.atlas import corrected_atlas
-from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.dataset import Dataset, Source
 from olfgui.model.data.edits import Edits, apply_edits
 from olfgui.model.data.problems import Problem
+from olfgui.model.data.rated_mixtures import mixture_ratings
 from olfgui.model.errors import InputError
 from olfgui.model.folders import user_folder
 from olfgui.model.progress import Progress, part_of, silent
@@ -36,6 +37,8 @@ class Entry:
     single_molecules: bool = False
     percent_use: str = ""
     """The file of an atlas that its applicabilities are checked against."""
+    mixtures: bool = False
+    """A study of mixtures, whose files have a layout of their own."""
     reference: bool = False
     """A table that a model looks things up in. It is no dataset, and has no DATA name."""
 
@@ -123,7 +126,11 @@ def load_public(entry: Entry, progress: Progress = silent, server: str = SERVER)
 
     folder, first = entry.fetch(part_of(progress, 0, 0.6), server), next(iter(entry.files))
     path, sheet = (folder, first) if len(entry.files) > 1 else (folder / first, None)
-    dataset = read_dataset(path, Choices(sheet=sheet), part_of(progress, 0.6, 1))
+    if entry.mixtures:
+        source = Source(entry.name, entry.files[first])
+        dataset = Dataset(entry.name, source, mixture_ratings(entry.name, folder))
+    else:
+        dataset = read_dataset(path, Choices(sheet=sheet), part_of(progress, 0.6, 1))
     if entry.single_molecules:
         dataset = _single_molecules(dataset)
     if entry.percent_use:

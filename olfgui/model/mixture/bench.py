@@ -12,7 +12,7 @@ from olfgui.model.mixture.identity import identify, identify_material
 from olfgui.model.mixture.library import LibraryMaterial
 from olfgui.model.mixture.limit_tables import NO_TABLES, LimitTables
 from olfgui.model.mixture.materials import Material, Origin, Palette, UseLimits
-from olfgui.model.mixture.odors import MaterialOdors, OdorNotes, single_material_smells
+from olfgui.model.mixture.odors import MaterialOdors, Odorants, OdorNotes, single_material_smells
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
@@ -96,6 +96,18 @@ class BenchModel:
         if not total:
             return np.full(len(self.descriptors), np.nan), 0.0
         return strengths @ self.notes.profiles[notes] / total, total
+
+    def odorants(self, formula: Formula) -> Odorants:
+        """The notes in the formula, as the learned models take them."""
+        return self.notes.odorants(*self.amounts(formula))
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The fast form: a share x of a material counts for weight · x^EXPONENT in a profile.
+
+        It is exact while materials share no substance and stay well above their thresholds.
+        """
+        return np.asarray(self.notes.material_weights().sum(axis=1))
 
     def equal_intensity_profile(self, rows: Ints) -> Floats:
         """The profile if each substance in these materials smelled equally strong."""

@@ -11,7 +11,7 @@ from olfgui.model.mixture.identity import LazyNameIndex, SubstanceIdentity, iden
 from olfgui.model.mixture.library.odor_words import ranked
 from olfgui.model.mixture.materials import Material, Origin, Palette, Part
 from olfgui.model.mixture.profiles import OdorModel
-from olfgui.model.mixture.strength import EXPONENT, load_strength_tables, potency
+from olfgui.model.mixture.strength import EXPONENT, LINALOOL, load_strength_tables, potency
 from olfgui.model.stats.arrays import Floats, Ints, stacked
 
 if TYPE_CHECKING:
@@ -19,8 +19,32 @@ if TYPE_CHECKING:
 
 LEAST_KNOWN_SHARE = 0.8
 """With less of its mass of known smell, a blend counts as partly unknown."""
+THRESHOLD = 10**-LINALOOL
+"""The load that is barely detectable."""
 _PREDICTED = (Origin.PREDICTED, Origin.WORDS, Origin.PARTS_PREDICTED)
 _ESTIMATED = (Origin.ESTIMATED, Origin.PARTS_ESTIMATED)
+
+
+def detectability(loads: Floats, thresholds: Floats | float = THRESHOLD) -> Floats:
+    """0 up to the threshold, and rising to 1 at ten times that."""
+    return np.asarray(np.log10(np.maximum(loads / thresholds, 1)).clip(0, 1))
+
+
+def overall_strength(loads: Floats) -> Floats:
+    """Of a total load, with neat linalool as 1. How the load is split into lines does not count."""
+    return loads**EXPONENT * detectability(loads)
+
+
+@dataclass(frozen=True, eq=False)
+class Odorants:
+    """The notes in one mixture, each once."""
+
+    keys: tuple[str, ...]
+    """The same on every bench."""
+    profiles: Floats
+    loads: Floats
+    """The grams of linalool that the note in a gram of the mixture is worth."""
+    words: tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,30 +56,58 @@ class OdorNotes:
     """The notes of one substance, in any stereo form, add up before the dose-response."""
     loads: csr_array
     """Materials × notes: the grams of linalool that the note in a gram of the bottle is worth."""
+    keys: tuple[str, ...] = ()
+    words: tuple[tuple[str, ...], ...] = ()
+    """The user's or the library's, the most telling first."""
 
-    def strengths(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
-        """For each note of each of these materials: its material's place, it, its strength."""
+    def held(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
+        """For each note of each of these materials: its material's place, it, its load."""
         starts = self.loads.indptr[rows]
         counts = self.loads.indptr[rows + 1] - starts
         owners = np.repeat(np.arange(len(rows)), counts)
         entries = np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners]
-        notes, loads = self.loads.indices[entries], self.loads.data[entries] * amounts[owners]
+        return owners, self.loads.indices[entries], self.loads.data[entries] * amounts[owners]
+
+    def strengths(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
+        """As `held`, with each note's part of the mixture's strength in place of its load."""
+        owners, notes, loads = self.held(rows, amounts)
         families = np.unique(self.families[notes], return_inverse=True)[1]
-        summed = np.bincount(families, loads)[families]
-        return owners, notes, loads * np.where(summed, summed, 1.0) ** (EXPONENT - 1)
+        weights = _weights(loads, np.bincount(families, loads)[families])
+        return owners, notes, weights * overall_strength(loads.sum()) / (weights.sum() or 1)
+
+    def odorants(self, rows: Ints, amounts: Floats) -> Odorants:
+        _, notes, loads = self.held(rows, amounts)
+        notes, places = np.unique(notes[loads > 0], return_inverse=True)
+        return Odorants(
+            tuple(self.keys[note] for note in notes),
+            self.profiles[notes],
+            np.bincount(places, loads[loads > 0]).astype(float),
+            tuple(self.words[note] for note in notes),
+        )
+
+    def material_weights(self) -> csr_array:
+        """Materials × notes: what each note counts for in a profile, in the bottle as it is."""
+        each = self.loads.copy()
+        owners = np.repeat(np.arange(each.shape[0]), np.diff(each.indptr))
+        pairs = owners * len(self.families) + self.families[each.indices]
+        families = np.unique(pairs, return_inverse=True)[1]
+        each.data = _weights(each.data, np.bincount(families, each.data)[families])
+        return each
+
+
+def _weights(loads: Floats, family_loads: Floats) -> Floats:
+    # The floor leaves a profile to a mixture in which every note is below its threshold.
+    smelled = np.maximum(detectability(family_loads), 1e-12)
+    return loads * np.where(family_loads, family_loads, 1.0) ** (EXPONENT - 1) * smelled
 
 
 def single_material_smells(notes: OdorNotes) -> tuple[Floats, Floats]:
     """The profile and the strength of each material by itself."""
-    each = notes.loads.copy()
-    owners = np.repeat(np.arange(each.shape[0]), np.diff(each.indptr))
-    pairs = owners * len(notes.families) + notes.families[each.indices]
-    families = np.unique(pairs, return_inverse=True)[1]
-    each.data *= np.bincount(families, each.data)[families] ** (EXPONENT - 1)
-    strengths = np.bincount(owners, each.data, each.shape[0]).astype(float)
+    each = notes.material_weights()
+    totals = each.sum(axis=1)
     profiles = each @ notes.profiles
-    profiles /= np.where(strengths, strengths, np.nan)[:, None]
-    return profiles, strengths
+    profiles /= np.where(totals, totals, np.nan)[:, None]
+    return profiles, notes.loads.sum(axis=1) ** EXPONENT
 
 
 @dataclass(frozen=True)
@@ -85,6 +137,10 @@ class MaterialOdors:
         self._model, self._index = model, index
         self._tables = load_strength_tables()
         self._profiles: list[Floats] = []
+        self._keys: list[str] = []
+        self._words: list[tuple[str, ...]] = []
+        pairs = zip(palette.materials, identities, strict=True)
+        self._own_words = {identity.key: each.words for each, identity in pairs if each.words}
         self._families: list[int] = []
         self._family_numbers: dict[str, int] = {}
         self._bottles: dict[int, MaterialOdor] = {}
@@ -98,7 +154,7 @@ class MaterialOdors:
     def notes(self, loads: Sequence[SparseRow]) -> OdorNotes:
         profiles = stacked(self._profiles, len(self._model.descriptors))
         return OdorNotes(
-            profiles, np.array(self._families, np.intp), sparse_rows(loads, len(profiles))
+            profiles, np.array(self._families, np.intp), sparse_rows(loads, len(profiles)), tuple(self._keys), tuple(self._words),
         )
 
     def bottle(self, row: int) -> MaterialOdor:
@@ -155,12 +211,8 @@ class MaterialOdors:
             return None
         loads: SparseRow = {}
         for odor, share in odorous:
-            equal = len(odorous) ** (-1 / EXPONENT) / sum(odor.loads.values())
+            equal = 1 / len(odorous) / sum(odor.loads.values())
             add_to(loads, odor.loads, equal if material.presence_only else share)
-        if not material.presence_only and not all(part.stocked for part in material.parts):
-            # Each part's strength is compressed by itself, so their sum would grow with the number
-            # of peaks that an analysis names. A natural is as strong as its parts' doses together.
-            loads = _scaled(loads, sum(loads.values()) / self._as_single_note(loads)[1])
         profile_origin = strength_origin = Origin.PARTS
         if any(odor.profile in _PREDICTED for odor, _ in odorous):
             profile_origin = Origin.PARTS_PREDICTED
@@ -244,6 +296,9 @@ class MaterialOdors:
 
     def _note(self, identity: SubstanceIdentity, profile: Floats) -> int:
         self._profiles.append(profile)
+        self._keys.append(identity.key)
+        labelled = identity.entry.words if identity.entry else ()
+        self._words.append(self._own_words.get(identity.key, labelled))
         numbers = self._family_numbers
         self._families.append(numbers.setdefault(identity.family, len(numbers)))
         return len(self._profiles) - 1

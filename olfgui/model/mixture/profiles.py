@@ -26,6 +26,12 @@ BATCH = 2000
 """Structures predicted at a time. It bounds the memory, and what a stop loses."""
 
 
+def angles(rows: Floats) -> Floats:
+    """Between each two rows, in degrees."""
+    units = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
+    return np.asarray(np.degrees(np.arccos((units @ units.T).round(14).clip(-1, 1))))
+
+
 @dataclass(frozen=True)
 class TargetProfile:
     """A rated sample, or a profile edited by hand. Descriptors that it leaves out are free."""
@@ -64,13 +70,17 @@ class OdorModel:
     def distances(self, profiles: Floats) -> Floats:
         """How unlike each two rows smell, from 0 to 180 degrees.
 
-        It is the angle between the ways in which they differ from the mean profile. Square roots
-        come first, since a step counts for more in a faint note than in a strong one.
+        It is the angle between their `offsets`.
+        """
+        return angles(self.offsets(profiles))
+
+    def offsets(self, profiles: Floats) -> Floats:
+        """How profiles differ from the mean one.
+
+        Square roots come first, since a step counts for more in a faint note than in a strong one.
         """
         lowest = min(self.ratings.min(), 0)
-        offsets = np.sqrt((profiles - lowest).clip(0)) - np.sqrt(self.neutral - lowest)
-        units = offsets / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), 1e-300)
-        return np.asarray(np.degrees(np.arccos((units @ units.T).round(14).clip(-1, 1))))
+        return np.asarray(np.sqrt((profiles - lowest).clip(0)) - np.sqrt(self.neutral - lowest))
 
     def sample(self, row: int) -> TargetProfile:
         values = zip(self.descriptors, self.ratings[row].tolist(), strict=True)

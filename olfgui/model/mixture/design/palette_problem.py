@@ -279,7 +279,7 @@ def palette_problem(
     materials = [listed[r] if r >= 0 else Material(lines[at].material) for at, r in enumerate(rows)]
     dilutions = np.ones(len(rows))
     dilutions[: len(lines)] = [line.dilution for line in lines]
-    strengths = np.where(known, bench.strengths[rows], 0) * dilutions**EXPONENT
+    strengths = np.where(known, bench.weights[rows], 0) * dilutions**EXPONENT
     profiles = bench.profiles[rows]
     profiles[strengths == 0] = 0
     solvents = np.array([r >= 0 and bench.profile_origins[r] is Origin.SOLVENT for r in rows], bool)
