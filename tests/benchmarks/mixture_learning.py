@@ -1,12 +1,14 @@
 """The learned mixture models against people's ratings: python -m tests.benchmarks.mixture_learning"""
 
 import numpy as np
+from scipy.optimize import curve_fit
 from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_limits
 
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.rated_mixtures import read_dream2025, read_pommix
-from olfgui.model.mixture import default_model
+from olfgui.model.mixture import Formula, Line, Material, Palette, default_model, work_out
+from olfgui.model.mixture.character import smell_distance
 from olfgui.model.mixture.difference import LearnedDifferenceModel
 from olfgui.model.mixture.learning import LearnedMixtureModel
 from olfgui.model.mixture.public_mixtures import equally_strong, odorants_of
@@ -95,11 +97,43 @@ def differences(model):
     yield "pommix, on its folds", ours, f"molecules not shared {trivial:.3f}"
 
 
+def triangle_tests(model):
+    rated = read_pommix(catalogue()["pommix"].fetch())
+    structures = sorted({smiles for each in rated.mixtures for smiles in each})
+    materials = (Material(f"Odorant {at}", smiles=s, strength=1) for at, s in enumerate(structures))
+    bench = work_out(Palette(tuple(materials)), model)
+    formulas = [
+        Formula(lines=tuple(Line(f"Odorant {structures.index(smiles)}", 1) for smiles in each))
+        for each in rated.mixtures
+    ]
+    pairs, right = rated.pairs[rated.triangle_tests], rated.distances[rated.triangle_tests]
+    degrees = np.array([smell_distance(bench, formulas[a], formulas[b]) for a, b in pairs])
+
+    def curve(degrees, angle, power):
+        return 1 - 2 / 3 * np.exp(-((degrees / angle) ** power))
+
+    held_out, mean = np.empty((2, len(right)))
+    for fold in group_folds(np.arange(len(right)), 5, np.random.default_rng(0)):
+        fitted = curve_fit(curve, degrees[fold.train], right[fold.train], (60, 1))[0]
+        held_out[fold.test] = curve(degrees[fold.test], *fitted)
+        mean[fold.test] = right[fold.train].mean()
+    angle, power = curve_fit(curve, degrees, right, (60, 1))[0]
+    errors = [f"{np.abs(guess - right).mean():.3f}" for guess in (held_out, mean)]
+    yield (
+        "Triangle tests",
+        correlation(held_out, right),
+        (
+            f"error {errors[0]}, of the mean {errors[1]}; "
+            f"angle {angle:.0f}, power {power:.2f}, widest {np.quantile(degrees, 0.95):.0f}"
+        ),
+    )
+
+
 def main():
     model = default_model()
     print(f"{'Test':36}{'r':>6}  Trivial")
     with threadpool_limits(1):
-        for tests in (differences, profiles):
+        for tests in (triangle_tests, differences, profiles):
             for name, score, trivial in tests(model):
                 print(f"{name:36}{score:6.3f}  {trivial}", flush=True)
 

@@ -72,7 +72,9 @@ def read_dream2025(folder: Path) -> RatedMixtures:
         values = [[float(rated[name].get(word, "nan")) for word in descriptors] for name in names]
     except (LookupError, ValueError, TypeError, csv.Error) as error:
         raise InputError(f"{folder}: these are not the published tables. Replace them.") from error
-    return RatedMixtures(names, tuple(map(compositions.__getitem__, names)), descriptors, np.array(values))
+    return RatedMixtures(
+        names, tuple(map(compositions.__getitem__, names)), descriptors, np.array(values)
+    )
 
 
 def read_pommix(folder: Path) -> RatedPairs:

@@ -12,7 +12,13 @@ from olfgui.model.mixture.identity import identify, identify_material
 from olfgui.model.mixture.library import LibraryMaterial
 from olfgui.model.mixture.limit_tables import NO_TABLES, LimitTables
 from olfgui.model.mixture.materials import Material, Origin, Palette, UseLimits
-from olfgui.model.mixture.odors import MaterialOdors, Odorants, OdorNotes, single_material_smells
+from olfgui.model.mixture.odors import (
+    MaterialOdors,
+    Odorants,
+    OdorNotes,
+    overall_strength,
+    single_material_smells,
+)
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
@@ -91,11 +97,15 @@ class BenchModel:
 
     def profile_and_strength(self, rows: Ints, amounts: Floats) -> tuple[Floats, float]:
         """The profile and the strength of these materials in these shares of the mass."""
-        _, notes, strengths = self.notes.strengths(rows, amounts)
-        total = float(strengths.sum())
-        if not total:
+        _, notes, weights = self.notes.weights(rows, amounts)
+        if not weights.any():
             return np.full(len(self.descriptors), np.nan), 0.0
-        return strengths @ self.notes.profiles[notes] / total, total
+        strength = overall_strength(self.notes.held(rows, amounts)[2].sum(keepdims=True))
+        return weights @ self.notes.profiles[notes] / weights.sum(), float(strength[0])
+
+    def weight(self, formula: Formula) -> float:
+        """What the formula counts for in a profile beside other smells, as `weights` has it."""
+        return float(self.notes.weights(*self.amounts(formula))[2].sum())
 
     def odorants(self, formula: Formula) -> Odorants:
         """The notes in the formula, as the learned models take them."""
@@ -111,7 +121,7 @@ class BenchModel:
 
     def equal_intensity_profile(self, rows: Ints) -> Floats:
         """The profile if each substance in these materials smelled equally strong."""
-        notes = np.unique(self.notes.strengths(rows, np.ones(len(rows)))[1])
+        notes = np.unique(self.notes.weights(rows, np.ones(len(rows)))[1])
         if not len(notes):
             return np.full(len(self.descriptors), np.nan)
         return np.asarray(self.notes.profiles[notes].mean(axis=0))
@@ -122,8 +132,8 @@ class BenchModel:
 
     def shares(self, rows: Ints, amounts: Floats) -> Floats:
         """Each material's part of the smell. A substance's part goes to those that bring it."""
-        owners, _, strengths = self.notes.strengths(rows, amounts)
-        return np.bincount(owners, strengths, len(rows)) / (strengths.sum() or 1)
+        owners, _, weights = self.notes.weights(rows, amounts)
+        return np.bincount(owners, weights, len(rows)) / (weights.sum() or 1)
 
 
 def work_out(

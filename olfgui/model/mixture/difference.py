@@ -67,7 +67,9 @@ class LearnedDifferenceModel:
             changes.append((first - second) / length[:, None])
         return np.transpose(measures), changes
 
-    def _kernel(self, odorants: dict[str, Floats], measures: Floats, changes: list[Floats]) -> Floats:
+    def _kernel(
+        self, odorants: dict[str, Floats], measures: Floats, changes: list[Floats]
+    ) -> Floats:
         from scipy.spatial.distance import cdist
 
         apart = cdist(measures / self._scale, self._measures / self._scale)

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from olfgui.model.errors import NotEnoughData
+from olfgui.model.mixture.library.odor_words import descriptor_weights, ranked
 from olfgui.model.mixture.odors import THRESHOLD, Odorants, detectability
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.mixture.strength import EXPONENT
@@ -20,7 +21,8 @@ from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.text import name_key
 
 PLEASANTNESS = "Pleasantness"
-OVERALL_RATINGS = ("pleasantness", "intensity", "liking")
+HEDONIC = ("pleasantness", "liking")
+OVERALL_RATINGS = (*HEDONIC, "intensity")
 """They are predicted too, but say nothing of which odorant stands out."""
 POWER = 0.75
 """Ratings are learned at this power, since high ones scatter more."""
@@ -62,7 +64,7 @@ class _Components:
     likeness: Floats
     """Unit vectors. Odorants that the odor data describe alike point the same way."""
     expected: Floats
-    """Their ratings by the prior, or zeros."""
+    """Their ratings by the prior, or else by their odor words."""
 
     def take(self, chosen: Bools) -> _Components:
         return _Components(
@@ -148,7 +150,14 @@ class LearnedMixtureModel:
         self._floor = np.fmin(np.fmin.reduce(ratings), 0)
         keys = dict.fromkeys(key for trial in trials for key in trial.keys)
         self._places = {key: place for place, key in enumerate(keys)}
+        self._named_rows: dict[tuple[str, ...], Floats] = {}
+        self._word_slope = 1.0
         targets, every = self._compressed(ratings), self._components(trials)
+        if prior is None:
+            named = every.summed(every.shares(np.zeros(len(every.doses))), every.expected)
+            self._word_slope = _line(named, targets, usual=0)[1]
+            every = replace(every, expected=self._word_slope * every.expected)
+        expected = every.summed(every.shares(np.zeros(len(every.doses))), every.expected)
         self.mean = self._expanded(_column_means(targets))
 
         # The last place is that of an odorant in no trial.
@@ -160,7 +169,7 @@ class LearnedMixtureModel:
         progress(0.1, "Learning the single odorants")
         self._singles = every.take(single[every.mixtures])
         left = targets[single] - self._singles.expected
-        self._single_mean = _column_means(left, _column_means(targets) * (prior is None))
+        self._single_mean = _column_means(left, _column_means(targets - expected) * (prior is None))
         self._single_weights = _solved(
             self._single_kernel(self._singles), SINGLE_NOISE, left - self._single_mean
         )
@@ -193,8 +202,12 @@ class LearnedMixtureModel:
             values += lone * (blends.guesses - values)
         spread = np.sqrt(self._variances(blends, kernel))[:, None] * self._scatter
         upper, lower = self._expanded(values + spread), self._expanded(values - spread)
+        # A faint smell is not an unpleasant one.
+        neutral = np.where(
+            [name_key(d) in HEDONIC for d in self.descriptors], self.mean, self._floor
+        )
         return PredictedRatings(
-            self._floor + presence[:, None] * (self._expanded(values) - self._floor),
+            neutral + presence[:, None] * (self._expanded(values) - neutral),
             (upper - lower) / 2,
             np.bincount(components.mixtures, shares * (components.odorants < 0), components.count),
             tuple(np.split(shares, np.cumsum([len(each.keys) for each in mixtures])[:-1])),
@@ -215,10 +228,22 @@ class LearnedMixtureModel:
             np.array(places, dtype=np.intp),
             np.log10(np.concatenate([each.loads for each in mixtures])),
             _unit(self._model.offsets(profiles)),
-            np.zeros((len(profiles), len(self.descriptors)))
+            self._word_slope * self._named([words for each in mixtures for words in each.words])
             if self._prior is None
             else self._compressed(profiles @ self._prior),
         )
+
+    def _named(self, described: Sequence[tuple[str, ...]]) -> Floats:
+        """Odorants × descriptors: how far each odorant's words name each descriptor."""
+        named = np.zeros((len(described), len(self.descriptors)))
+        for row, words in zip(named, described, strict=True):
+            if words not in self._named_rows:
+                for word, weight in ranked(words):
+                    for column, part in descriptor_weights(word, self.descriptors).items():
+                        row[column] += weight * part
+                self._named_rows[words] = row.copy()
+            row[:] = self._named_rows[words]
+        return named * self.profile_columns
 
     def _single_kernel(self, components: _Components) -> Floats:
         known = self._singles
@@ -325,7 +350,9 @@ class LearnedMixtureModel:
 
     def _variances(self, blends: _Blends, kernel: Floats) -> Floats:
         components = blends.components
-        distinct = np.where(components.odorants < 0, -1 - np.arange(len(blends.shares)), components.odorants)
+        distinct = np.where(
+            components.odorants < 0, -1 - np.arange(len(blends.shares)), components.odorants
+        )
         own = replace(blends, components=replace(components, odorants=distinct))
         prior = own.kernel(own, self.profile_columns, self._reach).diagonal()
         return np.asarray((prior - ((kernel @ self._precision) * kernel).sum(axis=1)).clip(0))
@@ -346,12 +373,12 @@ def _column_means(values: Floats, default: Floats | float = 0.0) -> Floats:
     return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), default)
 
 
-def _line(guesses: Floats, targets: Floats) -> tuple[Floats, float]:
-    """An offset for each column and one slope, which few trials leave near 1."""
+def _line(guesses: Floats, targets: Floats, usual: float = 1) -> tuple[Floats, float]:
+    """An offset for each column and one slope, which few trials leave near the `usual` one."""
     guesses = np.where(np.isnan(targets), np.nan, guesses)
     x, y = guesses - _column_means(guesses), targets - _column_means(targets)
     weight = 2 * _column_means(y**2).sum() + 1e-12
-    slope = max(float((np.nansum(x * y) + weight) / (np.nansum(x**2) + weight)), 0)
+    slope = max(float((np.nansum(x * y) + usual * weight) / (np.nansum(x**2) + weight)), 0)
     return _column_means(targets - slope * guesses), slope
 
 

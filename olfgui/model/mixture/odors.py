@@ -68,12 +68,11 @@ class OdorNotes:
         entries = np.arange(len(owners)) + (starts - counts.cumsum() + counts)[owners]
         return owners, self.loads.indices[entries], self.loads.data[entries] * amounts[owners]
 
-    def strengths(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
-        """As `held`, with each note's part of the mixture's strength in place of its load."""
+    def weights(self, rows: Ints, amounts: Floats) -> tuple[Ints, Ints, Floats]:
+        """As `held`, with what each note counts for in the profile in place of its load."""
         owners, notes, loads = self.held(rows, amounts)
         families = np.unique(self.families[notes], return_inverse=True)[1]
-        weights = _weights(loads, np.bincount(families, loads)[families])
-        return owners, notes, weights * overall_strength(loads.sum()) / (weights.sum() or 1)
+        return owners, notes, _weights(loads, np.bincount(families, loads)[families])
 
     def odorants(self, rows: Ints, amounts: Floats) -> Odorants:
         _, notes, loads = self.held(rows, amounts)
@@ -154,7 +153,11 @@ class MaterialOdors:
     def notes(self, loads: Sequence[SparseRow]) -> OdorNotes:
         profiles = stacked(self._profiles, len(self._model.descriptors))
         return OdorNotes(
-            profiles, np.array(self._families, np.intp), sparse_rows(loads, len(profiles)), tuple(self._keys), tuple(self._words),
+            profiles,
+            np.array(self._families, np.intp),
+            sparse_rows(loads, len(profiles)),
+            tuple(self._keys),
+            tuple(self._words),
         )
 
     def bottle(self, row: int) -> MaterialOdor:

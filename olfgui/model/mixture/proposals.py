@@ -155,13 +155,13 @@ def _dose_clause(bench: BenchModel, found: Proposal, malodor: Smell) -> str:
     if found.cover == 1:
         return ""
     if isinstance(malodor, Formula):
-        strength = weigh(bench, malodor).strength
+        strength = bench.weight(malodor)
     elif isinstance(malodor, Material) and not malodor.presence_only:
         own, row = bench_with(bench, malodor)
-        strength = float(own.strengths[row])
+        strength = float(own.weights[row])
     else:
         return ""
-    needed = strength * found.cover / (1 - found.cover) / weigh(bench, found.formula).strength
+    needed = strength * found.cover / (1 - found.cover) / bench.weight(found.formula)
     ratio = needed ** (1 / EXPONENT)
     grams = f"roughly {float(f'{ratio:.1g}'):,g}"
     if not 0.001 <= ratio <= 1000:

@@ -9,12 +9,14 @@ import numpy as np
 
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.data.rated_mixtures import Composition, read_dream2025, read_pommix
-from olfgui.model.mixture.bench import work_out
+from olfgui.model.mixture.bench import BenchModel, work_out
 from olfgui.model.mixture.difference import LearnedDifferenceModel
-from olfgui.model.mixture.learning import LearnedMixtureModel
+from olfgui.model.mixture.formula import Formula
+from olfgui.model.mixture.learning import PLEASANTNESS, LearnedMixtureModel
 from olfgui.model.mixture.materials import Material, Palette
 from olfgui.model.mixture.odors import Odorants
 from olfgui.model.mixture.profiles import OdorModel
+from olfgui.model.stats.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class MixtureAccuracy:
     """Of the mean profile."""
 
 
-ACCURACY = MixtureAccuracy(0.81, 0.60, 0.44)
+ACCURACY = MixtureAccuracy(0.82, 0.60, 0.44)
 """`python -m tests.benchmarks.mixture_learning` prints these."""
 
 
@@ -45,6 +47,16 @@ def difference_model(model: OdorModel) -> LearnedDifferenceModel | None:
     """As `panel_model`, from `pommix`."""
     entry = catalogue()["pommix"]
     return _difference_model(model, entry.fetch()) if model.predictor and entry.at_hand() else None
+
+
+def pleasantness(bench: BenchModel, formulas: Sequence[Formula]) -> Floats | None:
+    """Each formula's, from 0 to 10, by `panel_model`. The panel's mean is about 5."""
+    learned = panel_model(bench.model)
+    if learned is None:
+        return None
+    predicted = learned.predict([bench.odorants(formula) for formula in formulas])
+    smelled = [bench.profile_and_strength(*bench.amounts(formula))[1] > 0 for formula in formulas]
+    return np.where(smelled, predicted.values[:, learned.descriptors.index(PLEASANTNESS)], np.nan)
 
 
 @lru_cache(maxsize=2)

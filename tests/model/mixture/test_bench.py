@@ -31,7 +31,7 @@ def test_the_profile_is_the_average_weighted_by_a_power_of_the_dose(bench, formu
     weighing = weigh(bench, formula({"Rosy": 6, "Lemony": 1, "DPG": 2, "Mystery": 1}))
     share = rose / (rose + lemon)
     assert weighing.profile == approx([1 + 9 * share, 10 - 9 * share, 1, 1, 1, 1])
-    assert weighing.strength == approx(rose + lemon)
+    assert weighing.strength == approx((rose ** (1 / 0.35) + lemon ** (1 / 0.35)) ** 0.35)
     assert weighing.smell_shares == approx([share, 1 - share, 0, np.nan], nan_ok=True)
     assert weighing.unknown_smell == ("Mystery",)
 

@@ -1,0 +1,184 @@
+"""A formula in a perfumer's words, and how far apart two formulas smell. It needs no download."""
+
+import math
+import re
+import tomllib
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from olfgui.model.mixture.bench import BenchModel
+from olfgui.model.mixture.formula import Formula
+from olfgui.model.mixture.library import library_materials
+from olfgui.model.mixture.library.odor_words import ranked
+from olfgui.model.mixture.odors import detectability
+from olfgui.model.mixture.profiles import angles
+from olfgui.model.resources import RESOURCES
+from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.scores import unit_rows
+
+NAMING_EXPONENT = 0.7
+"""From a note's load to its say in the character. What leads hides much of the rest."""
+MOST_WORDS, LEAST_WEIGHT = 6, 0.15
+"""Of a description. The second is a share of the first word's weight."""
+WORDS_FROM_PROFILE = 4
+TELLING_ANGLE, TELLING_POWER, WIDEST_TESTED = 81.0, 1.21, 67.0
+"""`python -m tests.benchmarks.mixture_learning` fits these to triangle tests, and prints them."""
+
+
+@dataclass(frozen=True)
+class Character:
+    """What sets a smell apart. It rests on odor words, of which the library's are model-labelled."""
+
+    weights: tuple[tuple[str, float], ...] = ()
+    """Every word, the most telling first, with that one as 1."""
+    accord: str = ""
+    """The classic accord that the words make up, such as "fougère", or ""."""
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The few that describe it: the accord if there is one, then the most telling first."""
+        telling = (word for word, weight in self.weights[:MOST_WORDS] if weight >= LEAST_WEIGHT)
+        return tuple(dict.fromkeys(filter(None, (self.accord, *telling))))
+
+
+@dataclass(frozen=True, eq=False)
+class SmellSpace:
+    """A bench's notes as vectors. The angle between two smells says how different they are."""
+
+    words: tuple[str, ...]
+    note_words: Floats
+    """Notes × words, each weighted by its rank and by how rare it is."""
+    notes: Floats
+    """Notes × features: their words, and how their profiles differ from the mean one."""
+    materials: Floats
+    """Materials × features, with zeros where there is no smell."""
+    weights: Floats
+    """The fast form: a formula's vector is the mean of its `materials`, in which a share x of the
+    mass counts for weight · x^NAMING_EXPONENT. It is exact while they share no substance."""
+
+
+@lru_cache(maxsize=4)
+def smell_space(bench: BenchModel) -> SmellSpace:
+    """The vectors of this bench's notes and materials."""
+    offsets = bench.model.offsets(bench.notes.profiles)
+    names = _descriptor_words(bench.descriptors)
+    described = [
+        tuple(word.casefold() for word in words) or _words_of_profile(offset, names)
+        for words, offset in zip(bench.notes.words, offsets, strict=True)
+    ]
+    words = tuple(dict.fromkeys(word for each in described for word in each))
+    columns = {word: column for column, word in enumerate(words)}
+    note_words = np.zeros((len(described), len(words)))
+    for row, each in zip(note_words, described, strict=True):
+        for word, weight in ranked(each):
+            row[columns[word]] += weight * _rarity(word)
+    notes = np.hstack([unit_rows(note_words), unit_rows(offsets)]) / math.sqrt(2)
+    each = bench.notes.loads.power(NAMING_EXPONENT)
+    weights = each.sum(axis=1)
+    materials = each @ notes / np.where(weights, weights, 1)[:, None]
+    return SmellSpace(words, note_words, notes, materials, weights)
+
+
+def character(bench: BenchModel, formula: Formula) -> Character:
+    """It has no words if nothing of known smell is above its threshold."""
+    return character_of(bench, *bench.amounts(formula))
+
+
+def character_of(bench: BenchModel, rows: Ints, amounts: Floats) -> Character:
+    """Of the palette's materials in these shares of the mass."""
+    space = smell_space(bench)
+    notes, weights_of_notes = _note_weights(bench, rows, amounts)
+    scores = weights_of_notes @ space.note_words[notes]
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    weights = {space.words[at]: float(scores[at] / scores.max()) for at in order}
+    return Character(tuple(weights.items()), _accord(weights))
+
+
+def smell_vector(bench: BenchModel, rows: Ints, amounts: Floats) -> Floats:
+    """The exact place in `smell_space` of these materials. NaN if nothing is smelled."""
+    notes, weights = _note_weights(bench, rows, amounts)
+    return np.asarray(weights @ smell_space(bench).notes[notes] / (weights.sum() or np.nan))
+
+
+def _note_weights(bench: BenchModel, rows: Ints, amounts: Floats) -> tuple[Ints, Floats]:
+    _, notes, loads = bench.notes.held(rows, amounts)
+    notes, places = np.unique(notes, return_inverse=True)
+    loads = np.bincount(places, loads).astype(float)
+    return notes, loads**NAMING_EXPONENT * detectability(loads)
+
+
+def smell_distance(bench: BenchModel, first: Formula, second: Formula) -> float:
+    """In degrees: 0 is the same smell, 90 an unrelated one. Their strength does not count."""
+    vectors = [smell_vector(bench, *bench.amounts(formula)) for formula in (first, second)]
+    return float(angles(np.array(vectors))[0, 1])
+
+
+def share_telling_apart(degrees: float) -> float:
+    """The share of untrained people, 0 to 1, who would smell that `smell_distance` unaided by luck.
+
+    Past `WIDEST_TESTED` degrees it is an extrapolation.
+    """
+    return 1 - math.exp(-((degrees / TELLING_ANGLE) ** TELLING_POWER))
+
+
+def share_right_in_triangle_test(degrees: float) -> float:
+    """Those who smell the difference, and a third of the others."""
+    return (1 + 2 * share_telling_apart(degrees)) / 3
+
+
+def differences_on_removal(bench: BenchModel, formula: Formula) -> Floats:
+    """For each line, the `smell_distance` that replacing it with solvent makes."""
+    without = (formula.with_grams(at, 0) for at in range(len(formula.lines)))
+    vectors = [smell_vector(bench, *bench.amounts(formula))]
+    for each in without:
+        rows, amounts = bench.amounts(each)
+        vectors.append(smell_vector(bench, rows, amounts * each.grams / (formula.grams or 1)))
+    return np.asarray(angles(np.array(vectors))[0, 1:])
+
+
+@cache
+def _word_uses() -> Counter[str]:
+    return Counter(word for entry in library_materials() for word in entry.words)
+
+
+def _rarity(word: str) -> float:
+    """A word that fits most materials, such as "sweet", tells little."""
+    return math.log(len(library_materials()) / (_word_uses()[word] + 20))
+
+
+@lru_cache(maxsize=4)
+def _descriptor_words(descriptors: tuple[str, ...]) -> dict[int, str]:
+    """By column, the perfumer's word in a descriptor. One's own vocabulary is kept as it is."""
+    found = {}
+    for column, name in enumerate(descriptors):
+        parts = [part.strip() for part in re.split(r"[,;/()]", name.casefold())]
+        if known := [part for part in parts if part in _word_uses()]:
+            found[column] = min(known, key=_word_uses().__getitem__)
+    if len(found) < len(descriptors) / 3:
+        return dict(enumerate(name.casefold() for name in descriptors))
+    return found
+
+
+def _words_of_profile(offset: Floats, names: dict[int, str]) -> tuple[str, ...]:
+    columns = sorted(names, key=lambda column: -offset[column])[:WORDS_FROM_PROFILE]
+    return tuple(dict.fromkeys(names[column] for column in columns if offset[column] > 0))
+
+
+@cache
+def _accords() -> dict[str, dict[str, float]]:
+    return tomllib.loads((RESOURCES / "accords.toml").read_text("utf-8"))
+
+
+def _accord(weights: dict[str, float]) -> str:
+    """The first whose facets each have their least share of all the words' weight."""
+    total = sum(weights.values()) or 1
+    for name, facets in _accords().items():
+        if all(
+            100 * sum(weights.get(word, 0) for word in words.split(", ")) / total >= least
+            for words, least in facets.items()
+        ):
+            return name
+    return ""
