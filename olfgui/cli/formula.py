@@ -7,8 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from olfgui.cli.inputs import Output
 from olfgui.cli.table_options import table_choices
 from olfgui.model.errors import InputError
@@ -23,6 +21,7 @@ from olfgui.model.mixture import (
     weigh,
     work_out,
 )
+from olfgui.model.mixture.character import character
 from olfgui.model.mixture.evaporation import evaporate
 from olfgui.model.mixture.library import library_entry
 from olfgui.model.mixture.limit_tables import LEAVE_ON, RINSE_OFF
@@ -37,7 +36,6 @@ from olfgui.report.table import Table
 from olfgui.report.timeline import timeline_fields, timeline_lines
 
 NO_LIMITS = "No table of use limits was given, so the limits are unknown."
-WORDS_SHOWN = 5
 
 
 def run(options: Namespace, progress: Progress) -> Output:
@@ -54,12 +52,12 @@ def run(options: Namespace, progress: Progress) -> Output:
         LEAVE_ON if options.leave_on is None else options.leave_on / 100,
         RINSE_OFF if options.rinse_off is None else options.rinse_off / 100,
     )
-    weighing, character = weigh(bench, formula), _character(bench, formula)
+    weighing, words = weigh(bench, formula), character(bench, formula).words
     warnings = report.warnings(bench, formula)
     notes = [*_limit_notes(bench, formula, thresholds), *report.model_notes(bench)]
     fields = {
         "name": formula.name,
-        "character": character,
+        "character": words,
         "unknown": weighing.unknown_smell,
         "cost_per_kg": weighing.cost_per_kg,
         **_limit_fields(bench, formula, thresholds),
@@ -73,7 +71,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     lines = [
         f"{formula.name}, at {percent(formula.product_share)} of the product: "
         + report.formula_sentence(weighing, palette.currency),
-        f"Predicted character: {', '.join(character) or 'unknown'}.",
+        f"Predicted character: {', '.join(words) or 'unknown'}.",
         *warnings,
         *notes,
         "",
@@ -81,12 +79,6 @@ def run(options: Namespace, progress: Progress) -> Output:
     ]
     tables = limit_report.safety_tables(bench, formula, thresholds)
     return fields, "\n\n".join(["\n".join(lines), *map(_as_text, tables)])
-
-
-def _character(bench: BenchModel, formula: Formula) -> list[str]:
-    above_usual = np.nan_to_num(bench.profile(formula) - bench.model.neutral)
-    telling = np.argsort(-above_usual)[:WORDS_SHOWN]
-    return [bench.descriptors[at].casefold() for at in telling if above_usual[at] > 0]
 
 
 def _read[Value](

@@ -239,6 +239,8 @@ def _for_smell(verb: ArgumentParser) -> None:
         metavar="OUT.csv",
         help="a profile for each formula",
     )
+    add("--trials", type=InputPath, metavar="T.csv", help="rated formulas to learn from")
+    add("--ratings", type=InputPath, metavar="R.csv", help="their ratings: formula × descriptor")
     add(
         "--equal-intensity",
         action="store_true",

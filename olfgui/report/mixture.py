@@ -17,6 +17,7 @@ from olfgui.model.mixture import (
     weigh,
 )
 from olfgui.model.mixture.materials import Material
+from olfgui.model.mixture.profiles import angles
 from olfgui.model.mixture.proposals import gap_closed
 from olfgui.model.mixture.quantities import percent, without_dilution
 from olfgui.model.mixture.strength import strength_data_at_hand
@@ -99,22 +100,26 @@ def comparison_table(comparison: FormulaComparison) -> Table:
 
 
 def profiles_table(
-    bench: BenchModel, names: Sequence[str], profiles: Floats, plain_names: bool = False
+    bench: BenchModel,
+    source: str,
+    names: Sequence[str],
+    descriptors: Sequence[str],
+    profiles: Floats,
+    plain_names: bool = False,
 ) -> Table:
-    """`plain_names` leaves "predicted" out of the headings, for scripts."""
+    """`source` is what they were predicted from. `plain_names` leaves out "predicted"."""
     columns = [
         Column(name, cells, predicted=not plain_names)
-        for name, cells in zip(bench.descriptors, profiles.T, strict=True)
+        for name, cells in zip(descriptors, profiles.T, strict=True)
     ]
-    return Table("Profiles", [Column("formula", names), *columns], about(bench), bench.model.demo)
+    facts = (("Predicted from", source),)
+    return Table("Profiles", [Column("formula", names), *columns], facts, bench.model.demo)
 
 
-def distances_table(bench: BenchModel, names: Sequence[str], profiles: Floats) -> Table:
-    columns = [
-        Column("formula", names),
-        *map(Column, names, bench.model.distances(profiles), strict=False),
-    ]
-    return Table("Distances in degrees", columns, about(bench), bench.model.demo)
+def distances_table(bench: BenchModel, source: str, names: Sequence[str], offsets: Floats) -> Table:
+    """The angles between the ways in which the profiles differ from the mean one."""
+    columns = [Column("formula", names), *map(Column, names, angles(offsets), strict=False)]
+    return Table("Distances in degrees", columns, (("Predicted from", source),), bench.model.demo)
 
 
 def formula_sentence(weighing: Weighing, currency: str = "") -> str:

@@ -1,4 +1,4 @@
-"""The learned mixture models against people's ratings: python -m tests.benchmarks.mixture_learning"""
+"""The mixture models against people's ratings: python -m tests.benchmarks.mixture_learning"""
 
 import numpy as np
 from scipy.optimize import curve_fit

@@ -66,3 +66,20 @@ def test_bad_input(refusal, files, row, cause):
     arguments = files(row)
     message = refusal("smell", *arguments)
     assert "in.csv" in message and cause in message and not arguments[-1].exists()
+
+
+def test_it_learns_from_trials(command, refusal, files, tmp_path):
+    glycol = "CC(O)CO"
+    files(
+        ("v", VANILLIN, 1), ("v", glycol, 9), ("t", THIOL, 1), ("t", glycol, 9999),
+        ("both", VANILLIN, 1000), ("both", THIOL, 1), ("both", glycol, 8999), ("unrated", THIOL, 1),
+    )[0].rename(tmp_path / "t.csv")  # fmt: skip
+    (tmp_path / "r.csv").write_text("formula,Cake,Espresso\nt,0.2,4.1\nv,3.9,0.1\nboth,2.2,2.4\n")
+    arguments = *files(("a", VANILLIN, 1), ("a", glycol, 19)), "--trials", tmp_path / "t.csv"
+    assert "go together" in refusal("smell", *arguments)
+    answer = command("smell", *arguments, "--ratings", tmp_path / "r.csv")
+    out = table(tmp_path / "out.csv")
+    assert list(out.columns) == ["Cake", "Espresso"] and out.Cake["a"] > 2 * out.Espresso["a"]
+    assert "Trials without ratings: unrated." in answer["notes"]
+    (tmp_path / "r.csv").write_text("formula,Cake,Espresso\nx,0.2,4.1\ny,3.9,0.1\n")
+    assert "no row has the name" in refusal("smell", *arguments, "--ratings", tmp_path / "r.csv")

@@ -30,7 +30,7 @@ TELLING_ANGLE, TELLING_POWER, WIDEST_TESTED = 81.0, 1.21, 67.0
 
 @dataclass(frozen=True)
 class Character:
-    """What sets a smell apart. It rests on odor words, of which the library's are model-labelled."""
+    """What sets a smell apart. It rests on odor words. The library's are model-labelled."""
 
     weights: tuple[tuple[str, float], ...] = ()
     """Every word, the most telling first, with that one as 1."""
@@ -48,9 +48,6 @@ class Character:
 class SmellSpace:
     """A bench's notes as vectors. The angle between two smells says how different they are."""
 
-    words: tuple[str, ...]
-    note_words: Floats
-    """Notes × words, each weighted by its rank and by how rare it is."""
     notes: Floats
     """Notes × features: their words, and how their profiles differ from the mean one."""
     materials: Floats
@@ -60,26 +57,35 @@ class SmellSpace:
     mass counts for weight · x^NAMING_EXPONENT. It is exact while they share no substance."""
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def smell_space(bench: BenchModel) -> SmellSpace:
     """The vectors of this bench's notes and materials."""
-    offsets = bench.model.offsets(bench.notes.profiles)
+    notes = _note_vectors(bench, np.arange(len(bench.notes.profiles)))
+    each = bench.notes.loads.power(NAMING_EXPONENT)
+    weights = each.sum(axis=1)
+    return SmellSpace(notes, each @ notes / np.where(weights, weights, 1)[:, None], weights)
+
+
+def _note_words(bench: BenchModel, notes: Ints) -> tuple[tuple[str, ...], Floats]:
+    """The words of these notes, and notes × words: each weighted by its rank and its rarity."""
+    offsets = bench.model.offsets(bench.notes.profiles[notes])
     names = _descriptor_words(bench.descriptors)
     described = [
-        tuple(word.casefold() for word in words) or _words_of_profile(offset, names)
-        for words, offset in zip(bench.notes.words, offsets, strict=True)
+        tuple(map(str.casefold, bench.notes.words[note])) or _words_of_profile(offset, names)
+        for note, offset in zip(notes, offsets, strict=True)
     ]
     words = tuple(dict.fromkeys(word for each in described for word in each))
     columns = {word: column for column, word in enumerate(words)}
-    note_words = np.zeros((len(described), len(words)))
-    for row, each in zip(note_words, described, strict=True):
+    weights = np.zeros((len(described), len(words)))
+    for row, each in zip(weights, described, strict=True):
         for word, weight in ranked(each):
             row[columns[word]] += weight * _rarity(word)
-    notes = np.hstack([unit_rows(note_words), unit_rows(offsets)]) / math.sqrt(2)
-    each = bench.notes.loads.power(NAMING_EXPONENT)
-    weights = each.sum(axis=1)
-    materials = each @ notes / np.where(weights, weights, 1)[:, None]
-    return SmellSpace(words, note_words, notes, materials, weights)
+    return words, weights
+
+
+def _note_vectors(bench: BenchModel, notes: Ints) -> Floats:
+    offsets = bench.model.offsets(bench.notes.profiles[notes])
+    return np.hstack([unit_rows(_note_words(bench, notes)[1]), unit_rows(offsets)]) / math.sqrt(2)
 
 
 def character(bench: BenchModel, formula: Formula) -> Character:
@@ -89,11 +95,11 @@ def character(bench: BenchModel, formula: Formula) -> Character:
 
 def character_of(bench: BenchModel, rows: Ints, amounts: Floats) -> Character:
     """Of the palette's materials in these shares of the mass."""
-    space = smell_space(bench)
     notes, weights_of_notes = _note_weights(bench, rows, amounts)
-    scores = weights_of_notes @ space.note_words[notes]
+    words, note_words = _note_words(bench, notes)
+    scores = weights_of_notes @ note_words
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    weights = {space.words[at]: float(scores[at] / scores.max()) for at in order}
+    weights = {words[at]: float(scores[at] / scores.max()) for at in order}
     return Character(tuple(weights.items()), _accord(weights))
 
 
@@ -112,8 +118,17 @@ def _note_weights(bench: BenchModel, rows: Ints, amounts: Floats) -> tuple[Ints,
 
 def smell_distance(bench: BenchModel, first: Formula, second: Formula) -> float:
     """In degrees: 0 is the same smell, 90 an unrelated one. Their strength does not count."""
-    vectors = [smell_vector(bench, *bench.amounts(formula)) for formula in (first, second)]
-    return float(angles(np.array(vectors))[0, 1])
+    return float(_distances_from_first(bench, [bench.amounts(first), bench.amounts(second)])[0])
+
+
+def _distances_from_first(bench: BenchModel, mixtures: list[tuple[Ints, Floats]]) -> Floats:
+    """It looks only at the notes in these, so that a large palette costs nothing."""
+    held = [_note_weights(bench, *mixture) for mixture in mixtures]
+    every = np.unique(np.concatenate([notes for notes, _ in held]))
+    vectors = _note_vectors(bench, every)
+    smells = np.array([weights @ vectors[every.searchsorted(notes)] for notes, weights in held])
+    smells[[not weights.any() for _, weights in held]] = np.nan
+    return np.asarray(angles(smells)[0, 1:])
 
 
 def share_telling_apart(degrees: float) -> float:
@@ -131,12 +146,12 @@ def share_right_in_triangle_test(degrees: float) -> float:
 
 def differences_on_removal(bench: BenchModel, formula: Formula) -> Floats:
     """For each line, the `smell_distance` that replacing it with solvent makes."""
-    without = (formula.with_grams(at, 0) for at in range(len(formula.lines)))
-    vectors = [smell_vector(bench, *bench.amounts(formula))]
-    for each in without:
-        rows, amounts = bench.amounts(each)
-        vectors.append(smell_vector(bench, rows, amounts * each.grams / (formula.grams or 1)))
-    return np.asarray(angles(np.array(vectors))[0, 1:])
+    mixtures = [bench.amounts(formula)]
+    for at in range(len(formula.lines)):
+        without = formula.with_grams(at, 0)
+        rows, amounts = bench.amounts(without)
+        mixtures.append((rows, amounts * without.grams / (formula.grams or 1)))
+    return _distances_from_first(bench, mixtures)
 
 
 @cache

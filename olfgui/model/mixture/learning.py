@@ -11,6 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
+from olfgui.model.data.dataset import Dataset
+from olfgui.model.data.ratings import Profiles
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.mixture.library.odor_words import descriptor_weights, ranked
 from olfgui.model.mixture.odors import THRESHOLD, Odorants, detectability
@@ -213,6 +215,11 @@ class LearnedMixtureModel:
             tuple(np.split(shares, np.cumsum([len(each.keys) for each in mixtures])[:-1])),
         )
 
+    def offsets(self, values: Floats) -> Floats:
+        """As `OdorModel.offsets`, for predicted ratings. Overall ratings are left out."""
+        roots = np.sqrt((values - self._floor).clip(0)) - np.sqrt(self.mean - self._floor)
+        return np.asarray(roots[:, self.profile_columns & self._rated])
+
     def _compressed(self, ratings: Floats) -> Floats:
         return np.asarray((ratings - self._floor).clip(0) ** POWER)
 
@@ -356,6 +363,16 @@ class LearnedMixtureModel:
         own = replace(blends, components=replace(components, odorants=distinct))
         prior = own.kernel(own, self.profile_columns, self._reach).diagonal()
         return np.asarray((prior - ((kernel @ self._precision) * kernel).sum(axis=1)).clip(0))
+
+
+def ratings_by_sample(dataset: Dataset) -> Profiles:
+    """The dataset's mean ratings, with its outcomes such as pleasantness as further columns."""
+    profiles = dataset.profiles
+    if dataset.outcomes is None:
+        return profiles
+    outcomes = dataset.outcomes.to_frame().groupby(level="sample").mean()
+    values = np.hstack([profiles.values, outcomes.reindex(list(profiles.samples)).to_numpy()])
+    return Profiles(profiles.samples, (*profiles.descriptors, *outcomes.columns), values)
 
 
 def _unit(rows: Floats) -> Floats:

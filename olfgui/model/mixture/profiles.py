@@ -21,7 +21,7 @@ from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.text import chemical_key
 
-DEFAULT_DATA = ("dravnieks", "gs-lf")
+DEFAULT_DATA = ("dravnieks", "gs-lf", "dream2025", "pommix")
 BATCH = 2000
 """Structures predicted at a time. It bounds the memory, and what a stop loses."""
 

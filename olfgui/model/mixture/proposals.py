@@ -108,7 +108,7 @@ def _sentence(bench: BenchModel, goal: Goal, found: Proposal, place: int) -> str
             )
     assert found.before is not None
     old, new = weigh(bench, goal.formula), weigh(bench, found.formula)
-    ratio = new.strength / old.strength - 1
+    ratio = new.strength / old.strength - 1 if old.strength else 0
     strength = f", and is {abs(ratio):.0%} {'stronger' if ratio > 0 else 'weaker'}"
     strength = strength if abs(ratio) >= 0.05 else ""
     if isinstance(goal, Shift):

@@ -7,6 +7,7 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel
+from olfgui.model.mixture.character import smell_distance
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.materials import Origin, check_range
 from olfgui.model.stats.arrays import Bools, Floats
@@ -113,7 +114,7 @@ class FormulaComparison:
     """Of the material as it is stocked."""
     second_percent: Floats
     distance: float
-    """Between their smells, as `OdorModel.distances` gives it. NaN if one has none."""
+    """Between their smells, as `smell_distance` gives it. NaN if one has none."""
 
 
 def compare(bench: BenchModel, first: Formula, second: Formula) -> FormulaComparison:
@@ -131,7 +132,7 @@ def compare(bench: BenchModel, first: Formula, second: Formula) -> FormulaCompar
         tuple(spellings[key] for key in keys),
         np.array([before[key] for key in keys]),
         np.array([after[key] for key in keys]),
-        float(bench.model.distances(np.array([one.profile, other.profile]))[0, 1]),
+        smell_distance(bench, first, second),
     )
 
 

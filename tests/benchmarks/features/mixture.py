@@ -98,6 +98,9 @@ def window(window):
     yield "Import a formula"
     formula.table.model.setData(formula.table.model.index(0, 1), "9")
     yield "Edit an amount"
+    for view in (1, 2, 0):
+        formula.smell.choice.setCurrentIndex(view)
+        yield formula.smell.choice.currentText()
     design = tab.bench_page.pages.turn_to("Design")
     yield "Design page: mask"
     yield "Drag the cover", dragging(design.side.sliders["mask_cover"].slider, range(6, 18))

@@ -11,8 +11,9 @@ from olfgui.gui.framework.page import Page
 from olfgui.gui.framework.query import NoAnswer, Query
 from olfgui.gui.panels.mixture import formula_table
 from olfgui.gui.panels.mixture.controls import FormulaControls
+from olfgui.gui.panels.mixture.smell_view import SmellView
 from olfgui.gui.panels.mixture.state import MixtureEditor, MixtureState
-from olfgui.gui.panels.mixture.widgets import NameBox, SmellPlot, TotalsTable, main_button
+from olfgui.gui.panels.mixture.widgets import NameBox, TotalsTable, main_button
 from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import layout
 from olfgui.gui.widgets.controls import button
@@ -21,6 +22,7 @@ from olfgui.model import mixture
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import BenchModel, Proposal
 from olfgui.model.mixture.batches import current_batch, new_batch
+from olfgui.model.mixture.character import character
 from olfgui.model.mixture.evaporation import Timeline, evaporate
 from olfgui.model.mixture.proposals import initial_proposals
 from olfgui.model.mixture.storage import SavedFormula
@@ -28,6 +30,7 @@ from olfgui.model.mixture.weighing import try_rounding
 from olfgui.model.phrases import listed
 from olfgui.report import mixture as report
 from olfgui.report.headline import Headline
+from olfgui.report.smell import character_sentence
 from olfgui.report.table import Table
 from olfgui.report.timeline import timeline_answer, timeline_tables, unknown_warning
 from olfgui.report.use_limits import fema_warning
@@ -56,8 +59,9 @@ class FormulaPage(Page[MixtureState]):
         self.adder.entered.connect(self._add)
         self.remove_button = button("Remove", "Take the selected lines out", self._remove)
         self.table.add_tools((self.adder, 2), (self.remove_button, 0))
-        self.plot = SmellPlot()
-        self.body.addWidget(layout.splitter(self.table, self.plot, 0.72))
+        self.smell = SmellView(self)
+        self.plot = self.smell.plot
+        self.body.addWidget(layout.splitter(self.table, self.smell, 0.72))
 
     def present(self, state: MixtureState) -> Headline:
         self._state = state
@@ -80,9 +84,8 @@ class FormulaPage(Page[MixtureState]):
         )
         self.table.show_totals(totals(list(columns.values()), formula_table.SUMMED))
         proposal = self._reference(bench, saved)
-        self.plot.show_smell(
-            bench, weighing.profile, proposal, (editor.open_key, len(formula.lines))
-        )
+        subject = editor.open_key, len(formula.lines)
+        about_plot = self.smell.show_formulas(bench, [formula], proposal, subject)
         if not formula.grams:
             return Headline(f"{formula.name} has no amounts yet.", NO_LINES)
         self.sheet_button.setEnabled(state.fresh and not problem)
@@ -100,6 +103,7 @@ class FormulaPage(Page[MixtureState]):
         if "over" in columns["Limit"].cells:
             sentence += " It is over a use limit."
         details = [
+            about_plot or character_sentence(character(bench, formula)),
             report.goal_sentence(bench, proposal, weighing.profile),
             report.solvent_sentence(weighing),
             report.solutions_sentence(bench, formula),

@@ -1,28 +1,33 @@
 """Two versions side by side, of one formula or of two."""
 
 from dataclasses import replace
-from math import isnan
+
+import numpy as np
 
 from olfgui.gui.framework.page import Page
-from olfgui.gui.framework.query import NoAnswer
+from olfgui.gui.framework.query import NoAnswer, Query
 from olfgui.gui.panels.mixture.controls import FormulaChoice, ask_version
+from olfgui.gui.panels.mixture.smell_view import SmellView
 from olfgui.gui.panels.mixture.state import FORMULA_PAGE, MixtureEditor, MixtureState
-from olfgui.gui.panels.mixture.widgets import CompactTable, SmellPlot, titled
+from olfgui.gui.panels.mixture.widgets import CompactTable, titled
 from olfgui.gui.reporting import Content
-from olfgui.gui.widgets import colors, layout
+from olfgui.gui.widgets import layout
 from olfgui.gui.widgets.controls import Choice, button
-from olfgui.gui.widgets.profile_plot import Trace
-from olfgui.gui.widgets.text import shortened
 from olfgui.model import mixture
-from olfgui.model.mixture import Formula
+from olfgui.model.mixture import BenchModel, Formula
+from olfgui.model.mixture.character import character
+from olfgui.model.mixture.difference import LearnedDifferenceModel
 from olfgui.model.mixture.formula import changed_count
+from olfgui.model.mixture.public_mixtures import difference_model
 from olfgui.model.mixture.weighing import try_rounding
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import counted, listed
 from olfgui.report import mixture as report
 from olfgui.report.document import Report
 from olfgui.report.headline import Headline
+from olfgui.report.smell import change_sentence, rated_difference_sentence, telling_apart_sentence
 
 EMPTY = "Save a version on the left, then change the formula. Two formulas can be compared too."
+UNKNOWN = "The comparison leaves out {}, whose smell is unknown."
 NOW = 0
 """In the place of a version's number."""
 
@@ -51,8 +56,13 @@ class VersionsPage(Page[MixtureState]):
             layout.column(titled("First", self.first), titled("Second", self.second))
         )
         self.controls.addWidget(self.restore_button)
-        self.table, self.plot = CompactTable(()), SmellPlot("Predicted smell of two versions")
-        self.body.addWidget(layout.splitter(self.table, self.plot, 0.50))
+        self._rated_pairs = Query[list[LearnedDifferenceModel]](self, "Learning from rated pairs")
+        self.table, self.smell = (
+            CompactTable(()),
+            SmellView(self, "Predicted smell of two versions"),
+        )
+        self.plot = self.smell.plot
+        self.body.addWidget(layout.splitter(self.table, self.smell, 0.50))
 
     def present(self, state: MixtureState) -> Headline:
         editor = self._editor
@@ -76,22 +86,35 @@ class VersionsPage(Page[MixtureState]):
         )
         table = replace(report.comparison_table(found), demo=demo)
         self.table.show_table(table)
-        traces = [
-            Trace(shortened(first.name), colors.GRAY, found.first.profile, predicted=True),
-            Trace(shortened(second.name), colors.BLUE, found.second.profile, predicted=True),
-        ]
-        self.plot.show_traces(bench, traces)
+        about_plot = self.smell.show_formulas(bench, [first, second])
         changed = changed_count(found.first_percent, found.second_percent)
-        headline = f"{second.name} differs from {first.name} in {counted(changed, 'material')}" + (
-            "." if isnan(found.distance) else f", and by {found.distance:.1f}° in smell."
-        )
-        details = [
+        headline = (
+            f"{second.name} differs from {first.name} in {counted(changed, 'material')}. "
+            + telling_apart_sentence(found.distance)
+        ).strip()
+        details = [change_sentence(character(bench, first), character(bench, second))]
+        details += [
             f"{title}: {report.formula_sentence(weighing, bench.palette.currency)}"
             for title, weighing in (("First", found.first), ("Second", found.second))
         ]
-        details.append("0° is the same predicted smell, and 90° an unrelated one.")
-        self._report = Report("Two versions", headline, details, [table], report.about(bench))
-        return Headline(headline, " ".join(details))
+        if about_plot:
+            details += [about_plot, self._rated_difference(bench, first, second)]
+        details = list(filter(None, details))
+        unknown = dict.fromkeys((*found.first.unknown_smell, *found.second.unknown_smell))
+        warnings = [UNKNOWN.format(listed(list(unknown)))] if unknown else []
+        paragraphs = [*warnings, *details]
+        self._report = Report("Two versions", headline, paragraphs, [table], report.about(bench))
+        return Headline(headline, " ".join(details), warnings)
+
+    def _rated_difference(self, bench: BenchModel, first: Formula, second: Formula) -> str:
+        # In a list, since a Query's None means that the work goes on.
+        found = self._rated_pairs.ask(
+            bench.model, lambda _: list(filter(None, [difference_model(bench.model)]))
+        )
+        mixtures = [bench.odorants(first), bench.odorants(second)]
+        if not found or not all(each.keys for each in mixtures):
+            return ""
+        return rated_difference_sentence(*found[0].predict(mixtures, np.array([[0, 1], [0, 0]])))
 
     def report(self) -> Content | None:
         return (self._report, [self.plot]) if self._report else None
