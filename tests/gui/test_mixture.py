@@ -178,6 +178,8 @@ def test_a_formula_is_edited_scaled_and_rounded(app, tab, cologne):
     cost = (20 * 18.5 + 30 * 24 + 6 * 25 + 4 * 30 + 10 * 700 + 30 * 4) / 100
     assert f"{cost:.2f} €" in tab.headline.text() and cell(table, "Citral", "‰") == "60.0"
     assert set(shown_column(table, "Limit")) == {"unknown"}
+    choose(cologne.smell.choice, "Profile and target")
+    app.settle()
     citrus = tab.state.bench.descriptors.index("citrus")
     before, order = plot.describe(citrus), plot.order.copy()
     type_in(app, table, "Citral", "%", "50")
@@ -408,7 +410,7 @@ def test_a_kept_proposal_can_be_compared_with_the_changes_made_by_hand(app, tab)
     type_in(app, table, next(iter(figures(table))), "Grams", "77")
     versions = turn(app, "Versions")
     assert "As proposed" in versions.first.currentText() and versions.table.isVisible()
-    assert "in 1 material," in tab.headline.text()
+    assert "in 1 material." in tab.headline.text()
 
 
 def test_a_formula_that_is_mostly_solvent_says_so(app, tab, tmp_path):

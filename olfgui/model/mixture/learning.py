@@ -1,6 +1,6 @@
 """Learning from rated mixtures how other mixtures will be rated.
 
-1. A Gaussian process on the trials of one odorant gives any odorant's profile at any dose.
+1. A Gaussian process, mainly on the trials of one odorant, gives any odorant's profile at any dose.
 2. A mixture's first guess is the mean of these, weighted by a learned salience.
 3. A second Gaussian process learns what that guess leaves, and says how sure it is.
 """
@@ -28,8 +28,8 @@ OVERALL_RATINGS = (*HEDONIC, "intensity")
 """They are predicted too, but say nothing of which odorant stands out."""
 POWER = 0.75
 """Ratings are learned at this power, since high ones scatter more."""
-SINGLE_NOISE, MIXTURE_NOISE = 0.8, 1.3
-"""The variance of a rating, in the units of each kernel."""
+SINGLE_NOISE, MIXTURE_NOISES = 0.8, (0.05, 0.15, 0.4, 1.3, 4.0)
+"""The variance of a rating, in the units of each kernel. The trials choose among the latter."""
 SINGLE_DOSE_WIDTH, MIXTURE_DOSE_WIDTH = 1.5, 0.5
 """The decades of dose over which an odorant's profile, and its effect in a blend, stay alike."""
 DOSE_STEPS = 3
@@ -76,6 +76,13 @@ class _Components:
             self.doses[chosen],
             self.likeness[chosen],
             self.expected[chosen],
+        )
+
+    def of_mixtures(self, chosen: Bools) -> _Components:
+        """Those of the chosen mixtures, which are numbered anew."""
+        taken = self.take(chosen[self.mixtures])
+        return replace(
+            taken, mixtures=(chosen.cumsum() - 1)[taken.mixtures], count=int(chosen.sum())
         )
 
     def shares(self, salience: Floats) -> Floats:
@@ -159,7 +166,6 @@ class LearnedMixtureModel:
             named = every.summed(every.shares(np.zeros(len(every.doses))), every.expected)
             self._word_slope = _line(named, targets, usual=0)[1]
             every = replace(every, expected=self._word_slope * every.expected)
-        expected = every.summed(every.shares(np.zeros(len(every.doses))), every.expected)
         self.mean = self._expanded(_column_means(targets))
 
         # The last place is that of an odorant in no trial.
@@ -169,12 +175,17 @@ class LearnedMixtureModel:
         self._dose_ranges[-1] = np.median(every.doses)
 
         progress(0.1, "Learning the single odorants")
-        self._singles = every.take(single[every.mixtures])
-        left = targets[single] - self._singles.expected
-        self._single_mean = _column_means(left, _column_means(targets - expected) * (prior is None))
-        self._single_weights = _solved(
-            self._single_kernel(self._singles), SINGLE_NOISE, left - self._single_mean
-        )
+        # Where many odorants were never rated alone, and nothing is expected, their blends tell.
+        never_alone = ~np.isin(every.odorants, every.odorants[single[every.mixtures]])
+        never_alone &= prior is None and never_alone.mean() > 0.25
+        telling = single | (np.bincount(every.mixtures, never_alone) > 0)
+        self._has_singles = bool(single.any())
+        self._telling = every.of_mixtures(telling)
+        self._telling_shares = self._telling.shares(POWER_LAW * self._telling.doses)
+        left = targets[telling] - self._telling.summed(self._telling_shares, self._telling.expected)
+        self._single_mean = _column_means(left) * (prior is None)
+        kernel = self._telling.summed(self._telling_shares, self._single_kernel(self._telling))
+        self._single_weights = _solved(kernel, SINGLE_NOISE, left - self._single_mean)
         progress(0.3, "Learning which odorants stand out")
         self._learn_salience(every, targets, ~single)
         progress(0.7, "Learning how they blend")
@@ -199,7 +210,7 @@ class LearnedMixtureModel:
         presence = np.zeros(components.count)
         np.maximum.at(presence, components.mixtures, smelled)
         # One odorant by itself is told best by the trials of single odorants.
-        if len(self._singles.doses):
+        if self._has_singles:
             lone = components.summed(shares, shares[:, None]) ** 4
             values += lone * (blends.guesses - values)
         spread = np.sqrt(self._variances(blends, kernel))[:, None] * self._scatter
@@ -253,13 +264,14 @@ class LearnedMixtureModel:
         return named * self.profile_columns
 
     def _single_kernel(self, components: _Components) -> Floats:
-        known = self._singles
+        """These components × the trials that tell of single odorants."""
+        known = self._telling
         cosines = components.likeness @ known.likeness.T
         alike = 0.6 * components.same(known) + np.exp(2 * (cosines - 1)) + 0.3 * cosines
         near = components.near_in_dose(known, SINGLE_DOSE_WIDTH)
         middle = self._dose_ranges[-1, 0]
         trend = np.outer(*((each.doses - middle).clip(-3, 3) for each in (components, known)))
-        return np.asarray(alike * (1 + near) / 2 + 0.02 * trend)
+        return known.summed(self._telling_shares, (alike * (1 + near) / 2 + 0.02 * trend).T).T
 
     def _alone(self, components: _Components) -> Floats:
         learned = self._single_kernel(components) @ self._single_weights
@@ -331,9 +343,7 @@ class LearnedMixtureModel:
 
     def _learn_blends(self, every: _Components, targets: Floats, single: Bools) -> None:
         chosen = ~single if (~single).any() else single
-        components = every.take(chosen[every.mixtures])
-        renumbered = (chosen.cumsum() - 1)[components.mixtures]
-        components = replace(components, mixtures=renumbered, count=int(chosen.sum()))
+        components = every.of_mixtures(chosen)
         profiles, targets = self._alone(components), targets[chosen]
         shares = components.shares(self._salience(components, profiles))
         trials = self._trials = self._blends(components, profiles, shares)
@@ -346,14 +356,15 @@ class LearnedMixtureModel:
         guesses = trials.guesses[:, columns]
         self._reach = float(_distances(guesses, guesses).mean()) + 1e-6
         self._kernel = trials.kernel(trials, columns, self._reach)
-        self._weights = _solved(self._kernel, MIXTURE_NOISE, left - self._offset)
+        self._noise = _likeliest_noise(self._kernel, np.nan_to_num(left - self._offset)[:, columns])
+        self._weights = _solved(self._kernel, self._noise, left - self._offset)
         explained = np.nansum((left - self._offset) * self._weights, axis=0)
         usual = (0.1 * np.nanmax(targets)) ** 2
         self._scatter = np.sqrt((explained + usual) / ((~np.isnan(targets)).sum(axis=0) + 1))
 
     @cached_property
     def _precision(self) -> Floats:
-        return np.linalg.inv(self._kernel + MIXTURE_NOISE * np.eye(len(self._kernel)))
+        return np.linalg.inv(self._kernel + self._noise * np.eye(len(self._kernel)))
 
     def _variances(self, blends: _Blends, kernel: Floats) -> Floats:
         components = blends.components
@@ -397,6 +408,19 @@ def _line(guesses: Floats, targets: Floats, usual: float = 1) -> tuple[Floats, f
     weight = 2 * _column_means(y**2).sum() + 1e-12
     slope = max(float((np.nansum(x * y) + usual * weight) / (np.nansum(x**2) + weight)), 0)
     return _column_means(targets - slope * guesses), slope
+
+
+def _likeliest_noise(kernel: Floats, targets: Floats) -> float:
+    """By the marginal likelihood, with a scale for each column."""
+    values, vectors = np.linalg.eigh(kernel)
+    squares = (vectors.T @ targets) ** 2
+
+    def cost(noise: float) -> float:
+        scales = (squares / (values + noise)[:, None]).mean(axis=0)
+        scales = scales[scales > 1e-20]
+        return float(np.log(scales).sum() + len(scales) * np.log(values + noise).mean())
+
+    return min(MIXTURE_NOISES, key=cost)
 
 
 def _solved(kernel: Floats, noise: float, targets: Floats) -> Floats:

@@ -20,8 +20,9 @@ from olfgui.model.mixture.character import (
 )
 from olfgui.model.mixture.difference import LearnedDifferenceModel
 from olfgui.model.mixture.learning import LearnedMixtureModel
-from olfgui.model.mixture.reading import read_formulas
+from olfgui.model.mixture.reading import read_formulas, read_palette
 
+CASES = Path(__file__).parent / "cases"
 NAMES = ("Rosy", "Lemony", "Woody", "Sugary", "Smoky")
 
 
@@ -118,8 +119,9 @@ READ_AS = {
 
 @pytest.mark.parametrize("file", ["formulas.csv", "accords.csv"])
 def test_classic_accords_read_as_what_they_are_with_no_download(file):
-    read = read_formulas(Path(__file__).parent / "cases" / file)
-    bench = work_out(Palette(read.new), replace(default_model(), predictor=None))
+    read = read_formulas(CASES / file)
+    palette = Palette(read.new).with_materials(read_palette(CASES / "palette.csv").value.materials)
+    bench = work_out(palette, replace(default_model(), predictor=None))
     assert len(read.value) == 8
     for each in read.value:
         assert READ_AS.get(each.name, each.name.lower()) in character(bench, each).words[:2]

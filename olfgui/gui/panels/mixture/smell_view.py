@@ -42,12 +42,17 @@ class SmellView(QWidget):
         super().__init__()
         self._panel = Query[list[LearnedMixtureModel]](page, "Learning how mixtures smell")
         self.choice = Choice(VIEWS_TIP, VIEWS)
+        self._user_chose = False
+        self.choice.chosen.connect(self._keep_choice)
         self.choice.chosen.connect(page.refresh_soon)
         self.plot = SmellPlot(title)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.choice)
         column.addWidget(self.plot, 1)
+
+    def _keep_choice(self) -> None:
+        self._user_chose = True
 
     def show_formulas(
         self,
@@ -63,6 +68,9 @@ class SmellView(QWidget):
             shades = (colors.GRAY, colors.BLUE)[-len(rows) :]
             return [Trace(*each, predicted=True) for each in zip(names, shades, rows, strict=True)]
 
+        if not self._user_chose:
+            has_target = proposal is not None and not np.isnan(proposal.target).all()
+            self.choice.set_value(PROFILE if has_target else CHARACTER)
         if self.choice.value == PROFILE:
             profiles = [bench.profile(formula) for formula in formulas]
             if len(profiles) == 1:
