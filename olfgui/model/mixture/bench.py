@@ -1,6 +1,6 @@
 """The bench model for one palette: what each material is, how it smells, and what it holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from olfgui.model.data.molecules import name_index
 from olfgui.model.mixture.contents import LimitRules, SubstanceContents, SubstanceInventory
 from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.identity import identify, identify_material
-from olfgui.model.mixture.library import LibraryMaterial
+from olfgui.model.mixture.library import LibraryMaterial, find_malodor
 from olfgui.model.mixture.limit_tables import NO_TABLES, LimitTables
 from olfgui.model.mixture.materials import Material, Origin, Palette, UseLimits
 from olfgui.model.mixture.odors import (
@@ -27,10 +27,12 @@ from olfgui.model.stats.arrays import Floats, Ints
 def bench_with(
     bench: BenchModel, material: Material, progress: Progress = silent
 ) -> tuple[BenchModel, int]:
-    """A bench that has the material, and its row there. A bare name is the palette's material."""
+    """A bench that has the material, and its row there. A bare name is the palette's, or a malodor."""
     row = bench.palette.row(material.name)
     if row is not None and material in (bench.palette.materials[row], Material(material.name)):
         return bench, row
+    if material == Material(material.name) and (malodor := find_malodor(material.name)):
+        material = replace(malodor.as_material(), name=material.name)
     nested = any(part.stocked for part in material.parts)
     needed = tuple(m for m in bench.palette.materials if nested or (m.described and not m.parts))
     palette = Palette(needed).with_materials([material])

@@ -11,6 +11,7 @@ from rdkit.Chem.rdMolDescriptors import CalcMolFormula
 from olfgui.model.data.cas import is_valid_cas
 from olfgui.model.data.molecules import inchikey, parse_smiles, skeleton_key
 from olfgui.model.mixture import Material, OdorModel, Origin, Palette, Part, work_out
+from olfgui.model.mixture.bench import bench_with
 from olfgui.model.mixture.identity import with_molecule
 from olfgui.model.mixture.library import (
     MaterialKind,
@@ -198,6 +199,12 @@ def test_own_words_go_first_and_none_is_dropped_in_silence():
     assert list(bench.profiles.argmax(axis=1)) == [0, 3, 0]
     assert bench.profile_origins == (Origin.WORDS, Origin.WORDS, Origin.LABELLED)
     assert bench.unknown_words == (("zzyzx",), (), ())
+
+
+def test_a_malodor_goes_by_its_everyday_name(bench):
+    own, row = bench_with(bench, Material("old fish"))
+    assert own.descriptors[own.profiles[row].argmax()] == "fish"
+    assert own.palette.materials[row].parts[0].name == "Trimethylamine"
 
 
 def test_the_card_has_sources_and_the_users_own_columns(model, tmp_path):

@@ -20,6 +20,7 @@ from olfgui.model.data.catalogue import catalogue
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Formula, editing, quantities, storage
 from olfgui.model.mixture.formula import FormulaVersions
+from olfgui.model.mixture.library import MaterialKind, library_materials
 from olfgui.model.mixture.materials import starter_malodors
 from olfgui.model.mixture.profiles import DEFAULT_DATA, fetch_public_data, has_public_data
 from olfgui.model.mixture.storage import (
@@ -271,7 +272,8 @@ class SmellPicker(QWidget):
         self._editor, self._adds = editor, adds
         self._state = MixtureState()
         self._kinds = [kind for kind in SMELL_KINDS if kind == also or kind not in NAMELESS]
-        self._malodors = tuple(material.name for material in starter_malodors())
+        everyday = (e.name for e in library_materials() if e.kind is MaterialKind.MALODOR)
+        self._malodors = (*everyday, *(material.name for material in starter_malodors()))
         self.kind = Choice("What kind of smell it is")
         self.name = NameBox(
             "Pick from the list, or type any part of a name. "

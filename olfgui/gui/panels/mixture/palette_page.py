@@ -157,7 +157,7 @@ class PalettePage(Page[MixtureState]):
     def _present_library(self, state: MixtureState) -> Headline:
         self._fill(self.library, state.saved_palette, lambda _: library_table(state.palette))
         entry = find_material(self._picked)
-        self.detail.show_material(entry and Material(entry.name), state, editable=False)
+        self.detail.show_material(Material(entry.name) if entry else None, state, editable=False)
         return Headline(
             f"The library lists {counted(self.library.model.table.row_count, 'material')}.",
             "Filter by a name or an odor word: yours come first. Its values are model-labelled.",
@@ -257,5 +257,6 @@ def _listing(
     unknown = [name for name, origin in named if origin == Origin.UNKNOWN]
     advice = f'No design uses them. Settle them under Show, "{UNKNOWN_LIST}".'
     warnings = [f"The smell is unknown for {listed(unknown, 4)}. {advice}"] if unknown else []
-    warnings += filter(None, [bench and unknown_words_warning(bench)])
+    if bench and (unknown_words := unknown_words_warning(bench)):
+        warnings.append(unknown_words)
     return table, Headline(headline, details, warnings)
