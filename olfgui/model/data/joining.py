@@ -244,7 +244,7 @@ def _carried_over(
     cells, problems = [], []
     outcomes: dict[int, OutcomeKind] = {}
     for dataset, name, own_rows, own_columns in zip(datasets, names, rows, columns, strict=True):
-        as_read, edits = dataset.as_read, dataset.edits
+        as_read, edits = dataset.as_read, replace(dataset.edits, references=frozenset())
         kept = np.flatnonzero(kept_rows(as_read, edits)).tolist()
         row_of = dict(zip(kept, own_rows.tolist(), strict=True))
         groups = zip(columns_by_name(as_read, edits).values(), own_columns.tolist(), strict=True)
