@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from io import BytesIO
+from itertools import pairwise
 from typing import Any
 
 from olfgui.model.panel.study_settings import Section
@@ -12,6 +13,7 @@ from olfgui.report.document import table_parts
 from olfgui.report.table import DEMO_MARK, Table
 
 TEXT_WIDTH_MM, LOGO_BOX_MM = 174, (50, 18)
+CELL_MARGINS_MM, MM_PER_POINT = 2, 25.4 / 72
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -31,8 +33,8 @@ def word_bytes(
     about.created = about.modified = datetime.now(UTC)
     normal: Any = document.styles["Normal"]
     normal.font.name, normal.font.size, normal.paragraph_format.space_after = (
-        "Calibri",
-        Pt(10.5),
+        "Arial",
+        Pt(10),
         Pt(5),
     )
     page.footer.paragraphs[0].text = f"{title} · {DEMO_MARK}" if report.demo else title
@@ -48,12 +50,14 @@ def word_bytes(
             run.bold, run.font.size = True, Pt(13)
     for section in report.sections:
         document.add_heading(section.title, 1)
-        for part in section.parts:
+        for part, following in pairwise([*section.parts, None]):
             if isinstance(part, Table):
                 _add_table(document, part)
-            else:
+            elif part:
                 paragraph = document.add_paragraph(_plain(part))
-                paragraph.paragraph_format.keep_with_next = section.key in pictures
+                paragraph.paragraph_format.keep_with_next = section.key in pictures or isinstance(
+                    following, Table
+                )
         for picture in pictures.get(section.key, ()):
             document.add_picture(BytesIO(picture), width=Mm(TEXT_WIDTH_MM))
     file = BytesIO()
@@ -65,21 +69,30 @@ def _plain(text: str) -> str:
     return _NOT_IN_XML.sub(" ", text)
 
 
+def _ems(text: str) -> float:
+    """About how wide the text is in bold Arial, in units of the type's size."""
+    return sum(0.72 if letter.isupper() or letter == "%" else 0.58 for letter in text)
+
+
 def _add_table(document: Any, table: Table) -> None:
     """A wide table is split evenly, and each part has the first column."""
     from docx.enum.text import WD_ALIGN_PARAGRAPH
-    from docx.oxml import OxmlElement
+    from docx.oxml import OxmlElement, parse_xml
+    from docx.oxml.ns import nsdecls
     from docx.shared import Mm, Pt
 
     texts = [[each.heading, *map(each.text, range(table.row_count))] for each in table.columns]
-    # A heading may wrap between its words. In 8 points a letter takes about 1.7 mm.
-    widths = [4 + 1.7 * min(max(map(len, [*h.split(), *cells, "00"])), 24) for h, *cells in texts]
-    size = 8
-    if TEXT_WIDTH_MM < sum(widths) <= 1.25 * TEXT_WIDTH_MM:  # Better than a table in two parts.
-        size, widths = 7, [width * 0.999 * TEXT_WIDTH_MM / sum(widths) for width in widths]
+    # A heading may wrap between its words. Slightly smaller type is better than two parts.
+    ems = [min(max(map(_ems, [*head.split(), *cells, "00"])), 15) for head, *cells in texts]
+    room = TEXT_WIDTH_MM - CELL_MARGINS_MM * len(ems)
+    size = next((each for each in (8, 7, 6.5) if each * MM_PER_POINT * sum(ems) <= room), 8)
+    widths = [CELL_MARGINS_MM + size * MM_PER_POINT * each for each in ems]
     for part in table_parts(widths, TEXT_WIDTH_MM):
         grid = document.add_table(table.row_count + 1, len(part), "Light List Accent 1")
         grid.autofit = False
+        sides = "".join(f'<w:{side} w:w="50" w:type="dxa"/>' for side in ("left", "right"))
+        margins = parse_xml(f"<w:tblCellMar {nsdecls('w')}>{sides}</w:tblCellMar>")
+        grid._tbl.tblPr.insert_element_before(margins, "w:tblLook")
         stretch = min(TEXT_WIDTH_MM / sum(widths[at] for at in part), 1.6)
         for column, at in zip(grid.columns, part, strict=True):
             column.width = Mm(widths[at] * stretch)

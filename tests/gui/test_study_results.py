@@ -1,3 +1,4 @@
+from unicodedata import normalize
 from zipfile import ZipFile
 
 import numpy as np
@@ -52,7 +53,7 @@ def test_letters_a_control_and_an_excluded_session(app, turn):
 
     names = app.tab("Datasets").side.exclusions
     names.axes.setCurrentIndex(1)
-    names.view.selectRow(names.model.names.index("Ideal"))
+    names.view.setCurrentIndex(names.model.index(names.model.names.index("Ideal"), 0))
     assert names.reference.isChecked()
     names.reference.click()
     assert "Ideal" in app.workspace.dataset.ratings.samples.levels
@@ -109,7 +110,8 @@ def test_the_clients_report_in_both_formats(app, turn, tmp_path, answer_file_dia
     word = Document(tmp_path / "r.docx")
     assert len(word.inline_shapes) == 3 and word.tables[0].cell(1, 0).text == "Crisp"
     assert b"Taster" not in ZipFile(tmp_path / "r.docx").read("word/document.xml")
-    for text in (pdf_text(tmp_path / "r.pdf"), " ".join(each.text for each in word.paragraphs)):
+    pdf = normalize("NFKC", pdf_text(tmp_path / "r.pdf"))  # It has ligatures.
+    for text in (pdf, " ".join(each.text for each in word.paragraphs)):
         order = ["Apples <b>& pears", "The products differ on", "Means and letters", "Product map"]
         assert list(map(text.index, order)) == sorted(map(text.index, order))
         assert "Spider plot" not in text and "Taster" not in text

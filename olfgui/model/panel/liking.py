@@ -213,9 +213,9 @@ def _mean_difference(y: Floats, given: Bools, assessors: Ints) -> tuple[float, f
     fewest = min(len(np.unique(assessors[rows])) for rows in (given, ~given))
     variance_parts = np.zeros(len(y))
     for rows, sign in ((given, 1), (~given, -1)):
-        size = rows.sum()
+        size = int(rows.sum())
         variance_parts[rows] = sign * (y[rows] - y[rows].mean()) / np.sqrt(size * max(size - 1, 1))
-    error = np.linalg.norm(np.bincount(assessors, variance_parts))
+    error = float(np.linalg.norm(np.bincount(assessors, variance_parts)))
     if fewest < FEWEST_ASSESSORS or not (error or change):
         return change, np.nan
     return change, float(t_p(change / max(error, 1e-12), fewest - 1))

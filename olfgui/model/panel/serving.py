@@ -133,9 +133,9 @@ def _test(
     fitted = left[:, 1:] @ effects
     df, error = len(sizes), ((left[:, 0] - fitted) ** 2).sum()
     error_df = len(values) - design.rank - df
-    if min(df, error_df) < 1 or error < 1e-18 * max(values @ values, 1):
+    if min(df, error_df) < 1 or error < 1e-18 * (1 + values @ values):
         return np.nan, np.nan, np.full(len(effects), np.nan)
-    f = fitted @ fitted / df / (error / error_df)
+    f = float(fitted @ fitted / df / (error / error_df))
     return f, special().fdtrc(df, error_df, f), np.where(indicators.any(axis=0), effects, np.nan)
 
 

@@ -15,7 +15,7 @@ _NORMAL = np.linspace(-8, 12, 201)
 _NORMAL_WEIGHTS = np.exp(-(_NORMAL**2) / 2) / np.exp(-(_NORMAL**2) / 2).sum()
 
 
-def t_p(t: Floats, df: Floats | float) -> Floats:
+def t_p(t: Floats | float, df: Floats | float) -> Floats:
     """The two-sided p of Student's t."""
     return 2 * special().stdtr(df, -np.abs(t))
 
@@ -47,7 +47,8 @@ def _maximum_tail(count: int, correlation: float) -> Floats:
 def _studentized(tail: Floats, t: Floats, df: float) -> Floats:
     """The `tail` at t × s, averaged over the distribution of an estimated deviation s."""
     ends = special().chdtri(df, np.array([1 - 1e-10, 1e-10])) / df
-    logs = np.linspace(*np.log(ends) / 2, 64 if df > 8 else 512)
+    low, high = np.log(ends) / 2
+    logs = np.linspace(low, high, 64 if df > 8 else 512)
     weights = np.exp(df * (logs - np.expm1(2 * logs) / 2))
     limits = np.abs(t)[..., None] * np.exp(logs)
     tails = np.exp(np.interp(limits, _LIMITS, np.log(np.clip(tail, 1e-16, 1))))

@@ -28,7 +28,7 @@ def make(times, seed):
 
 def api():
     from olfgui.model.data.reading import read_dataset
-    from olfgui.model.panel import check_panel, product_map
+    from olfgui.model.panel import check_panel, compare_products, product_map, serving_effects
 
     yield "Imports"
     dataset = read_dataset(Path("raw.csv"))
@@ -37,6 +37,10 @@ def api():
     yield "Panel check"
     product_map(dataset.ratings)
     yield "Product map"
+    compare_products(dataset.ratings)
+    yield "Means and letters"
+    serving_effects(dataset.ratings)
+    yield "Session and order"
 
 
 def window(window):
@@ -56,6 +60,14 @@ def window(window):
     ):
         tab.pages.turn_to(title).pages.turn_to(view)
         yield f"{title}: {view}"
+    for title in ("Differences", "Liking"):
+        tab.pages.turn_to(title)
+        yield title
+    client = tab.pages.turn_to("Client report")
+    yield "Client report"
+    answer_dialogs("client.docx")
+    client.save(".docx", "Word")
+    yield "Client report for Word"
     for title in ("Product map", "Problems", "Panel check"):
         tab.pages.turn_to(title)
         yield title

@@ -24,6 +24,7 @@ from olfgui.gui.reporting.client import (
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.layout import heading, label_for, row, splitter
+from olfgui.gui.widgets.picture_file import Drawing
 from olfgui.gui.widgets.text import with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
@@ -169,7 +170,7 @@ class ClientReportPage(Page[DatasetState]):
 
 
 def _drawings(dataset: Dataset, report: ClientReport, biplot: bool) -> Drawings:
-    drawings = {}
+    drawings: dict[Section, list[Drawing]] = {}
     for section in report.sections:
         if section.key == "spider":
             plots = product_map.printed_spiders(dataset)
