@@ -12,12 +12,12 @@ import numpy as np
 
 from olfgui.model.data.catalogue import SERVER, Entry
 from olfgui.model.errors import InputError, NotEnoughData
-from olfgui.model.network.cleaning import lexicon
 from olfgui.model.network.graph import OdorNetwork, build_network
 from olfgui.model.network.statistics import NetworkStatistics, exact_statistics
 from olfgui.model.network.tags import TagTable
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
+from olfgui.model.text.odor_words import lexicon
 
 SPECTRUM_SHARE = 0.9
 MIN_SHARED_WORDS = 3

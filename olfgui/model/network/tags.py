@@ -17,13 +17,13 @@ from olfgui.model.network.cleaning import (
     RawTerm,
     WordMerges,
     clean_terms,
-    lowercase,
     match_descriptors,
 )
 from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import ROWS_AT_ONCE, Floats, Ints
 from olfgui.model.text import name_key
+from olfgui.model.text.odor_words import lowercase
 
 if TYPE_CHECKING:
     import pandas as pd

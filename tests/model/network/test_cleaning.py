@@ -5,9 +5,10 @@ import pytest
 
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.network import TagOptions, WordMerges, match_descriptors, tag_table
-from olfgui.model.network.cleaning import in_vocabulary, lexicon, smells_in
+from olfgui.model.network.cleaning import in_vocabulary
 from olfgui.model.network.storage import NetworkSettings
 from olfgui.model.project.codec import decode, encode
+from olfgui.model.text.odor_words import lexicon, smells_in
 from tests.model.network.networks import RAW, tagged, words_by_material
 
 

@@ -24,6 +24,7 @@ from olfgui.model.data.reading.headings import (
     answers_in_words,
     is_intensity,
     is_pleasantness,
+    meaning,
     outcome_kind,
 )
 from olfgui.model.data.reading.table import Table
@@ -31,6 +32,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.text import clean_text, is_blank
+from olfgui.model.text.odor_words import is_prose, words_in_comments
 
 _QUESTION_NUMBER = re.compile(r"^Q\d+([_. ]+\d+)*[_.: ]+(?=[^\W\d])")
 
@@ -182,7 +184,7 @@ def _tags(table: Table, layout: Layout) -> Evaluations:
     """The rows of one sample, assessor and replicate are pooled, as each adds words."""
     keys = [table.columns[c].labels for c in layout.key_columns()]
     evaluation = factorized(combinations(keys))[0] if keys else np.arange(len(table))
-    lists = [_word_lists(table.columns[c].labels) for c in layout.descriptor]
+    lists = [_words_by_row(table, layout, column) for column in layout.descriptor]
     pairs = [
         (own, word)
         for own, cells in zip(evaluation.tolist(), zip(*lists, strict=True), strict=True)
@@ -216,6 +218,15 @@ def _tags(table: Table, layout: Layout) -> Evaluations:
         found.descriptors += (table.names[index],)
         found.values = np.column_stack([found.values, numbers[rows]])
     return found
+
+
+def _words_by_row(table: Table, layout: Layout, column: int) -> list[list[str]]:
+    """People's comments are cleaned here, so that every tab sees the same words."""
+    cells = table.columns[column].labels
+    is_by_people = layout.assessor or meaning(table.names[column]) == "comment"
+    if is_by_people and is_prose(cells.levels):
+        return words_in_comments(["" if is_blank(text) else text for text in cells.names()])
+    return _word_lists(cells)
 
 
 def _word_lists(cells: Factor) -> list[list[str]]:

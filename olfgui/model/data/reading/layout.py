@@ -137,7 +137,15 @@ class _Guess(Evidence):
         if self.choices.shape is None and not self.table.grid.turned:
             if stated or self.ratings():
                 layout.shape = "long" if layout.value or self.descriptor_names() else "wide"
-            elif layout.descriptor or self.tag_columns(only_lists=bool(outcomes)):
+            elif (
+                layout.descriptor
+                or self.tag_columns(only_lists=bool(outcomes))
+                or (
+                    not (outcomes or self.free(None))
+                    and self.free("sample")
+                    and self.texts("comment")
+                )
+            ):
                 layout.shape = "tags"
             elif not (outcomes or layout.outcome) and self.texts(None, "comment"):
                 raise Undecided(

@@ -39,7 +39,6 @@ from olfgui.model.mixture.reading.sheet import (
     material_table,
     starts_with_number,
 )
-from olfgui.model.network.cleaning import lexicon
 from olfgui.model.progress import Progress, silent
 from olfgui.model.text import (
     GRAMS,
@@ -53,6 +52,7 @@ from olfgui.model.text import (
     share_unit,
     words_of,
 )
+from olfgui.model.text.odor_words import lexicon
 
 LOWEST_PRICE_PER_KG = 10
 """Where most prices are below this, they are hardly for a kilogram."""
