@@ -27,7 +27,7 @@ from olfgui.model.stats.arrays import Floats, Ints
 def bench_with(
     bench: BenchModel, material: Material, progress: Progress = silent
 ) -> tuple[BenchModel, int]:
-    """A bench that has the material, and its row there. A bare name is the palette's, or a malodor."""
+    """A bench with the material, and its row there. A bare name is a bottle's or a malodor's."""
     row = bench.palette.row(material.name)
     if row is not None and material in (bench.palette.materials[row], Material(material.name)):
         return bench, row

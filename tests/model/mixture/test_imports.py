@@ -108,7 +108,7 @@ def test_another_dilution_of_a_bottle_is_asked_about(lab):
 def test_numbers_that_are_no_ratings_make_no_profile(lab):
     read = lab.load(PALETTE, "palette_with_other_columns.csv")
     assert not any(material.profile or material.words for material in lab.palette.materials)
-    assert [c.heading for c in read.columns if c.role != "other"] == ["Name", "CAS", "Strength"]
+    assert [c.heading for c in read.columns if c.role != "detail"] == ["Name", "CAS", "Strength"]
     lab.load(PALETTE, "Name,Floral,Woody,Sweet,Allergen\nNerol,8,1,3,1\nCedrol,0,9,1,0\n")
     assert lab.palette.get("Nerol").profile == (("Floral", 8), ("Woody", 1), ("Sweet", 3))
 
