@@ -15,6 +15,11 @@ def oil(number, **options):
     return simulated_run(f"Oil {number}", **{"started": started, **options})
 
 
+def fresh_oil(number):
+    """As if it had just been measured."""
+    return oil(number, started=datetime.now().replace(microsecond=0) + timedelta(seconds=number))
+
+
 def nos_text(run, date=None):
     date = date or f"{run.started:%Y/%m/%d %H:%M:%S}"
     channels = [f"{n}\tgas\t{r:.3f}" for n, r in zip(PEN3_SENSORS, run.baselines, strict=True)]

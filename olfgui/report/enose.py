@@ -5,7 +5,7 @@ import hashlib
 import io
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.importing import ImportedRuns
 from olfgui.model.enose.runs import (
     PEN3_SENSORS,
+    TABLE_SUFFIXES,
     TABLE_VALUES,
     MeasurementMethod,
     Measurements,
@@ -120,7 +121,15 @@ def run_title(run: RunInfo) -> str:
     marks = ["simulated"] if run.simulated else []
     if run.kind != "sample":
         marks.append(run.kind)
+    if run.doubt:
+        marks.append("not assigned")
     return f"{run.sample} #{run.replicate}" + (f" ({', '.join(marks)})" if marks else "")
+
+
+def run_file(run: RunInfo) -> str:
+    """The name of the file that it was read from. Nothing for a port or the simulator."""
+    file = PureWindowsPath(run.origin)  # It takes both kinds of slash.
+    return file.name if file.suffix.lower() in (".nos", *TABLE_SUFFIXES) else ""
 
 
 def phases_text(method: MeasurementMethod) -> str:
@@ -175,7 +184,7 @@ def queue_table(project: Project) -> Table:
     done, verdicts = finished_counts(project), defaultdict(list)
     for run in runs:
         if run.queued_as and run.state == "finished" and (text := verdict_text(project, run)):
-            verdicts[run.queued_as].append(f"#{run.replicate}: {text}")
+            verdicts[run.queued_as].append(f"{run_file(run) or f'#{run.replicate}'}: {text}")
     simulated = {run.queued_as for run in runs if run.simulated} & {each.id for each in entries}
     counts = [f"{done[e.id]}, simulated" if e.id in simulated else str(done[e.id]) for e in entries]
     columns: dict[str, tuple[list[str], str]] = {
@@ -185,7 +194,7 @@ def queue_table(project: Project) -> Table:
             "A blank is clean air. A reference shows drift.",
         ),
         "Runs": ([str(entry.replicates) for entry in entries], "How many replicates to measure"),
-        "Done": (counts, "Finished runs"),
+        "Done": (counts, "Finished runs, deleted ones included"),
         "Notes": ([entry.notes for entry in entries], "Kept with each run"),
         "Verdict": (["; ".join(verdicts[entry.id]) for entry in entries], "From the saved models"),
     }
@@ -201,11 +210,15 @@ def queue_table(project: Project) -> Table:
 
 def runs_table(project: Project, runs: Sequence[RunSummary], warnings: Warnings) -> Table:
     verdicts = [verdict_text(project, run) for run in runs]
-    states = [f"{run.state}, simulated" if run.simulated else run.state for run in runs]
+    states = [
+        run.state + (", simulated" if run.simulated else ", not assigned" if run.doubt else "")
+        for run in runs
+    ]
     columns = [
         Column("Sample", [run.sample for run in runs], about="Replicates share this name"),
         Column("No.", np.array([run.replicate for run in runs]), "d", about="The replicate"),
         Column("Kind", [run.kind for run in runs]),
+        Column("File", [run_file(run) for run in runs], about="Source has its whole path"),
         Column("Started", [_started(run) for run in runs]),
         Column("State", states),
         Column("Verdict", verdicts, predicted=True, about="As given when the run was judged"),
@@ -224,6 +237,7 @@ def runs_sentence(runs: Sequence[RunSummary], warnings: Warnings) -> str:
     counts = {
         "simulated": sum(run.simulated for run in runs),
         "interrupted": sum(run.state == "interrupted" for run in runs),
+        "not assigned": sum(bool(run.doubt) for run in runs),
         "with warnings": sum(bool(warnings[run.id]) for run in runs),
     }
     remarks = [f"{count:,} {what}" for what, count in counts.items() if count]
@@ -242,7 +256,7 @@ def runs_of_day(project: Project, run_id: str) -> list[RunSummary]:
 def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings) -> Report:
     """`runs` are those of one day."""
     all_columns, day = runs_table(project, runs, warnings), _day(runs[0])
-    shown = ("Sample", "No.", "Kind", "Started", "State", "Verdict", "Notes")
+    shown = ("Sample", "No.", "Kind", "File", "Started", "State", "Verdict", "Notes")
     table = Table(
         "Runs", [each for each in all_columns.columns if each.title in shown], demo=all_columns.demo
     )

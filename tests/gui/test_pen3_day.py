@@ -24,7 +24,7 @@ from olfgui.model.enose.storage import (
 )
 from olfgui.model.project import Project, ProjectFile
 from tests.gui.driver import choose
-from tests.noses import nos_text, oil, write_nos
+from tests.noses import fresh_oil, nos_text, oil, write_nos
 
 
 @pytest.fixture(autouse=True)
@@ -76,23 +76,29 @@ def test_a_followed_folder_is_resumed_and_the_queue_stays_in_step(open_window, t
     page = follow(app, folder, "ABC")
     assert samples(app) == ["earlier"] and "1 file" in page.news.text
     app.qtbot.keyClicks(page.setup.texts["operator"], "Kim\r")
-    (folder / "1.nos").write_bytes(nos_text(oil(1)).encode()[:7000])
-    app.until(lambda: app.window.tabs.current.headline.text().endswith("left – A"))
+    first = fresh_oil(1)
+    (folder / "a.nos").write_bytes(nos_text(first).encode()[:7000])
+    app.until(lambda: app.window.tabs.current.headline.text().endswith("left – a.nos"))
     app.until(lambda: page.session.recorder.warnings)
     assert "incomplete" not in app.window.tabs.current.notes.text
-    write_nos(folder / "1.nos", oil(1))
+    write_nos(folder / "a.nos", first)
     app.until(lambda: "A" in samples(app))
     assert stored_runs(app.workspace.project)[-1].operator == "Kim"
     assert app.window.close()
 
-    write_nos(folder / "2.nos", oil(2))
+    write_nos(folder / "B0001.nos", fresh_oil(2))
     again = open_window()
     again.window.open_at_start([str(app.window.project_saver.file.path)])
     again.until(lambda: len(samples(again)) == 3)
     again.settle()
     page = again.window.tabs.current.pages.current
-    write_nos(folder / "3.nos", oil(3))
+    write_nos(folder / "3.nos", fresh_oil(3))
     again.until(lambda: len(samples(again)) == 4)
+    again.until(page.held.isVisible)
+    assert "3.nos is held back" in page.held.question.text and not page.held.assign.isEnabled()
+    choose(page.held.sample, "C")
+    again.click(page.held.assign)
+    again.until(page.held.isHidden)
     assert samples(again) == ["earlier", "A", "B", "C"]
     again.click(page.start_button)
     again.until(

@@ -50,7 +50,8 @@ class RunSummary(RunInfo):
             if s not in self.faults and self.starts_at_baseline
         }
         baseline = baseline_warnings(list(healthy), list(healthy.values()))
-        return *self.warnings, *fault_warnings(self.faults), *_loss_warnings(self), *baseline
+        held = [f"Not assigned to a sample. {self.doubt}"] if self.doubt else []
+        return *held, *self.warnings, *fault_warnings(self.faults), *_loss_warnings(self), *baseline
 
 
 def starts_at_baseline(run: RunInfo, firsts: Sequence[float] | Floats) -> bool:

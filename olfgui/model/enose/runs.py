@@ -16,6 +16,8 @@ PEN3_SENSORS = ("W1C", "W5S", "W3C", "W6S", "W5C", "W1S", "W1W", "W2S", "W2W", "
 MAX_PHASE_SECONDS = 3600
 """The run in progress is the only one that is held in memory."""
 MAX_DRAWN_READINGS, MAX_SCANNED_READINGS = 400, 30_000
+COLLAPSE, STEADY_READINGS = 0.025, 10
+"""A pulled sample: this share of the response is lost in one reading, after so many steady ones."""
 type RunKind = Literal["sample", "blank", "reference"]
 type RunState = Literal["finished", "interrupted"]
 type ValueKind = Literal["ratio", "resistance", "conductance"]
@@ -95,6 +97,8 @@ class RunInfo:
     content_hash: str = ""
     queued_as: str = ""
     """The id of its entry in the queue."""
+    doubt: str = ""
+    """Why its file was given no name from the queue, until the user says which sample it is."""
     warnings: tuple[str, ...] = ()
     """Doubts from the time of reading or recording, as sentences."""
     table_values: TableValues | None = None
@@ -129,6 +133,20 @@ class Run(RunInfo):
         distance = np.nan_to_num(np.abs(self.log_scaled(self.ratios) - baseline))
         return self.ratios[distance.argmax(axis=0), np.arange(len(self.sensors))]
 
+    @property
+    def exposed_count(self) -> int:
+        """How many readings were taken before the sample was pulled. All, if it never was."""
+        # Raw logs of other noses hold the recovery on purpose, and must all be read alike.
+        if len(self.times) < 2 * STEADY_READINGS or self.table_values not in (None, "ratio"):
+            return len(self.times)
+        logs = self.log_scaled(self.ratios)
+        return _readings_before_collapse(np.abs(logs - logs[0]).sum(axis=1))
+
+    @property
+    def finals(self) -> Floats:
+        """Each sensor's last reading of the sample."""
+        return self.ratios[self.exposed_count - 1]
+
     def log_scaled(self, values: Floats) -> Floats:
         """Levels can be 0 or negative, so theirs is the logarithm that is linear around 0."""
         return np.arcsinh(values) if self.has_levels else log_ratios(values)
@@ -151,6 +169,22 @@ class Measurements:
     """The columns that name runs and samples."""
     notes: tuple[str, ...] = ()
     """Rows and columns that were left out."""
+
+
+def _readings_before_collapse(response: Floats) -> int:
+    """Without the sample, the array's summed response drops at once, and does not come back."""
+    drops = -np.diff(response)
+    candidates = np.flatnonzero(drops > COLLAPSE * response.max())
+    for at in candidates[candidates >= max(len(response) // 4, STEADY_READINGS)].tolist():
+        usual = np.median(np.abs(drops[at - STEADY_READINGS : at]))
+        stays_down = response[at + 1 :].max() < response[at] - drops[at] / 2
+        if drops[at] > 8 * usual and stays_down:
+            # The fastest sensors begin to fall a reading or two before the rest.
+            onset = at
+            while onset > at - 2 and drops[onset - 1] > max(3 * usual, drops[at] / 20):
+                onset -= 1
+            return onset + 1
+    return len(response)
 
 
 def with_table_values(run: Run, values: TableValues) -> Run:

@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from threading import Event
 
+from olfgui.model.enose.assignment import matched_to_queue
 from olfgui.model.enose.importing import read_runs
 from olfgui.model.enose.nos import NosBlock, ParsedDate, agreed_date_order, read_nos_blocks
 from olfgui.model.enose.recording import (
@@ -22,7 +23,12 @@ from olfgui.model.enose.recording import (
 )
 from olfgui.model.enose.runs import MeasurementMethod, Run, RunInfo
 from olfgui.model.enose.simulation import SEASON_START, SimulatedFault, simulated_run
-from olfgui.model.enose.storage import MeasureSettings, load_removed_hashes, stored_runs
+from olfgui.model.enose.storage import (
+    MeasureSettings,
+    followed_since,
+    load_removed_hashes,
+    stored_runs,
+)
 from olfgui.model.enose.stream import StreamSource
 from olfgui.model.errors import InputError
 from olfgui.model.phrases import listed
@@ -146,6 +152,8 @@ class _PendingFile:
 
     preexisting: bool
     """It was there, as it is, when the following began."""
+    absent_at: datetime
+    """When the folder was last seen without it."""
     signature: object = None
     content: object = None
     changed_at: float = 0.0
@@ -165,6 +173,10 @@ class _FolderPoller:
         self._pending: dict[Path, _PendingFile] = {}
         self._dates: list[ParsedDate] = []
         self._first_poll = not folder.resumed
+        self._looked_at = datetime.now()
+        if folder.resumed and (since := followed_since(plan.project)):
+            starts = [run.started for run in stored_runs(plan.project) if run.queued_as]
+            self._looked_at = min(self._looked_at, max([since, *filter(None, starts)]))
         self._cycle = plan.method.cycle
         self._last_arrival = time.monotonic()
 
@@ -180,19 +192,20 @@ class _FolderPoller:
             for path, signature in found.items()
             if self._imported.get(path) != signature
         }
-        self._first_poll = False
-        now, ready = time.monotonic(), list[tuple[NosBlock, bool]]()
+        self._first_poll, self._looked_at = False, datetime.now()
+        now, ready = time.monotonic(), list[tuple[NosBlock, _PendingFile]]()
         for path, file in list(self._pending.items()):
             settled = now - file.changed_at >= self._folder.settle
             if file.complete and (last or file.preexisting or settled):
                 self._imported[path] = self._pending.pop(path).signature
-                ready += [(block, file.preexisting) for block in file.blocks]
+                ready += [(block, file) for block in file.blocks]
         if ready:
             yield from self._import(ready)
         yield self._status(time.monotonic(), last)
 
     def _reread(self, path: Path, signature: object) -> _PendingFile:
-        file, now = self._pending.get(path) or _PendingFile(self._first_poll), time.monotonic()
+        file = self._pending.get(path) or _PendingFile(self._first_poll, self._looked_at)
+        now = time.monotonic()
         # Size and date are not enough: a copy can fill a file without changing either.
         reread_after = min(now - file.changed_at, self._folder.patience * 10) / 10
         if signature == file.signature and now - file.read_at < reread_after and not file.complete:
@@ -208,39 +221,34 @@ class _FolderPoller:
         file.read_at = now
         return file
 
-    def _import(self, ready: list[tuple[NosBlock, bool]]) -> SourceUpdates:
+    def _import(self, ready: list[tuple[NosBlock, _PendingFile]]) -> SourceUpdates:
         self._dates += [block.stamp for block, _ in ready if block.stamp]
         order, project = agreed_date_order(self._dates), self._plan.latest
         stored = stored_runs(project)
         hashes = {run.content_hash for run in stored} | load_removed_hashes(project)
         start_keys = {_start_key(run, run.firsts) for run in stored}
-        runs = [(block.dated(order), preexisting) for block, preexisting in ready]
-        for run, preexisting in sorted(runs, key=lambda each: each[0].started or datetime.max):
+        runs = [(block.dated(order), file) for block, file in ready]
+        for run, file in sorted(runs, key=lambda each: each[0].started or datetime.max):
             if run.content_hash in hashes or run.state != "finished":
                 continue
             start_key = _start_key(run, tuple(run.ratios[0].tolist()))
-            fresh = not preexisting and start_key not in start_keys
+            is_new = start_key not in start_keys
             hashes.add(run.content_hash)
             start_keys.add(start_key)
             self._cycle = run.method.cycle
-            if fresh:
+            if is_new and not file.preexisting:
                 self._last_arrival = time.monotonic()
-            named = self._named_from_queue(run) if fresh else run
+            named = (
+                self._named(run, file.absent_at, preexisting=file.preexisting) if is_new else run
+            )
             yield SourceUpdate(WAITING, run=named, ended=True, from_file=True)
 
-    def _named_from_queue(self, run: Run) -> Run:
-        """A file holds no sample name, so a new one takes the next in the queue."""
-        run = replace(run, operator=self._plan.operator)
-        if (info := self._plan.next()) is None:
-            return run
-        return replace(
-            run,
-            sample=info.sample,
-            replicate=info.replicate,
-            kind=info.kind,
-            notes=f"{info.notes}\n{run.notes}".strip(),
-            queued_as=info.queued_as,
-        )
+    def _named(self, run: Run, absent_at: datetime, *, preexisting: bool) -> Run:
+        plan = self._plan
+        signed = replace(run, operator=plan.operator)
+        matched = matched_to_queue(signed, plan.latest, plan.entries, absent_at)
+        # A folder's earlier files raise no questions.
+        return run if preexisting and not matched.queued_as else matched
 
     def _status(self, now: float, last: bool) -> SourceUpdate:
         patience = self._folder.patience

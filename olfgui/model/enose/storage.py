@@ -93,12 +93,14 @@ class _FollowedFolder:
     folder: str
     computer: str = field(default_factory=lambda: platform.node())
     """A colleague who opens the project elsewhere must not start following too."""
+    since: datetime | None = field(default=None, compare=False)
 
 
 # Named by the id of a run.
 RUNS = RecordKind("enose run", RunSummary)
 READINGS = RecordKind(READINGS_KIND, _Readings)
 REMOVED_RUNS = RecordKind("enose removed run", str, in_field="content_hash")
+_REMOVED_FROM_QUEUE = RecordKind("enose removed run entry", str, in_field="entry")
 VERDICTS = RecordKind("enose run verdict", list[tuple[str, str]], in_field="verdicts")
 """What each model said when the run was judged, and its reservation, if any."""
 # Named by a label.
@@ -112,7 +114,7 @@ MODEL_SETTINGS = SettingsKind("enose model settings", Settings, "enose model set
 _QUEUE = RecordKind("enose queue", tuple[QueueEntry, ...], in_field="entries")
 _FOLLOWED = RecordKind("enose setup", _FollowedFolder)
 
-_TYPED_DETAILS = ("id", "sample", "replicate", "kind", "operator", "notes", "queued_as")
+_TYPED_DETAILS = ("id", "sample", "replicate", "kind", "operator", "notes", "queued_as", "doubt")
 _LOG_INFO, _LOG_ROWS = b"I", b"R"
 _features: WeakKeyDictionary[Record, tuple[Floats, Floats]] = WeakKeyDictionary()
 
@@ -183,10 +185,10 @@ def run_ids_in(records: Records) -> list[str]:
 
 def with_details(project: Project, changes: Mapping[str, Mapping[str, Any]]) -> Project:
     """By run id, what the user can type: `sample`, `kind`, `replicate`, `operator` or `notes`."""
-    edited = {
-        run_id: replace(_load_summary(project, run_id), **details)
-        for run_id, details in changes.items()
-    }
+    edited = {}
+    for run_id, details in changes.items():
+        settled: dict[str, Any] = {"doubt": ""} if "sample" in details else {}
+        edited[run_id] = replace(_load_summary(project, run_id), **{**settled, **details})
     return project.with_records(RUNS.encode_all(edited))
 
 
@@ -199,8 +201,15 @@ def with_values(project: Project, run_ids: Iterable[str], values: TableValues) -
 
 
 def without_runs(project: Project, run_ids: Collection[str]) -> Project:
-    """Their hashes stay, so that a followed folder does not bring them back."""
-    hashes = {run_id: _load_summary(project, run_id).content_hash for run_id in run_ids}
+    """A followed folder does not bring them back, and the queue still counts them as done."""
+    runs = [_load_summary(project, run_id) for run_id in run_ids]
+    hashes = {run.id: run.content_hash for run in runs}
+    entries = {
+        run.id: run.queued_as
+        for run in runs
+        if run.queued_as and run.state == "finished" and not run.simulated
+    }
+    project = project.with_records(_REMOVED_FROM_QUEUE.encode_all(entries))
     for kind in (RUNS, READINGS, VERDICTS):
         project = kind.without(project, *run_ids)
     return project.with_records(REMOVED_RUNS.encode_all(hashes))
@@ -297,9 +306,10 @@ def unused_sample_name(project: Project, entries: Iterable[QueueEntry]) -> str:
 
 
 def finished_counts(project: Project) -> Counter[str]:
-    """Finished runs, by the id of their entry."""
+    """Finished runs, by the id of their entry. Deleted ones count, or the queue would rewind."""
     runs = RUNS.load_all(project).values()
-    return Counter(run.queued_as for run in runs if run.state == "finished")
+    finished = {run.id: run.queued_as for run in runs if run.state == "finished" and run.queued_as}
+    return Counter((_REMOVED_FROM_QUEUE.load_all(project) | finished).values())
 
 
 def pending_entries(
@@ -335,7 +345,12 @@ def was_following(project: Project) -> bool:
 def with_following(project: Project, folder: str | None) -> Project:
     if folder is None:
         return _FOLLOWED.without(project, "following")
-    return _FOLLOWED.with_value(project, "following", _FollowedFolder(folder))
+    return _FOLLOWED.with_value(project, "following", _FollowedFolder(folder, since=datetime.now()))
+
+
+def followed_since(project: Project) -> datetime | None:
+    followed = _FOLLOWED.load(project, "following")
+    return followed.since if followed else None
 
 
 # Labels and models

@@ -80,7 +80,8 @@ class _RunBuilder:
         self._spacings: deque[float] = deque(maxlen=9)
         self._last_reading, self._last_garbled = port.opened, 0.0
         self._disconnected = False
-        self._garbled = 0
+        self._garbled = self._renewals = 0
+        self._renewed_at = 0.0
         self._baseline: np.ndarray | None = None
 
     def cycle(self, begun: float, plan: RecordingPlan, stop: Event) -> SourceUpdates:
@@ -102,6 +103,7 @@ class _RunBuilder:
                 info = self._next_run_info(plan, now)
             if over and self._is_silent(end):
                 self._add_gap(end)
+            self._renew_if_quiet(now)
             run = self._run_so_far(info, finished=over and not self._is_silent(end))
             yield SourceUpdate(
                 *phase_at(method, now - begun),
@@ -148,7 +150,7 @@ class _RunBuilder:
         if at > self._start and self._is_silent(at):
             self._add_gap(at)
         self._spacings.append(at - self._last_reading)
-        self._last_reading, self._disconnected = at, False
+        self._last_reading, self._disconnected, self._renewals = at, False, 0
         if at < self._start and self._method.lead:  # With none, no reading falls between runs.
             if 0 < self._start - self._method.presampling - at <= self._method.zero:
                 self._zeros.append(values)
@@ -169,11 +171,21 @@ class _RunBuilder:
         return [value / base if base else 0.0 for value, base in pairs]
 
     def _is_silent(self, now: float) -> bool:
-        silence = now - self._last_reading
-        if self._disconnected or silence <= self._stream.silence:
-            return self._disconnected
+        return self._disconnected or now - self._last_reading > self._longest_pause
+
+    @property
+    def _longest_pause(self) -> float:
         usual = median(self._spacings) if len(self._spacings) > 2 else 0.0
-        return silence > 3 * max(usual, self._method.interval)
+        return max(self._stream.silence, 3 * usual, 3 * self._method.interval)
+
+    def _renew_if_quiet(self, now: float) -> None:
+        """Each try waits longer, so that a slow device gets its turn."""
+        # A device may rest during its flush, and a second start text could restart its cycle.
+        expected_from = self._start if self._stream.start else 0.0
+        heard = max(self._last_reading, self._last_garbled, self._renewed_at, expected_from)
+        if now - heard > self._longest_pause * min(1.5**self._renewals, 5):
+            self._renewed_at, self._renewals = now, min(self._renewals + 1, 9)
+            self._port.renew()
 
     def _add_gap(self, until: float) -> None:
         self._gaps.append((max(self._last_reading - self._start, 0), until - self._start))
@@ -355,7 +367,7 @@ class PortReader:
         self.chunks: deque[tuple[float, bytes | None]] = deque()
         """By the monotonic clock. None is a break, and b"" the new connection after it."""
         self.error_text = ""
-        self._closing = threading.Event()
+        self._closing, self._renewing = threading.Event(), threading.Event()
 
     def __enter__(self) -> Self:
         try:
@@ -376,6 +388,11 @@ class PortReader:
         self._closing.set()
         self._thread.join(1)  # An attempt to reconnect can take longer, and has nothing to give.
 
+    def renew(self) -> None:
+        """Try a new connection to an address. TCP does not tell when the other side is gone."""
+        if _ADDRESS.fullmatch(self._address):
+            self._renewing.set()
+
     def _connect(self) -> Any:
         connection = _open(self._address, self._baud)
         if self._start:
@@ -388,26 +405,39 @@ class PortReader:
 
     def _read(self, connection: Any) -> None:
         while connection is not None:
+            connections = [connection]
             try:
-                self._read_until_closed(connection)
+                self._read_until_closed(connections)
             except OSError as error:
                 self.error_text = _cause(error)
                 self.chunks.append((time.monotonic(), None))
-            with suppress(OSError):
-                connection.close()
+            for each in connections:
+                with suppress(OSError):
+                    each.close()
             connection = self._reconnect()
 
-    def _read_until_closed(self, connection: Any) -> None:
+    def _read_until_closed(self, connections: list[Any]) -> None:
+        """A silent connection stays open beside its successor, and the first to speak is kept."""
         closing = False
+        self._renewing.clear()
         while not closing:
             closing = self._closing.wait(_POLL_SECONDS)
-            if data := connection.read(1 << 16):
+            renewing = self._renewing.is_set() and not closing
+            data = _received(connections[0])
+            if len(connections) > 1:
+                if data:
+                    connections.pop().close()
+                elif (data := _received(connections[1])) or renewing:
+                    connections.pop(0).close()
+                    self.chunks += [(time.monotonic(), None), (time.monotonic(), b"")]
+            elif renewing and not data:
+                connections.append(self._connect())
+            if renewing:
+                self._renewing.clear()
+            if data:
                 self.chunks.append((time.monotonic(), data))
-            # Files and sockets give b"" at their end. pyserial gives it for no data yet.
-            elif data == b"" and not isinstance(connection, serial.Serial):
-                raise ConnectionError("the other side hung up")
         if self._stop:
-            connection.write(self._stop)
+            connections[0].write(self._stop)
 
     def _reconnect(self) -> Any:
         while not self._closing.wait(_RETRY_SECONDS):
@@ -417,6 +447,14 @@ class PortReader:
                 self.chunks.append((time.monotonic(), b""))
                 return connection
         return None
+
+
+def _received(connection: Any) -> bytes | None:
+    data: bytes | None = connection.read(1 << 16)
+    # Files and sockets give b"" at their end. pyserial gives it for no data yet.
+    if data == b"" and not isinstance(connection, serial.Serial):
+        raise ConnectionError("the other side hung up")
+    return data
 
 
 def _open(address: str, baud: int) -> Any:

@@ -88,7 +88,8 @@ def read_table_runs(
         else:
             run = _sample(roles, int(rows[0]), sensors, numbers[rows[0]])
         if run:
-            runs.append(run := _described(roles, run, rows, done + 1 if len(groups) > 1 else None))
+            run = _described(roles, run, rows, done + 1 if len(groups) > 1 else None)
+            runs.append(run)
             rows_by_id[run.id] = rows
     if not runs:
         raise InputError("no row has a number for each sensor.")

@@ -64,6 +64,9 @@ def test_a_day_with_the_nose(monkeypatch, open_window, answer_file_dialog, tmp_p
     tab.pages.turn_to("Measure")
     app.click(measure.queue.buttons["Add sample"])
     write_nos(share / "new.nos", oil(30))
+    app.until(measure.held.isVisible)
+    choose(measure.held.sample, "Sample 1")
+    app.click(measure.held.assign)
     app.until(lambda: measure.card.verdict.text().startswith("Sample 1 #1: fruity"))
     verdict = measure.card.verdict.text().partition(": ")[2]
     assert abs(float(verdict.split()[1]) - oil_named("Oil 30").fruity) < 0.7
@@ -91,5 +94,6 @@ def test_a_day_with_the_nose(monkeypatch, open_window, answer_file_dialog, tmp_p
     app.click_row(runs.table, "Sample 1")
     text, workbook = app.report(tmp_path)
     assert len(dict(workbook["About"].values)["SHA-256 of the runs' hashes"]) == 64
-    assert "E-nose measurements of 2025-03-20" in text and verdict in text
+    assert "E-nose measurements of 2025-03-20" in text and "new.nos" in text
+    assert verdict in " ".join(text.split())
     assert workbook["Runs"].max_row == 32

@@ -21,7 +21,7 @@ from olfgui.model.enose.storage import (
 from olfgui.model.enose.stream import LineReader, StreamSource, parse_columns
 from olfgui.model.errors import InputError
 from olfgui.model.project import Project, ProjectFile
-from tests.noses import Device, line_numbers, lines, nos_text, oil, until, write_nos
+from tests.noses import Device, fresh_oil, line_numbers, lines, nos_text, oil, until, write_nos
 
 ENDLESS = MeasurementMethod(flush=0, zero=0, presampling=0, measurement=3600, interval=0.01)
 
@@ -172,6 +172,22 @@ def test_silence_is_reported_and_interrupts_the_queue(record):
     assert "The source is silent" in str(recorder.failure)
 
 
+@pytest.mark.parametrize("speaker", ["old", "new", "new, once the old is closed"])
+def test_a_silent_address_is_tried_anew_and_a_mere_pause_loses_nothing(record, speaker):
+    with Device() as device:
+        recorder = record(StreamSource(device.address, silence=0.3))
+        with device.accept() as old:
+            old.sendall(lines(0, 10))
+            with device.accept() as new:
+                if speaker.endswith("closed"):
+                    assert old.recv(1) == b""
+                (old if speaker == "old" else new).sendall(lines(10, 10))
+                until(lambda: count_of(recorder) == 20)
+                (run,) = outcome(recorder)
+    assert line_numbers(run.ratios[:, 0]) == list(range(20))
+    assert run.gaps or speaker == "old"
+
+
 def test_raw_resistances_become_ratios_to_the_zero_phase(record):
     with Device() as device:
         source = StreamSource(device.address, columns="1-2", values="resistance")
@@ -238,7 +254,7 @@ class Following:
 
 def test_a_growing_file_is_shown_but_taken_only_when_whole(tmp_path):
     write_nos(tmp_path / "old.nos", oil(0))
-    following = Following(tmp_path, entries=[QueueEntry("A"), QueueEntry("B")], patience=600)
+    following = Following(tmp_path, patience=600)
     assert following.look() == [("old", 120)]
     whole = (
         nos_text(oil(1, method=MeasurementMethod(measurement=121)))
@@ -249,11 +265,11 @@ def test_a_growing_file_is_shown_but_taken_only_when_whole(tmp_path):
     assert len(following.look()) == 1
     assert 30 < len(following.update.run.times) < 60
     (tmp_path / "x.nos").write_bytes(whole[: whole.rindex(b"\n", 0, -1) + 1])
-    assert following.look()[1:] == [("A", 120)]
+    assert following.look()[1:] == [("x", 120)]
     (tmp_path / "x.nos").write_bytes(whole)
     write_nos(tmp_path / "y.nos", oil(2))
     following.look()
-    assert [run.sample for run in stored_runs(following.plan.latest)] == ["old", "A", "B"]
+    assert [run.sample for run in stored_runs(following.plan.latest)] == ["old", "x", "y"]
 
 
 def test_a_preallocated_copy_is_noticed_to_fill_without_changing_size_or_date(tmp_path):
@@ -268,7 +284,7 @@ def test_a_preallocated_copy_is_noticed_to_fill_without_changing_size_or_date(tm
 def test_nothing_comes_twice_after_renaming_copying_restarting_or_deleting(tmp_path):
     following = Following(tmp_path, entries=[QueueEntry("A", replicates=5)])
     following.look()
-    path = write_nos(tmp_path / "a.nos", oil(1))
+    path = write_nos(tmp_path / "a.nos", fresh_oil(1))
     assert following.look() == [("A", 120)]
     shutil.copy(path.rename(tmp_path / "b.nos"), tmp_path / "c.nos")
     assert following.look() == [("A", 120)]
@@ -315,7 +331,7 @@ def test_a_half_written_file_is_named_when_the_following_ends(record, tmp_path):
 
 
 def test_files_that_came_during_a_crash_take_their_names_from_the_queue(tmp_path):
-    write_nos(tmp_path / "a.nos", oil(1))
+    write_nos(tmp_path / "a.nos", fresh_oil(1))
     assert Following(tmp_path, entries=[QueueEntry("A")], resumed=True).look() == [("A", 120)]
 
 

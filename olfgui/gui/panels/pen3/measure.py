@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSplitter, QTabWidget, QVB
 from olfgui.gui.framework.page import Page
 from olfgui.gui.framework.query import Query
 from olfgui.gui.panels.pen3.curves import Curves, load_for_drawing, report_of_day
+from olfgui.gui.panels.pen3.held_files import HeldFileBar
 from olfgui.gui.panels.pen3.measure_controls import SetupControls
 from olfgui.gui.panels.pen3.queue import QueueTable
 from olfgui.gui.panels.pen3.session import RecordingSession
@@ -33,7 +34,7 @@ from olfgui.model.enose.storage import (
 from olfgui.model.enose.verdicts import provisional_targets
 from olfgui.model.phrases import capitalized, counted
 from olfgui.model.project import Project
-from olfgui.report.enose import run_title
+from olfgui.report.enose import run_file, run_title
 from olfgui.report.headline import Headline
 
 OVERLAYS = {
@@ -45,7 +46,7 @@ OVERLAYS = {
 }
 FRAMES_PER_RADAR = 10
 READY = {
-    "folder": "Press Start, then measure in WinMuster. Each new file takes the queue's next name.",
+    "folder": "Press Start, then measure in WinMuster. Save each file under its sample's name.",
     "lines": "Queue your samples below, and press Start as the instrument begins its flush.",
     "replay": "Choose files and press Start. They are added to the project, as by an import.",
     "simulator": "Queue samples below and press Start. For a real PEN3, choose WinMuster's folder.",
@@ -95,6 +96,9 @@ class MeasurePage(Page[Project]):
         split.addWidget(self.curves)
         split.addWidget(self.under)
         split.setSizes([640, 360])
+        self.held = HeldFileBar(workspace)
+        self.held.assigned.connect(lambda run_id: session.judge([run_id]))
+        self.body.addWidget(self.held)
         self.body.addWidget(self.card)
         self.body.addWidget(split, 1)
         self.setTabOrder(self.curves.sensor, self.overlay)
@@ -114,6 +118,7 @@ class MeasurePage(Page[Project]):
         self.demo_mark.say("Simulated readings: no instrument is used." if simulated else "")
         self.under.setTabVisible(1, self._setup.source == "lines")
         self.queue.refresh()
+        self.held.refresh()
         self.card.show_run(project, self._runs, self.session.last_run, self.session.judging)
         self._draw()
         self._show_raw_lines()
@@ -155,11 +160,11 @@ class MeasurePage(Page[Project]):
         if update.seconds_left is not None:
             clock = "{}:{:02}".format(*divmod(math.ceil(update.seconds_left), 60))
             headline += f", due in {clock}" if headline == WAITING else f": {clock} left"
-        if update.run is not None and not following:
-            headline += f" – {shortened(run_title(update.run), 60)}"
+        if update.run is not None:
+            title = update.run.name if following else run_title(update.run)
+            headline += f" – {shortened(title, 60)}"
         elif self._waiting and self._setup.source != "replay":
-            headline += " – " if update.run else " – next: "
-            headline += shortened(self._waiting[0].sample, 60)
+            headline += f" – next: {shortened(self._waiting[0].sample, 60)}"
         details = [f"{left} to go." if self._waiting else "Nothing is queued."]
         if update.garbled:
             details.append(f"{counted(update.garbled, 'garbled line')} left out.")
@@ -245,7 +250,9 @@ class VerdictCard(QFrame):
         verdicts = load_verdicts(project, run_id)
         outcome = ", ".join(text for text, _ in verdicts) or ("…" if judging else run.state)
         self.verdict.setText(f"{shortened(run_title(run), 50)}: {outcome}")
-        self.advice.setText("" if judging else _advice(project, run, bool(verdicts)))
+        source = f"From {shortened(run_file(run), 60)}." if run_file(run) else ""
+        advice = "" if judging else _advice(project, run, bool(verdicts))
+        self.advice.setText(f"{source} {advice}".strip())
         self.advice.setVisible(bool(self.advice.text()))
         remarks = [f"{capitalized(text).rstrip('.')}." for _, text in verdicts if text]
         self.remarks.say(

@@ -25,7 +25,7 @@ from olfgui.model.enose.storage import (
 )
 from olfgui.model.enose.verdicts import RunAssessor
 from olfgui.model.errors import InputError
-from olfgui.model.phrases import counted
+from olfgui.model.phrases import counted, listed
 from olfgui.model.project import Project
 from olfgui.model.project.logbook import Logbook
 
@@ -114,10 +114,7 @@ class RecordingSession(QObject):
             self._workspace.edit(project := with_new_sample(project), "adding a sample")
         self._folder, self._unqueued = setup.folder if setup.source == "folder" else None, 0
         if was_following(project):
-            self.news = (
-                "The folder is followed again. Files that came meanwhile take the queue's next "
-                "names: check them under Runs."
-            )
+            self.news = "The folder is followed again, with the files that came meanwhile."
         self.recorder = Recorder(
             source, RecordingPlan(project, chosen_method(project), setup.operator), logbook
         )
@@ -141,7 +138,7 @@ class RecordingSession(QObject):
         if ended:
             self.store({key: record for each in ended for key, record in each.records.items()})
             self.last_run = ended[-1].run_id
-            self._count_unqueued({each.run_id for each in ended})
+            self._report_unqueued({each.run_id for each in ended})
             if not last:
                 self.judge(each.run_id for each in ended)
         # Only once the files that were there are in, or a resumption would take them for new.
@@ -157,15 +154,20 @@ class RecordingSession(QObject):
             self.changed.emit()
         self.ticked.emit()
 
-    def _count_unqueued(self, run_ids: set[str]) -> None:
+    def _report_unqueued(self, run_ids: set[str]) -> None:
         project = self._workspace.project
-        runs = stored_runs(project)
+        runs = [run for run in stored_runs(project) if run.id in run_ids and not run.queued_as]
+        if held := [run.name for run in runs if run.doubt]:
+            QApplication.alert(self._owner.window())
+            if not self._owner.isVisible():
+                question = f"PEN3: say on Measure which sample is in {listed(held, 3)}."
+                workers().failed.emit(InputError(question))
         if MEASURE_SETTINGS.load(project).source == "folder" and pending_entries(project):
-            self._unqueued += sum(run.id in run_ids and not run.queued_as for run in runs)
+            self._unqueued += len(runs) - len(held)
             if self._unqueued:
                 self.news = (
                     f"Imported from before Start: {counted(self._unqueued, 'file')}, named as in "
-                    "the folder. If any is a sample in the queue, remove that row."
+                    "the folder."
                 )
 
     def _alert(self, notices: tuple[str, ...]) -> None:

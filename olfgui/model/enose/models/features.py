@@ -39,7 +39,7 @@ class RunFeatures:
 
 def peaks_and_finals(run: Run) -> dict[str, float]:
     """S1M, S1F, S2M and so on, as they stand in the run."""
-    pairs = np.column_stack([run.peaks, run.ratios[-1]])
+    pairs = np.column_stack([run.peaks, run.finals])
     return {
         feature_name(sensor, kind): float(value) for (sensor, kind), value in np.ndenumerate(pairs)
     }
@@ -56,10 +56,11 @@ def features_of(run: Run) -> RunFeatures:
 
 def levels_and_signal_to_noise(run: Run) -> tuple[Floats, Floats]:
     """`levels` and `signal_to_noise`."""
-    logs, times = run.log_scaled(run.ratios), run.times
+    exposed = run.exposed_count
+    logs, times = run.log_scaled(run.ratios[:exposed]), run.times[:exposed]
     overall = np.median(np.abs(logs - logs[0]), axis=1)
     onset = times[np.argmax(overall >= 0.1 * overall.max())]
-    early = (times >= onset) & (times <= onset + EARLY_FRACTION * (times[-1] - times[0]))
+    early = (times >= onset) & (times <= onset + EARLY_FRACTION * (run.times[-1] - times[0]))
     levels = np.stack(
         [run.log_scaled(run.peaks), logs[-1], logs[early].mean(axis=0), logs.mean(axis=0)]
     )
