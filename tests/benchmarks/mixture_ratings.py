@@ -11,6 +11,8 @@ import pandas as pd
 
 from olfgui.cli.main import run
 from olfgui.model.mixture import Formula, Line, Material, Palette, default_model, weigh, work_out
+from olfgui.model.mixture.profiles import angles
+from olfgui.model.mixture.public_mixtures import panel_model
 
 
 def archive(name, file):
@@ -52,7 +54,9 @@ def snitz():
     rated, differ = pairs["Similarity"].astype(float).to_numpy(), np.array(first) != second
     a, b = profiles.loc[first].to_numpy(), profiles.loc[second].to_numpy()
     sets = [(set(x.split()), set(y.split())) for x, y in zip(first, second, strict=True)]
-    found = {"olfgui's distance": np.diag(default_model().distances(np.vstack([a, b])), len(a))}
+    learned = panel_model(default_model())
+    offsets = np.sqrt(np.vstack([a, b])) - np.sqrt(learned.mean[learned.profile_columns])
+    found = {"olfgui's distance": np.diag(angles(offsets), len(a))}
     found |= {name: distance(a, b) for name, distance in DISTANCES.items()}
     found["trivial: molecules not shared"] = np.array([len(x ^ y) / len(x | y) for x, y in sets])
     return differ.sum(), {

@@ -24,7 +24,7 @@ NAMING_EXPONENT = 0.7
 MOST_WORDS, LEAST_WEIGHT = 6, 0.15
 """Of a description. The second is a share of the first word's weight."""
 WORDS_FROM_PROFILE = 4
-TELLING_ANGLE, TELLING_POWER, WIDEST_TESTED = 81.0, 1.21, 67.0
+TELLING_ANGLE, TELLING_POWER, WIDEST_TESTED = 83.0, 1.2, 67.0
 """`python -m tests.benchmarks.mixture_learning` fits these to triangle tests, and prints them."""
 
 

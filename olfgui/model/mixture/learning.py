@@ -14,6 +14,7 @@ import numpy as np
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.data.ratings import Profiles
 from olfgui.model.errors import NotEnoughData
+from olfgui.model.mixture.library.lookup import NO_STEREO
 from olfgui.model.mixture.library.odor_words import descriptor_weights, ranked
 from olfgui.model.mixture.odors import THRESHOLD, Odorants, detectability
 from olfgui.model.mixture.profiles import OdorModel
@@ -237,9 +238,20 @@ class LearnedMixtureModel:
     def _expanded(self, targets: Floats) -> Floats:
         return np.where(self._rated, targets.clip(0) ** (1 / POWER) + self._floor, np.nan)
 
+    def _place(self, key: str) -> int:
+        """Among the trials' odorants, or −1. A structure without stereo marks is any form of it."""
+        if key in self._places:
+            return self._places[key]
+        forms = (
+            place
+            for known, place in self._places.items()
+            if known[:14] == key[:14] and (NO_STEREO in key or NO_STEREO in known)
+        )
+        return next(forms, -1)
+
     def _components(self, mixtures: Sequence[Odorants]) -> _Components:
         profiles = np.concatenate([each.profiles for each in mixtures])
-        places = [self._places.get(key, -1) for each in mixtures for key in each.keys]
+        places = [self._place(key) for each in mixtures for key in each.keys]
         return _Components(
             np.repeat(np.arange(len(mixtures)), [len(each.keys) for each in mixtures]),
             len(mixtures),

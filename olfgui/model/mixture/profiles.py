@@ -67,13 +67,6 @@ class OdorModel:
     def measured(self) -> Origin:
         return Origin.LABELLED if self.demo else Origin.MEASURED
 
-    def distances(self, profiles: Floats) -> Floats:
-        """How unlike each two rows smell, from 0 to 180 degrees.
-
-        It is the angle between their `offsets`.
-        """
-        return angles(self.offsets(profiles))
-
     def offsets(self, profiles: Floats) -> Floats:
         """How profiles differ from the mean one.
 

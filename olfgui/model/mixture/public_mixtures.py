@@ -30,7 +30,7 @@ class MixtureAccuracy:
     """Of the mean profile."""
 
 
-ACCURACY = MixtureAccuracy(0.82, 0.60, 0.44)
+ACCURACY = MixtureAccuracy(0.81, 0.61, 0.44)
 """`python -m tests.benchmarks.mixture_learning` prints these."""
 
 

@@ -19,6 +19,7 @@ from olfgui.model.mixture import (
     weigh,
     work_out,
 )
+from olfgui.model.mixture.profiles import angles
 from olfgui.model.mixture.proposals import profile_of
 from olfgui.model.mixture.strength import WEIGHTS, load_strength_tables, potency
 from olfgui.model.progress import Cancelled
@@ -165,7 +166,7 @@ def test_profiles_from_elsewhere(bench):
 def test_distance_is_the_angle_about_the_mean(model):
     rows = np.random.default_rng(0).uniform(0, 10, (4, 6))
     a, b = np.sqrt(rows[:2]) - np.sqrt(2.5)
-    found = model.distances(rows)
+    found = angles(model.offsets(rows))
     assert np.cos(np.radians(found[0, 1])) == approx(a @ b / np.sqrt((a @ a) * (b @ b)))
     assert not np.diag(found).any()
 

@@ -134,3 +134,12 @@ def test_the_studies_of_mixtures_load(real_data):
     assert rated.compositions[rated.names.index("A014")][0][1] == 0.01
     for name, count in (("dream2025", 743), ("pommix", 865)):
         assert len(load_public(catalogue()[name]).ratings.values) == count
+
+
+def test_a_structure_without_stereo_marks_is_any_rated_form(model, pure, formula):
+    forms = {"Open": "CC(C)=CCCC(C)=CC=O", "Trans": "CC(C)=CCC/C(C)=C/C=O"}
+    palette = Palette(tuple(pure(name, "lemon", smiles=smiles) for name, smiles in forms.items()))
+    bench = work_out(palette, model)
+    any_form, trans = (bench.odorants(formula({name: 1})) for name in forms)
+    learned = LearnedMixtureModel(model, [trans], np.array([[3.0, 1]]), ("lemon", "soap"))
+    assert any_form.keys != trans.keys and learned.predict([any_form]).unseen_shares == [0]
