@@ -115,3 +115,14 @@ def test_the_clients_report_in_both_formats(app, turn, tmp_path, answer_file_dia
         order = ["Apples <b>& pears", "The products differ on", "Means and letters", "Product map"]
         assert list(map(text.index, order)) == sorted(map(text.index, order))
         assert "Spider plot" not in text and "Taster" not in text
+
+
+def test_liking_of_another_test_counts_once_it_is_chosen(app, turn, tmp_path):
+    table = consumer_study(tmp_path / "panel.csv").drop(columns=["Liking", "Sweet JAR"])
+    table.to_csv(tmp_path / "panel.csv", index=False)
+    app.add(read_dataset(tmp_path / "panel.csv"))
+    page = turn("Liking", "Drivers")
+    assert headline(app) == "This dataset has no liking."
+    choose(page.column, "Liking (apples)")
+    assert headline(app) == "The better liked products have more Crisp."
+    assert "Liking comes from another test" in turn("Client report").preview.toPlainText()
