@@ -13,6 +13,7 @@ from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.controls import Choice
 from olfgui.gui.widgets.profile_plot import Trace
 from olfgui.gui.widgets.text import shortened
+from olfgui.model.data.catalogue import catalogue
 from olfgui.model.mixture import BenchModel, Formula, Proposal
 from olfgui.model.mixture.character import character
 from olfgui.model.mixture.learning import PLEASANTNESS, LearnedMixtureModel
@@ -86,7 +87,8 @@ class SmellView(QWidget):
             return ""
         # In a list, since a Query's None means that the work goes on.
         found = self._panel.ask(
-            bench.model, lambda _: list(filter(None, [panel_model(bench.model)]))
+            (bench.model, catalogue()["dream2025"].at_hand()),
+            lambda _: list(filter(None, [panel_model(bench.model)])),
         )
         if not found:
             self.plot.show_profiles((), [], "")

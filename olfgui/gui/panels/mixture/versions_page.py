@@ -14,6 +14,7 @@ from olfgui.gui.reporting import Content
 from olfgui.gui.widgets import layout
 from olfgui.gui.widgets.controls import Choice, button
 from olfgui.model import mixture
+from olfgui.model.data.catalogue import catalogue
 from olfgui.model.mixture import BenchModel, Formula
 from olfgui.model.mixture.character import character
 from olfgui.model.mixture.difference import LearnedDifferenceModel
@@ -109,7 +110,8 @@ class VersionsPage(Page[MixtureState]):
     def _rated_difference(self, bench: BenchModel, first: Formula, second: Formula) -> str:
         # In a list, since a Query's None means that the work goes on.
         found = self._rated_pairs.ask(
-            bench.model, lambda _: list(filter(None, [difference_model(bench.model)]))
+            (bench.model, catalogue()["pommix"].at_hand()),
+            lambda _: list(filter(None, [difference_model(bench.model)])),
         )
         mixtures = [bench.odorants(first), bench.odorants(second)]
         if not found or not all(each.keys for each in mixtures):
