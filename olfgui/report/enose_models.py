@@ -10,7 +10,7 @@ from olfgui.model.enose.models.diagnostics import SensorSearch, confusion
 from olfgui.model.enose.models.features import peaks_and_finals
 from olfgui.model.enose.models.paper import PaperRow, paper_features
 from olfgui.model.enose.models.study import EnoseStudy, Labels
-from olfgui.model.enose.models.training import Verdict
+from olfgui.model.enose.models.prediction import Verdict
 from olfgui.model.enose.models.validation import EnoseEvaluation, EnoseScore
 from olfgui.model.enose.runs import Run, RunInfo
 from olfgui.model.errors import InputError

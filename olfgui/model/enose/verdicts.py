@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.models.features import RunFeatures, features_of
 from olfgui.model.enose.models.study import Labels, Settings, predictable_labels, study_of
-from olfgui.model.enose.models.training import EnoseModel, Verdict, train, verdict
+from olfgui.model.enose.models.training import EnoseModel, train
+from olfgui.model.enose.models.prediction import Verdict, verdict
 from olfgui.model.enose.models.validation import EnoseEvaluation, evaluate
 from olfgui.model.enose.runs import Run
 from olfgui.model.enose.storage import (

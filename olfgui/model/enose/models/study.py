@@ -1,7 +1,6 @@
 """The labelled runs that a model can learn from: their label, replicates, days and drift."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,9 +13,9 @@ from olfgui.model.enose.models.features import (
     RunFeatures,
     correct_drift,
     incompleteness,
-    is_reference_for,
     method_difference,
 )
+from olfgui.model.enose.models.reference import UsualReference, reference_levels, usual_reference
 from olfgui.model.enose.runs import MeasurementMethod, RunInfo
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.phrases import counted, listed
@@ -29,6 +28,8 @@ NO_YES = ("no", "yes")
 MAX_CLASS_CODES = 3
 """So few different numbers are taken for codes of classes."""
 MAX_CLASSES = 200
+SIGNIFICANT = 1.645
+"""Standard errors: a one-sided test at 5%."""
 _WITH_UNIT = re.compile(r"-?\d+(?:[.,]\d+)?( ?[^\d\s.,][^\d]*)")
 
 
@@ -96,6 +97,28 @@ def read_target(
     indices = {key: float(index) for index, key in enumerate(sorted(spellings))}
     classes = tuple(spellings[key] for key in indices)
     return LabelTarget(name, classes), np.array([indices[keys[text]] for text in texts])
+
+
+def label_values(target: LabelTarget, texts: Sequence[str], runs: Sequence[str]) -> Floats:
+    """Each further label as a number, or as the index of its class. `runs` are the runs' names."""
+    if not target.classes:
+        return read_target(target.name, texts, runs, "number")[1]
+    pairs = list(zip(texts, runs, strict=True))
+    if target.classes == NO_YES:
+        return np.array([read_target(target.name, [t], [r], "presence")[1][0] for t, r in pairs])
+
+    def key(text: str) -> float | str:
+        number = cell_number(text := clean_text(text), "." if "." in text else ",")
+        return name_key(text).rstrip(".") if np.isnan(number) else number
+
+    indices = {key(name): float(index) for index, name in enumerate(target.classes)}
+    for text, run in pairs:
+        if key(text) not in indices:
+            raise InputError(
+                f'{run}: its {target.name} is "{text}", but the model knows only '
+                f"{listed(target.classes, 8)}. A new class takes a new model."
+            )
+    return np.array([indices[key(text)] for text in texts])
 
 
 def _is_defect(name: str, numbers: Floats) -> bool:
@@ -210,8 +233,6 @@ class Settings:
 @dataclass(frozen=True, eq=False)
 class DriftCorrection:
     reference: str
-    usual: Floats
-    """The reference's levels, averaged over the days."""
     levels: Floats
     """The study's, corrected."""
 
@@ -237,6 +258,16 @@ class EnoseStudy:
     methods: tuple[MeasurementMethod, ...]
     drift: DriftCorrection | None
     notes: tuple[str, ...]
+    reference: UsualReference | None
+    stretches: Ints | None
+    """Runs that follow each other with one label share a number. None for labels in mixed order."""
+
+    @property
+    def independent_units(self) -> Ints:
+        """A number for each run, shared by the runs that count once in a test of significance."""
+        if self.stretches is None or self.stretches.max() >= self.sample_count:
+            return self.samples
+        return self.stretches
 
     @property
     def simulated(self) -> bool:
@@ -292,13 +323,14 @@ def study_of(measured: Sequence[RunFeatures], labels: Labels, settings: Settings
             f"The runs follow {len(methods)} methods, which a model can mistake for a difference "
             f"between samples: some have {method_difference(methods[1], methods[0])}."
         )
-    drift = None
-    if settings.drift_correction and not runs[0].has_levels:
-        drift, drift_notes = _drift_correction(measured, runs, levels)
+    drift, reference = None, usual_reference(measured, runs, sensors)
+    days = _day_codes(runs, labels)
+    if settings.drift_correction and reference:
+        drift, drift_notes = _drift_correction(measured, runs, levels, reference)
         notes += drift_notes
     return EnoseStudy(
-        settings, target, runs, y, samples, _day_codes(runs, labels), sensors, levels,
-        signal_to_noise, faulty, tuple(methods), drift, tuple(notes),
+        settings, target, runs, y, samples, days, sensors, levels, signal_to_noise, faulty,
+        tuple(methods), drift, tuple(notes), reference, _stretches(runs, y, samples, days),
     )  # fmt: skip
 
 
@@ -403,29 +435,41 @@ def _day_codes(runs: Sequence[RunSummary], labels: Labels) -> Ints:
 
 
 def _drift_correction(
-    measured: Sequence[RunFeatures], runs: Sequence[RunSummary], levels: Floats
+    measured: Sequence[RunFeatures],
+    runs: Sequence[RunSummary],
+    levels: Floats,
+    reference: UsualReference,
 ) -> tuple[DriftCorrection | None, list[str]]:
     """The correction if every day has its reference run, and notes."""
-    references = [
-        each
-        for each in measured
-        if each.run.kind == "reference" and each.run.simulated == runs[0].simulated
-    ]
-    if not references:
-        return None, []
-    name = Counter(each.run.sample for each in references).most_common(1)[0][0]
+    name = reference.sample
+    references = [each for each in measured if each.run.kind == "reference"]
     days = [reference_levels(references, run, name, runs[0].sensors) for run in runs]
     found = [day for day in days if day is not None]
     if len(found) < len(runs):
         lacking = counted(len(runs) - len(found), "run")
-        return None, [f"Drift is not corrected: {name} was not measured on the day of {lacking}."]
-    usual = np.mean(found, axis=0)
-    return DriftCorrection(name, usual, correct_drift(levels, np.array(found), usual)), []
+        return None, [
+            f"Drift is not corrected in training: {name} was not measured on the day of {lacking}."
+        ]
+    return DriftCorrection(name, correct_drift(levels, np.array(found), reference.levels)), []
 
 
-def reference_levels(
-    others: Sequence[RunFeatures], run: RunSummary, name: str, sensors: Sequence[str]
-) -> Floats | None:
-    """The mean levels of the reference sample on the run's day, if it was measured."""
-    found = [e.of_sensors(sensors)[0] for e in others if is_reference_for(e.run, run, name)]
-    return np.mean(found, axis=0) if found else None
+def _stretches(runs: Sequence[RunSummary], y: Floats, samples: Ints, days: Ints) -> Ints | None:
+    """A number for each unbroken series of runs with one label, unless labels come in mixed order.
+
+    Without times, the runs are taken in the order of their names.
+    """
+
+    def place(row: int) -> tuple[datetime, str]:
+        name = re.sub(r"\d+", lambda digits: digits[0].zfill(12), runs[row].name)
+        return runs[row].started or datetime.max, name
+
+    order = np.array(sorted(range(len(runs)), key=place))
+    same_day, same_label = np.diff(days[order]) == 0, np.diff(y[order]) == 0
+    # The runs test: do neighboring samples share a label more often than any two samples do?
+    neighbors = same_label[same_day & (np.diff(samples[order]) != 0)]
+    counts = np.unique(y[np.unique(samples, return_index=True)[1]], return_counts=True)[1]
+    chance = (counts * (counts - 1)).sum() / (counts.sum() * (counts.sum() - 1))
+    excess = neighbors.sum() - chance * len(neighbors)
+    if excess <= SIGNIFICANT * np.sqrt(len(neighbors) * chance * (1 - chance)):
+        return None
+    return np.cumsum(np.r_[0, ~(same_day & same_label)])[np.argsort(order)]

@@ -1,55 +1,37 @@
-"""The model fitted on all runs, with the uncertainty that validation found, and its verdicts."""
+"""The model fitted on all runs, with the uncertainty and the limits that validation found."""
 
-import math
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePath
 from typing import Annotated
 
 import numpy as np
 
-from olfgui.model.enose.health import RunSummary, baseline_warnings
-from olfgui.model.enose.models.features import (
-    BASIC_KINDS,
-    RunFeatures,
-    correct_drift,
-    incompleteness,
-    method_difference,
-)
+from olfgui.model.enose.models.domain import TrainingDomain, training_domain
+from olfgui.model.enose.models.features import BASIC_KINDS
 from olfgui.model.enose.models.fitting import (
     UNSEEN_CLASS_SCORE,
     EnoseHyperparameters,
     LinearWeights,
-    class_means,
     probabilities,
     tune_hyperparameters,
-    whitening_matrix,
 )
-from olfgui.model.enose.models.study import EnoseStudy, LabelTarget, reference_levels
+from olfgui.model.enose.models.study import EnoseStudy, LabelTarget
 from olfgui.model.enose.models.validation import EnoseEvaluation, EnoseValidation, evaluate
-from olfgui.model.enose.runs import MeasurementMethod
-from olfgui.model.phrases import listed
+from olfgui.model.enose.runs import MeasurementMethod, RunInfo
+from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.project.codec import INLINE, StoredAs
-from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.arrays import Floats
 
 COVERAGE = 0.9
 INVERSE_TEMPERATURES = np.geomspace(1e-5, 4, 120)
 # A run is unlike the training runs this much beyond the distance that holds most held-out ones.
-DISTANCE_MARGIN, DISTANCE_QUANTILE = 1.5, 0.9
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingDomain:
-    """Where the training runs lie, by their peaks and final values."""
-
-    whitening: Floats
-    points: Floats
-    """One per run, whitened."""
-
-    def distances(self, x: Floats) -> Floats:
-        """Mahalanobis's, to the nearest run."""
-        squares = [((self.points - point) ** 2).sum(axis=1).min() for point in x @ self.whitening]
-        return np.sqrt(squares)
+DISTANCE_MARGIN, DISTANCE_QUANTILE = 1.25, 0.9
+TOLERATED_DEVIATIONS = 1.5
+"""For a domain `of_responses`: the root mean square of standard deviations that is still usual."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +49,48 @@ class CalibratedPredictor:
 
 
 @dataclass(frozen=True, eq=False)
+class HeldOutAnswers:
+    """The runs that a model learned from, and what was said of each when it was left out."""
+
+    peaks: Floats
+    """Runs × sensors, as logarithms. They tell a run under any name."""
+    scores: Floats
+    """Runs × outputs. NaN for a run that could not be tested."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingRuns:
+    """What an update starts from."""
+
+    origin: str
+    levels: Floats
+    y: Floats
+    uncertainty: float
+    max_distance: float
+    held_out: HeldOutAnswers
+
+
+@dataclass(frozen=True, eq=False)
+class ModelUpdate:
+    """The known runs that brought a model up to date."""
+
+    origin: str
+    runs: tuple[str, ...]
+    """Their names."""
+    missed: tuple[str, ...]
+    """Those that got a wrong answer when they were left out."""
+    lacking: tuple[str, ...]
+    """The classes without a known run."""
+    held_out: HeldOutAnswers
+
+    @property
+    def right(self) -> int:
+        return len(self.runs) - len(self.missed)
+
+
+@dataclass(frozen=True, eq=False)
 class EnoseModel:
-    """All that `verdict` needs."""
+    """All that `verdict` and `updated_model` need. The field names are part of the files."""
 
     target: LabelTarget
     sensors: tuple[str, ...]
@@ -83,6 +105,25 @@ class EnoseModel:
     """One that corrects drift is followed by one for days without a reference run."""
     has_levels: bool = False
     """Whether it learned from a table's levels, and not from G/G0."""
+    reference_spread: tuple[float, ...] = ()
+    training: TrainingRuns | None = None
+    update: ModelUpdate | None = None
+
+    @cached_property
+    def name(self) -> str:
+        """Such as "fruity model 3fa2c1". The code comes from its weights."""
+        parts = (a for each in self.predictors for a in (each.linear.weights, each.linear.intercepts))
+        content = b"".join(np.ascontiguousarray(part, "<f4").tobytes() for part in parts)
+        return f"{self.target.name} model {hashlib.sha256(content).hexdigest()[:6]}"
+
+
+def runs_origin(runs: Sequence[RunInfo]) -> str:
+    """Such as "84 runs of 2024-11-04 to 2024-12-16", or without dates "445 runs in batch1.csv"."""
+    count = counted(len(runs), "run")
+    if days := sorted({str(run.started.date()) for run in runs if run.started}):
+        return f"{count} of {' to '.join(dict.fromkeys([days[0], days[-1]]))}"
+    files = sorted({PurePath(run.origin).name for run in runs} - {""})
+    return f"{count} in {listed(files, 2)}" if files else count
 
 
 def train(evaluation: EnoseEvaluation, progress: Progress = silent) -> EnoseModel:
@@ -91,6 +132,15 @@ def train(evaluation: EnoseEvaluation, progress: Progress = silent) -> EnoseMode
     predictors = [_calibrated_predictor(evaluation)]
     if predictors[0].params.corrected:
         predictors.append(_calibrated_predictor(evaluate(replace(study, drift=None), progress)))
+    first, reference = predictors[0], study.reference
+    training = TrainingRuns(
+        runs_origin(study.runs),
+        study.drift.levels if study.drift and first.params.corrected else study.levels,
+        study.y,
+        first.uncertainty,
+        first.max_distance,
+        _held_out_answers(evaluation),
+    )
     return EnoseModel(
         study.target,
         study.sensors,
@@ -98,11 +148,21 @@ def train(evaluation: EnoseEvaluation, progress: Progress = silent) -> EnoseMode
         study.simulated,
         study.sample_count,
         (float(study.y.min()), float(study.y.max())),
-        study.drift.reference if study.drift else "",
-        study.drift.usual if study.drift else np.empty(0),
+        reference.sample if reference else "",
+        reference.levels if reference else np.empty(0),
         tuple(predictors),
         study.runs[0].has_levels,
+        reference.spread if reference else (),
+        training,
     )
+
+
+def _held_out_answers(evaluation: EnoseEvaluation) -> HeldOutAnswers:
+    study, test = evaluation.study, evaluation.across_samples
+    scores = np.full((len(study.y), max(len(study.target.classes), 1)), np.nan)
+    for fold, params, linear in zip(test.folds, test.fold_params, test.models, strict=True):
+        scores[fold.test] = linear.scores(params.design(study)[fold.test])
+    return HeldOutAnswers(study.levels[:, 0], scores)
 
 
 def _calibrated_predictor(evaluation: EnoseEvaluation) -> CalibratedPredictor:
@@ -120,22 +180,29 @@ def _calibrated_predictor(evaluation: EnoseEvaluation) -> CalibratedPredictor:
     x = replace(params, kinds=BASIC_KINDS).design(study)
     # Where the label goes with the day, a new day is as strange as a new class.
     comparable = tests[:1] if evaluation.confounded_with_day else tests
-    max_distance = max(_usual_distance(study, x, test) for test in comparable)
+    # Classes that were each measured in one sitting do not show how much they vary.
+    classes, in_one_sitting = len(study.target.classes), evaluation.confounded_with_time
+    of_responses = bool(classes) and in_one_sitting and not study.runs[0].has_levels
+    usual = max(_usual_distance(study, x, test, of_responses) for test in comparable)
+    tolerated = TOLERATED_DEVIATIONS * np.sqrt(x.shape[1]) if of_responses else 0
     return CalibratedPredictor(
         params,
         params.fitted(study, rows),
         uncertainty,
-        _training_domain(study, x, rows),
-        DISTANCE_MARGIN * max_distance,
+        training_domain(x, study.y, classes, of_responses=of_responses),
+        float(max(DISTANCE_MARGIN * usual, tolerated)),
         _caution(evaluation),
     )
 
 
-def _usual_distance(study: EnoseStudy, x: Floats, test: EnoseValidation) -> float:
+def _usual_distance(study: EnoseStudy, x: Floats, test: EnoseValidation, of_responses: bool) -> float:
     """How near most held-out runs lie to their fold's training runs."""
-    distances = [
-        _training_domain(study, x, fold.train).distances(x[fold.test]) for fold in test.folds
-    ]
+    classes, distances = len(study.target.classes), []
+    for fold in test.folds:
+        domain = training_domain(
+            x[fold.train], study.y[fold.train], classes, of_responses=of_responses
+        )
+        distances.append(domain.distances(x[fold.test]))
     return float(np.quantile(np.concatenate(distances), DISTANCE_QUANTILE))
 
 
@@ -167,123 +234,13 @@ def _inverse_temperature(
     return float(INVERSE_TEMPERATURES[np.argmin(losses)])
 
 
-def _training_domain(study: EnoseStudy, x: Floats, rows: Ints) -> TrainingDomain:
-    classes = study.y[rows] if study.target.classes else np.zeros(len(rows))
-    means, _ = class_means(x[rows], classes, max(len(study.target.classes), 1))
-    whitening = whitening_matrix(x[rows] - means[classes.astype(int)])
-    return TrainingDomain(whitening, x[rows] @ whitening)
-
-
 def _caution(evaluation: EnoseEvaluation) -> str:
     name, expected = evaluation.study.target.name, evaluation.expected
     if evaluation.confounded_with_day or evaluation.clean_air_score:
         when = "day" if evaluation.confounded_with_day else "session"
         return f"in training, {name} went with the {when} of measuring"
+    if evaluation.confounded_with_order:
+        return f"in training, {name} went with the order of measuring"
     if expected is None or not expected.beats_baseline:
         return f"the model for {name} is no better than guessing"
     return ""
-
-
-EXTRAPOLATION = 0.25
-"""How far beyond the training labels a number may lie, as a part of their range."""
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What one model says of one run."""
-
-    target: str
-    text: str
-    """Such as "fruity 3.9 ± 0.5", "no defect (96%)" or "fruity unknown"."""
-    reason: str = ""
-    """Why it is unknown."""
-    caution: str = ""
-    """Why not to rely on it. It belongs wherever the text is shown."""
-    value: float | str | None = None
-    """The number or the class."""
-    half_interval: float | None = None
-    """The panel's value lies this near in nine cases of ten."""
-    probability: float | None = None
-
-    @property
-    def unknown(self) -> bool:
-        return self.value is None
-
-    def __str__(self) -> str:
-        if self.unknown:
-            return f"{self.text}: {self.reason}"
-        return f"{self.text} – caution: {self.caution}" if self.caution else self.text
-
-
-def verdict(
-    model: EnoseModel, features: RunFeatures, references: Sequence[RunFeatures] = ()
-) -> Verdict:
-    """The model's number with its 90% interval, or its class with a probability, for one run.
-
-    It is unknown, with a reason, for a run that the model does not apply to. `references` may hold
-    the runs of the reference sample on the run's day, to correct drift.
-    """
-    target, run = model.target, features.run
-
-    def unknown(reason: str) -> Verdict:
-        return Verdict(target.name, f"{target.name} unknown", reason)
-
-    if reason := _why_not_applicable(model, run):
-        return unknown(reason)
-    levels, predictor = features.of_sensors(model.sensors)[0], model.predictors[-1]
-    if len(model.predictors) > 1:
-        today = reference_levels(references, run, model.reference, model.sensors)
-        if today is not None:
-            levels = correct_drift(levels, today, model.usual_reference)
-            predictor = model.predictors[0]
-    basic = replace(predictor.params, kinds=BASIC_KINDS).features(levels[None])
-    if not predictor.domain.distances(basic)[0] <= predictor.max_distance:
-        return unknown("the sample is unlike those that the model learned from")
-    scores = predictor.linear.scores(predictor.params.features(levels[None]))[0]
-    cautions = [predictor.caution] if predictor.caution else []
-    used = [run.sensors.index(model.sensors[sensor]) for sensor in predictor.params.sensors]
-    firsts = [run.firsts[at] for at in used]
-    if run.starts_at_baseline and baseline_warnings([run.sensors[at] for at in used], firsts):
-        cautions.append("the baseline had not recovered")
-    if all(bool(method.lead) != bool(run.method.lead) for method in model.methods):
-        cautions.append("it is not known whether the method was the same")
-    caution = "; ".join(cautions)
-    if target.classes:
-        best = int(scores.argmax())
-        # So few samples cannot show more certainty than Laplace's rule of succession gives.
-        ceiling = (model.samples + 1) / (model.samples + 2)
-        probability = min(float(probabilities(predictor.uncertainty * scores)[best]), ceiling, 0.99)
-        text = f"{target.class_text(best)} ({probability:.0%})"
-        return Verdict(
-            target.name, text, "", caution, target.classes[best], probability=probability
-        )
-    (low, high), value, half = model.span, float(scores[0]), predictor.uncertainty
-    margin = EXTRAPOLATION * (high - low) + half
-    if not low - margin <= value <= high + margin:
-        return unknown(f"it lies far outside the {low:g} to {high:g} that the model learned from")
-    value = max(value, 0.0) if low >= 0 else value
-    decimals = max(0, -math.floor(math.log10(max(half / 1.5, (high - low) / 1e4))))
-    shown = math.ceil(half * 10**decimals) / 10**decimals
-    text = f"{target.name} {value:.{decimals}f} ± {shown:.{decimals}f}"
-    return Verdict(target.name, text, "", caution, value, half_interval=half)
-
-
-def _why_not_applicable(model: EnoseModel, run: RunSummary) -> str:
-    if run.simulated != model.simulated:
-        trained_on, given = ("real", "simulated") if run.simulated else ("simulated", "real")
-        return f"the model learned from {trained_on} runs, and this one is {given}"
-    if {*run.sensors} != {*model.sensors}:
-        return f"the model is for other sensors: {listed(model.sensors, 4)}"
-    if run.has_levels != model.has_levels:
-        trained_on, given = ("ratios", "levels") if run.has_levels else ("levels", "ratios")
-        return f"the model learned from {trained_on}, and this run holds {given}"
-    if not run.method.has_curves and any(p.params.kinds > BASIC_KINDS for p in model.predictors):
-        return "the model needs whole curves"
-    if incomplete := incompleteness(run):
-        return incomplete
-    differences = [method_difference(run.method, method) for method in model.methods]
-    if all(differences):
-        return f"the method differs, with {differences[0]}"
-    used = (model.sensors[sensor] for sensor in model.predictors[0].params.sensors)
-    failed = [f"{sensor} is {run.faults[sensor]}" for sensor in used if sensor in run.faults]
-    return f"sensor {listed(failed, 4)}" if failed else ""

@@ -1,6 +1,6 @@
 """How well the default model does on new samples and on new days, and which of the two counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,14 +15,12 @@ from olfgui.model.enose.models.fitting import (
     squared_losses,
     tune_hyperparameters,
 )
-from olfgui.model.enose.models.study import EnoseStudy
+from olfgui.model.enose.models.study import SIGNIFICANT, EnoseStudy
 from olfgui.model.errors import NotEnoughData
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.stats.splits import Split
 
-SIGNIFICANT = 1.645
-"""Standard errors: a one-sided test at 5%."""
 CONFOUNDED_LOSS = 0.5
 """A confounder is something that, known alone, leaves at most this part of the baseline's loss."""
 
@@ -61,11 +59,17 @@ class EnoseEvaluation:
     confounded_with_day: bool
     clean_air_score: EnoseScore | None
     """What the sensors' baselines alone achieve, where that is much and no day can be tested."""
+    confounded_with_order: bool = False
+    """Whether the classes were measured one after the other, so that no test is independent."""
+
+    @property
+    def confounded_with_time(self) -> bool:
+        return self.confounded_with_day or self.confounded_with_order
 
     @property
     def expected(self) -> EnoseScore | None:
         """What to expect of tomorrow's samples. None if these runs cannot tell."""
-        if self.confounded_with_day or self.worse_across_days:
+        if self.confounded_with_time or self.worse_across_days:
             return self.across_days.score if self.across_days else None
         return self.across_samples.score
 
@@ -87,14 +91,35 @@ def evaluate(study: EnoseStudy, progress: Progress = silent) -> EnoseEvaluation:
     in the label's unit. `expected.baseline` is that of always giving one answer.
     """
     folds = sample_folds(study.samples, study.y, study.settings.seed)
-    samples = _validate(study, folds, part_of(progress, 0.0, 0.6), "Testing on unseen samples")
+    with_day = _is_confounded_with_day(study)
+    by_stretch = [] if with_day else _stretch_folds(study)
+    # A table without times is often sorted by class, whatever the order of measuring was.
+    timed = all(run.started for run in study.runs)
+    with_order = study.stretches is not None and timed and not by_stretch and not with_day
+    if not by_stretch:
+        study = replace(study, stretches=None)
+    samples = _validate(
+        study, by_stretch or folds, part_of(progress, 0.0, 0.6), "Testing on unseen samples"
+    )
     if samples is None:
         raise NotEnoughData("Not enough data: no group can be told from what the others teach.")
     by_day = day_folds(study.samples, study.days)
     days = _validate(study, by_day, part_of(progress, 0.6, 1), "Testing on unseen days")
-    with_day = _is_confounded_with_day(study)
-    clean_air = None if with_day or days else _clean_air_score(study, folds)
-    return EnoseEvaluation(study, samples, days, with_day, clean_air)
+    clean_air = None
+    if not (with_day or with_order or days):
+        clean_air = _clean_air_score(study, by_stretch or folds)
+    return EnoseEvaluation(study, samples, days, with_day, clean_air, with_order)
+
+
+def _stretch_folds(study: EnoseStudy) -> list[Split]:
+    """Folds that leave out whole stretches. None if too few classes come back in a second one."""
+    if study.stretches is None:
+        return []
+    folds = day_folds(study.samples, study.stretches)
+    tested = [row for fold in testable_folds(study, folds) for row in fold.test]
+    share = len(tested) / len(study.y)
+    enough = share > 0.5 if all(run.started for run in study.runs) else share == 1
+    return folds if enough and np.ptp(study.y[tested]) > 0 else []
 
 
 def testable_folds(study: EnoseStudy, folds: list[Split]) -> list[Split]:
@@ -126,7 +151,7 @@ def score_predictions(study: EnoseStudy, folds: list[Split], predicted: Floats) 
         losses, baseline_losses = np.abs(predicted - y), np.abs(means - y)
         value, baseline = losses.mean(), baseline_losses.mean()
     beats = losses.mean() < baseline_losses.mean() and clearly_lower(
-        losses, baseline_losses, study.samples[rows], SIGNIFICANT
+        losses, baseline_losses, study.independent_units[rows], SIGNIFICANT
     )
     return EnoseScore(
         float(value), float(baseline), bool(beats), rows, predicted, losses, baseline_losses
@@ -199,6 +224,8 @@ def _clean_air_score(study: EnoseStudy, folds: list[Split]) -> EnoseScore | None
         return None
     x = np.array([run.baselines for run in study.runs])
     x = np.arcsinh(x) if study.runs[0].has_levels else np.log(np.maximum(x, 1e-9))
+    if sum(len(fold.test) for fold in folds) < len(x):
+        return None
     path = held_out_path(x, study.y, len(study.target.classes), folds)
     predicted = predictions_of(path[squared_losses(path, study.y).mean(axis=1).argmin()])
     tested = testable_folds(study, folds)
