@@ -1,4 +1,4 @@
-"""`olfgui enose record`, `export`, `features` and `evaluate`."""
+"""`olfgui enose record`, `export`, `features`, `evaluate`, `train` and `apply`."""
 
 import math
 import signal
@@ -15,32 +15,54 @@ from olfgui.cli.table_options import table_choices
 from olfgui.cli.text import aligned
 from olfgui.model.enose.health import fault_warnings, run_warnings, sensor_faults
 from olfgui.model.enose.importing import read_measurements
-from olfgui.model.enose.models import Settings, evaluate, features_of, study_of
+from olfgui.model.enose.models import (
+    Settings,
+    evaluate,
+    features_of,
+    load_model,
+    save_model,
+    study_of,
+    train,
+    updated_model,
+    verdict,
+)
 from olfgui.model.enose.models.diagnostics import search_sensors
 from olfgui.model.enose.models.features import RunFeatures
 from olfgui.model.enose.models.paper import paper_pipeline
 from olfgui.model.enose.models.study import EnoseStudy, Labels
+from olfgui.model.enose.models.training import EnoseModel
 from olfgui.model.enose.models.validation import EnoseEvaluation, EnoseScore, accuracy_or_r2
 from olfgui.model.enose.recording import ReadingSource, Recorder, RecordingPlan
-from olfgui.model.enose.runs import MAX_PHASE_SECONDS, MeasurementMethod, Measurements, Run
+from olfgui.model.enose.runs import (
+    MAX_PHASE_SECONDS,
+    MeasurementMethod,
+    Measurements,
+    Run,
+    with_table_values,
+)
 from olfgui.model.enose.sources import FolderSource, SimulatorSource
-from olfgui.model.enose.storage import QueueEntry, recover_runs, stored_runs
+from olfgui.model.enose.storage import QueueEntry, load_labels, load_run, recover_runs, stored_runs
 from olfgui.model.enose.stream import StreamSource
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of
-from olfgui.model.project import Project, ProjectFile
-from olfgui.model.text import fold_text
+from olfgui.model.project import SUFFIX, Project, ProjectFile
+from olfgui.model.text import fold_text, name_key
 from olfgui.report.enose import values_sentence, write_readings
 from olfgui.report.enose_models import (
+    applied_table,
     features_table,
     model_details,
     model_headline,
+    model_history,
     model_warnings,
     paper_table,
     scores_table,
     sensors_table,
     smallest_set_sentence,
+    update_sentence,
+    update_warnings,
+    verdicts_sentence,
 )
 from olfgui.report.spreadsheet import write_table
 
@@ -48,7 +70,14 @@ MAX_RECORDING_SECONDS = 366 * 86_400
 
 
 def run(options: Namespace, progress: Progress) -> Output:
-    verbs = {"record": _record, "export": _export, "features": _features, "evaluate": _evaluate}
+    verbs = {
+        "record": _record,
+        "export": _export,
+        "features": _features,
+        "evaluate": _evaluate,
+        "train": _train,
+        "apply": _apply,
+    }
     return verbs[options.enose_verb](options, progress)
 
 
@@ -184,12 +213,25 @@ def _export(options: Namespace, progress: Progress) -> Output:
 
 def _read(options: Namespace, progress: Progress, label: str = "") -> Measurements:
     """`label` is a column that the tables must have, and that is no sensor."""
+    if any(path.suffix.lower() == SUFFIX for path in options.paths):
+        return _project_measurements(options.paths)
     stated = options.column, options.answer, options.sheet, options.separator, options.decimal
     choices = None
     if label or any(stated) or options.encoding or options.header_row is not None:
         choices = table_choices(options)
         choices = choices.with_column(label, "label") if label else choices
     return read_measurements(options.paths, progress, choices=choices)
+
+
+def _project_measurements(paths: list[Path]) -> Measurements:
+    if len(paths) > 1:
+        raise InputError(f"{paths[0]}: a project cannot be joined with other files. Name it alone.")
+    with ProjectFile.open(paths[0]) as file:
+        project = recover_runs(file)
+        runs = [load_run(project, each.id) for each in stored_runs(project)]
+    if not runs:
+        raise InputError(f"{paths[0]}: the project holds no e-nose runs.")
+    return Measurements(runs, load_labels(project))
 
 
 def _reading_notes(measurements: Measurements) -> list[str]:
@@ -213,7 +255,10 @@ def _features(options: Namespace, progress: Progress) -> Output:
     return fields, "\n".join([done, *warnings, *notes])
 
 
-def _evaluate(options: Namespace, progress: Progress) -> Output:
+def _evaluated(
+    options: Namespace, progress: Progress
+) -> tuple[EnoseEvaluation, Labels, list[str], list[str]]:
+    """The evaluation, all labels, warnings, and notes on the reading."""
     from olfgui.model.data.reading import naming  # These load pandas, which would delay `record`.
     from olfgui.model.enose.label_tables import MatchedLabels, labels_from_table
 
@@ -239,8 +284,16 @@ def _evaluate(options: Namespace, progress: Progress) -> Output:
         settings = Settings(target, options.kind, group, seed=options.seed)
         study = _study([features_of(each) for each in runs], labels, settings, matched.key)
         evaluation = evaluate(study, part_of(progress, 0.5, 0.8))
+    return evaluation, labels, model_warnings(evaluation) + matched.notes, notes
+
+
+def _evaluate(options: Namespace, progress: Progress) -> Output:
+    from olfgui.model.data.reading import naming
+
+    evaluation, labels, warnings, notes = _evaluated(options, progress)
+    study = evaluation.study
+    with naming((options.labels or options.paths[0]).name):
         paper = paper_pipeline(study, labels, part_of(progress, 0.8, 0.9)) if options.paper else []
-    warnings = model_warnings(evaluation) + matched.notes
     fields = _evaluation_fields(evaluation) | {"warnings": warnings, "notes": notes}
     parts = [
         "\n".join([model_headline(evaluation), model_details(evaluation), *warnings, *notes]),
@@ -256,6 +309,76 @@ def _evaluate(options: Namespace, progress: Progress) -> Output:
         table = sensors_table(evaluation, search)
         parts.append(f"{smallest_set_sentence(evaluation, search)}\n{aligned(table)}")
     return fields, "\n\n".join(parts)
+
+
+def _train(options: Namespace, progress: Progress) -> Output:
+    evaluation, _, warnings, notes = _evaluated(options, progress)
+    model = train(evaluation, part_of(progress, 0.8, 1.0))
+    save_model(options.out, model)
+    fields = {"model": model.name, "warnings": warnings, "notes": notes}
+    lines = [model_headline(evaluation), model_details(evaluation), *warnings, *notes]
+    lines.append(f"Saved the {model.name} to {options.out}.")
+    return _evaluation_fields(evaluation) | fields, "\n".join(lines)
+
+
+def _apply(options: Namespace, progress: Progress) -> Output:
+    if options.save and not options.known:
+        raise InputError("--save: it writes the model as --known updates it. Give both.")
+    model = load_model(options.model)
+    measurements = _read(options, part_of(progress, 0.0, 0.5))
+    runs = _with_reference(_as_learned(measurements.runs, model, options), options.reference)
+    key = name_key(model.reference)
+    runs = [replace(r, kind="reference") if key and name_key(r.sample) == key else r for r in runs]
+    measured, warnings = [features_of(each) for each in runs], []
+    if options.known:
+        model, warnings = _updated(model, measured, options.known, part_of(progress, 0.5, 0.7))
+    references, verdicts = [each for each in measured if each.run.kind == "reference"], []
+    for done, each in enumerate(measured):
+        progress(0.7 + 0.3 * done / len(measured), "Giving verdicts")
+        verdicts.append(verdict(model, each, references))
+    write_table(options.out, applied_table(runs, verdicts, model))
+    if options.save:
+        save_model(options.save, model)
+    notes = _reading_notes(replace(measurements, runs=runs))
+    fields = {
+        "model": model.name,
+        "runs": len(runs),
+        "unknown": sum(each.unknown for each in verdicts),
+        "known": len(model.update.runs) if model.update else 0,
+        "warnings": warnings,
+        "notes": notes,
+    }
+    lines = [verdicts_sentence([[each] for each in verdicts]), model_history(model)]
+    lines += [update_sentence(model), *warnings, *notes, f"Wrote {options.out}."]
+    return fields, "\n".join(filter(None, lines))
+
+
+def _as_learned(runs: list[Run], model: EnoseModel, options: Namespace) -> list[Run]:
+    """Tables' values are taken for what they were in training, unless the user says otherwise."""
+    values = model.table_values
+    if not values or any(answer.startswith("values") for answer in options.answer):
+        return runs
+    return [with_table_values(r, values) if r.has_levels and values != "level" else r for r in runs]
+
+
+def _updated(
+    model: EnoseModel, measured: list[RunFeatures], path: Path, progress: Progress
+) -> tuple[EnoseModel, list[str]]:
+    """By the known runs that the table at `path` names, with warnings."""
+    from olfgui.model.data.reading import naming
+    from olfgui.model.enose.label_tables import labels_from_table
+
+    matched = labels_from_table(path, [each.run for each in measured])
+    columns = list(matched.labels)
+    with naming(path.name):
+        if len(columns) > 1:
+            named = any(fold_text(each) == fold_text(model.target.name) for each in columns)
+            plain = not named and "label" in map(fold_text, columns)
+            columns = [_label_column("label" if plain else model.target.name, columns)]
+        model = updated_model(model, measured, matched.labels[columns[0]], progress)
+    # Most runs are meant to have no row.
+    notes = [note for note in matched.notes if not note.startswith("No row")]
+    return model, [*update_warnings(model), *notes]
 
 
 def _study(measured: list[RunFeatures], labels: Labels, settings: Settings, key: str) -> EnoseStudy:
@@ -316,6 +439,7 @@ def _evaluation_fields(evaluation: EnoseEvaluation) -> dict[str, Any]:
         "metric": "accuracy" if study.target.classes else "r2",
         "tested": expected is not None,
         "label_goes_with_day": evaluation.confounded_with_day,
+        "label_goes_with_order": evaluation.confounded_with_order,
         "across_days": days and score_fields(days.score),
         "same_days": score_fields(same_days),
         "runs": len(study.y),

@@ -15,6 +15,7 @@ from olfgui.cli.paths import (
     WORKBOOK_OUTPUT,
     DataName,
     InputPath,
+    OutputPath,
 )
 from olfgui.cli.table_options import add_table_options, name_and_value
 from olfgui.model.errors import InputError
@@ -336,9 +337,30 @@ def _add_enose_model_verbs(verbs: Any) -> None:
     add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv")
 
     evaluate = verbs.add_parser("evaluate", help="find how well runs tell a label")
-    add_table_options(evaluate)
+    _add_learning_options(evaluate)
     add = evaluate.add_argument
-    add("paths", type=InputPath, nargs="+", metavar="FOLDER", help=RUNS_HELP)
+    add("--paper", action="store_true", help="also run the olive oil paper's pipeline")
+    add("--sensors", action="store_true", help="also find the fewest sensors that do as well")
+
+    train = verbs.add_parser("train", help="learn a label from runs, and save the model")
+    _add_learning_options(train)
+    train.add_argument("--out", type=OutputPath, required=True, metavar="MODEL")
+
+    apply = verbs.add_parser("apply", help="give runs the verdicts of a saved model")
+    add_table_options(apply)
+    add = apply.add_argument
+    add("model", type=InputPath, metavar="MODEL")
+    add("paths", type=InputPath, nargs="+", metavar="DATA", help=f"{RUNS_HELP}; or a project")
+    add("--known", type=InputPath, metavar="L.csv", help="names and labels of runs to update with")
+    add("--save", type=OutputPath, metavar="MODEL", help="write the updated model")
+    add("--reference", metavar="SAMPLE", help="the daily reference, if the model has none")
+    add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv")
+
+
+def _add_learning_options(verb: ArgumentParser) -> None:
+    add_table_options(verb)
+    add = verb.add_argument
+    add("paths", type=InputPath, nargs="+", metavar="DATA", help=f"{RUNS_HELP}; or a project")
     add(
         "--labels",
         type=InputPath,
@@ -354,8 +376,6 @@ def _add_enose_model_verbs(verbs: Any) -> None:
         help="what the label is; presence is whether a number is above 0",
     )
     add("--reference", metavar="SAMPLE", help="the sample that is measured daily to correct drift")
-    add("--paper", action="store_true", help="also run the olive oil paper's pipeline")
-    add("--sensors", action="store_true", help="also find the fewest sensors that do as well")
     add("--seed", type=_whole_number, default=0)
 
 

@@ -24,6 +24,7 @@ from olfgui.model.enose.storage import (
     finished_counts,
     load_queue,
     load_run,
+    load_verdict_models,
     load_verdicts,
     stored_runs,
 )
@@ -222,6 +223,7 @@ def runs_table(project: Project, runs: Sequence[RunSummary], warnings: Warnings)
         Column("Started", [_started(run) for run in runs]),
         Column("State", states),
         Column("Verdict", verdicts, predicted=True, about="As given when the run was judged"),
+        Column("Model", [", ".join(load_verdict_models(project, run.id)) for run in runs]),
         Column("Warnings", [" ".join(warnings[run.id]) for run in runs]),
         Column("Notes", [run.notes for run in runs]),
         Column("Operator", [run.operator for run in runs]),
@@ -256,7 +258,7 @@ def runs_of_day(project: Project, run_id: str) -> list[RunSummary]:
 def day_report(project: Project, runs: Sequence[RunSummary], warnings: Warnings) -> Report:
     """`runs` are those of one day."""
     all_columns, day = runs_table(project, runs, warnings), _day(runs[0])
-    shown = ("Sample", "No.", "Kind", "File", "Started", "State", "Verdict", "Notes")
+    shown = ("Sample", "No.", "Kind", "File", "Started", "State", "Verdict", "Model", "Notes")
     table = Table(
         "Runs", [each for each in all_columns.columns if each.title in shown], demo=all_columns.demo
     )

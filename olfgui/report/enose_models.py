@@ -9,8 +9,9 @@ from olfgui import __version__
 from olfgui.model.enose.models.diagnostics import SensorSearch, confusion
 from olfgui.model.enose.models.features import peaks_and_finals
 from olfgui.model.enose.models.paper import PaperRow, paper_features
+from olfgui.model.enose.models.prediction import UNLIKE, Verdict
 from olfgui.model.enose.models.study import EnoseStudy, Labels
-from olfgui.model.enose.models.prediction import Verdict
+from olfgui.model.enose.models.training import EnoseModel
 from olfgui.model.enose.models.validation import EnoseEvaluation, EnoseScore
 from olfgui.model.enose.runs import Run, RunInfo
 from olfgui.model.errors import InputError
@@ -43,11 +44,12 @@ def _performance(study: EnoseStudy, score: EnoseScore) -> str:
 def model_headline(evaluation: EnoseEvaluation) -> str:
     study, score = evaluation.study, evaluation.expected
     name = _quoted(study)
+    when = "order" if evaluation.confounded_with_order else "day"
     if score is None:
-        return f"{name} goes with the day of measuring, so no model for it can be tested."
+        return f"{name} goes with the {when} of measuring, so no model for it can be tested."
     result = _performance(study, score)
-    if evaluation.confounded_with_day:
-        return f"{name} goes with the day of measuring: on a new day, the model is {result}."
+    if evaluation.confounded_with_time:
+        return f"{name} goes with the {when} of measuring: on a new day, the model is {result}."
     if evaluation.clean_air_score:
         return (
             f"{name} goes with the session of measuring: the model is {result} here, "
@@ -97,6 +99,12 @@ def model_warnings(evaluation: EnoseEvaluation) -> list[str]:
             "when tested on the days that it learned from. "
             "Measure samples of every kind on each day."
         )
+    elif evaluation.confounded_with_order:
+        found.append(
+            f"{name} goes with the order of measuring, and runs that follow each other are alike "
+            f"whatever their samples. Do not expect the {same_days} that it scores among them. "
+            "Measure the samples in mixed order, or each kind again later."
+        )
     elif clean_air := evaluation.clean_air_score:
         found.append(
             f"{name} goes with the day or session of measuring: the readings in clean air alone "
@@ -114,8 +122,13 @@ def model_warnings(evaluation: EnoseEvaluation) -> list[str]:
         if study.day_count > 1:
             cause = "have too few samples on each day"
         found.append(f"The runs {cause}, so the score on another day is unknown.")
-    if expected and not expected.beats_baseline and not evaluation.confounded_with_day:
+    if expected and not expected.beats_baseline and not evaluation.confounded_with_time:
         found.append("The score is not clearly better than the baseline. Do not act on this model.")
+    if study.stretches is not None:
+        found.append(
+            "Runs that follow each other with one label are not independent, so they were tested "
+            f"together, in {study.stretches.max() + 1} stretches. Measure in mixed order."
+        )
     if study.sample_count < FEW_SAMPLES:
         found.append(f"With {study.sample_count} samples the score is a rough one.")
     if study.simulated:
@@ -125,8 +138,8 @@ def model_warnings(evaluation: EnoseEvaluation) -> list[str]:
 
 def smallest_set_sentence(evaluation: EnoseEvaluation, search: SensorSearch) -> str:
     study, smallest, full = evaluation.study, search.smallest, search.sets[-1]
-    if evaluation.confounded_with_day:
-        return "These scores flatter: the sensors may tell the days apart, and not the smells."
+    if evaluation.confounded_with_time:
+        return "These scores flatter: the sensors may tell the times apart, and not the smells."
     if not full.score.beats_baseline:
         return "No set of sensors is clearly better than guessing."
     if smallest is full:
@@ -195,18 +208,93 @@ def labels_table(runs: Sequence[RunInfo], labels: Labels) -> Table:
     return Table("Labels", [*_run_columns(runs), *columns], demo=any(r.simulated for r in runs))
 
 
-def verdicts_table(runs: Sequence[RunInfo], verdicts: Sequence[Sequence[Verdict]]) -> Table:
+def model_history(model: EnoseModel) -> str:
+    origin = model.training.origin if model.training else counted(model.samples, "sample")
+    update = f", and was updated with {model.update.origin}" if model.update else ""
+    return f"The {model.name} learned from {origin}{update}."
+
+
+def update_sentence(model: EnoseModel) -> str:
+    if not (update := model.update):
+        return ""
+    outcome = "right" if model.target.classes else "within the ±"
+    return (
+        f"Updated with {counted(len(update.runs), 'known run')}. Left out in turn, "
+        f"{update.right} of them came out {outcome}."
+    )
+
+
+def update_warnings(model: EnoseModel) -> list[str]:
+    found = []
+    if model.update and model.update.missed:
+        names = listed(model.update.missed, 4)
+        found.append(f"Known runs that disagree with the rest: {names}. Check their labels.")
+    if model.update and model.update.lacking:
+        names = listed(model.update.lacking, 4)
+        found.append(f"No known run was of {model.target.name} {names}, which may be missed.")
+    return found
+
+
+def verdicts_sentence(verdicts: Sequence[Sequence[Verdict]]) -> str:
+    unknown = sum(any(each.unknown for each in row) for row in verdicts)
+    unlike = sum(any(each.reason == UNLIKE for each in row) for row in verdicts)
+    text = f"Verdicts on {counted(len(verdicts), 'run')}: {unknown or 'none'} unknown."
+    if unlike > len(verdicts) / 4:
+        text += " If the sensors have drifted, update the model with known runs."
+    return text
+
+
+def verdicts_table(
+    runs: Sequence[RunInfo], verdicts: Sequence[Sequence[Verdict]], models: Sequence[EnoseModel]
+) -> Table:
+    """`verdicts` has a row for each run, with one from each of the `models`."""
     columns = [
         Column(column[0].target, [each.text for each in column], predicted=True)
         for column in zip(*verdicts, strict=True)
     ]
-    remarks = [
-        "; ".join(dict.fromkeys(filter(None, (each.reason or each.caution for each in row))))
-        for row in verdicts
+    remarks = ["; ".join(dict.fromkeys(filter(None, (v.remark for v in row)))) for row in verdicts]
+    name, _, measured, *rest = _run_columns(runs)
+    columns = [
+        name,
+        *([measured] if any(measured.cells) else []),
+        *rest,
+        *columns,
+        Column("Model", [", ".join(each.model for each in row) for row in verdicts]),
+        Column("File", [Path(run.origin).name for run in runs]),
+        Column("Remarks", remarks),
     ]
-    name, _, *rest = _run_columns(runs)
-    columns = [name, *rest, *columns, Column("Remarks", remarks)]
-    return Table("Verdicts", columns, demo=any(run.simulated for run in runs))
+    about = tuple((model.name, model_history(model)) for model in models)
+    return Table("Verdicts", columns, about, any(run.simulated for run in runs))
+
+
+def verdicts_report(
+    runs: Sequence[RunInfo], verdicts: Sequence[Sequence[Verdict]], models: Sequence[EnoseModel]
+) -> Report:
+    paragraphs = [text for each in models for text in (model_history(each), *update_warnings(each))]
+    table = verdicts_table(runs, verdicts, models)
+    return Report("E-nose verdicts", verdicts_sentence(verdicts), paragraphs, [table])
+
+
+def applied_table(runs: Sequence[RunInfo], verdicts: Sequence[Verdict], model: EnoseModel) -> Table:
+    """The command line's: plain values under fixed headings, a row for each run."""
+
+    def bound(given: Verdict, side: int) -> float:
+        if not isinstance(given.value, float) or given.half_interval is None:
+            return np.nan
+        end = given.value + side * given.half_interval
+        return max(end, 0.0) if model.span[0] >= 0 else end
+
+    values = [f"{v.value:.6g}" if isinstance(v.value, float) else v.value for v in verdicts]
+    return Table("Verdicts", [
+        Column("name", [run.name for run in runs]),
+        Column("verdict", [value or "unknown" for value in values]),
+        Column("low", [bound(each, -1) for each in verdicts]),
+        Column("high", [bound(each, 1) for each in verdicts]),
+        Column("reason", [each.remark for each in verdicts]),
+        Column("probability", [each.probability or np.nan for each in verdicts]),
+        Column("model", [each.model for each in verdicts]),
+        Column("source", [run.origin for run in runs]),
+    ], demo=any(run.simulated for run in runs))  # fmt: skip
 
 
 def _model_table(evaluation: EnoseEvaluation, title: str, columns: Sequence[Column]) -> Table:
@@ -235,7 +323,7 @@ def _score_columns(study: EnoseStudy, scores: Sequence[EnoseScore]) -> list[Colu
 
 def scores_by_test(evaluation: EnoseEvaluation) -> dict[str, EnoseScore]:
     """By name, the one to go by first."""
-    doubtful = evaluation.confounded_with_day or evaluation.worse_across_days
+    doubtful = evaluation.confounded_with_time or evaluation.worse_across_days
     name = f"New samples, {FLATTERING}" if doubtful else "New samples"
     tests = {name: evaluation.across_samples.score}
     if evaluation.across_days:
@@ -321,7 +409,7 @@ def paper_table(evaluation: EnoseEvaluation, rows: Sequence[PaperRow]) -> Table:
             column("Max error, training", "largest_training", ".3g"),
             column("Max error, test", "largest_testing", ".3g"),
         ]
-    if evaluation.confounded_with_day:
+    if evaluation.confounded_with_time or evaluation.study.stretches is not None:
         title += f", {FLATTERING}"
     features = paper_features(evaluation.study).feature_names
     chosen = [_chosen_features(row, features) if "sensors" in row.name else "" for row in rows]
@@ -339,11 +427,14 @@ def _chosen_features(row: PaperRow, features: list[str]) -> str:
 
 
 def model_report(
-    evaluation: EnoseEvaluation, search: SensorSearch | None, paper: Sequence[PaperRow] | None
+    evaluation: EnoseEvaluation,
+    model: EnoseModel,
+    search: SensorSearch | None,
+    paper: Sequence[PaperRow] | None,
 ) -> Report:
     study, test = evaluation.study, next(iter(scores_by_test(evaluation)))
     paragraphs, found = (
-        [*model_warnings(evaluation), model_details(evaluation)],
+        [*model_warnings(evaluation), model_details(evaluation), model_history(model)],
         [scores_table(evaluation)],
     )
     if study.target.classes:

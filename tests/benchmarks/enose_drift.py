@@ -66,7 +66,9 @@ def drift(folder):
                 known = draw(runs)
                 rest = [each for each in runs if each not in known]
                 used = updated_model(model, known, texts) if known else model
-                results.append([*outcomes(used, rest, label), plain_lda(first + known, rest, label)])
+                results.append(
+                    [*outcomes(used, rest, label), plain_lda(first + known, rest, label)]
+                )
             rows[name] = np.mean(results, axis=0)
         pooled = np.average([*rows.values()], axis=0, weights=[*map(len, batches.values())])
         for name, row in (rows | {"all runs": pooled}).items():

@@ -103,6 +103,8 @@ REMOVED_RUNS = RecordKind("enose removed run", str, in_field="content_hash")
 _REMOVED_FROM_QUEUE = RecordKind("enose removed run entry", str, in_field="entry")
 VERDICTS = RecordKind("enose run verdict", list[tuple[str, str]], in_field="verdicts")
 """What each model said when the run was judged, and its reservation, if any."""
+VERDICT_MODELS = RecordKind("enose run verdict models", list[str], in_field="models")
+"""The name of the model behind each of those."""
 # Named by a label.
 LABELS = RecordKind("enose labels", dict[str, str], in_field="runs")
 """Texts by the id of a run. Those of deleted runs stay, for when the runs come back."""
@@ -197,7 +199,9 @@ def with_values(project: Project, run_ids: Iterable[str], values: TableValues) -
     runs = [with_table_values(load_run(project, run_id), values) for run_id in run_ids]
     records = RUNS.encode_all({run.id: run_summary(run) for run in runs})
     records |= READINGS.encode_all({run.id: _Readings(run.times, run.ratios) for run in runs})
-    return VERDICTS.without(project, *(run.id for run in runs)).with_records(records)
+    for kind in (VERDICTS, VERDICT_MODELS):
+        project = kind.without(project, *(run.id for run in runs))
+    return project.with_records(records)
 
 
 def without_runs(project: Project, run_ids: Collection[str]) -> Project:
@@ -210,7 +214,7 @@ def without_runs(project: Project, run_ids: Collection[str]) -> Project:
         if run.queued_as and run.state == "finished" and not run.simulated
     }
     project = project.with_records(_REMOVED_FROM_QUEUE.encode_all(entries))
-    for kind in (RUNS, READINGS, VERDICTS):
+    for kind in (RUNS, READINGS, VERDICTS, VERDICT_MODELS):
         project = kind.without(project, *run_ids)
     return project.with_records(REMOVED_RUNS.encode_all(hashes))
 
@@ -221,6 +225,11 @@ def load_removed_hashes(project: Project) -> set[str]:
 
 def load_verdicts(project: Project, run_id: str) -> list[tuple[str, str]]:
     return VERDICTS.load(project, run_id) or []
+
+
+def load_verdict_models(project: Project, run_id: str) -> list[str]:
+    """The names of the models that gave `load_verdicts`. Early projects did not store them."""
+    return VERDICT_MODELS.load(project, run_id) or []
 
 
 def _load_summary(project: Project, run_id: str) -> RunSummary:
@@ -386,8 +395,8 @@ def with_model(project: Project, model: EnoseModel) -> Project:
 
 def has_model(project: Project, model: EnoseModel) -> bool:
     """Whether the project's model for that label is this one."""
-    saved = MODELS.record(project, model.target.name)
-    return saved is not None and saved.fields == MODELS.encode(model).fields
+    saved = MODELS.load(project, model.target.name)
+    return saved is not None and saved.name == model.name and saved.training is not None
 
 
 def load_model_settings(project: Project) -> Settings:

@@ -2,18 +2,21 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 from olfgui.model.enose.health import RunSummary
 from olfgui.model.enose.models.features import RunFeatures, features_of
+from olfgui.model.enose.models.prediction import Verdict, has_learned_from, verdict
 from olfgui.model.enose.models.study import Labels, Settings, predictable_labels, study_of
 from olfgui.model.enose.models.training import EnoseModel, train
-from olfgui.model.enose.models.prediction import Verdict, verdict
+from olfgui.model.enose.models.updating import updated_model
 from olfgui.model.enose.models.validation import EnoseEvaluation, evaluate
 from olfgui.model.enose.runs import Run
 from olfgui.model.enose.storage import (
     LABELS,
     MODELS,
     RUNS,
+    VERDICT_MODELS,
     VERDICTS,
     Records,
     load_features,
@@ -26,9 +29,9 @@ from olfgui.model.enose.storage import (
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.project import Project
+from olfgui.model.text import is_unknown, name_key
 
 MAX_PROVISIONAL_MODELS = 3
-LABELLED_CAUTION = "this run has a label, so the model may have learned from it"
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,38 @@ def saved_model_verdicts(
     return rows
 
 
+def updated_on_project(
+    project: Project,
+    model: EnoseModel,
+    selected: Sequence[RunSummary] = (),
+    progress: Progress = silent,
+) -> EnoseModel:
+    """The model, brought up to date with those of the `selected` runs that have its label.
+
+    With none selected, it takes the labelled runs that are new to it: those of the latest day, or
+    without dates those of the file that was imported last.
+    """
+    labels, key = load_labels(project), name_key(model.target.name)
+    texts = next((labels[name] for name in labels if name_key(name) == key), {})
+    known = [
+        load_features(project, run)
+        for run in selected or stored_runs(project)
+        if not is_unknown(texts.get(run.id, "")) and run.simulated == model.simulated
+    ]
+    known = [each for each in known if not has_learned_from(model, each)]
+    if not selected:
+        known = [each for each in known if _session(each.run) == _session(known[-1].run)]
+    references = _references(project, [each.run for each in known])
+    texts = {each.run.id: texts[each.run.id] for each in known}
+    return updated_model(model, [*known, *references], texts, progress)
+
+
+def _session(run: RunSummary) -> object:
+    if run.started:
+        return run.started.date()
+    return PurePath(run.origin).parent if run.method.has_curves else run.origin
+
+
 def provisional_targets(project: Project) -> list[str]:
     """The labels that get verdicts for as long as no model has been saved."""
     labels, settings = load_labels(project), load_model_settings(project)
@@ -108,7 +143,9 @@ class RunAssessor:
     def verdict_records(
         self, project: Project, run_ids: Sequence[str], progress: Progress = silent
     ) -> Records:
-        labels, verdicts = load_labels(project), {}
+        """A reference run among them has the earlier verdicts of its day given again."""
+        verdicts: dict[str, list[Verdict]] = {}
+        run_ids = _with_runs_checked_by(project, run_ids)
         models: dict[bool, list[EnoseModel]] = {}
         for done, run_id in enumerate(run_ids):
             progress(done / len(run_ids), "Giving verdicts")
@@ -119,11 +156,10 @@ class RunAssessor:
                 provisional = self._provisional_models(project, run.simulated, progress)
                 models[run.simulated] = provisional or load_models(project)
             if given := run_verdicts(project, run, models[run.simulated]):
-                verdicts[run_id] = [
-                    (each.text, _reservation(each, labelled=run_id in labels.get(each.target, {})))
-                    for each in given
-                ]
-        return VERDICTS.encode_all(verdicts)
+                verdicts[run_id] = given
+        texts = {key: [(v.text, v.remark) for v in given] for key, given in verdicts.items()}
+        names = {key: [v.model for v in given] for key, given in verdicts.items()}
+        return VERDICTS.encode_all(texts) | VERDICT_MODELS.encode_all(names)
 
     def _provisional_models(
         self, project: Project, simulated: bool, progress: Progress
@@ -143,9 +179,11 @@ class RunAssessor:
         return [model for model in models.values() if model]
 
 
-def _reservation(given: Verdict, *, labelled: bool) -> str:
-    cautions = [given.caution, LABELLED_CAUTION if labelled else ""]
-    return given.reason or "; ".join(filter(None, cautions))
+def _with_runs_checked_by(project: Project, run_ids: Sequence[str]) -> list[str]:
+    runs, asked = stored_runs(project), set(run_ids)
+    days = {r.started.date() for r in runs if r.id in asked and r.kind == "reference" and r.started}
+    judged = (r for r in runs if r.started and VERDICTS.record(project, r.id))
+    return list(dict.fromkeys([*run_ids, *(r.id for r in judged if _session(r) in days)]))
 
 
 def _numbers_first(models: Sequence[EnoseModel]) -> list[EnoseModel]:

@@ -53,16 +53,15 @@ class ModelControls(QWidget):
         )
         tip = "Verdicts then come from this very model, whatever is labelled later"
         self.save = with_tooltip(QPushButton("&Keep this model for verdicts"), tip)
-        self.forget = with_tooltip(
-            QPushButton("Stop using it"), "Let go of the model that was kept"
-        )
+        tip = "Give verdicts by a model that was saved to a file, in this or another project"
+        self.open_model = with_tooltip(QPushButton("&Open a model…"), tip)
         self.in_use = plain_label()
 
         self.kind = Choice("What the label is. Present means a number above 0.", KINDS)
         self.group = Choice("Runs that share this are never split between learning and testing")
         tip = "Try each sensor's early value and average too, and keep them if they clearly help"
         self.curve_features = with_tooltip(QCheckBox("Try more curve features"), tip)
-        tip = "Try scaling each day's runs by that day's reference runs, and keep it if it helps"
+        tip = "Try learning from runs scaled by their day's reference. Verdicts always check it."
         self.drift_correction = with_tooltip(QCheckBox("Try drift correction"), tip)
         self.seed = with_tooltip(QSpinBox(), "Another seed deals the samples into other folds")
         self.seed.setRange(0, 9999)
@@ -114,13 +113,16 @@ class ModelControls(QWidget):
         self.advanced.form.addRow(self.drift_correction)
         self.advanced.form.addRow("Seed", self.seed)
         self.advanced.form.addRow(self.delete_label)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(QLabel("Label the runs"))
-        column.addLayout(sources)
-        column.addLayout(typed)
-        column.addSpacing(10)
-        column.addLayout(self._form)
-        for widget in (self.save, self.forget, self.in_use, self.advanced):
+        self.teaching = QWidget()
+        teaching, column = QVBoxLayout(self.teaching), QVBoxLayout(self)
+        teaching.addWidget(QLabel("Label the runs"))
+        teaching.addLayout(sources)
+        teaching.addLayout(typed)
+        teaching.addSpacing(10)
+        teaching.addLayout(self._form)
+        teaching.addWidget(self.save)
+        for widget in (self.teaching, self.open_model, self.in_use, self.advanced):
             column.addWidget(widget)
         column.addStretch()
+        for layout in (teaching, column):
+            layout.setContentsMargins(0, 0, 0, 0)

@@ -29,8 +29,7 @@ from olfgui.model.enose.models.diagnostics import (
 from olfgui.model.enose.models.paper import PaperRow, paper_features, paper_pipeline
 from olfgui.model.enose.models.study import EnoseStudy
 from olfgui.model.enose.models.validation import EnoseScore
-from olfgui.model.enose.storage import MODELS, stored_runs
-from olfgui.model.enose.verdicts import TrainingResult, saved_model_verdicts
+from olfgui.model.enose.verdicts import TrainingResult
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.enose_models import (
     confusion_table,
@@ -40,11 +39,9 @@ from olfgui.report.enose_models import (
     scores_table,
     sensors_table,
     smallest_set_sentence,
-    verdicts_table,
     weights_table,
 )
 from olfgui.report.headline import Headline
-from olfgui.report.table import Table
 
 SYMBOLS = ("o", "s", "t1", "d", "t")
 AGREEMENT, WEIGHTS, FEWER = "Predicted against the panel", "Coefficients per fold", "Fewer sensors"
@@ -282,26 +279,3 @@ class PaperPage(ResultPage):
             study, model = self._study, self.query.result[row]
             self.plot.title = f"{WEIGHTS}: {model.name}"
             draw_weights(self.plot, study, paper_features(study).feature_names, model.weights)
-
-
-class VerdictsPage(Page[ModelState]):
-    def __init__(self) -> None:
-        self.table = TableView()
-        super().__init__(self.table)
-        caution = "Verdicts on runs that a model learned from are too good. "
-        self.table.tools.insertWidget(0, plain_label(caution, wrap=False))
-        self.query = Query[Table](self, "Giving verdicts")
-
-    def present(self, state: ModelState) -> Headline:
-        project, samples = state.project, state.samples
-        table = self.query.ask(
-            (tuple(stored_runs(project)), tuple(MODELS.records(project).values())),
-            lambda progress: verdicts_table(
-                samples, saved_model_verdicts(project, samples, progress)
-            ),
-        )
-        if table is None:
-            raise NoAnswer(hint=self.query.error or "Giving verdicts…")
-        if self.needs_drawing(table):
-            self.table.show_table(table)
-        return Headline()

@@ -8,9 +8,11 @@ from PySide6.QtCore import Slot
 
 from olfgui.gui.framework.page import Page, Pages
 from olfgui.gui.framework.query import NoAnswer, Query
+from olfgui.gui.framework.tasks import Task
 from olfgui.gui.panels.pen3 import model_results as results
 from olfgui.gui.panels.pen3.labels import LabelsPage
 from olfgui.gui.panels.pen3.model_controls import ModelControls
+from olfgui.gui.panels.pen3.model_verdicts import VerdictsPage
 from olfgui.gui.panels.pen3.state import ModelState
 from olfgui.gui.reporting import Content, DeferredReport
 from olfgui.gui.widgets import dialogs
@@ -20,6 +22,8 @@ from olfgui.gui.workspace import Workspace
 from olfgui.model.data.dataset import Dataset
 from olfgui.model.enose.importing import is_table
 from olfgui.model.enose.models import Settings
+from olfgui.model.enose.models.model_file import MODEL_SUFFIX, load_model
+from olfgui.model.enose.models.training import EnoseModel
 from olfgui.model.enose.storage import (
     MODEL_SETTINGS,
     MODELS,
@@ -43,6 +47,7 @@ from olfgui.model.text import name_key
 from olfgui.report.enose_models import (
     model_details,
     model_headline,
+    model_history,
     model_report,
     model_warnings,
 )
@@ -62,6 +67,7 @@ class ModelsPage(Page[Project]):
         super().__init__()
         self.workspace = workspace
         self.training = Query[TrainingResult](self, "Training the model", persistent=True)
+        self._opening = Task(self, "Opening the model", self._use_opened)
         self.demo_mark, self.side = MessageBar(), ModelControls()
         self.controls.addWidget(self.demo_mark)
         self.controls.addWidget(self.side)
@@ -85,7 +91,7 @@ class ModelsPage(Page[Project]):
                 "The published models for olive oil, on your runs",
                 results.PaperPage,
             ),
-            (VERDICTS, "What the models in use say of each run", results.VerdictsPage),
+            (VERDICTS, "What the models in use say of each run", lambda: VerdictsPage(workspace)),
         )
         pages.turn_to("Scores" if load_labels(workspace.project) else LABELS)
         self.body.addWidget(self.add_pages(pages))
@@ -96,7 +102,7 @@ class ModelsPage(Page[Project]):
         self.side.new_label.returnPressed.connect(self._add_label)
         self.side.add_label.clicked.connect(self._add_label)
         self.side.delete_label.clicked.connect(self._delete_label)
-        self.side.forget.clicked.connect(self._remove_model)
+        self.side.open_model.clicked.connect(self._ask_for_model)
         self.side.save.clicked.connect(self._save_model)
 
     @property
@@ -110,20 +116,24 @@ class ModelsPage(Page[Project]):
         mixed = len({run.simulated for run in samples if run.id in labelled}) > 1
         settings = settings if mixed else replace(settings, runs="all")
         self.side.show_settings(settings, list(labels), mixed=mixed)
-        self.side.setEnabled(bool(samples))
+        self.side.teaching.setEnabled(bool(samples))
         if samples and labels:
             inputs = TrainingInputs.from_project(project, settings)
             self.training.ask(inputs, partial(train_on_project, project, inputs))
         else:
             self.training.forget()
         self._show_models_in_use(settings)
-        if not samples:
+        if not samples and not MODELS.records(project):
             raise NoAnswer(hint=NO_RUNS)
         state = ModelState(project, samples, settings.target, self.training.result)
+        if self.pages.title == VERDICTS:
+            return self.pages.show_state(state)
         return self._training_headline(bool(labels)).updated(self.pages.show_state(state))
 
     def report(self) -> Content | None:
         trained = self.training.result
+        if self.pages.title == VERDICTS:
+            return self.pages.current.report()
         if trained is None:
             return None
         search = paper = None
@@ -133,10 +143,13 @@ class ModelsPage(Page[Project]):
             elif isinstance(page, results.PaperPage) and page.query.question is trained:
                 paper = page.query.result
         title = f"E-nose model for {trained.evaluation.study.target.name}"
-        make = partial(model_report, trained.evaluation, search, paper)
+        make = partial(model_report, trained.evaluation, trained.model, search, paper)
         return DeferredReport(title, make), results.printed_plots(trained, search)
 
     def open_file(self, path: Path) -> bool:
+        if path.suffix.lower() == MODEL_SUFFIX:
+            self._opening.start(lambda _: load_model(path))
+            return True
         if not is_table(path) or not stored_runs(self.workspace.project):
             return False
         self._read_labels(path)
@@ -159,7 +172,6 @@ class ModelsPage(Page[Project]):
         saved = models.get(settings.target)
         is_new = trained is not None and not has_model(self.workspace.project, trained.model)
         self.side.save.setEnabled(is_new)
-        self.side.forget.setVisible(saved is not None)
         text = f"Verdicts are given on {listed(list(models))}." if models else ""
         if trained and (targets := provisional_targets(self.workspace.project)):
             text = (
@@ -215,9 +227,21 @@ class ModelsPage(Page[Project]):
         self.workspace.edit(project, "deleting the label")
 
     @Slot()
-    def _remove_model(self) -> None:
-        project = MODELS.without(self.workspace.project, self.settings.target)
-        self.workspace.edit(project, "stopping the verdicts")
+    def _ask_for_model(self) -> None:
+        kinds = f"E-nose models (*{MODEL_SUFFIX});;All files (*)"
+        if path := dialogs.ask_open_path(self, "Open a model", kinds):
+            self._opening.start(lambda _: load_model(path))
+
+    def _use_opened(self, model: EnoseModel) -> None:
+        project, name = self.workspace.project, model.target.name
+        before = MODELS.load(project, name)
+        # Its label gets a column, in which known runs can be marked.
+        project = with_labels(with_model(project, model), {name: {}})
+        self.workspace.edit(project, "opening the model")
+        self.pages.offer(VERDICTS, True)
+        self.pages.turn_to(VERDICTS)
+        replaced = f" It replaces the {before.name}." if before else ""
+        self.tell(model_history(model) + replaced)
 
     @Slot()
     def _save_model(self) -> None:

@@ -11,6 +11,7 @@ from olfgui.gui.panels.pen3.session import RecordingSession
 from olfgui.gui.project_saver import ProjectSaver
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.importing import is_nos, is_table
+from olfgui.model.enose.models.model_file import MODEL_SUFFIX
 from olfgui.model.project import Project
 from olfgui.report.headline import Headline
 
@@ -50,6 +51,8 @@ class Pen3Panel(Panel):
     def open_file(self, path: Path) -> bool:
         if self.pages.current.open_file(path):
             return True
+        if path.suffix.lower() == MODEL_SUFFIX:
+            return self.pages.turn_to("Models").open_file(path)
         holds_runs = (
             is_nos(path) or is_table(path) or path.suffix.lower() == ".zip" or path.is_dir()
         )

@@ -174,7 +174,11 @@ class EnoseHyperparameters:
 
     def features(self, levels: Floats) -> Floats:
         """Runs × features, from runs × kinds × sensors."""
-        return levels[:, : self.kinds, self.sensors].transpose(0, 2, 1).reshape(len(levels), self.kinds * len(self.sensors))
+        return (
+            levels[:, : self.kinds, self.sensors]
+            .transpose(0, 2, 1)
+            .reshape(len(levels), self.kinds * len(self.sensors))
+        )
 
     def design(self, study: EnoseStudy) -> Floats:
         return self.features(study.drift.levels if study.drift and self.corrected else study.levels)

@@ -20,7 +20,7 @@ from olfgui.model.enose.models.fitting import (
 )
 from olfgui.model.enose.models.study import EnoseStudy, LabelTarget
 from olfgui.model.enose.models.validation import EnoseEvaluation, EnoseValidation, evaluate
-from olfgui.model.enose.runs import MeasurementMethod, RunInfo
+from olfgui.model.enose.runs import MeasurementMethod, RunInfo, TableValues
 from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.project.codec import INLINE, StoredAs
@@ -108,11 +108,15 @@ class EnoseModel:
     reference_spread: tuple[float, ...] = ()
     training: TrainingRuns | None = None
     update: ModelUpdate | None = None
+    table_values: TableValues | None = None
+    """What the numbers in its training runs' tables were taken for."""
 
     @cached_property
     def name(self) -> str:
         """Such as "fruity model 3fa2c1". The code comes from its weights."""
-        parts = (a for each in self.predictors for a in (each.linear.weights, each.linear.intercepts))
+        parts = (
+            a for each in self.predictors for a in (each.linear.weights, each.linear.intercepts)
+        )
         content = b"".join(np.ascontiguousarray(part, "<f4").tobytes() for part in parts)
         return f"{self.target.name} model {hashlib.sha256(content).hexdigest()[:6]}"
 
@@ -154,6 +158,7 @@ def train(evaluation: EnoseEvaluation, progress: Progress = silent) -> EnoseMode
         study.runs[0].has_levels,
         reference.spread if reference else (),
         training,
+        table_values=study.runs[0].table_values,
     )
 
 
@@ -195,7 +200,9 @@ def _calibrated_predictor(evaluation: EnoseEvaluation) -> CalibratedPredictor:
     )
 
 
-def _usual_distance(study: EnoseStudy, x: Floats, test: EnoseValidation, of_responses: bool) -> float:
+def _usual_distance(
+    study: EnoseStudy, x: Floats, test: EnoseValidation, of_responses: bool
+) -> float:
     """How near most held-out runs lie to their fold's training runs."""
     classes, distances = len(study.target.classes), []
     for fold in test.folds:

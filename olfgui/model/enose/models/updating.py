@@ -26,6 +26,7 @@ from olfgui.model.enose.models.fitting import (
     fit_path,
     predictions_of,
 )
+from olfgui.model.enose.models.prediction import has_learned_from, why_not_applicable
 from olfgui.model.enose.models.reference import reference_levels, usual_reference
 from olfgui.model.enose.models.study import label_values
 from olfgui.model.enose.models.training import (
@@ -38,7 +39,6 @@ from olfgui.model.enose.models.training import (
     TrainingRuns,
     runs_origin,
 )
-from olfgui.model.enose.models.prediction import has_learned_from, why_not_applicable
 from olfgui.model.errors import InputError, NotEnoughData
 from olfgui.model.progress import Progress, silent
 from olfgui.model.stats.arrays import Floats
@@ -100,9 +100,13 @@ def updated_model(
         missed = errors > uncertainty
         if len(y) > 1:
             uncertainty = max(uncertainty, np.quantile(errors, COVERAGE))
-    max_distance = training.max_distance
-    if len(y) > 1:
-        max_distance = max(max_distance, DISTANCE_MARGIN * np.quantile(distances, DISTANCE_QUANTILE))
+    # Samples that have moved so far are still of the taught kinds, and others may move as far.
+    moved = refitted(levels[:0], y[:0])[1].distances(basic.features(levels))
+    max_distance = max(
+        UPDATED_DISTANCE_MARGIN * training.max_distance,
+        DISTANCE_MARGIN * np.quantile(distances, DISTANCE_QUANTILE),
+        np.quantile(moved, DISTANCE_QUANTILE),
+    )
     linear, domain = refitted(levels, y)
     predictor = replace(
         predictor,
@@ -110,7 +114,7 @@ def updated_model(
         linear=linear,
         domain=domain,
         uncertainty=float(uncertainty),
-        max_distance=float(UPDATED_DISTANCE_MARGIN * max_distance),
+        max_distance=float(max_distance),
     )
     update = ModelUpdate(
         runs_origin(runs),

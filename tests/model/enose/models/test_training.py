@@ -40,7 +40,7 @@ def test_saved_models_give_the_same_verdicts_after_reopening(tmp_path):
     run = simulated_run("Oil 77", started=LATER)
     before = run_verdicts(project, run)
     assert re.fullmatch(
-        r"fruity \d\.\d ± 0\.\d, (no )?defect \(\d\d%\)", ", ".join(map(str, before))
+        r"fruity \d\.\d ± 0\.\d, (no )?defect \(\d\d%\)", ", ".join(v.text for v in before)
     )
     assert before[0].value == pytest.approx(oil_named("Oil 77").fruity, abs=0.8)
     with ProjectFile.create(tmp_path / "oils.olfgui", project):
