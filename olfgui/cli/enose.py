@@ -326,6 +326,8 @@ def _apply(options: Namespace, progress: Progress) -> Output:
         raise InputError("--save: it writes the model as --known updates it. Give both.")
     model = load_model(options.model)
     measurements = _read(options, part_of(progress, 0.0, 0.5))
+    if model.target.name in {*measurements.runs[0].sensors} - {*model.sensors}:
+        measurements = _read(options, part_of(progress, 0.0, 0.5), model.target.name)
     runs = _with_reference(_as_learned(measurements.runs, model, options), options.reference)
     key = name_key(model.reference)
     runs = [replace(r, kind="reference") if key and name_key(r.sample) == key else r for r in runs]
@@ -356,9 +358,11 @@ def _apply(options: Namespace, progress: Progress) -> Output:
 def _as_learned(runs: list[Run], model: EnoseModel, options: Namespace) -> list[Run]:
     """Tables' values are taken for what they were in training, unless the user says otherwise."""
     values = model.table_values
-    if not values or any(answer.startswith("values") for answer in options.answer):
+    if not values or "values" in dict(options.answer):
         return runs
-    return [with_table_values(r, values) if r.has_levels and values != "level" else r for r in runs]
+    return [
+        with_table_values(r, values) if r.table_values not in (None, values) else r for r in runs
+    ]
 
 
 def _updated(

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from olfgui.cli.main import run
-from tests.model.enose.models.oils import season
+from olfgui.model.enose.storage import with_labels, with_runs
+from olfgui.model.project import Project, ProjectFile
+from tests.model.enose.models.oils import drifted_classes, season
 from tests.noses import MORNING, oil, write_nos
 
 
@@ -134,3 +136,43 @@ def test_a_table_of_samples_brings_its_label_which_is_no_sensor(command, tmp_pat
     result = command("enose", "evaluate", tmp_path / "oils.csv", "--target", "fruity", "--sensors")
     assert result["samples"] == 24 and result["score"] < 0.3
     assert "fruity" not in result["smallest_set"] and "levels" in result["notes"][0]
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_train_on_a_project_and_apply_to_a_number(command, tmp_path):
+    runs, _, labels = season(oils=14, days=2)
+    project = with_labels(with_runs(Project(), runs[:16]), labels)
+    ProjectFile.create(tmp_path / "day 1.olfgui", project).close()
+    ProjectFile.create(
+        tmp_path / "all.olfgui", with_labels(with_runs(project, runs), labels)
+    ).close()
+    model, out = tmp_path / "model", tmp_path / "out.csv"
+    trained = command(
+        "enose", "train", tmp_path / "all.olfgui", "--target", "fruity", "--out", model
+    )
+    assert command("enose", "apply", model, tmp_path / "day 1.olfgui", "--out", out)["runs"] == 16
+    row = rows_of(out)[5]
+    assert float(row["low"]) < float(row["verdict"]) < float(row["high"])
+    assert row["model"] == trained["model"] and "left it out" in row["reason"]
+
+
+def test_apply_a_table_with_known_runs(command, refusal, tmp_path):
+    taught, later, truth = drifted_classes()
+    for name, runs in (("old.csv", taught), ("new.csv", later)):
+        lines = [
+            f"{r.sample},{ord(truth[r.id])}," + ",".join(map(str, 100 * r.peaks)) for r in runs
+        ]
+        (tmp_path / name).write_text("\n".join(["name,gas,a,b,c,d,e,f,g,h,i,j", *lines]))
+    known = [f"{run.sample},{ord(truth[run.id])}" for run in later[:6]]
+    (tmp_path / "known.csv").write_text("\n".join(["name,label", *known]))
+    model, out = tmp_path / "model", tmp_path / "out.csv"
+    command("enose", "train", tmp_path / "old.csv", "--target", "gas", "--out", model)
+    apply = "enose", "apply", model, tmp_path / "new.csv", "--out", out
+    assert command(*apply)["unknown"] == 30 and "unlike" in rows_of(out)[0]["reason"]
+    assert command(*apply, "--known", tmp_path / "known.csv")["known"] == 6
+    expected = [(run.sample, str(ord(truth[run.id]))) for run in later]
+    assert [(row["name"], row["verdict"]) for row in rows_of(out)] == expected
+    assert "no e-nose model" in refusal("enose", "apply", tmp_path / "old.csv", *apply[3:])

@@ -12,11 +12,12 @@ from olfgui.model.enose.storage import (
     load_run,
     stored_runs,
     with_labels,
+    with_model,
     with_runs,
 )
 from olfgui.model.project import Project
 from tests.gui.driver import choose, shown_column
-from tests.model.enose.models.oils import season
+from tests.model.enose.models.oils import class_model, drifted_classes, season
 
 RUNS, _, LABELS = season(oils=15, days=3)
 
@@ -73,6 +74,41 @@ def test_from_a_table_to_verdicts_and_a_report(app, tab, page, tmp_path, answer_
     assert len(texts) == 30 and all("±" in text for text in texts)
     app.menu("Undo")
     settle(app, page)
+    assert load_models(app.workspace.project) == []
+
+
+def test_a_model_moves_to_another_project_and_is_updated(app, tab, tmp_path, answer_file_dialog):
+    taught, later, truth = drifted_classes()
+    app.workspace.reset(with_model(with_runs(Project(), taught), class_model()))
+    page = tab.pages.turn_to("Models")
+    app.settle()
+    verdicts, path = view(app, page, "Verdicts"), answer_file_dialog(tmp_path / "kind.olfmodel")
+    app.click(verdicts.save_button)
+    app.until(path.exists)
+
+    app.workspace.reset(Project())
+    app.window.open_path(path)
+    settle(app, page)
+    assert tab.headline.text() == "No run to judge yet." and "30 runs" in tab.details.text()
+    app.workspace.edit(with_runs(app.workspace.project, later), "the runs")
+    settle(app, page)
+    assert "update the model" in tab.headline.text()
+    app.click(verdicts.update_button)
+    settle(app, page)
+    assert "Measure two runs of each known sample" in tab.feedback.text
+
+    known = {"kind": {run.id: truth[run.id] for run in later[:6]}}
+    app.workspace.edit(with_labels(app.workspace.project, known), "the labels")
+    settle(app, page)
+    app.click(verdicts.update_button)
+    settle(app, page)
+    assert "6 of them came out right" in tab.feedback.text
+    given = shown_column(verdicts.table, "kind (predicted)")
+    assert [text.split()[1] for text in given] == [truth[run.id] for run in later]
+    (model,) = load_models(app.workspace.project)
+    assert {*shown_column(verdicts.table, "Model")} == {model.name} != {class_model().name}
+    assert model.name in page.report()[0].paragraphs[0]
+    app.click(verdicts.stop_button)
     assert load_models(app.workspace.project) == []
 
 

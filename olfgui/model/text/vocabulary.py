@@ -264,7 +264,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "(temp|humi|hume|umid|feucht|flow|press|dilut|index|count|replic).*",
         r"(rh|hum|nr|row|step|id|label|class|sample|date|run|point|reading)(\d*| .*)|no( \D.*)?",
     ),
-    "class": ("class|category|type|code|variety|cultivar|origin",),
+    "class": ("class|category|type|code|variety|cultivar|origin|gas|species",),
     "bottle": ("sample|bottle|batch|group",),
 }  # fmt: skip
 

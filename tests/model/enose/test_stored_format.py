@@ -48,6 +48,8 @@ def test_stored_models_give_the_verdicts_that_they_gave(project):
     run = storage.load_run(project, storage.stored_runs(project)[0].id)
     assert load_labels(project) == {"fruity": {run.id: "4.0"}, "defect": {run.id: "no"}}
     two = replace(run, sensors=("W5S", "W3S"), ratios=run.ratios[:, [1, 9]])
+    assert all("learned from this run" in each.reason for each in run_verdicts(project, two))
+    two = replace(two, ratios=two.ratios * 1.0001)
     said = [(each.text, each.caution) for each in run_verdicts(project, two)]
     assert said == storage.load_verdicts(project, run.id)
     assert [text for text, _ in said] == ["fruity 4.0 ± 0.4", "no defect (92%)"]

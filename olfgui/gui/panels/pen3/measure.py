@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QFontDatabase
@@ -27,6 +28,7 @@ from olfgui.model.enose.storage import (
     MEASURE_SETTINGS,
     QueueEntry,
     load_queue,
+    load_verdict_models,
     load_verdicts,
     pending_entries,
     stored_runs,
@@ -219,9 +221,11 @@ def _advice(project: Project, run: RunSummary, judged: bool) -> str:
         return (
             "For verdicts, give enough runs a label under Models." if run.kind == "sample" else ""
         )
+    models = ", ".join(load_verdict_models(project, run.id))
+    trace = f"{Path(run.origin).name or run.name}, by the {models}. " if models else ""
     if provisional_targets(project):
-        return "Learned from the runs that have labels. Models shows how far to trust it."
-    return ""
+        return f"{trace}Learned from the runs that have labels. Models shows how far to trust it."
+    return trace.strip()
 
 
 class VerdictCard(QFrame):

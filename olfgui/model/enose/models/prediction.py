@@ -24,7 +24,7 @@ EXTRAPOLATION = 0.25
 """How far beyond the training labels a number may lie, as a part of their range."""
 SAME_RUN = 1e-6
 """Runs whose peaks, or whose places in a domain, differ by less are one run."""
-HELD_OUT = "the model learned from this run, so this answer is from a test that left it out"
+HELD_OUT = "a training run: this answer is from a test that left it out"
 LEARNED = "the model learned from this run"
 UNLIKE = "the sample is unlike those that the model learned from"
 

@@ -50,6 +50,8 @@ PRIOR_RUNS = 2
 """With so many known runs, a class moves halfway from the common shift to their own."""
 UPDATED_DISTANCE_MARGIN = 1.5
 """A few known runs show less of a class's range than its training runs did."""
+MAX_WIDENING = 4
+"""However far the sensors have drifted, an empty vial must stay unknown."""
 
 
 def updated_model(
@@ -105,7 +107,7 @@ def updated_model(
     max_distance = max(
         UPDATED_DISTANCE_MARGIN * training.max_distance,
         DISTANCE_MARGIN * np.quantile(distances, DISTANCE_QUANTILE),
-        np.quantile(moved, DISTANCE_QUANTILE),
+        min(np.quantile(moved, DISTANCE_QUANTILE), MAX_WIDENING * training.max_distance),
     )
     linear, domain = refitted(levels, y)
     predictor = replace(
