@@ -18,6 +18,7 @@ from olfgui.model.errors import InputError
 from olfgui.model.phrases import counted, listed
 from olfgui.model.stats.arrays import Floats
 from olfgui.report.document import Report
+from olfgui.report.enose import run_file
 from olfgui.report.table import Column, Table
 
 SIMULATED = "These runs are simulated. Their scores say nothing about real samples."
@@ -260,7 +261,7 @@ def verdicts_table(
         *rest,
         *columns,
         Column("Model", [", ".join(each.model for each in row) for row in verdicts]),
-        Column("File", [Path(run.origin).name for run in runs]),
+        Column("File", [run_file(run) for run in runs]),
         Column("Remarks", remarks),
     ]
     about = tuple((model.name, model_history(model)) for model in models)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QFontDatabase
@@ -222,7 +221,7 @@ def _advice(project: Project, run: RunSummary, judged: bool) -> str:
             "For verdicts, give enough runs a label under Models." if run.kind == "sample" else ""
         )
     models = ", ".join(load_verdict_models(project, run.id))
-    trace = f"{Path(run.origin).name or run.name}, by the {models}. " if models else ""
+    trace = f"By the {models}. " if models else ""
     if provisional_targets(project):
         return f"{trace}Learned from the runs that have labels. Models shows how far to trust it."
     return trace.strip()

@@ -30,7 +30,7 @@ def model(target, **options):
 
 @cache
 def drifted_classes():
-    """Thirty runs of three kinds in turn, thirty more after the sensors have aged, and the kinds."""
+    """Thirty runs of three kinds in turn, thirty more with aged sensors, and the kinds."""
     rng, kinds, runs, truth = np.random.default_rng(0), "ABC", [], {}
     patterns, ageing = np.exp(rng.normal(0, 0.15, (3, 10))), np.exp(rng.normal(0, 0.3, 10))
     for n in range(60):
