@@ -1,6 +1,6 @@
 """The optimized method beside the paper's: on the Dravnieks atlas, on noise and on large tables.
 
-python -m tests.benchmarks.vocabulary [atlas] [noise] [size]
+python -m tests.benchmarks.vocabulary [atlas] [nested] [noise] [size]
 """
 
 import sys
@@ -78,10 +78,19 @@ def best_51(table, splits):
 
 
 def atlas():
-    by_row = replace(as_published(load_public(catalogue()["dravnieks"])).profiles, identities=())
-    table, splits = popd.usable_part(by_row), quarter_splits(144, 30, UNSEEN_SEED)
-    dropped_at_threshold(table, splits)
-    best_51(table, splits)
+    corrected, splits = load_public(catalogue()["dravnieks"]), quarter_splits(144, 30, UNSEEN_SEED)
+    for name, dataset in (("Corrected", corrected), ("As published", as_published(corrected))):
+        print(name)
+        dropped_at_threshold(by_row(dataset), splits)
+
+
+def nested():
+    published = as_published(load_public(catalogue()["dravnieks"]))
+    best_51(by_row(published), quarter_splits(144, 30, UNSEEN_SEED))
+
+
+def by_row(dataset):
+    return popd.usable_part(replace(dataset.profiles, identities=()))
 
 
 def noise():
@@ -119,6 +128,6 @@ def size():
 
 if __name__ == "__main__":
     warm_up()
-    for part in (atlas, noise, size):
+    for part in (atlas, nested, noise, size):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 FEWEST_PRODUCTS = 4
 MOST_ATTEMPTS = 7
 THOROUGH_EFFORT = 8
+ROUNDS, MOST_DESCRIPTORS_FOR_ROUNDS = 8, 300
 # The search's estimate can be a little off, and each miss costs another validation.
 MARGIN = 0.01
 
@@ -123,7 +124,9 @@ class OptimizedStudy:
                 return
             # Starting from the answer without pins, the leader sees what a pin changes and no more.
             search.calibrate(start, unpinned.r if goal.count is None else None)
-            dropped = search.improve(goal, start, 1 if goal.count is None else THOROUGH_EFFORT)
+            # More drops than without pins could only come from trying the same folds once more.
+            goal = replace(goal, most=int((start | goal.forced).sum()))
+            dropped = search.improve(goal, start, THOROUGH_EFFORT)
         else:
             dropped = search.choose(goal)
 
@@ -145,15 +148,50 @@ class OptimizedStudy:
         )
         yield first
         if goal.count is None:
-            part = part_of(progress, 0.2, 0.8)
-            dropped = _search_until_validated(
-                search, validation, links, goal, dropped, unpinned is None, part
-            )
+            if unpinned is None:
+                part = part_of(progress, 0.2, 0.7)
+                dropped = _best_of_rounds(search, validation, goal, dropped, part)
+            part = part_of(progress, 0.7, 0.8)
+            dropped = _search_until_validated(search, validation, links, goal, dropped, part)
         held_out = validation.run(~dropped, np.arange(len(dropped)), part_of(progress, 0.8, 1))
         # Benjamini and Yekutieli's correction for intervals of selected quantities.
         low, high = held_out.intervals(1 - 0.05 * max(int(dropped.sum()), 1) / len(dropped))
         final = replace(first, dropped=dropped, r=held_out.r, low=low, high=high)
         yield replace(final, provisional=False, notes=(*self.table.notes, *_warnings(final)))
+
+
+def _best_of_rounds(
+    search: TabuSearch,
+    validation: CrossValidation,
+    goal: SearchGoal,
+    dropped: Bools,
+    progress: Progress,
+) -> Bools:
+    """Search and validate in turn, and give the largest set that reached the threshold.
+
+    The search steers by the mean of all validations so far, as one alone fits only its own set.
+    """
+    assert goal.threshold is not None
+    near = goal.free & (search.best_r >= goal.threshold - 0.1)
+    rounds = ROUNDS if len(dropped) <= MOST_DESCRIPTORS_FOR_ROUNDS else 1
+    best, best_r, most_passed = dropped, np.full(len(dropped), np.nan), -1
+    for done in range(rounds):
+        targets, r = dropped | near, np.full(len(dropped), np.nan)
+        part = part_of(progress, done / rounds, (done + 1) / rounds)
+        r[targets] = validation.run(~dropped, np.flatnonzero(targets), part).r
+        if (
+            passed := (dropped & (r >= goal.threshold + MARGIN * (1 - goal.threshold))).sum()
+        ) > most_passed:
+            best, best_r, most_passed = dropped, r, passed
+        search.calibrate(dropped, r, weight=1 / max(done, 1))
+        before, dropped = (
+            dropped,
+            search.improve(goal, dropped, THOROUGH_EFFORT if rounds > 1 else 1),
+        )
+        if rounds == 1 or ((dropped == before).all() and passed == dropped.sum()):
+            return dropped
+    search.calibrate(best, best_r)
+    return search.improve(goal, best, effort=0)
 
 
 def _search_until_validated(
@@ -162,26 +200,23 @@ def _search_until_validated(
     links: DescriptorLinks,
     goal: SearchGoal,
     dropped: Bools,
-    thorough: bool,
     progress: Progress,
 ) -> Bools:
     """Search on, steering by validated r, until all that the search dropped reach the threshold."""
     assert goal.threshold is not None
     stricter = replace(goal, threshold=goal.threshold + MARGIN * (1 - goal.threshold))
     for attempt in count():
-        widely = thorough and attempt == 0
-        targets = dropped | (widely & goal.free & (search.best_r >= goal.threshold - 0.1))
         r = np.full(len(dropped), np.nan)
         part = part_of(progress, 1 - 0.7**attempt, 1 - 0.7 ** (attempt + 1))
-        r[targets] = validation.run(~dropped, np.flatnonzero(targets), part).r
+        r[dropped] = validation.run(~dropped, np.flatnonzero(dropped), part).r
         # Two twins prove each other, which is no proof once both are dropped.
         r[dropped & goal.free & ~links.proven(~dropped)] = 0
         short = dropped & goal.free & (r < goal.threshold)
-        if not widely and not short.any():
+        if not short.any():
             break
         search.calibrate(dropped, r)
         if attempt < MOST_ATTEMPTS:
-            dropped = search.improve(stricter, dropped, THOROUGH_EFFORT if widely else 1)
+            dropped = search.improve(stricter, dropped)
         else:  # Only restoring is sure to end.
             dropped = search.improve(stricter, dropped, effort=0)
             dropped[np.where(short, r, 1).argmin()] = False

@@ -257,7 +257,7 @@ class PanelStudy:
         if not telling:
             if self._use[column] < RARE_USE:
                 return WordReason(HARDLY_USED, f"Used in {self._use[column]:.0%} of the ratings.")
-            return WordReason(TELLS_NOTHING, "The products do not differ on it.")
+            return WordReason(TELLS_NOTHING, "No difference beyond noise.")
         if r < LEAST_R or model.shrinkage == 1:
             return WordReason(SHORTENED, "It does not follow from the rest.")
         rated = np.flatnonzero(~choice.dropped)

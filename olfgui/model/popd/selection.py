@@ -140,6 +140,8 @@ class SearchGoal:
     threshold: float | None
     count: int | None
     """None for as many as reach the threshold."""
+    most: int = MOST_DESCRIPTORS
+    """Without a count, no more than this many are dropped."""
 
 
 def search_goal(table: UsableProfiles, settings: OptimizedSettings) -> SearchGoal:

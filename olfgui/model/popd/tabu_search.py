@@ -61,19 +61,23 @@ class TabuSearch:
         rng = np.random.default_rng([self._seed, 3])
         tenures = rng.integers(2, 3 + min(7, free // 4), size=steps)
         count = -1 if goal.count is None else goal.count
-        return run_tabu_search(self._state(), start, goal.free, floors, count, tenures)
+        return run_tabu_search(self._state(), start, goal.free, floors, count, goal.most, tenures)
 
     def estimate(self, dropped: Bools) -> Floats:
         """The r that the search expects of each descriptor, given those that are kept."""
         unexplained = self._unexplained_without(dropped)
         return np.sqrt((1 - unexplained) / (1 - unexplained + self._calibration * unexplained))
 
-    def calibrate(self, dropped: Bools, r: Floats | None = None) -> None:
-        """Make `estimate(dropped)` agree with `r` where that is known, or else with a forecast."""
+    def calibrate(self, dropped: Bools, r: Floats | None = None, weight: float = 1) -> None:
+        """Make `estimate(dropped)` agree with `r` where that is known, or else with a forecast.
+
+        With a `weight` below 1, it goes only that part of the way.
+        """
         r = self._forecast(~dropped) if r is None else r
         softened = np.maximum(r, LOW_R + (r - LOW_R) / 10).clip(max=1 - 1e-9)
         unexplained, explained = self._unexplained_without(dropped), softened**2
         calibration = (1 - explained) / explained * (1 - unexplained) / unexplained
+        calibration = calibration**weight * self._calibration ** (1 - weight)
         self._calibration = np.where(np.isnan(r), self._calibration, calibration)
 
     def _forecast(self, kept: Bools) -> Floats:
@@ -123,13 +127,19 @@ class SweptRegressions(NamedTuple):
 
 @compiled
 def run_tabu_search(
-    state: SweptRegressions, start: Bools, free: Bools, floors: Floats, count: int, tenures: Ints
+    state: SweptRegressions,
+    start: Bools,
+    free: Bools,
+    floors: Floats,
+    count: int,
+    most: int,
+    tenures: Ints,
 ) -> Bools:
     """Return the best set found, and leave `state` at it. Only `free` descriptors change sides.
 
     With a `count`, that many are dropped and their summed r is maximized. With a negative one, as
-    many as possible are dropped with no r below its floor. `tenures` has an entry per step: how
-    long that step may not be taken back.
+    many as possible, up to `most`, are dropped with no r below its floor. `tenures` has an entry
+    per step: how long that step may not be taken back.
     """
     tracked = free | start
     move_to(state, start, tracked)
@@ -148,7 +158,7 @@ def run_tabu_search(
     tabu_until = np.zeros(len(free), np.int64)
     for step in range(len(tenures) + 1):
         size, objective, short = evaluate_moves(state, free, floors, gains)
-        acceptable = not short if growing else size == count
+        acceptable = (not short and size <= most) if growing else size == count
         if acceptable and (
             size > best_size or (size == best_size and objective > best_objective + 1e-9)
         ):
@@ -156,7 +166,7 @@ def run_tabu_search(
         if step == len(tenures):
             break
         # Swinging to either side of the wanted size makes exchanges out of single moves.
-        wanted = best_size + 1 if growing else count
+        wanted = min(best_size + 1, most) if growing else count
         restoring = size > wanted - step // 2 % 2 or size >= len(free) - 1
         choice = -1
         for j in range(len(free)):

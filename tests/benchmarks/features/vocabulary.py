@@ -30,6 +30,7 @@ def make(times, seed):
 def api():
     from olfgui.model import popd
     from olfgui.model.data.reading import read_dataset
+    from tests.tables import panel_of, simulated_panel
 
     dataset = read_dataset(Path("means.csv"))
     table = popd.usable_part(dataset.profiles)
@@ -38,6 +39,8 @@ def api():
     yield "Optimized method"
     popd.ClusteringStudy(table).select(popd.ClusteringSettings(41, 0.65))
     yield "The paper's method"
+    popd.PanelStudy(panel_of(simulated_panel(0))).select()
+    yield "Panel method, on an ordinary study"
     popd.complete(popd.vocabulary_of(dataset, selection), read_dataset(Path("next.csv")))
     yield "Complete the next ratings"
 

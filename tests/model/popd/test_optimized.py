@@ -218,3 +218,12 @@ def test_on_the_atlas_it_drops_more_than_the_paper_and_that_holds_on_unseen_spli
         predicted = predictor.predict(test, ~dropped, np.flatnonzero(dropped))
         scores.append(list(map(oracles.pearson, predicted.T, test[:, dropped].T, strict=False)))
     assert (np.mean(scores, axis=0) >= 0.8).sum() >= 57
+
+
+def test_a_word_pinned_to_keep_never_shortens_the_ballot():
+    study = OptimizedStudy(table_of(families(40, sizes=(5, 4, 4, 3, 2), noise=1.0)))
+    plain = study.select()
+    assert plain.redundant
+    for name in plain.redundant[:3]:
+        pinned = study.select(OptimizedSettings(must_keep=frozenset({name})))
+        assert name in pinned.primary and len(pinned.primary) >= len(plain.primary)
