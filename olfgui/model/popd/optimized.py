@@ -182,7 +182,7 @@ def _best_of_rounds(
         if (
             passed := (dropped & (r >= goal.threshold + MARGIN * (1 - goal.threshold))).sum()
         ) > most_passed:
-            best, best_r, most_passed = dropped, r, passed
+            best, best_r, most_passed = dropped, r, int(passed)
         search.calibrate(dropped, r, weight=1 / max(done, 1))
         before, dropped = (
             dropped,

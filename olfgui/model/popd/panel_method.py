@@ -111,8 +111,8 @@ class _StudyPart:
 
     means: Floats
     noise: PanelNoise
-    used: Floats
-    rated: Floats
+    used: Ints
+    rated: Ints
     """Per descriptor, the number of ratings, of which `used` are above the foot of the scale."""
 
 
@@ -300,7 +300,7 @@ def _distinct_studies(
     dataset: Dataset, others: Sequence[Dataset], table: UsableProfiles
 ) -> list[Dataset]:
     """A file that was opened twice, or joined to another, must not count as more evidence."""
-    studies, seen = [], set[bytes]()
+    studies, seen = list[Dataset](), set[bytes]()
     for study in (dataset, *(other for other in others if on_same_ballot(dataset, other))):
         columns = _columns(study, table.descriptors)
         complete = np.isfinite(study.profiles.values[:, columns]).all(axis=1)

@@ -116,8 +116,8 @@ class ExplorerControls(QWidget):
     def _lay_out(self) -> None:
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 0)
-        for widget in (self.threshold, self.by_count, self.count, self.clear_pins):
-            column.addWidget(widget)
+        for shared in (self.threshold, self.by_count, self.count, self.clear_pins):
+            column.addWidget(shared)
         groups: dict[QWidget, list[QWidget]] = {
             self.panel: [self.pool],
             self.optimized: [],
