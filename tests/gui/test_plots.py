@@ -15,6 +15,7 @@ from olfgui.gui.framework.tasks import workers
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
 from olfgui.gui.widgets.heat_map import HeatMap, Scale
+from olfgui.gui.widgets.picture_file import PictureSize
 from olfgui.gui.widgets.plot import Key
 from olfgui.report.table import DEMO_MARK
 
@@ -47,6 +48,19 @@ def test_users_text_stays_text_in_an_exported_drawing(chart, tmp_path, qtbot):
     text = "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
     for wanted in [*NAMES, "A <title>", "<i>key", "x <unit>", DEMO_MARK]:
         assert wanted in text
+
+
+def test_a_picture_has_the_chosen_size_and_its_lines_keep_their_width(chart, tmp_path, qtbot):
+    line = Series(Key("level", "#ff0000", "line"), np.array([0, 4.0]), np.array([2, 2.0]))
+    chart.show_series([line], "x", "y")
+    chart.export(tmp_path / "plot.png", PictureSize(127, 100, 600))
+    chart.export(tmp_path / "plot.svg", PictureSize(127, 100, 600))
+    qtbot.waitUntil(lambda: workers().idle, timeout=60_000)
+    image = QImage(str(tmp_path / "plot.png"))
+    assert (image.width(), image.height(), image.dotsPerMeterX()) == (3000, 2362, 23622)
+    red = sum(image.pixelColor(1500, y).name() == "#ff0000" for y in range(image.height()))
+    assert red == pytest.approx(2 * 600 / 96, abs=2)
+    assert ElementTree.parse(tmp_path / "plot.svg").getroot().get("width") == "127mm"
 
 
 def test_an_exported_picture_has_the_points(chart, tmp_path, qtbot):

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QCursor, QFontInfo, QPainter, QPicture, QTextDocument
+from PySide6.QtGui import QCursor, QFontInfo, QPainter, QPen, QPicture, QTextDocument
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
     QLabel,
-    QToolButton,
     QToolTip,
     QVBoxLayout,
     QWidget,
@@ -22,13 +22,22 @@ from PySide6.QtWidgets import (
 
 from olfgui.gui.framework.exports import Exporter
 from olfgui.gui.widgets import colors, dialogs
-from olfgui.gui.widgets.picture_file import PICTURE_KINDS, Drawing, save_picture
-from olfgui.gui.widgets.text import tooltip, with_tooltip
+from olfgui.gui.widgets.picture_file import (
+    PICTURE_KINDS,
+    PIXELS_PER_INCH,
+    Drawing,
+    PictureSize,
+    save_picture,
+)
+from olfgui.gui.widgets.picture_size import SavePictureButton
+from olfgui.gui.widgets.text import tooltip
 from olfgui.report.table import DEMO_MARK
 
 GLYPHS = {"o": "●", "s": "■", "t1": "▲", "t": "▼", "d": "◆", "ring": "◯", "line": "━", "dash": "┅"}
 GLYPHS |= {"hatched": "▨", "range": "↔"}
 EXPORTED_FONT_PIXELS = 12
+LEAST_EXPORTED_WIDTH = 480
+"""In pixels. A narrower figure is laid out at this width and scaled down, text and all."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +78,9 @@ class Plot(QWidget):
         self.legend = QLabel()
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         self.legend.setWordWrap(True)
-        self.save_button = with_tooltip(QToolButton(), "Save this plot as a PNG or SVG picture")
-        self.save_button.setText("Save…")
-        self.save_button.clicked.connect(self._ask_and_export)
+        self.save_button = SavePictureButton()
+        self.save_button.clicked.connect(lambda: self._ask_and_export(None))
+        self.save_button.size_chosen.connect(self._ask_and_export)
         self.tools = QHBoxLayout()
         self.tools.addWidget(self.legend, 1)
         self.tools.addWidget(self.save_button, 0, Qt.AlignmentFlag.AlignTop)
@@ -99,27 +108,43 @@ class Plot(QWidget):
         self._keys = keys
         self.legend.setText(self._legend_markup())
 
-    def export(self, path: Path) -> None:
-        """Write the plot as it is shown, under its title and legend, as PNG or SVG."""
-        with self.while_exporting():
-            drawing = self._recorded(self.canvas.size())
-        write = partial(save_picture, path, drawing, self._heading)
+    def export(self, path: Path, size: PictureSize | None = None) -> None:
+        """Write the plot under its title and legend, as PNG or SVG: as shown, or for print."""
+        if size is None:
+            with self.while_exporting():
+                drawing = self._recorded(self.canvas.size())
+        else:
+            pixels = size.pixels(PIXELS_PER_INCH)
+            pixels *= max(LEAST_EXPORTED_WIDTH / pixels.width(), 1)
+            dots = size.pixels().width() / pixels.width() if path.suffix.lower() == ".png" else 1
+            with self._on_white():
+                drawing = self._recorded(pixels, with_caption=True, line_width=dots)
+        write = partial(save_picture, path, drawing, self._heading, size=size)
         Exporter(self, "Saving the picture").save(lambda _: write(), path)
 
     def drawing(self) -> Drawing:
         """The plot at the size of half a page."""
+        with self._on_white():
+            return self._recorded(self.printed_size)
+
+    @contextmanager
+    def _on_white(self) -> Iterator[None]:
         with colors.for_print(), self.while_exporting():
             self.changeEvent(QEvent(QEvent.Type.PaletteChange))
-            drawing = self._recorded(self.printed_size)
+            yield
         self.changeEvent(QEvent(QEvent.Type.PaletteChange))
-        return drawing
 
     @property
     def _heading(self) -> str:
         return f"{self.title} – {DEMO_MARK}" if self.demo else self.title
 
-    def _recorded(self, size: QSize) -> Drawing:
-        """The plot at `size` under its caption, with text of one size whatever the screen's."""
+    def _recorded(
+        self, size: QSize, *, with_caption: bool = False, line_width: float = 1
+    ) -> Drawing:
+        """The plot at `size` under its caption, with text of one size whatever the screen's.
+
+        `with_caption` counts the caption in `size`. `line_width` is that of a thin line, in dots.
+        """
         zoom = QFontInfo(QApplication.font()).pixelSize() / EXPORTED_FONT_PIXELS
         size, caption = size * zoom, QTextDocument()
         caption.setHtml(
@@ -128,9 +153,16 @@ class Plot(QWidget):
         )
         caption.setDocumentMargin(4 * zoom)
         caption.setTextWidth(size.width())
-        target = QRect(QPoint(0, round(caption.size().height())), size)
+        top = round(caption.size().height())
+        if with_caption:
+            size.setHeight(max(size.height() - top, size.height() // 2))
+        target = QRect(QPoint(0, top), size)
         whole, picture = size + QSize(0, target.top()), QPicture()
-        with self._laid_out_at(size), QPainter(picture) as painter:
+        with (
+            self._laid_out_at(size),
+            _widened_axes(self.canvas, line_width),
+            _WideningPainter(picture, line_width) as painter,
+        ):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(QRect(QPoint(), whole), colors.paper())
             caption.drawContents(painter)
@@ -169,9 +201,9 @@ class Plot(QWidget):
             for item in drawn:
                 item.setExportMode(False)
 
-    def _ask_and_export(self) -> None:
+    def _ask_and_export(self, size: PictureSize | None) -> None:
         if path := dialogs.ask_save_path(self, "Save plot", self.title, PICTURE_KINDS):
-            self.export(path)
+            self.export(path, size)
 
     def _legend_markup(self) -> str:
         entries = (
@@ -203,6 +235,44 @@ class Plot(QWidget):
         index = self._index_under(event.scenePos())
         if index is not None:
             self.clicked.emit(index)
+
+
+class _WideningPainter(QPainter):
+    """pyqtgraph's pens are measured in dots, and would draw hairlines at a high resolution."""
+
+    def __init__(self, picture: QPicture, factor: float) -> None:
+        super().__init__(picture)
+        self._factor = factor
+
+    def setPen(self, pen: Any) -> None:
+        super().setPen(_widened(pen, self._factor) if isinstance(pen, QPen) else pen)
+
+
+@contextmanager
+def _widened_axes(canvas: pg.PlotWidget, factor: float) -> Iterator[None]:
+    """Axes draw with a painter of their own."""
+    axes = [item for item in canvas.scene().items() if isinstance(item, pg.AxisItem)]
+    pens = {axis: axis.pen() for axis in axes if factor != 1}
+    for axis, pen in pens.items():
+        _set_line_pen(axis, _widened(pen, factor))
+    try:
+        yield
+    finally:
+        for axis, pen in pens.items():
+            _set_line_pen(axis, pen)
+
+
+def _set_line_pen(axis: pg.AxisItem, pen: QPen) -> None:
+    text_pen = axis.textPen()
+    axis.setPen(pen)
+    axis.setTextPen(text_pen)  # `setPen` gives the title its color too.
+
+
+def _widened(pen: QPen, factor: float) -> QPen:
+    wider = QPen(pen)
+    if pen.isCosmetic():
+        wider.setWidthF((pen.widthF() or 1) * factor)
+    return wider
 
 
 def _play(picture: QPicture, zoom: float, painter: QPainter) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtGui import QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from olfgui.gui.widgets import colors
 from olfgui.gui.widgets.charts import Chart, Series
@@ -24,6 +26,7 @@ class Spider(Chart):
         super().__init__(title)
         self._spoke = spoke
         self._texts: list[pg.TextItem] = []
+        self._bands: list[QGraphicsPathItem] = []
         self._web = pg.PlotCurveItem(pen=colors.tint(colors.GRAY, 110), antialias=True)
         self.box.addItem(self._web)
         self.box.setAspectLocked()
@@ -38,8 +41,12 @@ class Spider(Chart):
         keys: Mapping[str, Key],
         value_title: str,
         reach: Floats | None = None,
+        spread: Floats | None = None,
     ) -> None:
-        """The rings take in the values of `reach`, so that several plots can share a scale."""
+        """The rings take in the values of `reach`, so that several plots can share a scale.
+
+        `spread` draws a band of that half-width around each profile.
+        """
         levels = _ring_levels(profiles.values if reach is None else reach)
         center, span = levels[0], levels[-1] - levels[0]
         angles = np.linspace(0, 2 * np.pi, len(profiles.descriptors), endpoint=False)
@@ -58,6 +65,14 @@ class Spider(Chart):
             self._write(shortened(name), QPointF(1.02 * x, 1.02 * y), anchor)
         for level, radius in zip(levels[1:], radii, strict=True):
             self._write(f"{level:g}", QPointF(0, radius), (0, 0.15))
+
+        for band in self._bands:
+            self.box.removeItem(band)
+        self._bands = []
+        if spread is not None:
+            for name, values, half in zip(profiles.samples, profiles.values, spread, strict=True):
+                edges = values + np.outer([1, -1], np.nan_to_num(half))
+                self._add_band(spokes * (edges[..., None] - center) / span, keys[name].color)
 
         lines, points = [], []
         for name, values in zip(profiles.samples, profiles.values, strict=True):
@@ -83,6 +98,18 @@ class Spider(Chart):
             for text in self._texts:
                 text.setColor(colors.ink())
         super().changeEvent(event)
+
+    def _add_band(self, edges: Floats, color: str) -> None:
+        path = QPainterPath()
+        for edge in edges:
+            path.addPolygon([QPointF(x, y) for x, y in edge])
+            path.closeSubpath()
+        band = QGraphicsPathItem(path)
+        band.setPen(pg.mkPen(None))
+        band.setBrush(colors.tint(color, 50))
+        band.setZValue(-1)
+        self.box.addItem(band, ignoreBounds=True)
+        self._bands.append(band)
 
     def _write(self, words: str, position: QPointF, anchor: tuple[float, float]) -> None:
         text = pg.TextItem(words, colors.ink(), anchor=anchor)

@@ -26,7 +26,8 @@ from olfgui.gui.panels.network.styles import MARK_NAMES, Theme, VocabularyMark
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.controls import button
 from olfgui.gui.widgets.layout import column, row, splitter
-from olfgui.gui.widgets.picture_file import PICTURE_KINDS
+from olfgui.gui.widgets.picture_file import PICTURE_KINDS, PictureSize
+from olfgui.gui.widgets.picture_size import SavePictureButton
 from olfgui.gui.widgets.text import plain_label, with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.network import split_community
@@ -67,7 +68,7 @@ class NetworkPage(Page[NetworkState]):
         self.put_back = _tool("Put words back", "Return the words that you dragged to their places")
         self.zoom_in, self.zoom_out = _tool("+", "Zoom in"), _tool("−", "Zoom out")
         self.fit = _tool("Fit", "Show the whole network")
-        self.save_button = _tool("Save…", "Save this view as a PNG or SVG picture")
+        self.save_button = SavePictureButton()
         self._lay_out()
         self._connect()
 
@@ -143,7 +144,8 @@ class NetworkPage(Page[NetworkState]):
         self.zoom_in.clicked.connect(lambda: canvas.zoom(2))
         self.zoom_out.clicked.connect(lambda: canvas.zoom(-2))
         self.fit.clicked.connect(lambda: canvas.fit())
-        self.save_button.clicked.connect(self._save_picture)
+        self.save_button.clicked.connect(lambda: self._save_picture(None))
+        self.save_button.size_chosen.connect(self._save_picture)
 
     def _word(self, index: int) -> str:
         assert self._state is not None
@@ -218,12 +220,11 @@ class NetworkPage(Page[NetworkState]):
         change_settings(self._workspace, what, splits=splits)
         self._select(community="")  # To show every part.
 
-    @Slot()
-    def _save_picture(self) -> None:
+    def _save_picture(self, size: PictureSize | None) -> None:
         if (picture := self.exported_picture()) and (
             path := dialogs.ask_save_path(self, "Save picture", picture.title, PICTURE_KINDS)
         ):
-            self._exporter.save(partial(picture.save, path), path)
+            self._exporter.save(partial(picture.save, path, size=size), path)
 
 
 def _tool(text: str, tip: str) -> QToolButton:

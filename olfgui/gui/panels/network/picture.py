@@ -11,7 +11,7 @@ from olfgui.gui.panels.network.camera import Camera
 from olfgui.gui.panels.network.painting import paint
 from olfgui.gui.panels.network.scene import Scene
 from olfgui.gui.panels.network.styles import LegendEntry, Theme, draw_shape, set_node_pen
-from olfgui.gui.widgets.picture_file import Drawing, save_picture
+from olfgui.gui.widgets.picture_file import Drawing, PictureSize, save_picture
 from olfgui.model.progress import Progress, silent
 
 PADDING = 12
@@ -27,9 +27,9 @@ class NetworkPicture:
     caption: str
     legend: Sequence[LegendEntry]
 
-    def save(self, path: Path, progress: Progress) -> None:
+    def save(self, path: Path, progress: Progress, size: PictureSize | None = None) -> None:
         """As SVG or PNG, by the suffix."""
-        save_picture(path, self.drawing(progress), self.title, self.caption)
+        save_picture(path, self.drawing(progress), self.title, self.caption, size)
 
     def drawing(self, progress: Progress = silent) -> Drawing:
         metrics = QFontMetrics(self.theme.font())
