@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -34,6 +35,23 @@ def private_home(tmp_path, monkeypatch):
     """Keep settings, downloads and logs out of the developer's own folders."""
     monkeypatch.setenv("OLFGUI_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_odor_models():
+    """Each test has an empty cache folder, and the default odor model takes ten seconds."""
+    from olfgui.model.predict import storage
+
+    train, models = storage.train, {}
+
+    def train_once(dataset, also, method, seed, progress):
+        sources = tuple((each.name, storage.dataset_digest(each)) for each in (dataset, *also))
+        if (sources, method, seed) not in models:
+            models[sources, method, seed] = train(dataset, also, method, seed, progress)
+        return models[sources, method, seed]
+
+    with patch.object(storage, "train", train_once):
+        yield
 
 
 @pytest.fixture(scope="session")

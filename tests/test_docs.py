@@ -1,4 +1,5 @@
 import re
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -28,3 +29,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
             assert anchor in [re.sub(r"[^\w\- ]", "", text).replace(" ", "-") for text in headings]
+
+
+def test_the_stable_names_exist_and_functions_are_documented():
+    sections = (ROOT / "docs" / "python.md").read_text("utf-8").split("\n## ")[1:]
+    for section in sections:
+        package = import_module(re.search(r"`(.*?)`", section)[1])
+        functions = re.findall(r"(?m)^\| `(\w+)\(", section)
+        types = re.findall(r"`(\w+)`", section.partition("\nTypes: ")[2])
+        assert functions + types and {*functions, *types} <= set(package.__all__)
+        assert [name for name in functions if not getattr(package, name).__doc__] == []

@@ -38,7 +38,7 @@ def options_of(verb):
 
 def test_every_option_that_names_a_file_says_whether_it_is_read_or_written():
     for option in options_of(parser()):
-        name = option.metavar or option.dest.upper()
+        name = str(option.metavar or option.dest.upper())
         if option.dest in ("out", "save") or name.startswith("OUT"):
             assert isinstance(option.type, OutputType), option
         elif option.type is Path or re.search(r"\.|DATA|PATH|FILE|FOLDER|PROJECT", name):

@@ -176,7 +176,10 @@ def highest_dose(bench: BenchModel, formula: Formula) -> HighestDose:
 
 
 def highest_doses(bench: BenchModel, formula: Formula) -> tuple[HighestDose, ...]:
-    """One for each category of the tables, or a single one if they have no categories."""
+    """The formula's highest dose in a product, and the substance that sets it.
+
+    One for each category of the tables, or a single one if they have no categories.
+    """
     if not bench.limits.categories:
         return (highest_dose(bench, formula),)
     return _highest_doses(bench, formula, list(bench.limits.categories), bench.rules.by_category)

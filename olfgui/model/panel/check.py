@@ -77,7 +77,10 @@ class PanelCheck:
 
 
 def check_panel(ratings: Ratings, progress: Progress = silent) -> PanelCheck:
-    """Raises NotEnoughData unless there are at least two assessors and two products."""
+    """The ANOVA of each descriptor, and how well each assessor does on it.
+
+    Raises NotEnoughData unless there are at least two assessors and two products.
+    """
     cells = cells_of(ratings)
     fit = fit_additive(cells, cells.counts, part_of(progress, 0.1, 0.5))
     anova = two_way_anova(cells, fit)

@@ -287,6 +287,7 @@ class Tucker1:
 
 
 def tucker1(ratings: Ratings) -> Tucker1:
+    """Tucker-1 correlation loadings: a point for each assessor and descriptor."""
     cells = cells_of(ratings)
     products, assessors = cells.products.levels, cells.assessors.levels
     if len(products) < FEWEST_PRODUCTS:

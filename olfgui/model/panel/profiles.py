@@ -23,6 +23,7 @@ class ProfilePlot:
 
 
 def profile_plot(ratings: Ratings, descriptor: str) -> ProfilePlot:
+    """Each assessor's mean for each product on one descriptor, beside the panel's."""
     column = ratings.descriptors.index(descriptor)
     single = replace(ratings, descriptors=(descriptor,), values=ratings.values[:, [column]])
     cells = cells_of(single)

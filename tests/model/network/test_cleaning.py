@@ -87,7 +87,7 @@ def test_forms_merge_under_the_commonest_spelling():
     changes = {each.raw: (each.action, each.materials) for each in table.changes}
     assert changes["fruit"] == ("merged", 1) and changes["odorless"] == ("dropped", 1)
     assert table.materials == ("m0", "m1", "m2") and "1 material with no word" in table.notes[0]
-    assert len(tag_table([data], RAW).words) == 6
+    assert len(tag_table([data], RAW).words) == 4  # The reader has joined case and spaces.
 
 
 @pytest.mark.parametrize(

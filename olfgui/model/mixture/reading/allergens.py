@@ -25,7 +25,10 @@ ALLERGEN_TABLE = TableKind(
 def read_allergens(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
 ) -> Imported[AllergenTable]:
-    """A cell may hold several CAS numbers. Rows of one name are one allergen."""
+    """The allergens in a table, and the problems found in it.
+
+    A cell may hold several CAS numbers. Rows of one name are one allergen.
+    """
     return read_with_roles(path, ALLERGEN_TABLE, allergen_table, choices, progress)
 
 

@@ -184,7 +184,10 @@ class _Peak:
 def read_compositions(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
 ) -> Imported[tuple[Material, ...]]:
-    """With no column of amounts, the compounds are only known to be present."""
+    """The compositions in a table or GC export, and the problems found in it.
+
+    With no column of amounts, the compounds are only known to be present.
+    """
     return read_with_roles(path, COMPOSITION_TABLE, compositions, choices, progress)
 
 

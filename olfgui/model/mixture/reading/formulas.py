@@ -200,7 +200,10 @@ def read_formulas(
     progress: Progress = silent,
     palette: Palette = _NO_PALETTE,
 ) -> ImportedFormulas:
-    """In the order of their first rows. Percentages and parts are taken as grams."""
+    """The formulas in a table, and the problems found in it.
+
+    In the order of their first rows. Percentages and parts are taken as grams.
+    """
     read = read_with_roles(path, FORMULA_TABLE, partial(formula_rows, palette), choices, progress)
     rows = read.value
     return ImportedFormulas(rows.formulas, read.problems, read.columns, rows.new, rows.incomplete)

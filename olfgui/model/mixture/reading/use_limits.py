@@ -111,7 +111,10 @@ type _Entries = dict[tuple[str, tuple[str, ...]], _Entry]
 def read_limits(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
 ) -> Imported[UseLimits]:
-    """Bare numbers are percentages of the finished product, unless the header names a unit."""
+    """The use limits in a table, and the problems found in it.
+
+    Bare numbers are percentages of the finished product, unless the header names a unit.
+    """
     return read_with_roles(path, LIMIT_TABLE, use_limits, choices, progress)
 
 
