@@ -40,8 +40,8 @@ NO_LIMITS = "No table of use limits was given, so the limits are unknown."
 
 def run(options: Namespace, progress: Progress) -> Output:
     problems: list[str] = []
-    formula, palette = _read_formula(options, problems)
-    limits = _read_tables(options, problems)
+    formula, palette = read_formula(options, problems)
+    limits = read_tables(options, problems)
     # As in the window, a whole analysis gives its smell to a natural that has none.
     strangers = (m for m in palette.materials if not (m.parts or m.smiles or library_entry(m)))
     palette = palette.with_materials(with_composition(m, limits.constituents) for m in strangers)
@@ -78,10 +78,10 @@ def run(options: Namespace, progress: Progress) -> Output:
         *timeline_lines(course),
     ]
     tables = limit_report.safety_tables(bench, formula, thresholds)
-    return fields, "\n\n".join(["\n".join(lines), *map(_as_text, tables)])
+    return fields, "\n\n".join(["\n".join(lines), *map(as_text, tables)])
 
 
-def _read[Value](
+def read_noting_problems[Value](
     read: Callable[[Path], reading.Imported[Value]], path: Path, problems: list[str]
 ) -> Value:
     imported = read(path)
@@ -89,11 +89,11 @@ def _read[Value](
     return imported.value
 
 
-def _read_formula(options: Namespace, problems: list[str]) -> tuple[Formula, Palette]:
+def read_formula(options: Namespace, problems: list[str]) -> tuple[Formula, Palette]:
     """The formula, and a palette that has all its materials."""
     path, palette = options.formula, Palette()
     if options.palette:
-        palette = _read(reading.read_palette, options.palette, problems)
+        palette = read_noting_problems(reading.read_palette, options.palette, problems)
     read = reading.read_formulas(path, table_choices(options), palette=palette)
     faults = [f"{path.name}: {each}" for each in read.problems if each.kind != "note"]
     chosen = [f for f in read.value if name_key(options.name or f.name) == name_key(f.name)]
@@ -110,11 +110,11 @@ def _read_formula(options: Namespace, problems: list[str]) -> tuple[Formula, Pal
     return formula, palette.with_materials(read.new)
 
 
-def _read_tables(options: Namespace, problems: list[str]) -> LimitTables:
+def read_tables(options: Namespace, problems: list[str]) -> LimitTables:
     tables, allergen_file = [], options.allergens
     for path in options.limits:
         try:
-            table = _read(reading.read_limits, path, problems)
+            table = read_noting_problems(reading.read_limits, path, problems)
         except InputError:
             # A bare list could as well be one of bans, so only its name makes it one of allergens.
             if allergen_file or "allerg" not in fold_text(path.name):
@@ -124,10 +124,14 @@ def _read_tables(options: Namespace, problems: list[str]) -> LimitTables:
             tables.append(replace(table, complete=options.complete))
     limits = LimitTables(tuple(tables))
     if options.compositions:
-        compositions = _read(reading.read_compositions, options.compositions, problems)
+        compositions = read_noting_problems(
+            reading.read_compositions, options.compositions, problems
+        )
         limits = replace(limits, constituents=Palette(compositions))
     if allergen_file:
-        limits = replace(limits, allergens=_read(reading.read_allergens, allergen_file, problems))
+        limits = replace(
+            limits, allergens=read_noting_problems(reading.read_allergens, allergen_file, problems)
+        )
     return limits.with_category(options.category and limits.category_named(options.category))
 
 
@@ -200,7 +204,7 @@ def _limit_fields(
     }
 
 
-def _as_text(table: Table) -> str:
+def as_text(table: Table) -> str:
     """In aligned columns. A condition is too long for one, and is named among the warnings."""
     columns = []
     for column in table.columns:

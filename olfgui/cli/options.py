@@ -256,6 +256,7 @@ def _for_smell(verb: ArgumentParser) -> None:
 
 def _for_design(verb: ArgumentParser) -> None:
     goals = verb.add_subparsers(dest="goal", required=True)
+    _add_bench_goals(goals)
     cancel = goals.add_parser("cancel", help="cancel several odors with one small set of materials")
     match = goals.add_parser("match", help="find the blend that is nearest to a profile")
     for goal in (cancel, match):
@@ -287,6 +288,37 @@ def _for_design(verb: ArgumentParser) -> None:
         goal.add_argument(
             "--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma, if in doubt"
         )
+
+
+def _add_bench_goals(goals: Any) -> None:
+    replace = goals.add_parser("replace", help="find a substitute for one material of a formula")
+    cheapen = goals.add_parser("cheapen", help="lower a formula's cost and keep its smell")
+    mask = goals.add_parser("mask", help="cover a malodor with a pleasant formula")
+    for goal in (replace, cheapen, mask):
+        _add_input(goal, "--palette", "P", "the bottles, with dilutions and prices")
+    for goal in (replace, cheapen):
+        _add_input(goal, "--formula", "F", "a table of materials and amounts")
+        goal.add_argument("--name", help="the formula, if the file holds several")
+        add_table_options(goal)
+    replace.add_argument("--material", required=True, metavar="NAME", help="the one that has to go")
+    cheapen.add_argument(
+        "--saving", type=_percentage, required=True, metavar="PERCENT", help="of the cost"
+    )
+    mask.add_argument("--malodor", required=True, metavar="NAME", help="such as sweat or fish")
+    mask.add_argument("--cost", type=_above_zero, metavar="PER_KG", help="the most it may cost")
+    for goal in (cheapen, mask):
+        text = "solvents apart; default: 8, or two more than a longer formula has"
+        goal.add_argument("--max-materials", type=_from_one, metavar="N", help=text)
+    for goal in (replace, cheapen, mask):
+        add = goal.add_argument
+        add("--limits", type=InputPath, action="append", default=[], metavar="L", help="repeatable")
+        add("--category", default="", metavar="NAME", help="default: the strictest of all")
+        add(
+            "--product-share", type=_percentage, default=100, metavar="PERCENT", help="default: 100"
+        )
+        add("--any-dose", action="store_true", help="allow more or less than the usual doses")
+        add("--out", type=TABLE_OUTPUT, required=True, metavar="OUT.csv", help="the proposal")
+        goal.set_defaults(allergens=None, compositions=None, complete=False)
 
 
 def _add_input(goal: ArgumentParser, option: str, name: str, text: str) -> None:
@@ -440,6 +472,9 @@ VERBS = {
     "materials": ("say what each bottle of a palette is", _for_materials),
     "formula": ("describe a formula: its smell, use limits and allergens", _for_formula),
     "smell": ("predict how formulas smell", _for_smell),
-    "design": ("design a mixture that cancels or matches a smell", _for_design),
+    "design": (
+        "replace a material, cheapen a formula, or mask, cancel or match a smell",
+        _for_design,
+    ),
     "enose": ("record e-nose runs, and learn from them", _for_enose),
 }

@@ -283,7 +283,7 @@ def test_masking_hiding_and_splitting(app, tab, tmp_path):
     undo(app)
     choose_goal(app, "Split a smell in two")
     pick(app, controls.pickers["target"], "A molecule, by name", "Isoeugenol")
-    assert len(figures(design.table)) == 2 and "Eugenol" in figures(design.table)
+    assert len(figures(design.table).keys() - {"DPG"}) == 2 and "Eugenol" in figures(design.table)
     choose_goal(app, "Mask malodors")
     for name in ("Skatole", "75-50-3", "no such thing"):
         enter(app, controls.malodor.name, name)
@@ -320,7 +320,12 @@ def test_revisions_touch_the_formula_only_when_kept(app, tab, cologne):
     app.settle()
     assert "Citral" not in figures(design.table) and tab.editor.open_formula.formula == mine
     assert [cell(design.table, "Citral", title) for title in ("%", "Was %")] == ["0", "6"]
-    assert "It leaves out Citral" in tab.details.text()
+    assert "It leaves out Citral" in tab.details.text() and "deleted" in tab.headline.text()
+    *substitutes, deletion = shown_column(design.shortlist, 0)
+    assert substitutes and "delete" in deletion
+    design.shortlist.view.selectRow(len(substitutes))
+    app.settle()
+    assert tab.headline.text().startswith("Without Citral")
     press(app, design.keep_button)
     assert "Citral" not in figures(cologne.table)
     assert figures(cologne.table, "%")["Hedione"] == pytest.approx(30, abs=0.5)

@@ -27,6 +27,7 @@ from olfgui.model.mixture.goals import (
     Shorten,
     Smell,
     Split,
+    Substitution,
 )
 from olfgui.model.mixture.limit_checks import (
     LimitCheck,
@@ -82,6 +83,7 @@ __all__ = [
     "Shorten",
     "Smell",
     "Split",
+    "Substitution",
     "TargetProfile",
     "UseLimit",
     "UseLimits",

@@ -11,7 +11,7 @@ from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.identity import identify, identify_material
 from olfgui.model.mixture.library import LibraryMaterial, find_malodor
 from olfgui.model.mixture.limit_tables import NO_TABLES, LimitTables
-from olfgui.model.mixture.materials import Material, Origin, Palette, UseLimits
+from olfgui.model.mixture.materials import DILUENT, Material, Origin, Palette, UseLimits
 from olfgui.model.mixture.odors import (
     MaterialOdors,
     Odorants,
@@ -85,7 +85,8 @@ class BenchModel:
 
     def is_solvent(self, name: str) -> bool:
         row = self.palette.row(name)
-        return row is not None and self.profile_origins[row] is Origin.SOLVENT
+        # A design fills up with this one where the palette has no solvent.
+        return name == DILUENT if row is None else self.profile_origins[row] is Origin.SOLVENT
 
     def material_count(self, formula: Formula) -> int:
         """The number of its materials, solvents apart."""

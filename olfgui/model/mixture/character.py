@@ -55,6 +55,8 @@ class SmellSpace:
     weights: Floats
     """The fast form: a formula's vector is the mean of its `materials`, in which a share x of the
     mass counts for weight · x^NAMING_EXPONENT. It is exact while they share no substance."""
+    words: tuple[str, ...]
+    """Those of the first features."""
 
 
 @lru_cache(maxsize=2)
@@ -63,7 +65,8 @@ def smell_space(bench: BenchModel) -> SmellSpace:
     notes = _note_vectors(bench, np.arange(len(bench.notes.profiles)))
     each = bench.notes.loads.power(NAMING_EXPONENT)
     weights = each.sum(axis=1)
-    return SmellSpace(notes, each @ notes / np.where(weights, weights, 1)[:, None], weights)
+    materials = each @ notes / np.where(weights, weights, 1)[:, None]
+    return SmellSpace(notes, materials, weights, _note_words(bench, np.arange(len(notes)))[0])
 
 
 def _note_words(bench: BenchModel, notes: Ints) -> tuple[tuple[str, ...], Floats]:
@@ -107,6 +110,24 @@ def smell_vector(bench: BenchModel, rows: Ints, amounts: Floats) -> Floats:
     """The exact place in `smell_space` of these materials. NaN if nothing is smelled."""
     notes, weights = _note_weights(bench, rows, amounts)
     return np.asarray(weights @ smell_space(bench).notes[notes] / (weights.sum() or np.nan))
+
+
+def smell_vector_on(
+    bench: BenchModel, other: BenchModel, rows: Ints, amounts: Floats
+) -> tuple[Floats, float]:
+    """The `smell_vector` of another bench's materials, and the length of the words left out."""
+    notes, weights = _note_weights(other, rows, amounts)
+    vector = weights @ _note_vectors(other, notes) / (weights.sum() or np.nan)
+    words = _note_words(other, notes)[0]
+    by_word = dict(zip(words, vector, strict=False))
+    shared = [by_word.pop(word, 0.0) for word in smell_space(bench).words]
+    return np.r_[shared, vector[len(words) :]], math.hypot(*by_word.values())
+
+
+def words_of_profile(bench: BenchModel, profile: Floats) -> tuple[str, ...]:
+    """The few words in which a profile stands out. Descriptors that are NaN do not count."""
+    offset = np.nan_to_num(bench.model.offsets(profile))
+    return _words_of_profile(offset, _descriptor_words(bench.descriptors))
 
 
 def _note_weights(bench: BenchModel, rows: Ints, amounts: Floats) -> tuple[Ints, Floats]:

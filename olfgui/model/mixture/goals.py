@@ -33,7 +33,7 @@ class Mask:
 
     malodors: tuple[Smell, ...]
     toward: Smell | None = None
-    """What the two should smell of together. By default of nothing in particular."""
+    """What the two should smell of together. By default of an accord that suits the malodor."""
     cover: float = 0.75
     """The formula's share of the smell of the two together."""
 
@@ -63,7 +63,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Replace:
-    """The formula without one material, smelling as nearly the same as it can."""
+    """The formula with a substitute for one material. The other lines stay as they are."""
 
     formula: _StartingFormula
     material: str
@@ -132,6 +132,8 @@ class DesignConstraints:
     product_share: float = 1.0
     """As in `Formula`. A design that starts from a formula keeps that formula's share."""
     within_stock: bool = True
+    usual_doses: bool = True
+    """Materials stay within their usual doses, except where they have a bound."""
 
     def __post_init__(self) -> None:
         if self.max_materials is not None and self.max_materials < 1:
@@ -164,9 +166,23 @@ class Proposal:
 
 
 @dataclass(frozen=True, eq=False)
+class Substitution:
+    """One way to do without a material."""
+
+    formula: Formula
+    doses: tuple[tuple[str, float], ...]
+    """What comes in, as shares of the formula. Nothing, where the line is simply deleted."""
+    reason: str
+    difference: float
+    """The `smell_distance` from the formula as it was."""
+
+
+@dataclass(frozen=True, eq=False)
 class DesignResult:
     """What `design_formula` proposes, and a sentence on how close that comes."""
 
     proposals: tuple[Proposal, ...]
     """One, or one for each malodor."""
     sentence: str
+    shortlist: tuple[tuple[Substitution, Proposal], ...] = ()
+    """For Replace: the best first, which is the one proposed, and last the deletion of the line."""

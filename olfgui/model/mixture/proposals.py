@@ -6,6 +6,14 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel, bench_with
+from olfgui.model.mixture.character import character, share_telling_apart, smell_distance
+from olfgui.model.mixture.design.practice import malodor_names, overdosed
+from olfgui.model.mixture.design.targets import (
+    degrees_from,
+    descriptor_weights,
+    masking_words,
+    word_share,
+)
 from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.goals import (
     Cheapen,
@@ -20,19 +28,20 @@ from olfgui.model.mixture.goals import (
     Shift,
     Smell,
     Split,
+    Substitution,
 )
+from olfgui.model.mixture.library.odor_words import ranked
 from olfgui.model.mixture.materials import Material, check_range
 from olfgui.model.mixture.profiles import TargetProfile
 from olfgui.model.mixture.quantities import percent
 from olfgui.model.mixture.strength import EXPONENT
 from olfgui.model.mixture.weighing import weigh
 from olfgui.model.phrases import counted, listed
-from olfgui.model.predict import parse_wish
 from olfgui.model.progress import Progress, part_of, silent
 from olfgui.model.stats.arrays import Floats
-from olfgui.model.text import name_key
 
 DEFAULT_CONSTRAINTS = DesignConstraints()
+POOR_MATCH = 0.25
 
 
 def design_formula(
@@ -49,6 +58,8 @@ def design_formula(
     from olfgui.model.mixture.design.palette_problem import optimize_formulas
 
     initial = initial_proposals(bench, goal, part_of(progress, 0, 0.1))
+    if isinstance(goal, Replace):
+        return _replacement(bench, goal, constraints, initial[0], part_of(progress, 0.1, 1))
     formulas = optimize_formulas(bench, goal, constraints, initial, part_of(progress, 0.1, 1))
     proposals = []
     for place, (start, formula) in enumerate(zip(initial, formulas, strict=True)):
@@ -56,17 +67,64 @@ def design_formula(
         found = replace(start, formula=named, after=start.after_with(bench.profile(formula)))
         sentence = _sentence(bench, goal, found, place)
         most = constraints.max_materials
-        if isinstance(goal, Shift) and most and bench.material_count(goal.formula) >= most:
+        adds = isinstance(goal, Shift) and any(change > 0 for _, change in goal.changes)
+        if adds and most and bench.material_count(start.formula) >= most:
             sentence += " To bring in a new material, allow more materials."
+        if constraints.usual_doses and (high := overdosed(bench, formula, start.formula)):
+            sentence += f" Your constraints put {listed(high, 3)} above the usual dose."
         proposals.append(replace(found, sentence=sentence))
     if len(proposals) == 1:
         return DesignResult(tuple(proposals), proposals[0].sentence)
-    gains = [gap_closed(bench, proposal) for proposal in proposals]
-    sentence = (
-        f"One set of {_material_count(bench, *formulas)} is predicted to take away "
-        f"{min(gains):.0%} to {max(gains):.0%} of the character of the {len(proposals)} smells."
-    )
+    sentence = f"One set of {_material_count(bench, *formulas)} covers the {len(proposals)} smells."
     return DesignResult(tuple(proposals), sentence)
+
+
+def _replacement(
+    bench: BenchModel,
+    goal: Replace,
+    constraints: DesignConstraints,
+    start: Proposal,
+    progress: Progress,
+) -> DesignResult:
+    from olfgui.model.mixture.design.replacements import library_substitutes, shortlist
+
+    found = shortlist(bench, goal, constraints, progress)
+    deleted = _people(found[-1].difference)
+    choices = []
+    for each in found:
+        if each.doses:
+            sentence = (
+                f"With {doses_text(each)} for {goal.material}, {_people(each.difference)} are "
+                f"predicted to notice, against {deleted.removesuffix(' of people')} if it is "
+                "simply deleted."
+            )
+        else:
+            sentence = f"Without {goal.material}, {deleted} are predicted to notice."
+        if len(found) == 1:
+            sentence = f"Nothing that may be used can stand in for {goal.material}. {sentence}"
+            if others := library_substitutes(bench, goal.material):
+                sentence += f" Outside the palette, try {listed(others)}."
+        formula = replace(each.formula, max_cost=constraints.max_cost)
+        proposal = replace(start, formula=formula, after=bench.profile(formula), sentence=sentence)
+        choices.append((each, proposal))
+    best = choices[0][1]
+    return DesignResult((best,), best.sentence, tuple(choices))
+
+
+def doses_text(substitution: Substitution) -> str:
+    """What comes in, as in "4% Florol and 1.2% Bourgeonal"."""
+    return listed(
+        [f"{float(f'{100 * share:.2g}'):g}% {name}" for name, share in substitution.doses]
+    )
+
+
+def _people(degrees: float) -> str:
+    return f"{float(f'{100 * share_noticing(degrees):.2g}'):g}% of people"
+
+
+def share_noticing(degrees: float) -> float:
+    """As `share_telling_apart`. Where nothing is left to smell, the distance is NaN."""
+    return 1.0 if np.isnan(degrees) else round(share_telling_apart(degrees), 3)
 
 
 def _distance(first: Floats, second: Floats) -> float:
@@ -85,19 +143,30 @@ def _sentence(bench: BenchModel, goal: Goal, found: Proposal, place: int) -> str
     gain, count = gap_closed(bench, found), _material_count(bench, found.formula)
     nearness = f"{gain:.0%} of the way from a nondescript smell to"
     match goal:
+        case Match(Formula() | Material() as smell):
+            people = _people(degrees_from(bench, found.formula, smell))
+            return f"With {count}, {people} are predicted to tell it from {smell.name}."
         case Match(target):
             miss = _largest_miss(bench, found)
-            return f"With {count}, the predicted smell comes {nearness} {target.name}{miss}."
+            poor = (
+                " The materials that may be used do not come near it." if gain < POOR_MATCH else ""
+            )
+            return f"With {count}, the predicted smell comes {nearness} {target.name}{miss}.{poor}"
         case Split(target):
             shares = weigh(bench, found.formula).smell_shares
-            parts = [
-                f"{shares[at]:.0%} {found.formula.lines[at].material}" for at in np.argsort(-shares)
-            ]
-            return f"A smell of {listed(parts)} is predicted to come {nearness} {target.name}."
-        case Mask(malodors):
+            lines, order = found.formula.lines, np.argsort(-shares)[: np.count_nonzero(shares)]
+            parts = listed([f"{shares[at]:.0%} {lines[at].material}" for at in order])
+            if isinstance(target, TargetProfile):
+                return f"A smell of {parts} is predicted to come {nearness} {target.name}."
+            people = _people(degrees_from(bench, found.formula, target))
             return (
-                f"This formula of {count} is predicted to take away {gain:.0%} of the character of "
-                f"{malodors[place].name}. For that it must be {found.cover:.0%} of the smell"
+                f"A smell of {parts} is nearest to {target.name}: {people} would tell them apart."
+            )
+        case Mask(malodors):
+            words = listed(character(bench, found.formula).words[:3])
+            return (
+                f"This formula of {count} covers {malodors[place].name} with {words}. "
+                f"For that it must be {found.cover:.0%} of the smell"
                 f"{_dose_clause(bench, found, malodors[place])}."
             )
         case Hide(food, within):
@@ -112,29 +181,39 @@ def _sentence(bench: BenchModel, goal: Goal, found: Proposal, place: int) -> str
     strength = f", and is {abs(ratio):.0%} {'stronger' if ratio > 0 else 'weaker'}"
     strength = strength if abs(ratio) >= 0.05 else ""
     if isinstance(goal, Shift):
-        moves = [
-            f"{name} goes from {found.before @ weights:.3g} to {found.after @ weights:.3g}"
-            for name, change in goal.changes
-            if change and (weights := descriptor_weights(bench, name)).any()
-        ]
+        moves = [_move(bench, goal, found, word) for word, change in goal.changes if change]
+        words = listed(character(bench, found.formula).words[:3])
         detail = f": {listed(moves)}" if moves else ""
-        return f"The predicted smell moves {gain:.0%} of the way to the target{strength}{detail}."
-    if isinstance(goal, Replace):
-        had = {name_key(line.material) for line in goal.formula.lines if line.grams}
-        added = [
-            line.material for line in found.formula.lines if name_key(line.material) not in had
-        ]
-        how = f"With {listed(added)} for" if added else "Rebalanced without"
-        how = f"{how} {goal.material}"
-    elif isinstance(goal, Cheapen):
+        return f"It is predicted to smell {words}{strength}{detail}."
+    if isinstance(goal, Cheapen):
         priced = " for what has a price" if old.unpriced else ""
         now, was = new.least_cost_per_kg, old.least_cost_per_kg
         cost = f"{now:,.2f} {bench.palette.currency}".strip()
         how = f"At {cost} a kilogram{priced} instead of {was:,.2f}"
     else:
         how = f"With {count}"
-    retained = gap_closed(bench, replace(found, before=None))
-    return f"{how}, the predicted smell keeps {retained:.0%} of its character{strength}."
+    people = _people(smell_distance(bench, goal.formula, found.formula))
+    sentence = f"{how}, {people} are predicted to notice{strength.replace('and is', 'and it is')}."
+    if (
+        isinstance(goal, Cheapen)
+        and _solvent(bench, found.formula) > _solvent(bench, goal.formula) + 0.015
+    ):
+        sentence += (
+            " Its added solvent only makes up for what came with the dilutions that it cuts."
+        )
+    return sentence
+
+
+def _solvent(bench: BenchModel, formula: Formula) -> float:
+    return sum(share for name, share in formula.fractions().items() if bench.is_solvent(name))
+
+
+def _move(bench: BenchModel, goal: Shift, found: Proposal, word: str) -> str:
+    was, now = (word_share(bench, each, word) for each in (goal.formula, found.formula))
+    if was or now:
+        return f"{word} goes from {was:.0%} to {now:.0%} of its character"
+    weights = descriptor_weights(bench, word)
+    return f"{word} goes from {found.before @ weights:.3g} to {found.after @ weights:.3g}"
 
 
 def _material_count(bench: BenchModel, *formulas: Formula) -> str:
@@ -215,8 +294,12 @@ def initial_proposals(
         case Mask(malodors, toward, cover):
             if not malodors:
                 raise InputError("Choose at least one smell to mask.")
-            wanted = bench.model.neutral if toward is None else profile_of(bench, toward, progress)
-            return tuple(proposal(f"Mask for {m.name}", whole(m), wanted, cover) for m in malodors)
+            for each in malodors:
+                _check_known_malodor(bench, each)
+            return tuple(
+                proposal(f"Mask for {each.name}", whole(each), _masked(bench, each, toward), cover)
+                for each in malodors
+            )
         case Hide(food, within, share, cover):
             check_range("The hidden food's share of the smell", share, 1)
             hidden, covering = whole(food), whole(within)
@@ -229,11 +312,21 @@ def initial_proposals(
     return (replace(proposal("", before, wanted), formula=goal.formula),)
 
 
-def descriptor_weights(bench: BenchModel, descriptor: str) -> Floats:
-    """The weight of each of the bench's descriptors in this descriptor or odor word."""
-    if descriptor in bench.descriptors:
-        return np.array([name == descriptor for name in bench.descriptors], dtype=float)
-    return parse_wish(descriptor, bench.descriptors).weights
+def _check_known_malodor(bench: BenchModel, malodor: Smell) -> None:
+    if isinstance(malodor, Material) and malodor == Material(malodor.name):
+        own, row = bench_with(bench, malodor)
+        if own.problems[row]:
+            known = ", ".join(malodor_names()).lower()
+            raise InputError(
+                f'"{malodor.name}" has no known smell. Name a molecule, or one of: {known}.'
+            )
+
+
+def _masked(bench: BenchModel, malodor: Smell, toward: Smell | None) -> Floats:
+    if toward is not None:
+        return profile_of(bench, toward)
+    accord = bench.model.of_words(ranked(masking_words(bench, malodor)))
+    return bench.model.neutral if accord is None else accord
 
 
 def _shifted_profile(bench: BenchModel, profile: Floats, goal: Shift) -> Floats:

@@ -39,6 +39,7 @@ BENCH, LINEAR = "bench", "linear"
 SAMPLE, FORMULA, MATERIAL, FOOD, MOLECULE, BY_HAND, NEUTRAL = (
     "sample", "formula", "material", "food", "molecule", "by hand", "neutral",
 )  # fmt: skip
+MALODOR = "malodor"
 type SmellChoice = tuple[str, str]
 """A smell: one of the kinds above or the key of a dataset, and a name."""
 MATERIALS_PER_RECORD = 200
@@ -95,6 +96,7 @@ class MixtureSettings:
     """With `batch`, for a new formula."""
     fema_only: bool = False
     """A design brings in only materials that have a FEMA number."""
+    usual_doses: bool = True
     leave_on: float = LEAVE_ON
     rinse_off: float = RINSE_OFF
     """With `leave_on`, the share of the product above which an allergen is declared."""
@@ -366,6 +368,7 @@ def load_constraints(project: Project, bench: BenchModel, start: Formula) -> Des
         settings.batch,
         settings.product_share,
         settings.within_stock,
+        settings.usual_doses,
     )
 
 
@@ -374,7 +377,7 @@ def load_smell(pick: SmellChoice, project: Project, bench: BenchModel) -> Smell:
     found: Smell | None = None
     if kind == BY_HAND:
         return TargetProfile("your profile", load_settings(project).by_hand)
-    if kind == MOLECULE:
+    if kind in (MOLECULE, MALODOR):
         return Material(name)
     if kind == MATERIAL:
         found = bench.palette.get(name)

@@ -76,7 +76,8 @@ def weigh(bench: BenchModel, formula: Formula) -> Weighing:
     per_amount = dict(zip(used.tolist(), bench.shares(used, amounts) / amounts, strict=True))
     smell_shares = grams * made_up / total * [per_amount.get(row, 0) for row in rows]
     unknown = [row is None or bench.profile_origins[row] is Origin.UNKNOWN for row in rows]
-    smell_shares[np.array(unknown, dtype=bool)] = np.nan
+    solvent = np.array([bench.is_solvent(line.material) for line in lines], dtype=bool)
+    smell_shares[np.array(unknown, dtype=bool) & ~solvent] = np.nan
     taken = zip((bench.palette.materials[row] for row in used), amounts * total, strict=True)
     least_cost = float(np.nansum(costs)) / total * 1000
 

@@ -61,6 +61,7 @@ def api():
     for goal in (
         mixture.Match(base),
         mixture.Mask((skatole, mixture.Material("Butyric acid"))),
+        mixture.Mask((mixture.Material("sweat"),)),
         mixture.Hide(skatole, vanillin),
         mixture.Shift(base, (("sweet", 0.3),)),
         mixture.Replace(base, base.lines[0].material),

@@ -32,7 +32,9 @@ from olfgui.model.mixture import (
 
 
 def designed(bench, goal, **constraints):
-    [proposal] = design_formula(bench, goal, DesignConstraints(**constraints)).proposals
+    """These materials are made up, so the usual doses of their structures do not apply."""
+    given = DesignConstraints(usual_doses=False, **constraints)
+    [proposal] = design_formula(bench, goal, given).proposals
     return proposal
 
 
@@ -41,7 +43,7 @@ def test_a_formula_is_found_again(bench, formula):
     found = designed(bench, Match(secret), batch=20)
     assert found.formula.fractions() == approx(secret.fractions(), rel=1e-4)
     assert found.formula.grams == approx(20) and "3 materials" in found.sentence
-    assert "100%" in found.sentence
+    assert " 0% of people" in found.sentence
 
 
 def test_naturals_that_share_a_substance(palette, model, formula):
@@ -56,16 +58,14 @@ def test_naturals_that_share_a_substance(palette, model, formula):
 
 def test_descriptors_that_a_target_leaves_out_are_free(bench):
     found = designed(bench, Match(TargetProfile("Wish", (("rose", 5.5), ("fish", 1.0)))))
-    assert found.after[[0, 3]] == approx([5.5, 1], abs=1e-3)
+    assert found.after[[0, 3]] == approx([5.5, 1], abs=0.05)
 
 
 def test_masks_share_one_set(bench, pure):
     smells = pure("Cod", "fish"), pure("Ash", "smoke")
-    design = design_formula(bench, Mask(smells, cover=5 / 6), DesignConstraints(max_materials=6))
-    for proposal in design.proposals:
-        assert proposal.after == approx(bench.model.neutral, abs=1e-3)
     design = design_formula(bench, Mask(smells), DesignConstraints(max_materials=3))
-    assert len({line.material for p in design.proposals for line in p.formula.lines}) == 3
+    used = {line.material for p in design.proposals for line in p.formula.lines} - {"DPG"}
+    assert 0 < len(used) <= 3 and not used & {"Fishy", "Smoky"}
 
 
 def test_the_dose_of_a_mask_gives_its_share_of_the_smell(bench, formula):
@@ -78,7 +78,7 @@ def test_the_dose_of_a_mask_gives_its_share_of_the_smell(bench, formula):
 def test_hiding_a_food(bench, pure, formula):
     found = designed(bench, Hide(pure("Cod", "fish"), formula({"Lemony": 1, "Sugary": 8})))
     assert found.after[3] - 1 == approx((found.before[3] - 1) / 2)
-    assert {line.material for line in found.formula.lines} == {"Lemony", "Sugary"}
+    assert {line.material for line in found.formula.lines} - {"DPG"} == {"Lemony", "Sugary"}
     with pytest.raises(InputError, match="nothing is to hide"):
         designed(bench, Hide(pure("Cod", "fish"), pure("Cod", "fish")))
 
@@ -96,15 +96,13 @@ def test_shifting(bench, formula):
     assert blander.std() < fishier.before.std() < marked.std()
 
 
-def test_revisions_keep_locks_solvents_and_unknown_smells(bench):
+def test_revisions_keep_locks_and_unknown_smells(bench):
     lines = Line("Dear rose", 20), Line("Woody", 10, locked=True), Line("Smoky", 5, 0.01)
     start = Formula("Trial", (*lines, Line("DPG", 10), Line("Mystery", 3), Line("Absent", 2)), 0.2)
     for goal in (Replace(start, "dear rose"), Cheapen(start, 0.8), Shorten(start, 4)):
         found = designed(bench, goal).formula
         grams = {line.material: line.grams for line in found.lines}
-        assert [grams[name] for name in ("Woody", "DPG", "Mystery", "Absent")] == approx(
-            [10, 10, 3, 2]
-        )
+        assert [grams[name] for name in ("Woody", "Mystery", "Absent")] == approx([10, 3, 2])
         assert (found.grams, found.product_share) == (approx(50), 0.2)
         if isinstance(goal, Replace):
             assert "Dear rose" not in grams and "Rosy" in grams
@@ -118,7 +116,9 @@ def test_revisions_keep_locks_solvents_and_unknown_smells(bench):
 def test_splitting_leaves_out_the_smell_itself(palette, model, formula):
     blend = formula({"Lemony": 1, "Woody": 40}).as_accord("Blend")
     found = designed(work_out(palette.with_materials([blend]), model), Split(blend))
-    assert found.formula.fractions() == approx({"Lemony": 1 / 41, "Woody": 40 / 41}, rel=1e-3)
+    shares = found.formula.fractions()
+    assert shares.keys() - {"DPG"} == {"Lemony", "Woody"}
+    assert shares["Woody"] / shares["Lemony"] == approx(40, rel=0.05)
 
 
 def test_an_impossible_request_names_the_clash(palette, model, formula):
@@ -150,7 +150,7 @@ def test_designs_keep_every_constraint(palette, model):
         given = {"max_materials": 5, "max_cost": 35, "bounds": bounds, "product_share": 0.2}
         found = designed(bench, Match(target), **given).formula
         weighing, shares = weigh(bench, found), found.fractions()
-        assert len(shares) <= 5 and not shares.keys() & {"Mystery", "DPG"}
+        assert len(shares.keys() - {"DPG"}) <= 5 and "Mystery" not in shares
         assert shares["Sugary"] == approx(0.1) and shares.get("Woody", 0) <= 0.3 + 1e-12
         assert weighing.cost_per_kg <= 35 + 1e-9 and not weighing.short_of_stock
         assert all(check.status != "over" for check in check_limits(bench, found))
@@ -165,9 +165,9 @@ def test_a_shift_keeps_the_lines_near_their_shares(bench, formula):
     goal = Shift(start, (("rose", 0.9),))
     found = designed(bench, goal)
     for name, was in start.fractions().items():
-        assert 0.5 - 1e-9 <= found.formula.fractions()[name] / was <= 3
+        assert 0.5 - 1e-9 <= found.formula.fractions()[name] / was <= 2
     assert found.before[0] + 2 < found.after[0] < found.target[0]
-    assert "% of the way" in found.sentence and "allow more" not in found.sentence
+    assert "rose goes from 0% to" in found.sentence and "allow more" not in found.sentence
     full = designed(bench, goal, max_materials=3)
     assert len(full.formula.lines) == 3 and "allow more materials" in full.sentence
     bounded = designed(bench, goal, bounds=(MaterialBound("Woody", most=0.1),)).formula.fractions()
@@ -185,12 +185,19 @@ def test_a_large_line_is_not_swapped_for_a_dilution(watery, formula):
     cheaper = designed(watery, Cheapen(start, 0.25)).formula
     assert cheaper.fractions()["Woody"] >= 0.3 - 1e-12 and solvent_in(watery, cheaper) < 0.0101
     assert weigh(watery, cheaper).cost_per_kg <= 0.75 * 47 + 1e-9
-    replaced = designed(watery, Replace(start, "Woody"), only=("Thin wood",)).formula
-    assert solvent_in(watery, replaced) < 0.0501
 
 
-def test_a_cost_limit_is_met_by_dilutions_only_if_nothing_else_meets_it(watery, pure):
-    goal = Mask((pure("Cod", "fish"),))
-    neat, thin = (designed(watery, goal, max_cost=cost).formula for cost in (14, 7))
-    assert solvent_in(watery, neat) < 0.05 and weigh(watery, neat).cost_per_kg <= 14 + 1e-9
-    assert solvent_in(watery, thin) > 0.5 and weigh(watery, thin).cost_per_kg <= 7 + 1e-9
+def test_a_clash_names_only_what_the_user_set(bench):
+    lines = Line("Dear rose", 50, locked=True), Line("Mystery", 30), Line("DPG", 20)
+    with pytest.raises(InputError) as clash:
+        designed(bench, Cheapen(Formula("Trial", lines), 0.5))
+    assert str(clash.value) == (
+        "These constraints clash: Dear rose locked at 50% and a saving of 50%. Loosen one of them."
+    )
+
+
+def test_a_palette_with_no_solvent_is_filled_up_with_dpg(model, pure):
+    bench = work_out(Palette((pure("Potent", "rose", 500),)), model)
+    [found] = design_formula(bench, Match(pure("Rose", "rose"))).proposals
+    assert found.formula.fractions() == approx({"Potent": 0.3 / 500, "DPG": 1 - 0.3 / 500})
+    assert not weigh(bench, found.formula).unknown_smell

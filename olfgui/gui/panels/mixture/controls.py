@@ -19,6 +19,7 @@ from olfgui.gui.widgets.text import menu_text, plain_label, shortened, with_tool
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Formula, editing, quantities, storage
+from olfgui.model.mixture.design.practice import malodor_names
 from olfgui.model.mixture.formula import FormulaVersions
 from olfgui.model.mixture.library import MaterialKind, library_materials
 from olfgui.model.mixture.materials import starter_malodors
@@ -42,7 +43,8 @@ PERCENTAGES = {
     "saving": ("Saving, %", "How much of the formula's cost to save", 5, 95),
 }
 SMELL_KINDS = {
-    storage.NEUTRAL: "Nothing in particular",
+    storage.NEUTRAL: "A pleasant accord that suits it",
+    storage.MALODOR: "A malodor, by its name",
     storage.SAMPLE: "A sample of the profiles' data",
     storage.FORMULA: "A formula",
     storage.MATERIAL: "A material of the palette",
@@ -133,10 +135,14 @@ class GoalControls(QWidget):
             (slider["saving"], ("cheapen",)),
             (titled("Materials to keep", self.shorter), ("shorten",)),
             (layout.heading("Constraints"), tuple(GOAL_TITLES)),
-            (titled("Materials, at most", self.most), ("match", "mask", "hide", *REVISIONS[:3])),
+            (
+                titled("Materials, at most", self.most),
+                ("match", "mask", "hide", "shift", "cheapen"),
+            ),
             (titled("&Cost per kg, at most", self.cost), tuple(GOAL_TITLES)),
             (titled("Batch", self.batch), NEW_FORMULA_GOALS),
             (titled("Share of the product", self.share), NEW_FORMULA_GOALS),
+            (self.doses, tuple(GOAL_TITLES)),
             (self.stock, tuple(GOAL_TITLES)),
             (self.fema, tuple(GOAL_TITLES)),
         ]
@@ -161,7 +167,7 @@ class GoalControls(QWidget):
                 slider.set_value(percent)
         self.by_hand.setVisible(settings.target[0] == storage.BY_HAND)
         self.by_hand.present(state)
-        self.malodor.present(state, (self.malodor.kind.value or storage.MOLECULE, ""))
+        self.malodor.present(state, (self.malodor.kind.value or storage.MALODOR, ""))
         self.malodors.show_names([name for _, name in settings.malodors])
         self.word.offer(state.bench.descriptors if state.bench else ())
         self.words.show_names([word for word, _ in settings.words])
@@ -178,6 +184,7 @@ class GoalControls(QWidget):
         self.batch.set_value(settings.batch)
         self.share.set_value(100 * settings.product_share)
         self.stock.setChecked(settings.within_stock)
+        self.doses.setChecked(settings.usual_doses)
         self.fema.setChecked(settings.fema_only)
 
     def _build_smells(self) -> None:
@@ -185,13 +192,13 @@ class GoalControls(QWidget):
         self.pickers = {
             "target": SmellPicker(editor, "Smell", storage.BY_HAND),
             "toward": SmellPicker(editor, "Toward", storage.NEUTRAL),
-            "food": SmellPicker(editor, "Hide"),
+            "food": SmellPicker(editor, "Hide", storage.MALODOR),
             "within": SmellPicker(editor, "In"),
         }
         for field, picker in self.pickers.items():
             picker.picked.connect(self._setter("the choice of a smell", field))
         self.by_hand = TargetProfileTable(editor)
-        self.malodor = SmellPicker(editor, "Mask", adds=True)
+        self.malodor = SmellPicker(editor, "Mask", storage.MALODOR, adds=True)
         self.malodor.picked.connect(self._add_malodor)
         self.malodors = RemovableList(lambda _, name: plain_label(shortened(name, 34), wrap=False))
         self.malodors.removed.connect(partial(self._remove, "malodors"))
@@ -225,6 +232,9 @@ class GoalControls(QWidget):
             QCheckBox("Stay within stock"), "Use no more than the bottles hold"
         )
         self.stock.clicked.connect(self._setter("keeping to the stock", "within_stock"))
+        tip = "Use each material as perfumers usually do. Least % and Most % overrule this."
+        self.doses = with_tooltip(QCheckBox("Stay within usual doses"), tip)
+        self.doses.clicked.connect(self._setter("keeping to usual doses", "usual_doses"))
         tip = "For a flavor: bring in only these, and name any others that a formula has"
         self.fema = with_tooltip(QCheckBox("Only with a FEMA number"), tip)
         self.fema.clicked.connect(self._setter("keeping to FEMA numbers", "fema_only"))
@@ -267,11 +277,12 @@ class SmellPicker(QWidget):
     def __init__(
         self, editor: MixtureEditor, title: str, also: str = "", *, adds: bool = False
     ) -> None:
-        """`also` is one of the kinds with no name. If it `adds`, it empties after each pick."""
+        """`also` is a kind that not every picker has. If it `adds`, it empties after each pick."""
         super().__init__()
         self._editor, self._adds = editor, adds
         self._state = MixtureState()
-        self._kinds = [kind for kind in SMELL_KINDS if kind == also or kind not in NAMELESS]
+        special = (*NAMELESS, storage.MALODOR)
+        self._kinds = [kind for kind in SMELL_KINDS if kind == also or kind not in special]
         everyday = (e.name for e in library_materials() if e.kind is MaterialKind.MALODOR)
         self._malodors = (*everyday, *(material.name for material in starter_malodors()))
         self.kind = Choice("What kind of smell it is")
@@ -301,7 +312,7 @@ class SmellPicker(QWidget):
         kind = pick[0] if pick[0] in options else storage.SAMPLE
         self.kind.set_value(kind)
         self.name.setVisible(kind not in NAMELESS)
-        self.name.completes = kind != storage.MOLECULE
+        self.name.completes = kind not in (storage.MOLECULE, storage.MALODOR)
         self.name.offer(self._names(kind))
         self.name.show_name(pick[1])
 
@@ -314,6 +325,7 @@ class SmellPicker(QWidget):
             storage.FORMULA: tuple(saved.formula.name for saved in editor.formulas.values()),
             storage.MATERIAL: state.palette.names,
             storage.FOOD: state.compositions.names,
+            storage.MALODOR: malodor_names(),
             storage.MOLECULE: self._malodors,
         }.get(kind, ())
 

@@ -5,6 +5,7 @@ from functools import partial
 from math import isnan
 
 from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QLabel
 
 from olfgui.gui.framework.page import Page
 from olfgui.gui.framework.query import WORKING, NoAnswer, Query
@@ -28,6 +29,7 @@ from olfgui.model.progress import Progress
 from olfgui.model.project import Project
 from olfgui.report import mixture as report
 from olfgui.report.headline import Headline
+from olfgui.report.proposals import shortlist_table
 from olfgui.report.table import Table
 from olfgui.report.weighing_sheet import weighing_sheet
 
@@ -72,7 +74,15 @@ class DesignPage(Page[MixtureState]):
         self.table.add_tools((self.which, 1), (self.required, 1), (self.free_button, 0))
         self.plot = SmellPlot()
         self.plot.tools.insertWidget(1, self.hand_button)
-        self.body.addWidget(layout.splitter(self.table, self.plot, 0.64))
+        self.shortlist = CompactTable([])
+        self.shortlist.name_column = 3
+        self.shortlist.filter.hide()
+        self.shortlist.add_tools((QLabel("Click a substitute to see its formula."), 1))
+        self.shortlist.picked.connect(self._pick_substitute)
+        self._substitute = 0
+        """The row of the shortlist whose formula is shown."""
+        lower = layout.splitter(self.table, self.plot, 0.64)
+        self.body.addWidget(layout.splitter(self.shortlist, lower, 0.36, vertical=True))
 
     @property
     def finished(self) -> bool:
@@ -106,8 +116,10 @@ class DesignPage(Page[MixtureState]):
         # The last proposal stays while a slider is dragged, as a blank would only flicker.
         subject = settings.goal, bench.model
         if self.finished or self._error or self._shown_goal != subject:
-            self._shown = self._design.result if self.finished else None
-            self._shown_goal = subject
+            shown = self._design.result if self.finished else None
+            if shown is not self._shown:
+                self._substitute = 0
+            self._shown, self._shown_goal = shown, subject
         return self._show(bench)
 
     def report(self) -> Content | None:
@@ -125,7 +137,22 @@ class DesignPage(Page[MixtureState]):
 
     @property
     def _proposal(self) -> Proposal | None:
+        if self._shown and (shortlist := self._shown[1].shortlist):
+            return shortlist[self._substitute][1]
         return self._shown[1].proposals[self.which.value or 0] if self._shown else None
+
+    @Slot(int)
+    def _pick_substitute(self, row: int) -> None:
+        if self._shown and row != self._substitute and 0 <= row < len(self._shown[1].shortlist):
+            self._substitute = row
+            self.refresh_soon()
+
+    def _show_shortlist(self, bench: BenchModel) -> None:
+        self.shortlist.setVisible(self._editor.settings.goal == "replace")
+        design = self._shown[1] if self._shown else DesignResult((), "")
+        substitute = self._substitute
+        self.shortlist.show_table(shortlist_table(bench, design))
+        self.shortlist.pick(substitute if design.shortlist else None)
 
     def _show(self, bench: BenchModel) -> Headline:
         settings = self._editor.settings
@@ -133,6 +160,7 @@ class DesignPage(Page[MixtureState]):
         self.which.set_options({at: each.formula.name for at, each in enumerate(proposals)})
         self.which.set_value(self.which.value or 0)
         self.which.setVisible(len(proposals) > 1)
+        self._show_shortlist(bench)
         self.required.offer(bench.palette.names)
         self.free_button.setEnabled(bool(settings.bounds))
         proposal = self._proposal
@@ -170,16 +198,17 @@ class DesignPage(Page[MixtureState]):
             problem,
             *report.warnings(bench, formula),
         ]
-        if proposal.cover < 1 and not gap_closed(bench, proposal):
+        if settings.goal == "hide" and not gap_closed(bench, proposal):
             warnings.insert(0, NO_HELP)
-        return Headline(self._shown[1].sentence, " ".join(filter(None, details)), warnings)
+        sentence = self._shown[1].sentence if proposals[1:] else proposal.sentence
+        return Headline(sentence, " ".join(filter(None, details)), warnings)
 
     def _keep(self) -> None:
-        assert self._shown is not None
+        assert self._shown is not None and self._proposal is not None
         editor, (goal, design) = self._editor, self._shown
         if editor.settings.goal in storage.REVISIONS and editor.open_formula:
             why = f"Before: {storage.GOAL_TITLES[editor.settings.goal].lower()}"
-            revised = editor.open_formula.followed_by(design.proposals[0].formula, why)
+            revised = editor.open_formula.followed_by(self._proposal.formula, why)
             editor.store_formula(revised.as_proposed(goal), "keeping the proposal")
         else:
             new = [

@@ -270,6 +270,8 @@ def explain_conflict(
 
     found = _minimal_conflict([], _named_constraints(names, constraints), impossible)
     texts = list(dict.fromkeys(constraint.text for constraint in found))
+    if not texts:
+        return "No formula can be made from these materials."
     if len(texts) == 1:
         return f"No formula from these materials can keep to {texts[0]}."
     return f"These constraints clash: {listed(texts, 12)}. Loosen one of them."
@@ -305,18 +307,17 @@ def _named_constraints(names: tuple[str, ...], given: AmountConstraints) -> list
             return f"{names[row]} locked at {percent(amount)}"
         return f"{word} {percent(amount)} of {names[row]}" if amount else f"no {names[row]}"
 
+    if given.unnamed is not None:
+        lowest, highest = (np.where(given.unnamed, np.nan, end) for end in (lowest, highest))
     named = [
         _NamedConstraint(bound("at least", row, lowest[row]), "lowest", np.array([row]))
         for row in np.flatnonzero(lowest > 0).tolist()
     ]
     if given.most_materials is not None:
-        named.append(
-            _NamedConstraint(
-                f"at most {counted(given.most_materials, 'material')}", "most_materials"
-            )
-        )
+        count = counted(given.most_materials - given.solvent_count, "material")
+        named.append(_NamedConstraint(f"at most {count}", "most_materials"))
     if given.most_cost is not None:
-        text = f"a cost of at most {given.most_cost:g} per kilogram"
+        text = given.cost_name or f"a cost of at most {given.most_cost:g} per kilogram"
         if given.prices is None or np.isnan(given.prices).any():
             text += " (which rules out materials without a price)"
         named.append(_NamedConstraint(text, "most_cost"))
@@ -347,6 +348,8 @@ def _restricted_to(given: AmountConstraints, named: list[_NamedConstraint]) -> A
         if values is None:
             return None
         subregion = np.full(len(values), np.nan)
+        if given.unnamed is not None and field in ("lowest", "highest"):
+            subregion[given.unnamed] = values[given.unnamed]
         for constraint in named:
             if constraint.field == field:
                 subregion[constraint.rows] = values[constraint.rows]

@@ -1,22 +1,26 @@
 """A goal, a palette and the user's constraints as the optimizer's arrays, and back to formulas."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import linprog
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel, bench_with
+from olfgui.model.mixture.character import NAMING_EXPONENT, smell_space, smell_vector
 from olfgui.model.mixture.design.feasibility import feasible_region, find_feasible_amounts
+from olfgui.model.mixture.design.practice import bulk_solvent, is_flavor, is_withdrawn, usual_doses
 from olfgui.model.mixture.design.problem import (
     AmountConstraints,
     LimitArrays,
     MaterialArrays,
     OptimizedBlend,
 )
-from olfgui.model.mixture.design.search import match_each, revise
+from olfgui.model.mixture.design.search import RESERVED, match_each, revise
 from olfgui.model.mixture.design.shares import best_pairs
+from olfgui.model.mixture.design.targets import DesignTargets, design_targets, stand_in_doses
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.goals import (
     Cheapen,
@@ -27,6 +31,7 @@ from olfgui.model.mixture.goals import (
     Match,
     Proposal,
     Replace,
+    Shift,
     Shorten,
     Smell,
     Split,
@@ -34,17 +39,18 @@ from olfgui.model.mixture.goals import (
 from olfgui.model.mixture.materials import Material, Origin, check_range
 from olfgui.model.mixture.quantities import percent
 from olfgui.model.mixture.strength import EXPONENT
-from olfgui.model.phrases import counted
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Bools, Floats, Ints
 from olfgui.model.text import name_key
 
 CORRECTION_ROUNDS = 4
 PAIRS_TRIED = 20
-LEAST_LINE_FACTOR, MOST_LINE_FACTOR = 0.5, 3.0
-"""A revised line, in multiples of what it was."""
-MORE_SOLVENT, MORE_SOLVENT_TO_SAVE = 0.05, 0.01
-"""What a revision's dilutions may add, as a share of the formula. The second is room for traces."""
+LINE_FACTORS = (0.5, 2.0), (0.1, 3.0)
+"""A revised line, in multiples of what it was. The second holds where the first is impossible."""
+MORE_SOLVENT_TO_SAVE = 0.01
+"""The solvent that a cheaper formula may gain, as a share of it: room for traces in solution."""
+LEAST_BULK = 0.03
+"""Less solvent than this is not worth a line."""
 
 
 def optimize_formulas(
@@ -54,40 +60,40 @@ def optimize_formulas(
     proposals: Sequence[Proposal],
     progress: Progress,
 ) -> list[Formula]:
-    """A formula for the target of each proposal."""
-    free = _eligible_materials(bench, goal, given)
-    if isinstance(goal, Match | Mask | Hide | Split):
-        start = Formula(product_share=given.product_share)
-        if not free.any():
-            raise InputError("None of the materials that may be used has a known smell.")
-        if isinstance(goal, Split):
-            return [_best_pair(bench, start, given, free, proposals[0], progress)]
-        problem = palette_problem(bench, start, given, free)
-        return _solve(bench, problem, given.max_materials, given.batch, proposals, progress)
-    removed = [goal.material] if isinstance(goal, Replace) else []
-    problem = palette_problem(bench, goal.formula, given, free, removed)
-    length = len(problem.lines) - int(problem.solvents[: len(problem.lines)].sum())
-    most = given.max_materials and max(given.max_materials, length)
-    if removed and name_key(removed[0]) not in (name_key(line.material) for line in problem.lines):
-        raise InputError(f'"{removed[0]}" is not in {goal.formula.name}.')
+    """A formula for each of the goal's initial proposals. Replace has `replacements` instead."""
+    eligible = eligible_materials(bench, goal, given)
+    is_new = isinstance(goal, Match | Mask | Hide | Split)
+    if is_new and not eligible.any():
+        raise InputError("None of the materials that may be used has a known smell.")
+    targets = design_targets(bench, goal, proposals, eligible)
+    start = Formula(product_share=given.product_share) if is_new else proposals[0].formula
+    if isinstance(goal, Split):
+        return [_best_pair(bench, start, given, targets, progress)]
+    problem = palette_problem(
+        bench, start, given, targets.candidates, targets.in_smell_space, isinstance(goal, Hide)
+    )
+    most = given.max_materials and max(given.max_materials, bench.material_count(start))
     if isinstance(goal, Shorten):
         if goal.materials < 1:
             raise InputError("The number of materials must be 1 or more.")
         most = goal.materials
     if isinstance(goal, Cheapen):
         problem = _with_saving(problem, goal.saving)
-    keeps_lines = not isinstance(goal, Shorten)
-    return _solve(bench, problem, most, goal.formula.grams, proposals, progress, keeps_lines)
+    constraints = with_default_constraints(bench, goal, problem, given, targets, most)
+    return _solve(bench, problem, constraints, start.grams or given.batch, targets, progress)
 
 
-def _eligible_materials(bench: BenchModel, goal: Goal, given: DesignConstraints) -> Bools:
+def eligible_materials(bench: BenchModel, goal: Goal, given: DesignConstraints) -> Bools:
     """The materials that a design may propose."""
     free = bench.strengths > 0
     free &= [origin is not Origin.PARTS_UNKNOWN for origin in bench.profile_origins]
     # Nobody could say that a formula keeps a limit on what it holds in an unknown amount.
     free &= bench.rules.unmeasured @ (bench.rules.most < 1) == 0
+    free &= [not (entry and is_withdrawn(entry.name)) for entry in bench.entries]
     if given.only is not None:
         free &= np.isin(np.arange(len(free)), [row_of(bench, name) for name in given.only])
+    if isinstance(goal, Shift | Replace | Cheapen) and is_flavor(bench, goal.formula):
+        free &= bench.contents.all_fema
     if isinstance(goal, Match | Split):
         free &= ~_bottles_of(bench, goal.target)
     if isinstance(goal, Replace) and (material := bench.palette.get(goal.material)):
@@ -113,8 +119,12 @@ def _with_saving(problem: PaletteProblem, saving: float) -> PaletteProblem:
     cost = float(np.nansum(given.prices * amounts))
     if not cost:
         raise InputError(f"No material of {problem.start.name} has a price. Give them one.")
+    assert given.unnamed is not None
+    by_saving = given.most_cost is None or cost * (1 - saving) < given.most_cost
     cheaper = replace(
         given,
+        unnamed=given.unnamed | unpriced,
+        cost_name=f"a saving of {percent(saving)}" if by_saving else "",
         lowest=np.where(unpriced, amounts, given.lowest),
         highest=np.where(unpriced, amounts, given.highest),
         prices=np.where(unpriced & (given.most_cost is None), 0, given.prices),
@@ -127,88 +137,78 @@ def _best_pair(
     bench: BenchModel,
     start: Formula,
     given: DesignConstraints,
-    free: Bools,
-    proposal: Proposal,
+    targets: DesignTargets,
     progress: Progress,
 ) -> Formula:
-    rows = np.flatnonzero(free)
+    rows, [target] = np.flatnonzero(targets.candidates), targets.vectors
     rows = rows[np.sort(np.unique([bench.keys[row] for row in rows], return_index=True)[1])]
-    stated = ~np.isnan(proposal.target)
-    profiles = bench.profiles[rows]
-    pairs = best_pairs(profiles[:, stated], proposal.target[stated], PAIRS_TRIED, progress=progress)
+    stated = ~np.isnan(target)
+    vectors = (smell_space(bench).materials if targets.in_smell_space else bench.profiles)[rows]
+    pairs = best_pairs(vectors[:, stated], target[stated], PAIRS_TRIED, progress=progress)
     found, conflicts = [], []
     for pair in pairs:
-        two = np.isin(np.arange(len(free)), rows[[pair.first, pair.second]])
+        two = np.isin(np.arange(len(bench.keys)), rows[[pair.first, pair.second]])
         bounds = tuple(bound for bound in given.bounds if two[row_of(bench, bound.material)])
-        problem = palette_problem(bench, start, replace(given, bounds=bounds), two)
-        blend = pair.share * profiles[pair.first] + (1 - pair.share) * profiles[pair.second]
+        own = replace(given, bounds=bounds)
+        problem = palette_problem(bench, start, own, two, targets.in_smell_space)
+        constraints = with_default_constraints(bench, None, problem, own, targets, 2)
         try:
-            [formula] = _solve(
-                bench, problem, 2, given.batch, [replace(proposal, target=blend)], progress
-            )
+            [formula] = _solve(bench, problem, constraints, given.batch, targets, progress)
         except InputError as error:
             conflicts.append(error)
             continue
-        distance = np.linalg.norm((bench.profile(formula) - proposal.target)[stated])
-        found.append((len(formula.lines) < 2, float(distance), formula))
-        if distance <= pair.distance * 1.001 + 1e-9:
-            break  # The constraints cost it nothing, so no later pair is better.
+        distance = np.linalg.norm((_exact_vector(bench, formula, targets) - target)[stated])
+        found.append((bench.material_count(formula) < 2, float(distance), formula))
+        if distance <= pair.distance * 1.05 + 1e-9:
+            break  # The constraints cost it little, so no later pair is much better.
     if not found:
         raise conflicts[0]
     return min(found, key=lambda entry: entry[:2])[2]
 
 
+def _exact_vector(bench: BenchModel, formula: Formula, targets: DesignTargets) -> Floats:
+    if targets.in_smell_space:
+        return smell_vector(bench, *bench.amounts(formula))
+    return bench.profile(formula)
+
+
 def _solve(
     bench: BenchModel,
     problem: PaletteProblem,
-    most: int | None,
+    constraints: AmountConstraints,
     batch: float,
-    proposals: Sequence[Proposal],
+    targets: DesignTargets,
     progress: Progress,
-    keeps_lines: bool = False,
 ) -> list[Formula]:
     """The optimizer takes materials to share no substance. Where they do, its error at one answer
     is taken off the target for the next."""
-    stated = ~np.isnan(proposals[0].target)
-    materials = problem.materials
+    stated = ~np.isnan(targets.vectors[0])
+    materials, wanted = problem.materials, targets.vectors[:, stated]
     if not stated.all():
         materials = replace(materials, profiles=materials.profiles[:, stated])
-    allowed = most and most + int(problem.solvents.sum())
-    constraints = with_default_constraints(
-        problem, replace(problem.constraints, most_materials=allowed), keeps_lines
-    )
-    # What the formula alone must smell of, for the whole to be on target.
-    wanted = np.array(
-        [(a.target - a.after_with(np.zeros(len(stated)))) / a.cover for a in proposals]
-    )[:, stated]
 
     def errors(amounts: Floats) -> Floats:
         strengths = materials.strengths(amounts)
-        exact = bench.profile(problem.formula(amounts, batch))[stated]
-        return np.asarray(exact - strengths @ materials.profiles / strengths.sum())
+        exact = _exact_vector(bench, problem.formula(amounts, batch), targets)[stated]
+        return np.nan_to_num(exact - strengths @ materials.profiles / strengths.sum())
 
-    def solve(targets: Floats, progress: Progress) -> Sequence[OptimizedBlend]:
+    def solve(vectors: Floats, progress: Progress) -> Sequence[OptimizedBlend]:
+        weight = targets.strength_weight
         if problem.lines:
-            return [revise(materials, problem.amounts, constraints, targets[0], progress)]
-        return match_each(materials, targets, constraints, progress)
+            return [revise(materials, problem.amounts, constraints, vectors[0], progress, weight)]
+        return match_each(materials, vectors, constraints, progress, targets.strength, weight)
 
     error = errors(problem.amounts)[None] if problem.lines else np.zeros_like(wanted)
     best, least = [], np.inf
     for iteration in range(CORRECTION_ROUNDS):
-        try:
-            found = solve(
-                wanted - error, part_of(progress, 1 - 0.3**iteration, 1 - 0.3 ** (iteration + 1))
-            )
-        except InputError as conflict:
-            given, meant = (
-                f"at most {counted(count or 0, 'material')}" for count in (allowed, most)
-            )
-            raise InputError(str(conflict).replace(given, meant)) from None
+        found = solve(
+            wanted - error, part_of(progress, 1 - 0.3**iteration, 1 - 0.3 ** (iteration + 1))
+        )
         earlier, error = error, np.array([errors(each.amounts) for each in found])
         distance_left = np.linalg.norm([each.profile for each in found] + error - wanted)
         if distance_left < least:
             best, least = list(found), float(distance_left)
-        if np.linalg.norm(error - earlier) <= 0.05 * distance_left + 1e-9:
+        if np.linalg.norm(error - earlier) <= 0.2 * distance_left + 1e-9:
             break
     return [problem.formula(each.amounts, batch) for each in best]
 
@@ -224,8 +224,10 @@ class PaletteProblem:
     """The starting formula's, one for each material."""
     dilutions: Floats
     diluents: Floats
-    """The share of each, as it is weighed, that is the solvent of a dilution."""
+    """The share of each, as it is weighed, that is solvent."""
     solvents: Bools
+    bulk: int
+    """The solvent that fills the formula up."""
     materials: MaterialArrays
     constraints: AmountConstraints
 
@@ -236,8 +238,10 @@ class PaletteProblem:
         return amounts / (amounts.sum() or 1)
 
     def formula(self, amounts: Floats, batch: float) -> Formula:
-        order = np.flatnonzero(amounts > 0)
-        order = order[np.lexsort((-amounts[order], np.minimum(order, len(self.lines))))]
+        order = np.flatnonzero(amounts > np.where(self.solvents, 2 * RESERVED, 0))
+        order = order[
+            np.lexsort((-amounts[order], order == self.bulk, np.minimum(order, len(self.lines))))
+        ]
         lines = (
             replace(
                 self.lines[at] if at < len(self.lines) else Line(self.materials.names[at], 0),
@@ -260,12 +264,13 @@ def palette_problem(
     start: Formula,
     given: DesignConstraints,
     free: Bools,
-    removed: Collection[str] = (),
+    in_smell_space: bool,
+    for_food: bool = False,
 ) -> PaletteProblem:
-    """`free` are the palette's materials that may come in. Those `removed` must leave.
+    """`free` are the palette's materials that may come in.
 
-    Nothing can be said for more or less of a solvent or of an unknown smell, so these stay as they
-    are unless they have a bound.
+    Nothing can be said for more or less of a second solvent or of an unknown smell, so these stay
+    as they are unless they have a bound.
     """
     lines = _merged_lines(start)
     bounds = [(row_of(bench, bound.material), bound) for bound in given.bounds]
@@ -275,28 +280,41 @@ def palette_problem(
         free[row] |= bound.least > 0 or bench.profile_origins[row] is Origin.SOLVENT
     free[[row for row in own if row >= 0]] = False
     rows = np.array([*own, *np.flatnonzero(free)], dtype=np.intp)
-    known, listed = rows >= 0, bench.palette.materials
+    listed = bench.palette.materials
     materials = [listed[r] if r >= 0 else Material(lines[at].material) for at, r in enumerate(rows)]
-    dilutions = np.ones(len(rows))
+    solvent, keys = (
+        bulk_solvent(bench, start, given, for_food),
+        [name_key(m.name) for m in materials],
+    )
+    bulk = keys.index(name_key(solvent)) if name_key(solvent) in keys else len(keys)
+    if bulk == len(keys):
+        rows = np.append(rows, -1 if (row := bench.palette.row(solvent)) is None else row)
+        materials.append(bench.palette.get(solvent) or Material(solvent))
+    known, dilutions = rows >= 0, np.ones(len(rows))
     dilutions[: len(lines)] = [line.dilution for line in lines]
-    strengths = np.where(known, bench.weights[rows], 0) * dilutions**EXPONENT
-    profiles = bench.profiles[rows]
+    if in_smell_space:
+        space = smell_space(bench)
+        profiles, weights, exponent = space.materials[rows], space.weights, NAMING_EXPONENT
+    else:
+        profiles, weights, exponent = bench.profiles[rows], bench.weights, EXPONENT
+    strengths = np.where(known, weights[rows], 0) * dilutions**exponent
     profiles[strengths == 0] = 0
     solvents = np.array([r >= 0 and bench.profile_origins[r] is Origin.SOLVENT for r in rows], bool)
+    solvents[bulk] = True
 
     lowest, highest = np.zeros(len(rows)), np.ones(len(rows))
     for row, bound in bounds:
         at = rows == row
         lowest[at] = np.maximum(lowest[at], bound.least / dilutions[at])
         highest[at] = np.minimum(highest[at], bound.most / dilutions[at])
-    bounded, gone = {row for row, _ in bounds}, set(map(name_key, removed))
+    unnamed = ~np.isin(rows, [row for row, _ in bounds])
     for at, line in enumerate(lines):
         share = line.grams / start.grams
-        if name_key(line.material) in gone:
-            highest[at] = 0
-            lowest[at] = max(lowest[at], share if line.locked else 0)
-        elif line.locked or (not strengths[at] and rows[at] not in bounded):
+        if line.locked or (not strengths[at] and unnamed[at] and at != bulk):
             lowest[at], highest[at] = max(lowest[at], share), min(highest[at], share)
+        unnamed[at] &= not line.locked
+    prices = np.array([material.price for material in materials], dtype=float) * dilutions
+    prices[bulk] = np.nan_to_num(prices[bulk])
 
     names = tuple(material.name for material in materials)
     stock = np.array([material.stock for material in materials], dtype=float)
@@ -305,13 +323,17 @@ def palette_problem(
         lowest,
         highest,
         stock / dilutions / (start.grams or given.batch) if given.within_stock else None,
-        np.array([material.price for material in materials], dtype=float) * dilutions,
+        prices,
         given.max_cost,
         _limit_arrays(bench, rows, np.where(known, dilutions, 0), start.product_share),
+        unnamed=unnamed,
     )
-    arrays = MaterialArrays(names, profiles, strengths, EXPONENT)
+    arrays = MaterialArrays(names, profiles, strengths, exponent)
     diluents = 1 - dilutions * [material.dilution for material in materials]
-    return PaletteProblem(start, rows, lines, dilutions, diluents, solvents, arrays, constraints)
+    diluents[solvents] = 1
+    return PaletteProblem(
+        start, rows, lines, dilutions, diluents, solvents, bulk, arrays, constraints
+    )
 
 
 def _merged_lines(formula: Formula) -> tuple[Line, ...]:
@@ -343,50 +365,109 @@ def _limit_arrays(
     return LimitArrays(tuple(names), content.T, bench.rules.most[rules] / product_share)
 
 
+def dose_bounds(
+    bench: BenchModel, problem: PaletteProblem, given: DesignConstraints
+) -> tuple[Floats, Floats]:
+    """The least of each material that is worth a line, and the most that is usual.
+
+    The user's bounds go first, and a line of the starting formula may stay as large as it is.
+    """
+    lowest, highest = problem.constraints.lowest, problem.constraints.highest
+    assert lowest is not None and highest is not None
+    doses = usual_doses(bench)[problem.rows] / problem.dilutions[:, None]
+    doses[(problem.rows < 0) | (not given.usual_doses)] = 0, 1
+    least, most = doses.clip(max=1).T
+    had = problem.amounts
+    least = np.where(had > 0, had * LINE_FACTORS[-1][0], least)
+    least[problem.bulk] = min(LEAST_BULK, had[problem.bulk] / 2 or 1)
+    return least, np.where(highest < 1, highest, np.maximum.reduce([most, had, lowest]))
+
+
 def with_default_constraints(
-    problem: PaletteProblem, given: AmountConstraints, keeps_lines: bool
+    bench: BenchModel,
+    goal: Goal | None,
+    problem: PaletteProblem,
+    given: DesignConstraints,
+    targets: DesignTargets,
+    most_materials: int | None,
 ) -> AmountConstraints:
     """With what a perfumer takes for granted, as far as that leaves a formula possible."""
-    tighter = (
-        _defaults_for_revision(problem, given, keeps_lines)
-        if problem.lines
-        else _defaults_for_new_formula(problem, given)
+    count, own = len(problem.rows), problem.constraints
+    least, most = dose_bounds(bench, problem, given)
+    assert own.lowest is not None
+    # Each solvent that may be used holds its place in the count, so that no material takes it.
+    solvents = problem.solvents & (feasible_region(own, count).highest > RESERVED)
+    solvent_count = int(solvents.sum())
+    asked = replace(
+        own,
+        most_materials=most_materials and most_materials + solvent_count,
+        lowest=np.where(solvents, np.maximum(own.lowest, RESERVED), own.lowest),
+        least_if_used=least,
+        solvent_count=solvent_count,
     )
-    count = len(problem.rows)
-    return next(
-        (c for c in tighter if find_feasible_amounts(feasible_region(c, count)) is not None), given
-    )
+
+    def possible(constraints: AmountConstraints) -> bool:
+        return find_feasible_amounts(feasible_region(constraints, count)) is not None
+
+    usual = replace(asked, highest=most)
+    tighter = [usual]
+    if isinstance(goal, Cheapen):
+        assert asked.prices is not None and asked.most_cost is not None
+        # A cheap material may stand in for what it smells like, and must not pad the formula.
+        stand_in = np.maximum(stand_in_doses(bench, goal.formula)[problem.rows], own.lowest)
+        held = (problem.amounts > 0) | problem.solvents
+        usual = replace(usual, highest=np.where(held, most, np.minimum(most, stand_in)))
+        usual = _without_more_solvent(problem, usual)
+        tighter = [*_near_the_start(problem, usual, asked.prices > asked.most_cost)]
+    elif isinstance(goal, Shorten):
+        tighter[:0] = _near_the_start(problem, usual, np.ones(count, bool))
+    elif targets.unwanted is not None:
+        unwanted, had = targets.unwanted[problem.rows], np.maximum(problem.amounts, own.lowest)
+        undiluted = replace(usual, highest=np.where(solvents, np.maximum(had, RESERVED), most))
+        tighter[:0] = _near_the_start(problem, usual, unwanted)
+        if targets.candidates.any():  # What is added makes its own room.
+            tighter[:0] = _near_the_start(problem, undiluted, unwanted)
+    if found := next(filter(possible, tighter), None):
+        return found
+    if isinstance(goal, Cheapen) and possible(asked):
+        raise InputError(_greatest_saving_text(problem, tighter[-1]))
+    return asked
 
 
-def _defaults_for_new_formula(
-    problem: PaletteProblem, given: AmountConstraints
-) -> Iterator[AmountConstraints]:
-    if given.most_cost is not None and given.prices is not None and problem.diluents.any():
-        # Solvent that is charged at the limit itself cannot help to meet it.
-        yield replace(given, prices=given.prices + given.most_cost * problem.diluents)
-
-
-def _defaults_for_revision(
-    problem: PaletteProblem, given: AmountConstraints, keeps_lines: bool
-) -> Iterator[AmountConstraints]:
-    more = MORE_SOLVENT if given.most_cost is None else MORE_SOLVENT_TO_SAVE
+def _without_more_solvent(problem: PaletteProblem, given: AmountConstraints) -> AmountConstraints:
     own = given.limits or LimitArrays((), sparse.csr_array((0, len(problem.rows))), np.zeros(0))
-    had = problem.diluents @ problem.amounts
-    # Or a new bottle would fill up with solvent whatever the old dilutions give up.
-    thinner = np.where(problem.amounts == 0, (problem.diluents - had).clip(0), 0)
-    undiluted = LimitArrays(
-        (*own.names, "the solvent of dilutions", "the solvent of new dilutions"),
-        sparse.vstack([own.content, sparse.csr_array(np.array([problem.diluents, thinner]))]),
-        np.r_[own.highest, had + more, more],
+    limits = LimitArrays(
+        (*own.names, "solvent"),
+        sparse.vstack([own.content, sparse.csr_array(problem.diluents[None])]),
+        np.r_[own.highest, problem.diluents @ problem.amounts + MORE_SOLVENT_TO_SAVE],
     )
+    return replace(given, limits=limits)
+
+
+def _near_the_start(
+    problem: PaletteProblem, given: AmountConstraints, may_go: Bools
+) -> Iterator[AmountConstraints]:
     region = feasible_region(given, len(problem.rows))
     # A line that a bound, its stock or a limit moves far is held near where that puts it.
     near = np.maximum(problem.amounts, region.lowest)
-    near = np.where(region.highest < LEAST_LINE_FACTOR * near, region.highest, near)
-    held = (problem.amounts > 0) & (problem.materials.potency > 0) & keeps_lines
-    for limits in (undiluted, given.limits):
-        for least in (LEAST_LINE_FACTOR, LEAST_LINE_FACTOR / 5) if keeps_lines else ():
-            lowest = np.maximum(region.lowest, np.where(held, least * near, 0))
-            highest = np.minimum(region.highest, np.where(held, MOST_LINE_FACTOR * near, 1))
-            yield replace(given, lowest=lowest, highest=highest, limits=limits)
-        yield replace(given, limits=limits)
+    near = np.where(region.highest < near / 2, region.highest, near)
+    held = (problem.amounts > 0) & (problem.materials.potency > 0)
+    for least, most in LINE_FACTORS:
+        lowest = np.maximum(region.lowest, np.where(held & ~may_go, least * near, 0))
+        highest = np.minimum(region.highest, np.where(held, most * near, 1))
+        yield replace(given, lowest=lowest, highest=highest)
+
+
+def _greatest_saving_text(problem: PaletteProblem, given: AmountConstraints) -> str:
+    assert given.prices is not None and given.highest is not None
+    priced = np.where(np.isnan(given.prices), 0, given.highest)
+    region = feasible_region(replace(given, most_cost=None, highest=priced), len(problem.rows))
+    prices, bounds = np.nan_to_num(given.prices), np.column_stack([region.lowest, region.highest])
+    limits = np.ones(region.loads.shape[0])
+    cheapest = linprog(prices, region.loads, limits, np.ones((1, len(prices))), [1.0], bounds)
+    text = "That much can only be saved by padding the formula."
+    if cheapest.success and (saving := 1 - cheapest.fun / (prices @ problem.amounts)) >= 0.01:
+        return (
+            f"{text} Ask for a saving below {np.floor(100 * saving):.0f}%, or loosen a constraint."
+        )
+    return f"{text} Tick more materials, or unlock some lines."

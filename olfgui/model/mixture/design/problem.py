@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from olfgui.model.stats.arrays import Floats, Ints
+from olfgui.model.stats.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from scipy.sparse import sparray
@@ -61,6 +61,14 @@ class AmountConstraints:
     """Per kilogram. Under `most_cost`, a material whose price is NaN cannot be used."""
     most_cost: float | None = None
     limits: LimitArrays | None = None
+    least_if_used: Floats | None = None
+    """Less than this is not worth a line, and neither is a new material that is hardly smelled."""
+    unnamed: Bools | None = None
+    """The materials whose bounds are not the user's. A clash does not name them."""
+    solvent_count: int = 0
+    """The part of `most_materials` that is for solvents, which the user does not count."""
+    cost_name: str = ""
+    """What the user asked for, if not `most_cost` itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +106,16 @@ def relative_change(amounts: Floats, earlier: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class OriginalFormula:
-    """The formula that a revision stays close to. The arrays cover every material."""
+    """The formula that a revision stays close to. The arrays cover every material.
+
+    For a new formula it has no rows, and only a strength to aim at.
+    """
 
     amounts: Floats
     shares: Floats
     strength: float
     rows: Ints
+    strength_weight: float = KEEP_STRENGTH
 
     @cached_property
     def line_weights(self) -> Floats:
@@ -151,7 +163,7 @@ class Objective:
                     KEEP_SHARES * (own @ shares - original.shares[original.rows]),
                     original.line_weights
                     * relative_change(own @ amounts, original.amounts[original.rows]),
-                    [KEEP_STRENGTH * np.log(strength / original.strength)],
+                    [original.strength_weight * np.log(strength / original.strength)],
                 ]
             )
         return BlendSmell(shares, strength, profile, residuals)
@@ -169,6 +181,6 @@ class Objective:
                 jacobian,
                 KEEP_SHARES * (own - (own @ smell.shares)[:, None]) * growth,
                 own * (self.original.line_weights * (1 - change**2) / 4)[:, None],
-                KEEP_STRENGTH * growth,
+                self.original.strength_weight * growth,
             ]
         )

@@ -4,7 +4,6 @@
 swaps. `fit_amounts` finds the amounts for each set that it tries.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -42,11 +41,12 @@ from olfgui.model.stats.nonnegative import largest, row_lengths
 UNCONSTRAINED = AmountConstraints()
 NEW_MATERIAL_GAIN = 0.02
 """A revision takes in a material only if it lowers the loss by this fraction."""
-WEAK = 0.5
-"""A formula with less than this part of the strength of the median material."""
-WEAKNESS_EXPONENT = 0.15
-"""A formula with a tenth of that material's strength must be a quarter nearer to its target."""
-type Blends = tuple[OptimizedBlend, ...]
+LINE_GAIN = 5e-4
+"""With `least_if_used`, a new line has to lower the loss by this much too."""
+LEAST_SMELL_SHARE = 0.02
+"""And it has to be this much of the smell."""
+RESERVED = 1e-7
+"""A lowest amount that only keeps a place in the count of materials."""
 WORKING_SET = 400
 """In a larger palette, the search looks at this many promising materials at a time."""
 type Fits = tuple[AmountFit, ...]
@@ -78,24 +78,25 @@ def match_each(
     targets: Floats,
     constraints: AmountConstraints = UNCONSTRAINED,
     progress: Progress = silent,
+    strength: float | None = None,
+    strength_weight: float = KEEP_STRENGTH,
 ) -> tuple[OptimizedBlend, ...]:
-    """A formula for each row of `targets`, all from one set of `most_materials`."""
+    """A formula for each row of `targets`, all from one set of `most_materials`.
 
-    def solve(constraints: AmountConstraints) -> tuple[OptimizedBlend, ...]:
-        middle, region = _objective_and_region(
-            materials, targets.mean(axis=0), constraints, progress
-        )
-        objectives = tuple(replace(middle, target=target) for target in targets)
-        ideals = [
-            _unconstrained_amounts(objective, region, progress) for objective in objectives[:3]
-        ]
-        if len(objectives) == 1 and (ideals[0] >= region.lowest).all():
-            rows = np.flatnonzero(ideals[0])
-            if len(rows) and region.subregion(rows).contains(ideals[0][rows]):
-                return (_blend(objectives[0], rows, ideals[0][rows]),)
-        return _run_search(MaterialSearch(objectives, region, progress), constraints, ideals)
-
-    return _avoid_weak_formulas(solve, materials, constraints)
+    Only a `strength` to aim at can settle how much solvent they have.
+    """
+    middle, region = _objective_and_region(materials, targets.mean(axis=0), constraints, progress)
+    objectives = tuple(replace(middle, target=target) for target in targets)
+    ideals = [_unconstrained_amounts(objective, region, progress) for objective in objectives[:3]]
+    if strength is not None:
+        nothing = np.zeros(len(region.lowest))
+        aim = OriginalFormula(nothing, nothing, strength, np.zeros(0, np.intp), strength_weight)
+        objectives = tuple(replace(objective, original=aim) for objective in objectives)
+    elif len(objectives) == 1 and (ideals[0] >= region.lowest).all():
+        rows = np.flatnonzero(ideals[0])
+        if len(rows) and region.subregion(rows).contains(ideals[0][rows]):
+            return (_blend(objectives[0], rows, ideals[0][rows]),)
+    return _run_search(MaterialSearch(objectives, region, progress), constraints, ideals)
 
 
 def revise(
@@ -104,6 +105,7 @@ def revise(
     constraints: AmountConstraints = UNCONSTRAINED,
     target: Floats | None = None,
     progress: Progress = silent,
+    strength_weight: float = KEEP_STRENGTH,
 ) -> OptimizedBlend:
     """The least change to a formula that meets the constraints and comes nearest to the target.
 
@@ -120,7 +122,9 @@ def revise(
     objective, region = _objective_and_region(materials, target, constraints, progress)
     objective = replace(
         objective,
-        original=OriginalFormula(amounts, shares, strengths.sum(), np.flatnonzero(amounts)),
+        original=OriginalFormula(
+            amounts, shares, strengths.sum(), np.flatnonzero(amounts), strength_weight
+        ),
     )
     search = MaterialSearch((objective,), region, progress)
     if without_new := search.fit_from(_clipped(amounts, region)):
@@ -182,7 +186,14 @@ def _run_search(
         allowed = _clipped(guess, region)
         if fits := search.fit_from(allowed) or search.fit_from((allowed + feasible) / 2):
             starts.append(fits)
+    least = constraints.least_if_used
+    search.entry_penalty += 0 if least is None else LINE_GAIN
     best = search.best(starts)
+    if least is not None:
+        best = tuple(
+            _without_traces(objective, region, fit, least)
+            for objective, fit in zip(search.objectives, best, strict=True)
+        )
     return tuple(
         _blend(objective, fit.rows, fit.amounts)
         for objective, fit in zip(search.objectives, best, strict=True)
@@ -199,48 +210,33 @@ def _blend(objective: Objective, rows: Ints, amounts: Floats) -> OptimizedBlend:
     return OptimizedBlend(every[0], every[1], smell.profile, distance)
 
 
-def _avoid_weak_formulas(
-    solve: Callable[[AmountConstraints], Blends],
-    materials: MaterialArrays,
-    given: AmountConstraints,
-) -> Blends:
-    """Solve again without the weakest bottles, and keep them only if they fit much better.
-
-    For a weak bottle to have even a small part of the smell, everything else must be a trace in it.
-    The best fit can thus be a formula that is nearly all that bottle, and hardly smells.
-    """
-    best = found = solve(given)
-    potency = materials.potency
-    offered = (potency > 0) & (True if given.highest is None else given.highest != 0)
-    optional = offered & (True if given.lowest is None else ~(given.lowest > 0))
-    if not optional.any():
-        return best
-    median_potency = float(np.median(potency[offered]))
-
-    def strength(design: OptimizedBlend) -> float:
-        return float(materials.strengths(design.amounts).sum()) or 1e-100
-
-    def score(designs: Blends) -> float:
-        return sum(
-            (d.distance * (1 + median_potency / strength(d)) ** WEAKNESS_EXPONENT) ** 2
-            for d in designs
-        )
-
-    for _ in range(4):
-        weakest = min(found, key=strength)
-        weak_amounts = np.where(optional & (potency < WEAK * median_potency), weakest.amounts, 0)
-        if strength(weakest) >= WEAK * median_potency or not weak_amounts.any():
-            break
-        left_out = optional & (
-            potency <= min(2 * potency[np.argmax(weak_amounts)], WEAK * median_potency)
-        )
-        highest = np.nan if given.highest is None else given.highest
-        try:
-            found = solve(replace(given, highest=np.where(left_out, 0.0, highest)))
-        except InputError:
-            break  # The constraints need them.
-        best = min(best, found, key=score)
-    return best
+def _without_traces(
+    objective: Objective, region: FeasibleRegion, fit: AmountFit, least: Floats
+) -> AmountFit:
+    """Each line that is too small to matter is dropped or raised, whichever fits better."""
+    settled = region.lowest > RESERVED
+    new = objective.materials.potency > 0
+    if objective.original is not None:
+        new &= objective.original.amounts == 0
+    while True:
+        faintness = np.where(new[fit.rows], fit.smell.shares / LEAST_SMELL_SHARE, np.inf)
+        sizes = np.minimum(faintness, fit.amounts / np.maximum(least[fit.rows], 1e-100))
+        sizes[settled[fit.rows]] = np.inf
+        if sizes[at := int(np.argmin(sizes))] >= 1:
+            return fit
+        row, others = fit.rows[at], np.arange(len(fit.rows)) != at
+        settled[row] = True
+        dropped = raised = None
+        if others.any():
+            dropped = fit_amounts(objective, region, fit.rows[others], fit.amounts[others])
+        lowest = region.lowest.copy()
+        lowest[row] = min(least[row], region.highest[row])
+        if fit.amounts[at] < lowest[row]:
+            raised = fit_amounts(objective, replace(region, lowest=lowest), fit.rows, fit.amounts)
+        if raised and not (dropped and dropped.smell.loss < raised.smell.loss + LINE_GAIN):
+            fit, region = raised, replace(region, lowest=lowest)
+        elif dropped and dropped.smell.shares.any():
+            fit = dropped
 
 
 def used_rows(fits: Fits) -> Ints:
@@ -555,7 +551,8 @@ class CandidatePool:
             own = objective.original.rows
             of_shares = smell.residuals[count : count + len(own)]
             held = (own[:, None] == fit.rows) @ smell.shares
-            gradient += KEEP_STRENGTH * smell.residuals[-1] - KEEP_SHARES * of_shares @ held
+            gradient += objective.original.strength_weight * smell.residuals[-1]
+            gradient -= KEEP_SHARES * of_shares @ held
             _, places, missing = np.intersect1d(self.rows, own, True, return_indices=True)
             gradient[places] += KEEP_SHARES * of_shares[missing]
             curvature[places] += KEEP_SHARES**2

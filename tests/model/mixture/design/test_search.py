@@ -48,8 +48,7 @@ def test_shares_are_those_of_the_best_set(seed):
 
 
 @pytest.mark.parametrize("count", [1, 8, 500])
-def test_shares_and_grams_agree_with_the_cvxpy_problem(count, monkeypatch):
-    monkeypatch.setattr(search, "WEAK", 0)
+def test_shares_and_grams_agree_with_the_cvxpy_problem(count):
     materials, target = palette(count, 20), target_for(palette(9, 20, seed=1))
     best = cvxpy_problems.nearest_blend(materials.profiles, target).solve(solver="CLARABEL")
     for smell in (
@@ -88,8 +87,7 @@ def test_equal_parts_of_the_smell_are_not_equal_grams():
 
 
 @pytest.mark.parametrize("seed", [1, 2, 4, 5, 6, 7])
-def test_constrained_formulas_are_as_good_as_trying_every_set(seed, monkeypatch):
-    monkeypatch.setattr(search, "WEAK", 0)
+def test_constrained_formulas_are_as_good_as_trying_every_set(seed):
     materials = palette(12, seed=seed)
     target, constraints = target_for(materials, seed), rules(12, 3, seed)
     design = match(materials, target, constraints)
@@ -114,11 +112,13 @@ def test_every_constraint_holds_in_grams_when_amounts_span_ten_decades(seed):
     assert np.allclose(design.profile, smell_of(materials, design.amounts))
 
 
-def test_a_very_weak_bottle_is_used_only_if_it_matters():
-    names, potency = ("a", "b", "c", "weak"), np.array([1, 1, 1, 0.002])
-    materials = MaterialArrays(names, np.eye(4, 5), potency, 0.35)
-    assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.3])).amounts[3] == 0
-    assert match(materials, np.array([0.3, 0.3, 0.3, 0.1, 0.0])).distance < 1e-9
+def test_a_strength_settles_the_solvent_and_a_trace_gets_no_line():
+    materials = MaterialArrays(("a", "b", "c", "solvent"), np.eye(4), np.array([4, 4, 4, 0]), 0.5)
+    constraints = AmountConstraints(
+        lowest=np.array([0, 0, 0, search.RESERVED]), least_if_used=np.zeros(4)
+    )
+    [design] = match_each(materials, np.array([[0.495, 0.495, 0.01, 0]]), constraints, strength=2)
+    assert design.amounts == pytest.approx([1 / 16, 1 / 16, 0, 7 / 8], abs=1e-3)
 
 
 def test_a_limit_counts_every_material_that_holds_the_substance():
