@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -69,17 +70,23 @@ def optimize_formulas(
     start = Formula(product_share=given.product_share) if is_new else proposals[0].formula
     if isinstance(goal, Split):
         return [_best_pair(bench, start, given, targets, progress)]
-    problem = palette_problem(
-        bench, start, given, targets.candidates, targets.in_smell_space, isinstance(goal, Hide)
-    )
     most = given.max_materials and max(given.max_materials, bench.material_count(start))
     if isinstance(goal, Shorten):
         if goal.materials < 1:
             raise InputError("The number of materials must be 1 or more.")
         most = goal.materials
-    if isinstance(goal, Cheapen):
-        problem = _with_saving(problem, goal.saving)
-    constraints = with_default_constraints(bench, goal, problem, given, targets, most)
+
+    def constrained(candidates: Bools) -> tuple[PaletteProblem, AmountConstraints]:
+        for_food = isinstance(goal, Hide)
+        problem = palette_problem(bench, start, given, candidates, targets.in_smell_space, for_food)
+        if isinstance(goal, Cheapen):
+            problem = _with_saving(problem, goal.saving)
+        return problem, with_default_constraints(bench, goal, problem, given, targets, most)
+
+    problem, constraints = constrained(targets.candidates)
+    # The user cannot see which materials suit the goal, so that must not be the cause of a clash.
+    if not isinstance(goal, Shorten) and not _is_possible(problem, constraints):
+        problem, constraints = constrained(eligible)
     return _solve(bench, problem, constraints, start.grams or given.batch, targets, progress)
 
 
@@ -405,10 +412,7 @@ def with_default_constraints(
         least_if_used=least,
         solvent_count=solvent_count,
     )
-
-    def possible(constraints: AmountConstraints) -> bool:
-        return find_feasible_amounts(feasible_region(constraints, count)) is not None
-
+    possible = partial(_is_possible, problem)
     usual = replace(asked, highest=most)
     tighter = [usual]
     if isinstance(goal, Cheapen):
@@ -432,6 +436,10 @@ def with_default_constraints(
     if isinstance(goal, Cheapen) and possible(asked):
         raise InputError(_greatest_saving_text(problem, tighter[-1]))
     return asked
+
+
+def _is_possible(problem: PaletteProblem, constraints: AmountConstraints) -> bool:
+    return find_feasible_amounts(feasible_region(constraints, len(problem.rows))) is not None
 
 
 def _without_more_solvent(problem: PaletteProblem, given: AmountConstraints) -> AmountConstraints:

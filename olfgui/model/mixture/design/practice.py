@@ -17,6 +17,7 @@ from olfgui.model.mixture.library import (
 )
 from olfgui.model.mixture.materials import DILUENT, Origin
 from olfgui.model.mixture.strength import EXPONENT
+from olfgui.model.predict.smell_search import word_stems
 from olfgui.model.resources import RESOURCES
 from olfgui.model.stats.arrays import Bools, Floats
 
@@ -66,12 +67,16 @@ def is_flavor(bench: BenchModel, formula: Formula) -> bool:
     return carried and bool(np.asarray(bench.contents.all_fema)[rows].all())
 
 
+@lru_cache(maxsize=2)
 def pleasant_materials(bench: BenchModel) -> Bools:
-    """Those with no unpleasant word among their first."""
-    unpleasant = set(_practice()["unpleasant"].split())
-    return np.array(
-        [unpleasant.isdisjoint(words[:LEADING_WORDS]) for words in bench.words], dtype=bool
+    """Those with no unpleasant word among their first, or else in their strongest descriptor."""
+    unpleasant = set(word_stems(_practice()["unpleasant"]))
+    strongest = np.nan_to_num(bench.model.offsets(bench.profiles)).argmax(axis=1)
+    leading = (
+        " ".join(words[:LEADING_WORDS]) or bench.descriptors[column]
+        for words, column in zip(bench.words, strongest, strict=True)
     )
+    return np.array([unpleasant.isdisjoint(word_stems(text)) for text in leading], dtype=bool)
 
 
 def malodor_names() -> list[str]:
