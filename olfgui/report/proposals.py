@@ -37,4 +37,5 @@ def lines_table(bench: BenchModel, formula: Formula) -> Table:
         Column("percent", weighing.percent.round(8)),
         Column("dilution", (100 * weighing.dilutions).round(8)),
     ]
-    return Table(formula.name, columns, about(bench), is_demo_formula(bench, formula))
+    demo = any(bench.palette.materials[row].demo for row in bench.amounts(formula)[0])
+    return Table(formula.name, columns, about(bench), demo)

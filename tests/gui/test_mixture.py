@@ -301,6 +301,22 @@ def test_masking_hiding_and_splitting(app, tab, tmp_path):
     )
 
 
+def test_a_substitute_is_picked_from_the_shortlist(app, tab, cologne, tmp_path):
+    drop(app, tmp_path / "more.csv", "Name\nHabanolide\nEthylene brassylate\n", "A palette")
+    design = choose_goal(app, "Replace a material")
+    choose(design.side.replaced, "Muscone")
+    app.settle()
+    first, second, *_, deletion = shown_column(design.shortlist, 0)
+    assert first in tab.headline.text() and "delete" in deletion
+    design.shortlist.view.selectRow(1)
+    app.settle()
+    assert second in tab.headline.text()
+    press(app, design.keep_button)
+    kept = tab.editor.open_formula.formula.fractions()
+    assert all(name in second for name in kept.keys() & {"Habanolide", "Ethylene brassylate"})
+    assert "Muscone" not in kept and kept["Linalool"] == pytest.approx(0.2)
+
+
 def test_revisions_touch_the_formula_only_when_kept(app, tab, cologne):
     tick(app, cologne.table, "Hedione", "Lock")
     mine = tab.editor.open_formula.formula
@@ -316,16 +332,14 @@ def test_revisions_touch_the_formula_only_when_kept(app, tab, cologne):
     enter(app, design.side.word, "vanilla")
     assert "Vanillin" in figures(design.table)
     choose_goal(app, "Replace a material")
+    choose(design.side.replaced, "Hedione")
+    app.settle()
+    assert "Hedione is locked" in tab.headline.text()
     choose(design.side.replaced, "Citral")
     app.settle()
     assert "Citral" not in figures(design.table) and tab.editor.open_formula.formula == mine
     assert [cell(design.table, "Citral", title) for title in ("%", "Was %")] == ["0", "6"]
-    assert "It leaves out Citral" in tab.details.text() and "deleted" in tab.headline.text()
-    *substitutes, deletion = shown_column(design.shortlist, 0)
-    assert substitutes and "delete" in deletion
-    design.shortlist.view.selectRow(len(substitutes))
-    app.settle()
-    assert tab.headline.text().startswith("Without Citral")
+    assert "It leaves out Citral" in tab.details.text() and "Without Citral" in tab.headline.text()
     press(app, design.keep_button)
     assert "Citral" not in figures(cologne.table)
     assert figures(cologne.table, "%")["Hedione"] == pytest.approx(30, abs=0.5)

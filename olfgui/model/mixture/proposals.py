@@ -75,7 +75,9 @@ def design_formula(
         proposals.append(replace(found, sentence=sentence))
     if len(proposals) == 1:
         return DesignResult(tuple(proposals), proposals[0].sentence)
-    sentence = f"One set of {_material_count(bench, *formulas)} covers the {len(proposals)} smells."
+    sentence = (
+        f"One set of {_material_count(bench, *formulas)} is to cover the {len(proposals)} smells."
+    )
     return DesignResult(tuple(proposals), sentence)
 
 
@@ -165,7 +167,7 @@ def _sentence(bench: BenchModel, goal: Goal, found: Proposal, place: int) -> str
         case Mask(malodors):
             words = listed(character(bench, found.formula).words[:3])
             return (
-                f"This formula of {count} covers {malodors[place].name} with {words}. "
+                f"This formula of {count} is to cover {malodors[place].name} with {words}. "
                 f"For that it must be {found.cover:.0%} of the smell"
                 f"{_dose_clause(bench, found, malodors[place])}."
             )
@@ -212,6 +214,7 @@ def _move(bench: BenchModel, goal: Shift, found: Proposal, word: str) -> str:
     was, now = (word_share(bench, each, word) for each in (goal.formula, found.formula))
     if was or now:
         return f"{word} goes from {was:.0%} to {now:.0%} of its character"
+    assert found.before is not None
     weights = descriptor_weights(bench, word)
     return f"{word} goes from {found.before @ weights:.3g} to {found.after @ weights:.3g}"
 

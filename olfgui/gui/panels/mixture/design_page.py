@@ -37,6 +37,14 @@ NO_PALETTE = "Import your palette on the Palette page first, or take the starter
 NO_HELP = "This is no better than adding nothing. Try a lower share of the smell."
 
 
+class ShortlistTable(CompactTable):
+    """Substitutes are shown whole, and the reason takes the room that is left."""
+
+    def fit_columns(self, afresh: bool) -> None:
+        self.view.resizeColumnsToContents()
+        self.view.horizontalHeader().setStretchLastSection(True)
+
+
 class DesignPage(Page[MixtureState]):
     def __init__(self, editor: MixtureEditor) -> None:
         super().__init__()
@@ -74,8 +82,7 @@ class DesignPage(Page[MixtureState]):
         self.table.add_tools((self.which, 1), (self.required, 1), (self.free_button, 0))
         self.plot = SmellPlot()
         self.plot.tools.insertWidget(1, self.hand_button)
-        self.shortlist = CompactTable([])
-        self.shortlist.name_column = 3
+        self.shortlist = ShortlistTable([])
         self.shortlist.filter.hide()
         self.shortlist.add_tools((QLabel("Click a substitute to see its formula."), 1))
         self.shortlist.picked.connect(self._pick_substitute)

@@ -175,7 +175,7 @@ class _SubstituteSearch:
         old = character_of(self._bench, rows[[self._old]], np.ones(1)).weights
         had, has = ([word for word, _ in weights[:4]] for weights in (old, new))
         differences = {
-            "also {}": [word for word in had if word in dict(new)][:3],
+            "shares {}": [word for word in had if word in dict(new)][:3],
             "adds {}": [word for word in has[:3] if word not in dict(old)][:2],
             "lacks {}": [word for word in had[:3] if word not in dict(new)][:2],
         }
@@ -214,7 +214,7 @@ class _SubstituteSearch:
         merit = (
             fit
             - SECOND_MATERIAL_COST * (len(places) - 1)
-            - OWN_LINE_COST * bool(rest.any())
+            - OWN_LINE_COST * np.count_nonzero(rest)
             - TENACITY_COST * abs(float(np.nan_to_num(self._tenacity_decades(places))))
             - PRICE_COST * np.log10(dearer)
         )
