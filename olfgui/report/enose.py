@@ -133,6 +133,16 @@ def run_file(run: RunInfo) -> str:
     return file.name if file.suffix.lower() in (".nos", *TABLE_SUFFIXES) else ""
 
 
+def run_columns(runs: Sequence[RunInfo]) -> list[Column]:
+    """What names each run, and traces it to its file."""
+    columns = [
+        Column("Run", [run_title(run) for run in runs]),
+        Column("File", [run_file(run) for run in runs]),
+        Column("Started", [_started(run) for run in runs]),
+    ]
+    return [column for column in columns if any(column.cells)]
+
+
 def phases_text(method: MeasurementMethod) -> str:
     return (
         f"flush {method.flush:g} s, zero {method.zero:g} s, presampling {method.presampling:g} s, "

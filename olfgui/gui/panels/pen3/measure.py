@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal, Slot
@@ -21,6 +22,7 @@ from olfgui.gui.widgets.messages import MessageBar
 from olfgui.gui.widgets.text import plain_label, shortened, with_tooltip
 from olfgui.gui.workspace import Workspace
 from olfgui.model.enose.health import RunSummary, run_warnings
+from olfgui.model.enose.quality import QualityCheck, QualityInputs
 from olfgui.model.enose.runs import Run, RunInfo, downsampled
 from olfgui.model.enose.sources import WAITING
 from olfgui.model.enose.storage import (
@@ -68,6 +70,7 @@ class MeasurePage(Page[Project]):
         self._setup = MEASURE_SETTINGS.load(workspace.project)
         self._raw_shown: tuple[str, ...] = ()
         self._stored = Query[list[Run]](self, "")
+        self._quality = Query[QualityCheck](self, "")
 
         self.setup = SetupControls(workspace)
         tip = "Start or stop recording. A run that is stopped is kept, marked as interrupted."
@@ -120,13 +123,26 @@ class MeasurePage(Page[Project]):
         self.under.setTabVisible(1, self._setup.source == "lines")
         self.queue.refresh()
         self.held.refresh()
-        self.card.show_run(project, self._runs, self.session.last_run, self.session.judging)
+        last_run, judging = self.session.last_run, self.session.judging
+        self.card.show_run(project, self._runs, last_run, judging, self._pass_or_fail(project))
         self._draw()
         self._show_raw_lines()
         return self._progress_headline()
 
     def report(self) -> Content | None:
         return report_of_day(self.workspace.project, self.session.last_run)
+
+    def _pass_or_fail(self, project: Project) -> tuple[str, str] | None:
+        """Of the last run, with the reason. None without a quality limit."""
+        inputs = QualityInputs.from_project(project)
+        ids = [run.id if run.kind == "sample" else None for run in inputs.runs]
+        if not inputs.settings.good or self.session.last_run not in ids:
+            return None
+        if (check := self._quality.ask(inputs, partial(inputs.check, project))) is None:
+            return None if self._quality.error else ("…", "")
+        row = ids.index(self.session.last_run)
+        outcome, reason = check.outcomes[row], check.reasons[row]
+        return outcome, reason and f"{outcome}: {reason}"
 
     def _start_or_stop(self) -> None:
         if self.session.recorder:
@@ -244,13 +260,20 @@ class VerdictCard(QFrame):
             column.addWidget(part)
 
     def show_run(
-        self, project: Project, runs: Sequence[RunSummary], run_id: str, judging: bool
+        self,
+        project: Project,
+        runs: Sequence[RunSummary],
+        run_id: str,
+        judging: bool,
+        quality: tuple[str, str] | None,
     ) -> None:
         run = next((run for run in runs if run.id == run_id), None)
         self.setVisible(run is not None)
         if run is None:
             return
         verdicts = load_verdicts(project, run_id)
+        if quality:
+            verdicts = [quality, *verdicts]
         outcome = ", ".join(text for text, _ in verdicts) or ("…" if judging else run.state)
         self.verdict.setText(f"{shortened(run_title(run), 50)}: {outcome}")
         source = f"From {shortened(run_file(run), 60)}." if run_file(run) else ""

@@ -38,6 +38,9 @@ class Pen3Panel(Panel):
                 "All measurements of the project: import, name, compare and export them",
                 lambda: RunsPage(workspace, self.session, importer),
             ),
+            ("Explore", "PCA, LDA, a radar and PLS. No labels are needed.", self._explore_page),
+            ("Quality", "Pass or fail, learned from good samples alone", self._quality_page),
+            ("Drift", "Each sensor over months, and when to recalibrate", self._drift_page),
             ("Models", "Teach the nose from labelled runs", self._models_page),
         )
         self.controls.addWidget(pages.control_box, 1)
@@ -62,6 +65,21 @@ class Pen3Panel(Panel):
         page = MeasurePage(self.workspace, self.session)
         page.headline_changed.connect(self.show_headline)
         return page
+
+    def _explore_page(self) -> Page[Project]:
+        from olfgui.gui.panels.pen3.explore import ExplorePage
+
+        return ExplorePage(self.workspace)
+
+    def _quality_page(self) -> Page[Project]:
+        from olfgui.gui.panels.pen3.quality import QualityPage
+
+        return QualityPage(self.workspace)
+
+    def _drift_page(self) -> Page[Project]:
+        from olfgui.gui.panels.pen3.drift_chart import DriftPage
+
+        return DriftPage(self.workspace)
 
     def _models_page(self) -> Page[Project]:
         from olfgui.gui.panels.pen3.models import ModelsPage
