@@ -120,6 +120,24 @@ class SavedPalette:
 
 
 @dataclass(frozen=True)
+class RatedProduct:
+    """A product in one of the project's datasets, which is given by its key."""
+
+    dataset: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What was thought of the batch with this trial number."""
+
+    trial: int
+    comment: str = ""
+    product: RatedProduct | None = None
+    """As which a panel rated it."""
+
+
+@dataclass(frozen=True)
 class SavedFormula:
     """A formula with its versions, and the goal that it was designed for."""
 
@@ -127,6 +145,9 @@ class SavedFormula:
     goal: Goal | None = None
     proposal: int = 0
     """Which of the goal's proposals it began as: there is one for each malodor."""
+    evaluations: tuple[Evaluation, ...] = ()
+    reference: RatedProduct | None = None
+    """The product that its trials are to match."""
 
     @property
     def formula(self) -> Formula:
@@ -142,7 +163,8 @@ class SavedFormula:
 
     def as_proposed(self, goal: Goal, proposal: int = 0) -> SavedFormula:
         """It is saved as a version, so that changes by hand can be compared with it."""
-        return SavedFormula(self.versions.with_version("As proposed"), goal, proposal)
+        versions = self.versions.with_version("As proposed")
+        return replace(self, versions=versions, goal=goal, proposal=proposal)
 
     def followed_by(self, formula: Formula, why: str) -> SavedFormula:
         """What it replaces becomes a version, unless it is one already."""
