@@ -489,9 +489,8 @@ class FormulaControls(QWidget):
             )
 
     def _copy(self) -> None:
-        self._editor.add_formulas(
-            [replace(self._saved, versions=FormulaVersions(self._saved.formula))], "the copy"
-        )
+        copy = replace(self._saved, versions=FormulaVersions(self._saved.formula), evaluations=())
+        self._editor.add_formulas([copy], "the copy")
 
     def _delete(self) -> None:
         workspace = self._editor.workspace

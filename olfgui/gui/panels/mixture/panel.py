@@ -26,12 +26,14 @@ from olfgui.gui.panels.mixture.state import (
     LIMITS_PAGE,
     PALETTE_PAGE,
     TIME_PAGE,
+    TRIALS_PAGE,
     VERSIONS_PAGE,
     WEIGHING_PAGE,
     MixtureEditor,
     MixtureState,
 )
 from olfgui.gui.panels.mixture.time_page import TimePage
+from olfgui.gui.panels.mixture.trials_page import TrialsPage
 from olfgui.gui.panels.mixture.versions_page import VersionsPage
 from olfgui.gui.panels.mixture.weighing_page import WeighingPage
 from olfgui.gui.panels.mixture.widgets import titled
@@ -210,6 +212,7 @@ class BenchModelPage(Page[MixtureState]):
                 "Record what was really weighed",
                 partial(WeighingPage, editor, save_report),
             ),
+            (TRIALS_PAGE, "Log each trial, and get the next", partial(TrialsPage, editor)),
             (FOODS_PAGE, "Compositions to match, mask or hide", partial(FoodsPage, editor)),
         )
         self.body.addWidget(self.add_pages(pages))
@@ -221,7 +224,7 @@ class BenchModelPage(Page[MixtureState]):
 
     def report(self) -> Content | None:
         """The page's own, or else the weighing sheet of the open formula."""
-        if self.pages.title in (DESIGN_PAGE, TIME_PAGE, VERSIONS_PAGE, WEIGHING_PAGE):
+        if self.pages.title in (DESIGN_PAGE, TIME_PAGE, TRIALS_PAGE, VERSIONS_PAGE, WEIGHING_PAGE):
             return super().report()
         page = self.pages.page(FORMULA_PAGE)
         page.show_state(self._state)

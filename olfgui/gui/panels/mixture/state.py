@@ -31,6 +31,7 @@ ALLERGENS = "Allergens"
 """A file that has no page of its own."""
 WEIGHING_PAGE = "Weighing"
 TIME_PAGE = "Time"
+TRIALS_PAGE = "Trials"
 VERSIONS_PAGE, LIMITS_PAGE, FOODS_PAGE = "Versions", "Use limits", "Foods and GC-MS"
 
 

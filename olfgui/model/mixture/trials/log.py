@@ -62,7 +62,9 @@ def panel_ratings(project: Project, product: RatedProduct | None) -> PanelRating
     if product.name not in profiles.samples:
         return None
     row = profiles.values[profiles.samples.index(product.name)].tolist()
-    rated = tuple(pair for pair in zip(profiles.descriptors, row, strict=True) if not isnan(pair[1]))
+    rated = tuple(
+        pair for pair in zip(profiles.descriptors, row, strict=True) if not isnan(pair[1])
+    )
     return PanelRatings(product.dataset, rated) if rated else None
 
 

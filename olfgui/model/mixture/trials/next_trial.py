@@ -26,6 +26,8 @@ OTHER_WORDS = 0.3
 CHANGE_COST = 0.3 * NOTICEABLE**2
 NEW_MATERIAL_GAIN = 0.7
 """A material is brought in if it leaves at most this share of the distance to the aim."""
+OWN_FIT = 0.3
+"""From this fit on, a material counts as having a word."""
 CANDIDATES_PER_WORD = 12
 MARGIN = 0.995
 """Of a limit, so that rounding to the balance does not pass it."""
@@ -104,7 +106,7 @@ class _Search:
         bench = nose.bench
         self.nose, self.last, self.aimed, self.start = nose, last, aimed, start
         lines = start.lines
-        self.grams = np.array([line.grams for line in lines])
+        self.grams = np.array([line.grams for line in lines], float)
         self.is_new = np.arange(len(lines)) >= len(last.formula.lines)
         found = [bench.palette.row(line.material) for line in lines]
         self.rows = list(dict.fromkeys(row for row in found if row is not None))
@@ -125,7 +127,9 @@ class _Search:
         self.breaches = content[:, shares > most * (1 + 1e-9)].any(axis=1)
         self.banned = content[:, most == 0].any(axis=1)
         # What stands right at its limit may stay there.
-        most = np.where(shares <= most * (1 + 1e-9), np.maximum(MARGIN * most, shares), MARGIN * most)
+        most = np.where(
+            shares <= most * (1 + 1e-9), np.maximum(MARGIN * most, shares), MARGIN * most
+        )
         ceilings = list((content[:, most > 0] / most[most > 0]).T)
 
         smelled = self.holds @ np.isfinite(self.smells.log_weights) > 0
@@ -154,6 +158,11 @@ class _Search:
     def distance(self, grams: Floats) -> float:
         return float(self.gaps(grams) ** 2 @ self.weights)
 
+    def needs_new_material(self, subject: str) -> bool:
+        """The formula's own lines come first: none has the word, or it has been asked for twice."""
+        fits = self.smells.words[:, self.subjects.index(subject)]
+        return fits.max() < OWN_FIT or self.nose.times_lacking(self.last.series, subject) > 1
+
     def is_allowed(self, grams: Floats) -> bool:
         shares, planned = grams / grams.sum(), self.grams / self.grams.sum()
         held = np.allclose(shares[self.locked], planned[self.locked], rtol=1e-3, atol=0)
@@ -169,7 +178,9 @@ class _Search:
         worth[np.abs(np.log(factors + 1e-30)) < np.log(LEAST_FACTOR)] = -1
         chosen = np.isin(np.arange(len(every)), np.argsort(-worth)[:MOST_CHANGES]) & (worth >= 0)
         few = self._solve((chosen & self.movable) | forced)
-        return few if self.is_allowed(few) else every
+        felt = np.abs(few - self.grams) > (LEAST_FACTOR - 1) / 2 * self.grams
+        fewer = self._solve((felt & self.movable) | forced)
+        return next(filter(self.is_allowed, (fewer, few)), every)
 
     def _solve(self, free: Bools) -> Floats:
         from scipy import optimize
@@ -247,6 +258,7 @@ def _addition(search: _Search, grams: Floats, only: Collection[str] | None) -> L
     bench, total = search.nose.bench, grams.sum()
     gaps = search.gaps(grams)[: len(search.aimed)]
     lacking = [search.aimed[at] for at in np.argsort(gaps)[:3] if gaps[at] < -NOTICEABLE / 2]
+    lacking = [subject for subject in lacking if search.needs_new_material(subject)]
     allowed = set(bench.palette.names if only is None else only)
     usable = [
         row
@@ -286,5 +298,7 @@ def _candidates(bench: BenchModel, rows: list[int], lacking: Sequence[str]) -> l
             named = (r for r in rows if subject in (bench.palette.names[r], *bench.words[r]))
             among = rows[:500] if subject in (BODY, LIFT) else list(named)[:500]
         fits = word_fits(bench, among, [subject])[:, 0]
-        found += [among[at] for at in np.argsort(-fits)[:CANDIDATES_PER_WORD] if fits[at] >= 0.3]
+        found += [
+            among[at] for at in np.argsort(-fits)[:CANDIDATES_PER_WORD] if fits[at] >= OWN_FIT
+        ]
     return list(dict.fromkeys(found))

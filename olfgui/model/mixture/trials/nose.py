@@ -97,7 +97,9 @@ class LearnedNose:
         places = [self.rows.index(rows[at]) for at in learned]
         for column, subject in enumerate(subjects):
             if subject in self.subjects:
-                corrections[learned, column] = self._corrections[places, self.subjects.index(subject)]
+                corrections[learned, column] = self._corrections[
+                    places, self.subjects.index(subject)
+                ]
         return Smells(
             _log_weights(self.bench, rows) + np.array([salience.get(row, 0) for row in rows]),
             word_fits(self.bench, rows, subjects),
@@ -117,6 +119,12 @@ class LearnedNose:
                     if trial.reference.dataset == trial.ratings.dataset:
                         found += [subject_of_descriptor(name) for name, _ in trial.reference.values]
         return list(dict.fromkeys(found))
+
+    def times_lacking(self, series: str, subject: str) -> int:
+        """In how many of this series' trials more of it was asked for."""
+        pairs = zip(self._trials, self._readings, strict=True)
+        remarks = (each for t, reading in pairs if t.series == series for each in reading.remarks)
+        return sum(each.subject == subject and each.excess < 0 for each in remarks)
 
     def aim(self, series: str, subjects: Sequence[str]) -> Floats:
         """The levels that the series aims at."""
@@ -285,7 +293,9 @@ def forecast(bench: BenchModel, earlier: tuple[Trial, ...], trial: Trial) -> For
     if trial.ratings and (expected := nose.ratings(trial.formula, trial.ratings.dataset)):
         same_panel = (t.ratings for t in earlier if t.ratings)
         last = {n: v for r in same_panel if r.dataset == trial.ratings.dataset for n, v in r.values}
-        shared = [(name, v) for name, v in trial.ratings.values if name in last and name in expected]
+        shared = [
+            (name, v) for name, v in trial.ratings.values if name in last and name in expected
+        ]
         if shared:
             errors = np.abs([(expected[name] - v, last[name] - v) for name, v in shared])
             return Forecast(right, judged, *errors.mean(axis=0).tolist())
@@ -320,7 +330,9 @@ def _word_fit(bench: BenchModel, row: int, subject: str) -> float:
     if subject == bench.palette.names[row]:
         return 1.0
     near = _nearness()
-    fits = (w * (1 if word == subject else near.get((word, subject), 0)) for word, w in words.items())
+    fits = (
+        w * (1 if word == subject else near.get((word, subject), 0)) for word, w in words.items()
+    )
     return max(fits, default=0.0)
 
 
@@ -338,7 +350,9 @@ def _material_words(bench: BenchModel, row: int) -> dict[str, float]:
 @cache
 def _nearness() -> dict[tuple[str, str], float]:
     """How far what smells of the first word also smells of the second."""
-    pairs = Counter(pair for entry in library_materials() for pair in product(entry.words, repeat=2))
+    pairs = Counter(
+        pair for entry in library_materials() for pair in product(entry.words, repeat=2)
+    )
     near = {(a, b): (count / (pairs[a, a] + 2)) ** 2 for (a, b), count in pairs.items()}
     for word, others in related_words().items():
         for other, weight in ranked([each.strip() for each in others]):
