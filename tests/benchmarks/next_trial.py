@@ -5,6 +5,7 @@ The settings were developed with `--develop`, which has other formulas and other
 
 import argparse
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,6 @@ NOTICED = 0.03
 """The least difference in a word that a perfumer remarks on. With none, the target is reached."""
 SEARCHES = {
     "learning": lambda bench, log: LearnedNose(bench, log),
-    "whole log, nose not learned": lambda bench, log: LearnedNose(bench, log, adapts=False),
     "no learning": lambda bench, log: LearnedNose(bench, log[-1:], adapts=False),
 }
 
@@ -31,7 +31,8 @@ SEARCHES = {
 class SimulatedPerfumer:
     """Each substance has another strength, dose-response and description than on the bench."""
 
-    def __init__(self, bench, random):
+    def __init__(self, bench, random, renamed):
+        """`renamed` is the share of the substances that are called by another one's first word."""
         self.bench, count = bench, len(bench.notes.words)
         self.words = sorted({word for words in bench.notes.words for word in words})
         self.sensitivity = np.exp(random.normal(0, 1.2, count))
@@ -42,7 +43,9 @@ class SimulatedPerfumer:
             for rank, word in enumerate(words):
                 row[self.words.index(word)] = 0.6**rank * np.exp(random.normal(0, 0.5))
             other = bench.notes.words[random.integers(count)][:1]
-            row[[self.words.index(word) for word in other]] += 0.3
+            row[[self.words.index(word) for word in other]] += (
+                2 if random.random() < renamed else 0.3
+            )
         self.fits /= np.maximum(self.fits.max(axis=1, keepdims=True), 1e-9)
 
     def smell(self, formula):
@@ -81,10 +84,10 @@ def scattered(bench, formula, spread, random):
     return replace(formula, lines=tuple(lines))
 
 
-def trials_needed(bench, accord, seed, search, rated):
+def trials_needed(bench, accord, seed, search, rated, renamed):
     """Those after the first. A target that is not reached counts as MOST_TRIALS."""
     random = np.random.default_rng(seed)
-    perfumer = SimulatedPerfumer(bench, random)
+    perfumer = SimulatedPerfumer(bench, random, renamed)
     target = perfumer.smell(scattered(bench, accord, 0.3, random))
     formula = scattered(bench, accord, 0.8, random)
     while np.abs(perfumer.smell(formula) - target).max() < 3 * NOTICED:
@@ -110,7 +113,7 @@ def trials_needed(bench, accord, seed, search, rated):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--develop", action="store_true")
-    parser.add_argument("--perfumers", type=int, default=6, help="for each formula")
+    parser.add_argument("--perfumers", type=int, default=4, help="for each formula")
     options = parser.parse_args()
     read = read_formulas(CASES / "formulas.csv")
     palette = Palette(read.new).with_materials(read_palette(CASES / "palette.csv").value.materials)
@@ -118,14 +121,16 @@ def main():
     accords, first = (read.value[:3], 0) if options.develop else (read.value[3:], 1000)
     cases = list(enumerate(accords * options.perfumers, first))
     print(f"{len(cases)} targets in {', '.join(each.name for each in accords)}")
-    for title, rated in (("Words", False), ("Ratings", True)):
-        for name, search in SEARCHES.items():
-            needed = np.array([trials_needed(bench, a, seed, search, rated) for seed, a in cases])
-            print(
-                f"{title:8}{name:29}mean {needed.mean():4.1f}  median {np.median(needed):4.1f}  "
-                f"reached {(needed < MOST_TRIALS).sum()}",
-                flush=True,
-            )
+    for rated, renamed, name in product((False, True), (0, 1 / 3), SEARCHES):
+        needed = [
+            trials_needed(bench, a, seed, SEARCHES[name], rated, renamed) for seed, a in cases
+        ]
+        print(
+            f"{'Ratings' if rated else 'Words':8}{renamed:4.0%} renamed  {name:12}"
+            f"mean {np.mean(needed):4.1f}  median {np.median(needed):4.1f}  "
+            f"reached {sum(count < MOST_TRIALS for count in needed)}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

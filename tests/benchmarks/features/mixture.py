@@ -141,6 +141,14 @@ def window(window):
     yield "Record an overpour"
     weighing.recalculate_button.click()
     yield "Recalculate"
+    trials = tab.bench_page.pages.turn_to("Trials")
+    yield "Trials page"
+    for comment in ("too sweet, needs more body", "still a bit too sweet"):
+        trials.comment.setText(comment)
+        trials.log_button.click()
+        yield f"Log a trial: {comment}"
+        trials.keep_button.click()
+        yield f"Take the next trial: {comment}"
     tab.model.setCurrentIndex(1)
     yield "The linear model"
     yield "Drag the sparsity", dragging(tab.pages.current.side.sparsity.slider, range(30, 90, 5))

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel
 from olfgui.model.mixture.formula import Formula, Line
-from olfgui.model.mixture.trials.comments import BODY, LIFT, STRENGTH, Remark, read_comment
+from olfgui.model.mixture.trials.comments import BODY, LIFT, PLAIN, STRENGTH, Remark, read_comment
 from olfgui.model.mixture.trials.log import Trial
 from olfgui.model.mixture.trials.nose import (
     NOTICEABLE,
@@ -71,12 +72,16 @@ def next_trial(nose: LearnedNose, last: Trial, only: Collection[str] | None = No
         raise InputError("Say what should change, or pick a rated product to match.")
     search = _Search(nose, last, aimed, last.formula)
     grams = search.best_grams()
-    if line := _addition(search, grams, only):
+    faults = [each for each in read_comment(last.comment, bench.palette).remarks if each.excess]
+    # What is plainly asked for and is in no line is brought in, even if its least dose is ample.
+    missing = [f.subject for f in faults if f.excess <= -PLAIN and not search.has(f.subject)]
+    asked_for = _addition(search, grams, missing, only)
+    if line := asked_for or _addition(search, grams, search.still_lacking(grams), only):
         longer = replace(last.formula, lines=(*last.formula.lines, line))
         wider = _Search(nose, last, aimed, longer)
         with_it = wider.best_grams()
         if wider.is_allowed(with_it) and (
-            wider.distance(with_it) < NEW_MATERIAL_GAIN * search.distance(grams)
+            asked_for or wider.distance(with_it) < NEW_MATERIAL_GAIN * search.distance(grams)
         ):
             search, grams = wider, with_it
     if not search.is_allowed(grams):
@@ -85,7 +90,6 @@ def next_trial(nose: LearnedNose, last: Trial, only: Collection[str] | None = No
             "lower its share of the product."
         )
     formula = search.formula_of(grams)
-    faults = [each for each in read_comment(last.comment, bench.palette).remarks if each.excess]
     subjects = [each.subject for each in faults]
     moves = nose.levels(formula, subjects) - nose.levels(last.formula, subjects)
     pairs = zip(faults, moves, strict=True)
@@ -158,10 +162,15 @@ class _Search:
     def distance(self, grams: Floats) -> float:
         return float(self.gaps(grams) ** 2 @ self.weights)
 
-    def needs_new_material(self, subject: str) -> bool:
-        """The formula's own lines come first: none has the word, or it has been asked for twice."""
-        fits = self.smells.words[:, self.subjects.index(subject)]
-        return fits.max() < OWN_FIT or self.nose.times_lacking(self.last.series, subject) > 1
+    def has(self, subject: str) -> bool:
+        return bool(self.smells.words[:, self.subjects.index(subject)].max() >= OWN_FIT)
+
+    def still_lacking(self, grams: Floats) -> list[str]:
+        """The formula's own lines come first, so a word of theirs must be asked for twice."""
+        gaps = self.gaps(grams)[: len(self.aimed)]
+        lacking = [self.aimed[at] for at in np.argsort(gaps)[:3] if gaps[at] < -NOTICEABLE / 2]
+        asked = partial(self.nose.times_lacking, self.last.series)
+        return [subject for subject in lacking if not self.has(subject) or asked(subject) > 1]
 
     def is_allowed(self, grams: Floats) -> bool:
         shares, planned = grams / grams.sum(), self.grams / self.grams.sum()
@@ -207,12 +216,17 @@ class _Search:
             return costs[0], (costs[1:] - costs[0]) / step
 
         planned = (self.grams / self.grams.sum())[self.locked]
+
+        def room(logs: Floats) -> Floats:
+            return np.asarray(-np.log(self.ceilings @ shares_of(logs) + 1e-30))
+
+        def drift(logs: Floats) -> Floats:
+            return np.asarray(shares_of(logs)[self.locked] / planned - 1)
+
         constraints = []
         if len(self.ceilings):
-            room = lambda logs: -np.log(self.ceilings @ shares_of(logs) + 1e-30)  # noqa: E731
             constraints.append({"type": "ineq", "fun": room})
         if self.locked.any():
-            drift = lambda logs: shares_of(logs)[self.locked] / planned - 1  # noqa: E731
             constraints.append({"type": "eq", "fun": drift})
         bounds = np.log([self.lowest[free], np.where(self.locked, MOST_FACTOR, self.highest)[free]])
         found = optimize.minimize(
@@ -240,7 +254,7 @@ class _Search:
             fits = self.holds[at] @ (self.smells.words + self.smells.is_strength)[:, : len(gaps)]
             mended *= (fits > 0.05) & (np.sign(gaps) * (grams[at] - before[at]) < 0)
             best = int(mended.argmax())
-            reason = Remark(self.aimed[best], 2 * int(np.sign(gaps[best])))
+            reason = Remark(self.aimed[best], PLAIN * int(np.sign(gaps[best])))
             changes.append(
                 Change(
                     self.start.lines[at].material,
@@ -253,19 +267,18 @@ class _Search:
         return tuple(changes)
 
 
-def _addition(search: _Search, grams: Floats, only: Collection[str] | None) -> Line | None:
-    """The material and the usual dose that do most for what the formula's own lines leave lacking."""
+def _addition(
+    search: _Search, grams: Floats, lacking: list[str], only: Collection[str] | None
+) -> Line | None:
+    """The material that is best for what is lacking, at the best of its usual doses."""
     bench, total = search.nose.bench, grams.sum()
-    gaps = search.gaps(grams)[: len(search.aimed)]
-    lacking = [search.aimed[at] for at in np.argsort(gaps)[:3] if gaps[at] < -NOTICEABLE / 2]
-    lacking = [subject for subject in lacking if search.needs_new_material(subject)]
     allowed = set(bench.palette.names if only is None else only)
     usable = [
         row
         for row, name in enumerate(bench.palette.names if lacking else ())
         if name in allowed and row not in search.rows and bench.strengths[row]
     ]
-    best, least = None, search.distance(grams)
+    best, least = None, np.inf
     for row in _candidates(bench, usable, lacking):
         material = bench.palette.materials[row]
         # With no usual dose, it takes up to a tenth of the formula.
@@ -290,7 +303,7 @@ def _addition(search: _Search, grams: Floats, only: Collection[str] | None) -> L
 
 
 def _candidates(bench: BenchModel, rows: list[int], lacking: Sequence[str]) -> list[int]:
-    """Those that have most of each lacking word. One that the user named is the only one for it."""
+    """Those that have most of each lacking word."""
     found: list[int] = []
     for subject in lacking:
         among = rows

@@ -31,7 +31,7 @@ from olfgui.model.stats.arrays import Floats, Ints
 
 # The standard deviations of what is unknown: on a log scale, then in levels.
 SALIENCE_SPREAD, DOSE_SPREAD, GAIN_SPREAD = 0.8, 0.5, 0.4
-WORD_SPREAD, AIM_SPREAD, OFFSET_SPREAD = 0.15, 0.04, 0.3
+WORD_SPREAD, AIM_SPREAD, OFFSET_SPREAD = 0.25, 0.04, 0.3
 RATING_NOISE = 0.025
 REMARK_NOISE, SILENCE_NOISE = 0.5, 1.2
 """On the scale of `REMARK_SIZES`. That a word is not mentioned is weak evidence that it is right."""
