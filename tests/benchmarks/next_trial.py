@@ -13,9 +13,10 @@ from threadpoolctl import threadpool_limits
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Palette, default_model, work_out
+from olfgui.model.mixture.design.practice import usual_doses
 from olfgui.model.mixture.reading import read_formulas, read_palette
 from olfgui.model.mixture.trials.log import PanelRatings, Trial
-from olfgui.model.mixture.trials.next_trial import next_trial, usual_dose
+from olfgui.model.mixture.trials.next_trial import next_trial
 from olfgui.model.mixture.trials.nose import LearnedNose
 
 CASES = Path(__file__).parents[1] / "model" / "mixture" / "cases"
@@ -76,8 +77,7 @@ def scattered(bench, formula, spread, random):
     """With each line's dose changed by chance, and none over its usual one."""
     grams = np.array([line.grams for line in formula.lines])
     grams *= np.exp(random.normal(0, spread, len(grams)))
-    doses = [usual_dose(bench, bench.palette.row(line.material)) for line in formula.lines]
-    most = np.array([dose[1] if dose else 1 for dose in doses])
+    most = usual_doses(bench)[[bench.palette.row(line.material) for line in formula.lines], 1]
     for _ in range(20):
         grams = np.minimum(grams, most * grams.sum())
     lines = (replace(line, grams=g) for line, g in zip(formula.lines, grams.tolist(), strict=True))
@@ -113,7 +113,7 @@ def trials_needed(bench, accord, seed, search, rated, renamed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--develop", action="store_true")
-    parser.add_argument("--perfumers", type=int, default=4, help="for each formula")
+    parser.add_argument("--perfumers", type=int, default=6, help="for each formula")
     options = parser.parse_args()
     read = read_formulas(CASES / "formulas.csv")
     palette = Palette(read.new).with_materials(read_palette(CASES / "palette.csv").value.materials)

@@ -7,12 +7,13 @@ from scipy import optimize
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import Material, Palette, default_model, storage, work_out
 from olfgui.model.mixture.batches import new_batch
+from olfgui.model.mixture.design.practice import usual_doses
 from olfgui.model.mixture.formula import FormulaVersions
 from olfgui.model.mixture.goals import Shorten
 from olfgui.model.mixture.limit_checks import check_limits
 from olfgui.model.mixture.trials.comments import read_comment
 from olfgui.model.mixture.trials.log import PanelRatings, Trial, load_trials, with_evaluation
-from olfgui.model.mixture.trials.next_trial import next_trial, usual_dose
+from olfgui.model.mixture.trials.next_trial import next_trial
 from olfgui.model.mixture.trials.nose import LearnedNose, forecast
 from olfgui.model.project import Project
 
@@ -98,8 +99,9 @@ def test_a_remark_moves_its_material_and_leaves_most_lines(shelf, formula):
 
 def test_a_lacking_note_is_brought_in_at_a_usual_dose_if_it_may_be(shelf, formula):
     found = proposed(shelf, formula(COLOGNE), "needs more vanilla")
-    low, high = usual_dose(shelf, PALETTE.row("Vanillin"))
-    assert 0.8 * low <= found.formula.fractions()["Vanillin"] <= high
+    low, high = usual_doses(shelf)[PALETTE.row("Vanillin")]
+    assert 0.999 * low <= found.formula.fractions()["Vanillin"] <= high
+    assert [change.material for change in found.changes] == ["Vanillin"]
     without = proposed(shelf, formula(COLOGNE), "needs more vanilla", only=())
     assert "Vanillin" not in without.formula.fractions()
     assert [each.subject for each in without.unmet] == ["vanilla"]
@@ -116,8 +118,8 @@ def test_limits_doses_and_locks_hold(shelf, formula, seed):
     assert found.fractions()["Citral"] == pytest.approx(start.fractions()["Citral"], rel=1e-3)
     before = {line.material: line.grams for line in start.lines}
     for line in found.lines[1:]:
-        dose = usual_dose(shelf, PALETTE.row(line.material))
-        if dose and line.material != "DPG" and line.grams > before.get(line.material, 0):
+        dose = usual_doses(shelf)[PALETTE.row(line.material)]
+        if line.grams > before.get(line.material, 0):
             assert line.grams / found.grams <= 1.001 * dose[1]
 
 

@@ -97,7 +97,7 @@ class TrialsPage(Page[MixtureState]):
         self.reference = Choice("The product of that study that the trials are to match")
         self.reference.chosen.connect(self._set_reference)
         self.keep_button = main_button(
-            "&Make this the formula", "The formula as it is now is kept as a version", self._keep
+            "Ma&ke this the formula", "The formula as it is now is kept as a version", self._keep
         )
         for widget in (
             titled("Formula", self.formula),

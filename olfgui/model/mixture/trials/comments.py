@@ -24,6 +24,7 @@ _SYNONYMS = {
     "floral": "flower",
     "pungent": "sharp, harsh",
     "animalic": "animal",
+    "alcoholic": "boozy",
     "herbal": "herb",
     "sweet": "sugar",
     "sour": "acid, tart",

@@ -1,6 +1,6 @@
 """The trial to make next: a few changes to the last one, within usual doses and the use limits."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +8,10 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel
+from olfgui.model.mixture.design.palette_problem import eligible_materials
+from olfgui.model.mixture.design.practice import usual_doses
 from olfgui.model.mixture.formula import Formula, Line
+from olfgui.model.mixture.goals import DesignConstraints, Shift
 from olfgui.model.mixture.trials.comments import BODY, LIFT, PLAIN, STRENGTH, Remark, read_comment
 from olfgui.model.mixture.trials.log import Trial
 from olfgui.model.mixture.trials.nose import (
@@ -59,7 +62,7 @@ class NextTrial:
     """Faults found in the last trial that it is not expected to lessen."""
 
 
-def next_trial(nose: LearnedNose, last: Trial, only: Collection[str] | None = None) -> NextTrial:
+def next_trial(nose: LearnedNose, last: Trial, only: tuple[str, ...] | None = None) -> NextTrial:
     """From `last`, which `nose` has learned from. `only` these materials may be brought in.
 
     Locked lines keep their percentage. Raises InputError if the log gives no aim.
@@ -79,6 +82,8 @@ def next_trial(nose: LearnedNose, last: Trial, only: Collection[str] | None = No
     if line := asked_for or _addition(search, grams, search.still_lacking(grams), only):
         longer = replace(last.formula, lines=(*last.formula.lines, line))
         wider = _Search(nose, last, aimed, longer)
+        if asked_for:
+            wider.accept_start(missing)
         with_it = wider.best_grams()
         if wider.is_allowed(with_it) and (
             asked_for or wider.distance(with_it) < NEW_MATERIAL_GAIN * search.distance(grams)
@@ -95,12 +100,6 @@ def next_trial(nose: LearnedNose, last: Trial, only: Collection[str] | None = No
     pairs = zip(faults, moves, strict=True)
     unmet = (each for each, move in pairs if -np.sign(each.excess) * move < NOTICEABLE / 5)
     return NextTrial(last, formula, search.changes(grams), tuple(unmet))
-
-
-def usual_dose(bench: BenchModel, row: int) -> tuple[float, float] | None:
-    """The least and the most of the bottle in a concentrate, as shares. None if not known."""
-    entry, dilution = bench.entries[row], bench.palette.materials[row].dilution
-    return (entry.dose[0] / dilution, entry.dose[1] / dilution) if entry and entry.dose else None
 
 
 class _Search:
@@ -146,9 +145,10 @@ class _Search:
             used, own = self.grams @ held, held > 0
             if (stock := bench.palette.materials[row].stock) is not None and used:
                 self.highest[own] = np.minimum(self.highest[own], max(stock / used, 1))
-            if (dose := usual_dose(bench, row)) and used and not is_solvent[own].any():
-                if self.is_new[own].any():
-                    self.lowest[own] = min(dose[0] * start.grams / used, 1)
+            dose = usual_doses(bench)[row]
+            if used and dose[1] < 1:
+                if self.is_new[own].any():  # The shares sum to 1, so this is a floor.
+                    ceilings.append(2 - held / dose[0])
                 if used > dose[1] * start.grams * (1 + 1e-9):  # The user's own overdose may stay.
                     self.highest[own] = 1
                 else:
@@ -162,6 +162,11 @@ class _Search:
     def distance(self, grams: Floats) -> float:
         return float(self.gaps(grams) ** 2 @ self.weights)
 
+    def accept_start(self, subjects: list[str]) -> None:
+        """Aim at no less of these than `start` has."""
+        columns = [self.subjects.index(subject) for subject in subjects]
+        self.aim[columns] += self.gaps(self.grams)[columns].clip(0)
+
     def has(self, subject: str) -> bool:
         return bool(self.smells.words[:, self.subjects.index(subject)].max() >= OWN_FIT)
 
@@ -173,7 +178,7 @@ class _Search:
         return [subject for subject in lacking if not self.has(subject) or asked(subject) > 1]
 
     def is_allowed(self, grams: Floats) -> bool:
-        shares, planned = grams / grams.sum(), self.grams / self.grams.sum()
+        shares, planned = grams / grams.sum(), self.grams / self.last.formula.grams
         held = np.allclose(shares[self.locked], planned[self.locked], rtol=1e-3, atol=0)
         return held and bool((self.ceilings @ shares <= 1 + 1e-5).all())
 
@@ -215,10 +220,10 @@ class _Search:
             costs /= 10 * NOTICEABLE**2
             return costs[0], (costs[1:] - costs[0]) / step
 
-        planned = (self.grams / self.grams.sum())[self.locked]
+        planned = (self.grams / self.last.formula.grams)[self.locked]
 
         def room(logs: Floats) -> Floats:
-            return np.asarray(-np.log(self.ceilings @ shares_of(logs) + 1e-30))
+            return np.arcsinh(1 - self.ceilings @ shares_of(logs))
 
         def drift(logs: Floats) -> Floats:
             return np.asarray(shares_of(logs)[self.locked] / planned - 1)
@@ -268,21 +273,19 @@ class _Search:
 
 
 def _addition(
-    search: _Search, grams: Floats, lacking: list[str], only: Collection[str] | None
+    search: _Search, grams: Floats, lacking: list[str], only: tuple[str, ...] | None
 ) -> Line | None:
     """The material that is best for what is lacking, at the best of its usual doses."""
     bench, total = search.nose.bench, grams.sum()
-    allowed = set(bench.palette.names if only is None else only)
-    usable = [
-        row
-        for row, name in enumerate(bench.palette.names if lacking else ())
-        if name in allowed and row not in search.rows and bench.strengths[row]
-    ]
+    if not lacking:
+        return None
+    revision = Shift(search.start, tuple((subject, 1.0) for subject in lacking))
+    eligible = eligible_materials(bench, revision, DesignConstraints(only))
+    usable = [row for row in np.flatnonzero(eligible).tolist() if row not in search.rows]
     best, least = None, np.inf
     for row in _candidates(bench, usable, lacking):
         material = bench.palette.materials[row]
-        # With no usual dose, it takes up to a tenth of the formula.
-        low, high = usual_dose(bench, row) or (1e-4, 0.1)
+        low, high = usual_doses(bench)[row]
         limits = bench.rules.content[[row]].toarray()[0] * search.start.product_share
         room = np.nan_to_num(bench.rules.most[limits > 0] / limits[limits > 0], nan=1)
         high = min(high, 0.3, *room, 1 if material.stock is None else material.stock / total)

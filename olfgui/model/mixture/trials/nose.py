@@ -34,7 +34,7 @@ SALIENCE_SPREAD, DOSE_SPREAD, GAIN_SPREAD = 0.8, 0.5, 0.4
 WORD_SPREAD, AIM_SPREAD, OFFSET_SPREAD = 0.25, 0.04, 0.3
 RATING_NOISE = 0.025
 REMARK_NOISE, SILENCE_NOISE = 0.5, 1.2
-"""On the scale of `REMARK_SIZES`. That a word is not mentioned is weak evidence that it is right."""
+"""On the scale of `REMARK_SIZES`. A word that is not mentioned is only roughly right."""
 NOTICEABLE = 0.025
 REMARK_SIZES = np.array([0, 1.1, 1.7, 2.4])
 """For right, slightly, plainly and far off: asinh(difference in level / NOTICEABLE)."""
@@ -64,7 +64,7 @@ class Smells:
 
 
 class LearnedNose:
-    """It is fitted to `trials`. Without `adapts`, only their aims are: it smells as the bench does."""
+    """Fitted to `trials`. Without `adapts` it learns only their aims, and smells as the bench."""
 
     def __init__(self, bench: BenchModel, trials: Sequence[Trial], *, adapts: bool = True) -> None:
         self.bench = bench
@@ -115,9 +115,9 @@ class LearnedNose:
                 found += [remark.subject for remark in reading.remarks]
                 if reading.on_target:
                     found += leading_words(self.bench, self.bench.amounts(trial.formula)[0])
-                if trial.reference and trial.ratings:
-                    if trial.reference.dataset == trial.ratings.dataset:
-                        found += [subject_of_descriptor(name) for name, _ in trial.reference.values]
+                reference, ratings = trial.reference, trial.ratings
+                if reference and ratings and reference.dataset == ratings.dataset:
+                    found += [subject_of_descriptor(name) for name, _ in reference.values]
         return list(dict.fromkeys(found))
 
     def times_lacking(self, series: str, subject: str) -> int:
