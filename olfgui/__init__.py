@@ -1,3 +1,3 @@
 """olfgui: a desktop program for sensory labs."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -50,7 +50,10 @@ class ServingEffects:
 
 
 def serving_effects(ratings: Ratings, progress: Progress = silent) -> ServingEffects:
-    """Tests of the session and of the serving order, on each descriptor. Raises NotEnoughData if the ratings have no assessors."""
+    """Tests of the session and of the serving order, on each descriptor.
+
+    Raises NotEnoughData if the ratings have no assessors.
+    """
     if (assessors := ratings.assessors) is None:
         raise NotEnoughData("Sessions and serving order need each assessor's own ratings.")
     products, width = ratings.samples, len(ratings.descriptors)
