@@ -33,7 +33,7 @@ def factor_of(names: Sequence[str], codes: Ints | None = None) -> Factor:
 
 def numbered(codes: Ints) -> Factor:
     """The factor whose levels are named 1, 2, 3 and so on."""
-    return Factor(tuple(str(code + 1) for code in range(codes.max() + 1)), codes)
+    return Factor(tuple(map(str, range(1, codes.max() + 2))), codes)
 
 
 def combinations(factors: Sequence[Factor]) -> Ints:
@@ -48,7 +48,11 @@ def combinations(factors: Sequence[Factor]) -> Ints:
 
 
 def count_combinations(factors: Sequence[Factor]) -> int:
-    return int(np.count_nonzero(np.bincount(combinations(factors))))
+    return _count(combinations(factors))
+
+
+def _count(codes: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
 
 
 def first_rows(codes: Ints) -> Ints:
@@ -79,6 +83,21 @@ def combined(factors: Sequence[Factor]) -> Factor:
     return factor_of(names, codes)
 
 
+def is_mean_of(numbers: Floats, others: Sequence[Floats]) -> bool:
+    """Whether nearly all numbers are the mean of the `others` in their place, but for rounding."""
+    if len(others) < 2:
+        return False
+    counts = np.count_nonzero(~np.isnan(others), axis=0)
+    both = (counts > 1) & ~np.isnan(numbers)
+    stacked, own = np.array(others)[:, both], numbers[both]
+    if len(own) < 4:
+        return False
+    misses = np.abs(own - np.nanmean(stacked, axis=0))
+    # Where all agree, or differ by fixed steps, one of them is the mean of the others anyway.
+    spreads = np.nanstd(stacked, axis=0)
+    return bool(np.median(spreads) > 0.2 and spreads.std() > 1e-6 and (misses < 0.051).mean() > 0.9)
+
+
 def changes_ratings(
     factor: Factor, samples: Factor, repeats: Ints, ratings: Sequence[Floats], share: float
 ) -> bool:
@@ -103,8 +122,8 @@ def changes_ratings(
         within = values - means(repeats[rows], values)
         effect = means(cells[rows], within)
         between, error = effect @ effect, (within - effect) @ (within - effect)
-        degrees = len(np.unique(cells[rows])) - len(np.unique(samples.codes[rows]))
-        error_degrees = len(rows) - len(np.unique(repeats[rows])) - degrees
+        degrees = _count(cells[rows]) - _count(samples.codes[rows])
+        error_degrees = len(rows) - _count(repeats[rows]) - degrees
         if min(degrees, error_degrees) < 1:
             continue
         noise = max(float(error) / error_degrees, 1e-12)

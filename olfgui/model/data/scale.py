@@ -123,6 +123,9 @@ def _end_of_ratings(
         limit = _usual_top(end, is_whole) if end > 0 else 0
         if beyond <= limit or len(np.unique(below)) < 4:
             continue
+        # One unused point is no gap where hardly anybody used the point below it.
+        if is_whole and end > 0 and beyond - end == 2 and np.count_nonzero(below == end) < 4:
+            continue
         # How fast the ratings thin out towards their end. At a scale's end, they pile up.
         last = below[-min(11, len(below) // 2) :]
         spread = float(np.mean(last[1:] - last[0]))

@@ -85,7 +85,9 @@ def decode_ballots(plan: StudyPlan, paths: Sequence[Path], progress: Progress = 
     if not rows:
         raise InputError("Nothing is filled in on these ballots.")
 
-    filled = list(rows.values())
+    # Results list the products as the rows do, and a serving order is random.
+    products = plan.products or sorted({each.product for each in plan.servings})
+    filled = sorted(rows.values(), key=lambda row: products.index(row.serving.product))
     asked = [name for name in headings.values() if any(name in row.answers for row in filled)]
     dataset = _dataset(plan, filled, asked, part_of(progress, 0.6, 1))
     problems = [

@@ -38,6 +38,8 @@ class StudyPlan:
     servings: tuple[Serving, ...]
     descriptors: tuple[str, ...] = ()
     scale: Scale | None = None
+    products: tuple[str, ...] = ()
+    """In the order in which they were typed, which results follow. A key does not know it."""
 
     @property
     def sittings(self) -> dict[tuple[str, int], list[Serving]]:
@@ -103,7 +105,7 @@ def plan_study(
         for replicate in range(replicates)
         for position, product in enumerate(orders[replicate][row].tolist(), 1)
     )
-    return StudyPlan(name, servings, tuple(descriptors), scale)
+    return StudyPlan(name, servings, tuple(descriptors), scale, tuple(products))
 
 
 def williams_rows(count: int) -> Ints:

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 from olfgui.model.text.names import fold_text
 from olfgui.model.text.numbers import number_or_nan
@@ -30,6 +31,7 @@ _PRINTED_MEAN = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)  # A table repeats a few texts very often.
 def clean_text(text: str) -> str:
     """The text without stray spaces, quotes and invisible characters."""
     if text.isascii() and text.isalnum():
@@ -66,6 +68,7 @@ def cell_number(text: str, decimal: str | None = None) -> float:
     return number_or_nan(found[1] if found else text, decimal)
 
 
+@lru_cache(maxsize=4096)
 def holds_number(text: str) -> bool:
     """Whether `cell_number` finds one under either decimal mark."""
     return not math.isnan(cell_number(text, "."))

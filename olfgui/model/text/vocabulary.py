@@ -19,7 +19,8 @@ CODE_WORDS = word_set(
 )
 FILLER_WORDS = NAME_WORDS | CODE_WORDS | word_set(
     "n of the your de du d del della di la le l el der des unique display first last full test "
-    "address adresse e pubchem weight start end duration in this q spent taken design"
+    "address adresse e pubchem weight start end duration in this q spent taken design "
+    "please enter select stamp completion"
 )  # fmt: skip
 
 _NAME = "names?|nom|bezeichnung|designation|libelle|nombre|nome"
@@ -55,7 +56,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     "time": (word_set(
         "time timestamp elapsed seconds sec secs horodateur zeitstempel heure uhrzeit hora ora "
         "zeit temps tiempo tempo"
-    ),),
+    ), "duration"),
     "date": (word_set("day jour dia giorno date datum fecha started"), "start|recorded date"),
     "statistic": (word_set("total totale sum somme summe sd std"),),
     "unit": ("units?|unite|einheit",),
@@ -72,7 +73,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "consommateur evaluateur prufer pruefer pruferin proband teilnehmer verkoster konsument "
         "verbraucher juez catador panelista evaluador consumidor sujeto participante giudice "
         "assaggiatore valutatore consumatore soggetto panellista partecipante email mail courriel "
-        "cons provador avaliador oceniajacy panellid"
+        "cons provador avaliador oceniajacy panellid initials initiales initialen"
     ),),
     "respondent": ("response id|answer id|submission id",),
     "replicate": (word_set(
@@ -109,7 +110,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
     "bookkeeping": (word_set(
         "set block bloc section booth cabine status cas mw molecular iupac price prix preis precio "
         "prezzo progress finished latitude longitude ip language channel"
-    ),),
+    ), "response type|distribution channel|(serving|sample|product|room) temp(erature)?"),
     "descriptor": (word_set(
         "descriptor attribute attr variable question term characteristic parameter descripteur "
         "attribut merkmal deskriptor eigenschaft atributo descrittore descrittori attributo "

@@ -90,7 +90,10 @@ def test_several_ballots_are_decoded_and_slips_keep_their_place(plan, tmp_path):
     assert list(frame.columns) == ["Sweet", "=Age"] and len(frame) == 24
     for each in plan.servings[:24]:
         assert frame["Sweet"][each.product, each.assessor, str(each.replicate)] == rating(each)
-    assert dataset.ratings.positions.names() == ["1", "2", "3", "4"] * 6
+    positions = dict(zip(frame.index, dataset.ratings.positions.names(), strict=True))
+    for each in plan.servings[:24]:
+        assert positions[each.product, each.assessor, str(each.replicate)] == str(each.position)
+    assert dataset.profiles.samples == ("Wine 0", "Wine 1", "Wine 2", "Wine 3")
     problems = " ".join(map(str, dataset.problems))
     assert "b.xlsx, sheet Ballot, row 20" in problems and "8 of the 32" in problems
     assert frame["=Age"].isna().sum() == 1

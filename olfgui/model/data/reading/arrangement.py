@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from olfgui.model.data.factors import factor_of
+from olfgui.model.data.factors import combinations, factor_of, is_mean_of
 from olfgui.model.data.problems import Problem
 from olfgui.model.data.reading import limits
 from olfgui.model.data.reading.choices import ALL_SHEETS, Answer, Choices, Layout, Undecided
@@ -15,12 +15,13 @@ from olfgui.model.data.reading.grid import Column
 from olfgui.model.data.reading.headings import (
     is_sample_name,
     is_sensory,
+    may_be_panel,
     may_be_person,
     meaning,
     meaning_of_names,
 )
 from olfgui.model.data.reading.table import Table, repeated_headers
-from olfgui.model.stats.arrays import Ints
+from olfgui.model.stats.arrays import Floats, Ints
 from olfgui.model.text import holds_number, words_of
 
 _MOST_ROWS_IN_BLOCKS = 50_000
@@ -49,6 +50,26 @@ def _rate_on_one_scale(first: Table, second: Table) -> bool:
     return bool(high <= 2.5 * low) and not np.array_equal(one, other)
 
 
+def sheets_with_ratings(tables: dict[str, Table]) -> dict[str, Table]:
+    """Without blank templates, and a sheet with the others' means, whatever they are called."""
+
+    def numbers(table: Table) -> Floats:
+        return np.concatenate([column.numbers for column in table.columns[1:] or table.columns])
+
+    cells = {name: numbers(table) for name, table in tables.items()}
+    cells = {name: own for name, own in cells.items() if not np.isnan(own).all()}
+    if len(cells) < 2:
+        return tables
+    tables = {name: tables[name] for name in cells}
+    if len({len(own) for own in cells.values()}) > 1:
+        return tables
+    # A summary stands first or last. In the middle, an even step of a series would pass for one.
+    for name in (next(iter(cells)), next(reversed(cells))):
+        if is_mean_of(cells[name], [own for other, own in cells.items() if other != name]):
+            return {other: table for other, table in tables.items() if other != name}
+    return tables
+
+
 def joined_sheets(tables: dict[str, Table]) -> Table:
     """The tables one below the other, with the sheets' names as a last column."""
     parts = list(tables.values())
@@ -74,8 +95,52 @@ def with_block_titles(table: Table) -> Table:
     if len(set(titles.values())) < 2 or any(map(holds_number, titles.values())):
         return table
     of_rows = np.searchsorted(list(titles), np.arange(len(table)), "right") - 1
-    table = _with_titles(table, "Heading", list(titles.values()), of_rows, "blocks of rows")
+    name, names = "Heading", list(titles.values())
+    labels, _, rests = zip(*(title.partition(":") for title in names), strict=True)
+    if len(set(labels)) == 1 and all(rests) and meaning(labels[0]):  # "Sample: Alba"
+        name, names = labels[0].strip(), [rest.strip() for rest in rests]
+    table = _with_titles(table, name, names, of_rows, "blocks of rows")
     return table.without(np.isin(np.arange(len(table)), list(titles)) | is_header[:-1])
+
+
+def with_choices_as_ticks(table: Table) -> Table:
+    """Surveys save a ticked box as its own word: "Sweet" under "Check all that apply - Sweet"."""
+
+    def is_box(name: str, column: Column) -> bool:
+        if column.written is None or len(column.written.levels) > 2 or column.is_numeric:
+            return False
+        words = [text for text in column.written.levels if text]
+        return len(words) == 1 and name.rstrip(")]").endswith(words[0])
+
+    boxes = list(map(is_box, table.names, table.columns))
+    if sum(boxes) < 3:
+        return table
+    columns = (
+        Column((~column.empty).astype(float), None) if box else column
+        for box, column in zip(boxes, table.columns, strict=True)
+    )
+    return replace(table, columns=tuple(columns))
+
+
+def without_panel_means(table: Table, layout: Layout) -> Table:
+    """Without the rows of an "assessor" such as "Panel" that hold each sample's means."""
+    if not (layout.assessor and layout.sample):
+        return table
+    people = table.columns[layout.assessor[-1]].labels
+    named = [code for code, name in enumerate(people.levels[:1000]) if may_be_panel(name)]
+    if not named:
+        return table
+    keys = layout.sample + (layout.descriptor if layout.shape == "long" else [])
+    groups = combinations([table.columns[c].labels for c in keys])
+    is_named, fits = np.isin(people.codes, named), []
+    for column in layout.rated_columns()[:30]:
+        numbers = table.columns[column].numbers
+        counted = ~is_named & ~np.isnan(numbers)
+        sums = np.bincount(groups, np.where(counted, numbers, 0))
+        means = (sums / np.bincount(groups, counted).clip(1))[groups]
+        fits.append(np.mean(np.abs(numbers - means)[is_named] < 0.051))
+    is_mean = bool(fits) and np.mean(fits) > 0.8
+    return table.without(is_named, "holds the panel's means") if is_mean else table
 
 
 def with_blocks_stacked(table: Table) -> Table:

@@ -16,6 +16,8 @@ from olfgui.model.data.factors import (
     combinations,
     count_combinations,
     factorized,
+    first_rows,
+    is_mean_of,
     numbered,
 )
 from olfgui.model.data.ratings import Factor
@@ -56,6 +58,7 @@ class Evidence:
         self.header_roles = ""
         """What the headers were guessed to name, which an answer about a column must not undo."""
         self._counted: dict[frozenset[int], int] = {}
+        self._grouped: dict[frozenset[int], Factor] = {}
         series = Counter(map(_stem, table.names))
         self.alike = [series[_stem(name)] for name in table.names]
         """How many headers differ from each only in a number, or in a last letter A or B."""
@@ -63,7 +66,10 @@ class Evidence:
         """Each column's meaning, where its cells bear out its header. None for plain ratings."""
         for find in (self._codes, self._planned):
             for column in find(self.ratings()):
-                self.hints[column] = meaning(table.names[column]) or "code"
+                name = table.names[column]
+                self.hints[column] = meaning(name) or _asked_for(name) or "code"
+        for column in filter(self._averages_others, self.free("value")):
+            self.hints[column] = "statistic"
 
     def free(self, *hints: Meaning | None) -> list[int]:
         """The columns with no role that hold anything: all, or those with one of these hints."""
@@ -126,6 +132,8 @@ class Evidence:
     def is_fixed_by(self, column: int, keys: Sequence[int]) -> bool:
         """Whether rows that share `keys` share its value, more often than chance allows."""
         # The first rows mostly show that a column varies, which spares coding all of it.
+        if self._agreement(column, keys) < 1:
+            return False
         top = self.cells[column].take(np.arange(min(len(self.table), _ROWS_GLANCED)))
         rows = np.flatnonzero(~top.blank)
         own, groups = top.labels.codes[rows], self._groups(keys).codes[rows]
@@ -136,6 +144,22 @@ class Evidence:
         return by_chance < 1e-5 and (
             len(top) == len(self.table) or not self.varies_within(column, keys)
         )
+
+    def could_be_agreement(self, column: int, keys: Sequence[int], others: Sequence[int]) -> bool:
+        """Whether a panel that agrees as it does on `others` may well agree throughout on this."""
+        top = max(np.nanmax(self.cells[c].numbers, initial=0) for c in others)
+        if not self.cells[column].is_whole or np.nanmax(self.cells[column].numbers) > top + 2:
+            return False
+        usual = np.mean([self._agreement(c, keys) for c in others[:30]])
+        return bool(usual ** (len(self.table) - self.count(keys)) > 1e-5)
+
+    def _agreement(self, column: int, keys: Sequence[int]) -> float:
+        """The share of the first rows that have the number of an earlier row with their keys."""
+        groups = self._groups(keys).codes[:_ROWS_GLANCED]
+        numbers, first = self.cells[column].numbers[: len(groups)], first_rows(groups)[groups]
+        differences = (numbers - numbers[first])[first != np.arange(len(groups))]
+        differences = differences[~np.isnan(differences)]
+        return float(np.mean(differences == 0)) if len(differences) else 1.0
 
     def may_be_code(self, column: int) -> bool:
         is_marked = self.hints[column] or column in self.layout.stated
@@ -212,8 +236,10 @@ class Evidence:
         factors = [self.cells[c].labels for c in columns]
         if len(factors) == 1:
             return factors[0]
-        key = combinations(factors) if factors else np.zeros(len(self.table), dtype=np.int64)
-        return numbered(factorized(key)[0])
+        if (known := frozenset(columns)) not in self._grouped:
+            key = combinations(factors) if factors else np.zeros(len(self.table), dtype=np.int64)
+            self._grouped[known] = numbered(factorized(key)[0])
+        return self._grouped[known]
 
     def _numbers(self) -> list[Floats]:
         rated = self.layout.rated_columns() + self.ratings() + self.free("liking")
@@ -227,11 +253,8 @@ class Evidence:
             texts = [text for text in cells.labels.levels[:21] if not is_blank(text)]
             if answers := answers_in_words(texts):
                 return cast(Meaning, answers[0])
-            if not meant and len(words_of(name)) > 3 and not is_sensory(name):
-                # A form's question, such as "Which sample did you taste?", has other words too.
-                meant = mentioned_meaning(name, ("assessor", "sample", "replicate", "comment"))
             if meant in (None, "name", "code"):
-                return meaning_of_names(texts) or meant
+                return meaning_of_names(texts) or meant or _asked_for(name)
             return "comment" if meant in OUTCOMES else meant
         if not name:
             return None if self.table.header is None else "bookkeeping" if index else "code"
@@ -250,6 +273,13 @@ class Evidence:
         counts = meant in ("order", "replicate", "session", "assessor", "site", "name", "code")
         is_measured = not cells.is_whole and (counts or (meant == "sample" and cells.is_unique))
         return None if is_measured and index else meant
+
+    def _averages_others(self, column: int) -> bool:
+        """Whether it is headed like a mean, and is the mean of the other ratings in its row."""
+        if not (self.is_numeric(column) and is_summary(self.names[column], surely=True)):
+            return False
+        others = [self.cells[c].numbers[:_ROWS_GLANCED] for c in self.ratings() if c != column]
+        return is_mean_of(self.cells[column].numbers[:_ROWS_GLANCED], others)
 
     def _codes(self, plain: list[int]) -> list[int]:
         """Columns of whole numbers that count the rows, or lie far above the rating scale."""
@@ -271,6 +301,10 @@ class Evidence:
 
     def _planned(self, plain: list[int]) -> list[int]:
         """Columns of numbers that pair with others as evenly as a design does."""
+        # In a few rows ratings pair evenly by chance, and a complete design needs no more codes.
+        who, what = self.free("assessor"), self.free("sample")
+        if len(self.table) < 24 and who and what and not self.repeats(who + what):
+            return []
         others = [c for c in self.free() if c not in plain and self.hints[c] not in OUTCOMES]
         named = [c for c in self.layout.key_columns() + others if not self.is_unique(c)][:12]
         found: list[int] = []
@@ -306,6 +340,14 @@ def is_numbering(levels: Sequence[str], lowest: int = 1) -> bool:
     return (
         len(numbers) == len(levels) == numbers[-1] - numbers[0] + 1 and lowest <= numbers[0] < 100
     )
+
+
+def _asked_for(header: str) -> Meaning | None:
+    """What a form's question, such as "Which sample did you get?", asks for."""
+    if len(words_of(header)) <= 3 or is_sensory(header):
+        return None
+    meanings: tuple[Meaning, ...] = ("assessor", "sample", "replicate", "comment")
+    return mentioned_meaning(header, meanings)
 
 
 def _stem(header: str) -> str:

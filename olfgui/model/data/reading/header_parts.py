@@ -89,14 +89,19 @@ def read_headers(evidence: Evidence) -> None:
             _check_not_sorted(evidence, roles[0])
 
 
-def _check_not_sorted(evidence: Evidence, across: Role) -> None:
-    """In a grid of people and samples, sorters number their groups from 1 and skip none."""
+def _check_not_sorted(evidence: Evidence, across: Role, are_names: bool = False) -> None:
+    """In a grid of people and samples, sorters number their groups from 1 and skip none.
+
+    Ratings on a short scale do so too. Where the headers only look like names (`are_names`), that
+    is asked about as well, since people must not pass for descriptors.
+    """
     grid = np.array([evidence.cells[c].numbers[:500] for c in evidence.layout.rated_columns()])
     people = grid if across == "assessor" else grid.T
     used = [np.unique(own[~np.isnan(own)]) for own in people]
     sorts = [1 < len(own) < people.shape[1] and own[0] == 1 and own[-1] == len(own) for own in used]
     sizes = np.bincount(list(map(len, used)))
-    if min(people.shape) > 4 and np.mean(sorts) >= 0.9 and sizes.max() < 0.8 * len(used):
+    is_sorted = np.mean(sorts) >= 0.9 and sizes.max() < 0.8 * len(used)
+    if min(people.shape) > 4 and (is_sorted or (are_names and np.mean(sorts) >= 0.7)):
         raise Undecided(
             "it looks like sorting data, in which each assessor numbered their groups. That is no "
             "profile study, and olfgui does not analyse it. Are these ratings after all?",
@@ -175,6 +180,21 @@ def _roles_of_parts(evidence: Evidence, parts: list[_Part]) -> list[Role]:
         return []
     are_initials = all(re.fullmatch("[A-Z]{2,3}", name) for name in names)
     is_sure = names[2:] and (any(shares) or layout.shape == "long")
+    names_only = [
+        c for c in layout.sample if evidence.hints[c] == "name" and c not in layout.stated
+    ]
+    if names_only and missing == ["assessor"] and not are_initials:
+        # A column headed "Name" may hold the people just as well.
+        who, stated = evidence.answer("", assessor=names_only), ",".join(filled("sample"))
+        raise Undecided(
+            f"{evidence.table.place(column=names_only[0])}: what does this column name?",
+            Answer(
+                f'the assessors, and "{names[0]}" is a sample',
+                replace(who.choices, headers=stated),
+                f"{who.option} --headers {stated}",
+            ),
+            _answer(evidence, f'the samples, and "{names[0]}" is an assessor', filled("assessor")),
+        )
     if is_sure and (missing == ["assessor"] or ("assessor" in missing and are_initials)):
         return filled("assessor")
     return _ask(evidence, parts, list(map(filled, missing)))
@@ -205,15 +225,15 @@ def _role_of_whole(evidence: Evidence, part: _Part) -> Role:
     if is_grid and is_liking and "sample" in missing and not any(map(is_sensory, names)):
         return "sample"
     if is_grid and "assessor" in missing and not sensory_share(names):
-        if len(evidence.table) <= 30 and evidence.is_unique(0):
-            _check_not_sorted(evidence, "assessor")
+        are_names = all(map(may_be_person, names)) and _odor_share(names) < 0.2
+        if len(evidence.table) <= (100 if are_names else 30) and evidence.is_unique(0):
+            _check_not_sorted(evidence, "assessor", are_names)
         if names[11:] and names[0] in ("C1", "P1", "S1") and is_numbering(names):
             _ask(evidence, [part], [["assessor"]])
     if layout.shape == "long" or missing != ["sample"] or has_names or layout.sample:
         return "descriptor"
     # Each row is a person. Either each column is a sample, or one sample was described.
-    odors = {word for material in starter_materials() for word in material.words}
-    has_odors = sum(name.lower() in odors for name in names) >= len(names) / 3
+    has_odors = _odor_share(names) >= 1 / 3
     if names[1:] and not (sensory_share(names) or has_odors or all(c.is_binary for c in cells)):
         if evidence.repeats(_people_and_rounds(evidence)) < 0.1:
             return "sample"
@@ -228,6 +248,11 @@ def _role_of_whole(evidence: Evidence, part: _Part) -> Role:
         _answer(evidence, "the headers", ["sample"]),
         _answer(evidence, "nothing: all rated one sample", ["descriptor"]),
     )
+
+
+def _odor_share(names: list[str]) -> float:
+    odors = {word for material in starter_materials() for word in material.words}
+    return sum(name.lower() in odors for name in names) / max(len(names), 1)
 
 
 def _missing(evidence: Evidence) -> list[Role]:

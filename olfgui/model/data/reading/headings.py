@@ -37,6 +37,8 @@ _SUMMARIES = word_set(
     "total totals totale gesamt sum summe somme suma somma mean means average avg"
 )
 _SUMMARIES |= word_set("moyenne mittelwert durchschnitt promedio subtotal")
+_SUMMARIES |= word_set("summary synthese zusammenfassung resumen riepilogo")
+_EVERYBODY = word_set("panel jury group groupe gruppe all alle tous todos tutti everyone overall")
 # These are also names and initials.
 _STATISTICS = word_set(
     "media median mediane sd std stdev se sem min max minimum maximum n count lsd"
@@ -173,6 +175,12 @@ def is_sample_name(name: str) -> bool:
     if name.isdigit():
         return len(name) == 3
     return meaning(" ".join(word for word in words_of(name) if len(word) > 1)) == "sample"
+
+
+def may_be_panel(name: str) -> bool:
+    """Whether a name among the assessors may stand for all of them, as "Panel mean" does."""
+    words = set(words_of(name))
+    return not any(map(str.isdigit, name)) and not words.isdisjoint(_SUMMARIES | _EVERYBODY)
 
 
 def may_be_person(name: str) -> bool:

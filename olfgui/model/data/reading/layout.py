@@ -18,6 +18,7 @@ from olfgui.model.data.reading.headings import Meaning, is_sensory, meaning, sen
 from olfgui.model.data.reading.table import Table
 from olfgui.model.errors import InputError
 from olfgui.model.text import heading_means, words_of
+from olfgui.model.text.vocabulary import NAME_WORDS
 
 _NEVER_DESIGN: dict[Meaning | None, str] = {
     "row number": "it numbers the rows",
@@ -148,6 +149,7 @@ class _Guess(Evidence):
             ):
                 layout.shape = "tags"
             elif not (outcomes or layout.outcome) and self.texts(None, "comment"):
+                self.check_not_graded_in_words()
                 raise Undecided(
                     "no column holds ratings. If the separator and the header row are right, "
                     "are the cells words that describe each sample?",
@@ -169,6 +171,16 @@ class _Guess(Evidence):
         layout.outcome += outcomes
         if layout.shape == "long" and not layout.value:
             layout.value = self.value_column() or ([] if self.ratings()[1:] else self.ratings())
+
+    def check_not_graded_in_words(self) -> None:
+        """Under descriptors, the same few texts are the steps of a scale, and no tags."""
+        texts = self.texts(None)
+        steps = list(dict.fromkeys(name for c in texts for name in self.levels(c)[:20] if name))
+        if texts[2:] and len(steps) < 12 and sensory_share([self.names[c] for c in texts]) > 0.25:
+            raise InputError(
+                f'{self.table.place(column=texts[0])}: the ratings are texts such as "{steps[0]}". '
+                "Replace each by its number on the scale, or state the shape (--shape tags)."
+            )
 
     def value_column(self) -> list[int]:
         rated = self.ratings()
@@ -239,11 +251,14 @@ class _Guess(Evidence):
         def as_sample(column: int) -> tuple[float, ...]:
             count, is_name = self.count([column]), self.hints[column] == "name"
             is_row_code = bool(layout.assessor) and self.is_unique(column)
-            return count == 1, is_row_code, self.is_numeric(column), is_name, -count
+            is_code = NAME_WORDS.isdisjoint(words_of(self.names[column]))
+            return count == 1, is_row_code, self.is_numeric(column), is_name, -count, is_code
 
         # Some labs call a member of the panel by the panel's name.
         panels = [c for c in self.free("site") if re.search("(?i)panel|jury", self.names[c])]
         people = self.free("assessor") or [c for c in panels if self.count([c]) > 4]
+        if any(self.count([c]) > 1 for c in self.free("name")):
+            people = [c for c in people if self.count([c]) > 1]  # A form's "anonymous" is nobody.
         if people and not layout.assessor:
             layout.assessor = [min(people, key=as_assessor)]
         # "Sample" may be a serving, which has another code in each round than its product has.
@@ -258,10 +273,19 @@ class _Guess(Evidence):
                 ):
                     self.hints[column], self.hints[product] = "code", "sample"
         names = [] if layout.assessor else list(filter(self.is_unique, self.free("name")))
+        if names and not (layout.sample or self.free("sample")) and self.is_form():
+            layout.assessor, names = names[:1], []
         if (samples := self.free("sample") + names) and not layout.sample:
             layout.sample = [min(samples, key=as_sample)]
         if not (layout.sample or layout.smiles or self.unknown_names()):
             layout.sample = [c for c in self.free() if heading_means(self.names[c], "cas")][:1]
+
+    def is_form(self) -> bool:
+        """Whether a row is a person's answers: it has a time stamp, or headers name the samples."""
+        starts = {" ".join(self.names[c].split()[:2]) for c in self.ratings()}
+        has_samples = len(starts) > 1 and headings.meaning_of_names([*starts]) == "sample"
+        stamps = [c for c in self.free("time") if not self.is_numeric(c) and self.is_unique(c)]
+        return has_samples or bool(stamps)
 
     def guess_from_design(self) -> None:
         """Find the sample, and the assessor with it, where no header names them."""
@@ -527,8 +551,10 @@ class _Guess(Evidence):
             for role in ("assessor", "sample"):
                 keys = layout.columns(role)
                 # Where all agree throughout, as in a made-up table, being fixed shows nothing.
-                if self.is_fixed_by(column, keys) and any(
-                    self.varies_within(c, keys) for c in rated
+                if (
+                    self.is_fixed_by(column, keys)
+                    and (varying := [c for c in rated[:30] if self.varies_within(c, keys)])
+                    and not (role == "sample" and self.could_be_agreement(column, keys, varying))
                 ):
                     return f"it is fixed by the {role}"
             return ""

@@ -86,7 +86,7 @@ class _Reading:
         self.layout = Layout()
         progress(0.9, "Working out the layout")
         guess_layout(self.table, choices, self.layout)
-        return self.table, self.layout
+        return arrangement.without_panel_means(self.table, self.layout), self.layout
 
     def _joined(self, document: Document, choices: Choices, progress: Progress) -> Table | None:
         if choices.sheet not in (None, ALL_SHEETS):
@@ -99,7 +99,7 @@ class _Reading:
             tables[name] = self._table(document, grid, choices, silent)
         if not (choices.sheet or arrangement.are_parts(tables)):
             return None
-        table = arrangement.joined_sheets(tables)
+        table = arrangement.joined_sheets(arrangement.sheets_with_ratings(tables))
         self.grid = table.grid
         return table
 
@@ -111,7 +111,8 @@ class _Reading:
         if document.folder is None and arrangement.is_transposed(self.table, choices):
             self.grid = turn(self.grid, self.table.decimal)
             self.table = table_of(self.grid, replace(choices, decimal=self.table.decimal))
-        return arrangement.with_blocks_stacked(tidied(arrangement.with_block_titles(self.table)))
+        table = arrangement.with_choices_as_ticks(arrangement.with_block_titles(self.table))
+        return arrangement.with_blocks_stacked(tidied(table))
 
 
 def read_dataset(path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent) -> Dataset:
