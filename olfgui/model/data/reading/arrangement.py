@@ -112,7 +112,7 @@ def with_choices_as_ticks(table: Table) -> Table:
         words = [text for text in column.written.levels if text]
         return len(words) == 1 and name.rstrip(")]").endswith(words[0])
 
-    boxes = list(map(is_box, table.names, table.columns))
+    boxes = list(map(is_box, table.names, table.columns, strict=True))
     if sum(boxes) < 3:
         return table
     columns = (

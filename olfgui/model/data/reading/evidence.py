@@ -150,8 +150,8 @@ class Evidence:
         top = max(np.nanmax(self.cells[c].numbers, initial=0) for c in others)
         if not self.cells[column].is_whole or np.nanmax(self.cells[column].numbers) > top + 2:
             return False
-        usual = np.mean([self._agreement(c, keys) for c in others[:30]])
-        return bool(usual ** (len(self.table) - self.count(keys)) > 1e-5)
+        best = max(self._agreement(c, keys) for c in others)
+        return best ** (len(self.table) - self.count(keys)) > 1e-5
 
     def _agreement(self, column: int, keys: Sequence[int]) -> float:
         """The share of the first rows that have the number of an earlier row with their keys."""
@@ -176,6 +176,7 @@ class Evidence:
         pairs = [column, *samples]
         # A few regions or doses, each once with each sample, look just like a small panel.
         is_sure = len(levels) > 7 or self.repeats(pairs) > 0.3 or len(self.names[column]) < 4
+        is_sure |= self.hints[column] == "name"
         is_sure &= len(levels) > 6 or not self.is_numeric(column) or is_numbering(levels)
         is_panel = len(levels) > 3 and self.count(pairs) > 0.3 * len(levels) * self.count(samples)
         return is_panel and is_sure and not (are_amounts or self.is_unique(column))
