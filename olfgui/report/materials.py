@@ -45,6 +45,8 @@ def material_card(bench: BenchModel, row: int) -> list[CardLine]:
         how = "as you settled it" if material.same_as else "library"
         add("Known as", f"{entry.name}, a {entry.kind}", how)
     add("Smells of", ", ".join(odor_words(bench, row)), _words_source(bench, row))
+    if bench.strength_origins[row] is Origin.ODORLESS:
+        add("Smells of", f"{Origin.ODORLESS.value}, so it counts as a solvent", "its structure")
     add("Not understood", ", ".join(bench.unknown_words[row]), f"not in {bench.model.name}")
     if bench.strengths[row]:
         neat = bench.strengths[row] ** (1 / EXPONENT) / material.dilution
@@ -85,6 +87,8 @@ def odor_words(bench: BenchModel, row: int) -> tuple[str, ...]:
 def _words_source(bench: BenchModel, row: int) -> str:
     if bench.palette.materials[row].words:
         return OWN
+    if bench.strength_origins[row] is Origin.ODORLESS:
+        return Origin.ODORLESS.value
     return LIBRARY if bench.words[row] else bench.profile_origins[row].value
 
 
@@ -118,7 +122,7 @@ def material_kind(bench: BenchModel, row: int) -> str:
     material, entry = bench.palette.materials[row], bench.entries[row]
     if entry and entry.kind is not MaterialKind.BASE:
         return entry.kind.value
-    if bench.is_solvent(material.name):
+    if bench.is_solvent(material.name) and bench.strength_origins[row] is not Origin.ODORLESS:
         return MaterialKind.SOLVENT.value
     if bench.smiles[row]:
         return MaterialKind.MOLECULE.value
@@ -145,24 +149,26 @@ def detail_columns(materials: Sequence[Material], taken: Collection[str]) -> lis
     ]
 
 
-def materials_table(bench: BenchModel, progress: Progress = silent) -> Table:
-    """A row for each material of the palette, with the keys of `olfgui materials`."""
-    materials, rows = bench.palette.materials, range(len(bench.entries))
+def materials_table(
+    bench: BenchModel, names: Sequence[str], rows: Sequence[int], progress: Progress = silent
+) -> Table:
+    """These rows of the palette under these names, with the keys of `olfgui materials`."""
+    entries = [bench.entries[row] for row in rows]
     tenacities, suggested = [], []
-    for row in rows:
-        progress(row / len(rows), "Working out the hours on a blotter")
+    for done, row in enumerate(rows):
+        progress(done / len(rows), "Working out the hours on a blotter")
         tenacities.append(material_tenacity(bench, row))
         suggested.append("; ".join(suggestions(bench, row)))
-    pairs = list(zip(materials, bench.entries, strict=True))
+    pairs = [(bench.palette.materials[row], bench.entries[row]) for row in rows]
     columns = [
-        Column("name", bench.palette.names),
+        Column("name", list(names)),
         Column("kind", [material_kind(bench, row) for row in rows]),
         Column("cas", [each.cas or (entry.cas if entry else "") for each, entry in pairs]),
-        Column("smiles", bench.smiles),
+        Column("smiles", [bench.smiles[row] for row in rows]),
         Column("words", ["; ".join(odor_words(bench, row)) for row in rows]),
         Column("hours", np.array([each.hours for each in tenacities], float)),
-        Column("known_as", [entry.name if entry else "" for entry in bench.entries]),
-        Column("fema", [str(entry.fema or "") if entry else "" for entry in bench.entries]),
+        Column("known_as", [entry.name if entry else "" for entry in entries]),
+        Column("fema", [str(entry.fema or "") if entry else "" for entry in entries]),
         Column("words_from", [_words_source(bench, row) for row in rows]),
         Column("hours_from", [each.source.value for each in tenacities]),
         Column("suggestions", suggested),

@@ -11,6 +11,7 @@ from olfgui.model.mixture import (
     FormulaComparison,
     Goal,
     Hide,
+    OdorModel,
     Origin,
     Proposal,
     Weighing,
@@ -190,7 +191,7 @@ def warnings(bench: BenchModel, formula: Formula) -> list[str]:
 
 def model_notes(bench: BenchModel, strengths: bool = True) -> list[str]:
     notes = []
-    if bench.model.demo:
+    if bench.model.labelled:
         notes.append("The profiles come from the library's model-labelled words, not from a panel.")
     if strengths and not strength_data_at_hand():
         notes.append(
@@ -199,10 +200,14 @@ def model_notes(bench: BenchModel, strengths: bool = True) -> list[str]:
     return notes
 
 
+def model_name(model: OdorModel) -> str:
+    return f"{model.name} (model-labelled)" if model.labelled else model.name
+
+
 def about(bench: BenchModel) -> tuple[tuple[str, str], ...]:
     return (
         ("Mixture model", MODEL),
-        ("Profiles from", bench.model.name),
+        ("Profiles from", model_name(bench.model)),
         ("Use limits", tables_text(bench.limits)),
     )
 

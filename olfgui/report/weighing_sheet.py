@@ -72,7 +72,7 @@ def formula_table(weighing: Weighing, step: float) -> Table:
             cost_style(weighing.costs),
             about="In this batch. Blank is unknown.",
         ),
-        Column("% of the smell", 100 * weighing.smell_shares, ".0f", True, "Blank is unknown."),
+        Column("% of the smell", 100 * weighing.character_shares, ".0f", True, "Blank is unknown."),
     ]
     summed = "Grams", "Percent", "Parts per thousand", "Neat grams", "Cost"
     return Table("Formula", _with_row(columns, totals(columns, summed)))

@@ -4,6 +4,7 @@ import math
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -74,7 +75,9 @@ def _note_words(bench: BenchModel, notes: Ints) -> tuple[tuple[str, ...], Floats
     offsets = bench.model.offsets(bench.notes.profiles[notes])
     names = _descriptor_words(bench.descriptors)
     described = [
-        tuple(map(str.casefold, bench.notes.words[note])) or _words_of_profile(offset, names)
+        tuple(map(str.casefold, bench.notes.words[note]))
+        or _words_of_profile(offset, names)
+        or _words_of_profile(offset, dict(enumerate(map(str.casefold, bench.descriptors))))
         for note, offset in zip(notes, offsets, strict=True)
     ]
     words = tuple(dict.fromkeys(word for each in described for word in each))
@@ -96,13 +99,25 @@ def character(bench: BenchModel, formula: Formula) -> Character:
     return character_of(bench, *bench.amounts(formula))
 
 
-def character_of(bench: BenchModel, rows: Ints, amounts: Floats) -> Character:
-    """Of the palette's materials in these shares of the mass."""
+def character_of(
+    bench: BenchModel,
+    rows: Ints,
+    amounts: Floats,
+    facets: Iterable[tuple[Sequence[str], float]] = (),
+) -> Character:
+    """Of the palette's materials in these shares of the mass.
+
+    `facets` are further words, each list with its weight as a share of the whole smell.
+    """
     notes, weights_of_notes = _note_weights(bench, rows, amounts)
     words, note_words = _note_words(bench, notes)
-    scores = weights_of_notes @ note_words
-    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-    weights = {words[at]: float(scores[at] / scores.max()) for at in order}
+    total = weights_of_notes.sum() or 1
+    scores = dict(zip(words, (weights_of_notes @ note_words / total).tolist(), strict=True))
+    for facet, share in facets:
+        for word, weight in ranked(facet):
+            scores[word] = scores.get(word, 0) + float(share) * weight * _rarity(word)
+    order = sorted(filter(scores.get, scores), key=scores.__getitem__, reverse=True)
+    weights = {word: scores[word] / scores[order[0]] for word in order}
     return Character(tuple(weights.items()), _accord(weights))
 
 
@@ -135,6 +150,16 @@ def _note_weights(bench: BenchModel, rows: Ints, amounts: Floats) -> tuple[Ints,
     notes, places = np.unique(notes, return_inverse=True)
     loads = np.bincount(places, loads).astype(float)
     return notes, loads**NAMING_EXPONENT * detectability(loads)
+
+
+def character_shares(bench: BenchModel, rows: Ints, amounts: Floats) -> Floats:
+    """Each material's part in the character, 0 to 1. A note's part goes to those that bring it."""
+    owners, held, loads = bench.notes.held(rows, amounts)
+    notes, weights = _note_weights(bench, rows, amounts)
+    places = notes.searchsorted(held)
+    totals = np.bincount(places, loads)[places]
+    parts = weights[places] * loads / np.where(totals, totals, 1)
+    return np.bincount(owners, parts, len(rows)) / (weights.sum() or 1)
 
 
 def smell_distance(bench: BenchModel, first: Formula, second: Formula) -> float:

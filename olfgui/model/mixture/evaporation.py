@@ -5,14 +5,15 @@ the rate at which it would last its own hours if it were alone. So heavy materia
 hold the light ones back, and alcohol does not.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
 from olfgui.model.mixture.bench import BenchModel
+from olfgui.model.mixture.character import Character, character_of, character_shares
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.identity import identify
 from olfgui.model.mixture.library import find_material
@@ -48,7 +49,9 @@ PAPER = 1.0
 LIFT_EXPONENT, LINALOOL_HOURS = 0.5, 12.0
 """A material's strength is its part in a formula as a whole. A fleeting one spends it sooner:
 with a quarter of the hours, it gives off twice as much at first."""
-WORDS_SHOWN, LEADERS_SHOWN = 4, 3
+CONSTITUENT_WEIGHT = 0.5
+"""What a constituent's odor words count for, beside those of its natural."""
+WORDS_SHOWN, LEADERS_SHOWN = 5, 3
 
 
 class Tier(StrEnum):
@@ -118,9 +121,19 @@ class Timeline:
     """With the first minute's as 1."""
     shares: Floats
     """Times × materials: each one's part of the smell. All 0 once it is gone."""
-    words: tuple[str, ...]
-    word_shares: Floats
-    """Times × words: each one's part of the smell."""
+    characters: tuple[Character, ...]
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """All that it smells of at any time."""
+        return tuple(sorted({word for each in self.characters for word, _ in each.weights}))
+
+    @cached_property
+    def word_shares(self) -> Floats:
+        """Times × words: each one's part of the smell."""
+        named = [dict(each.weights) for each in self.characters]
+        weights = np.array([[each.get(word, 0) for word in self.words] for each in named], float)
+        return np.asarray(weights / np.maximum(weights.sum(axis=1, keepdims=True), 1))
 
     def tier_mass(self, tier: Tier) -> float:
         """The tier's share of the mass of the neat odorous materials."""
@@ -142,7 +155,7 @@ class Timeline:
             label,
             MOMENTS[label],
             float(self.strengths[at]),
-            tuple(self.words[each] for each in _largest(self.word_shares[at], WORDS_SHOWN)),
+            self.characters[at].words[:WORDS_SHOWN],
             tuple(
                 (self.materials[each].name, float(shares[each]))
                 for each in _largest(shares, LEADERS_SHOWN)
@@ -242,19 +255,19 @@ def evaporate(bench: BenchModel, formula: Formula, progress: Progress = silent) 
     owners = owners.reshape(len(fractions), len(odorous))
     rows, factors = np.array(odorous, np.intp), in_air @ owners
     strengths, shares = np.zeros(len(TIMES)), np.zeros((len(TIMES), len(materials)))
+    characters = [Character()] * len(TIMES)
     for at, doses in enumerate(factors * [amounts[row] for row in odorous]):
         if len(present := np.flatnonzero(doses)):
+            smelled = bench, rows[present], doses[present]
             strengths[at] = bench.profile_and_strength(rows[present], doses[present])[1]
-            shares[at, present] = bench.shares(rows[present], doses[present])
-    per_factor = shares[:, : len(odorous)] / np.where(factors, factors, 1)
-    words, word_weights = _word_weights(bench, fractions)
+            shares[at, present] = character_shares(*smelled)
+            # A natural smells of what is left of it, too.
+            per_factor = shares[at, : len(rows)] / np.where(factors[at], factors[at], 1)
+            parts = CONSTITUENT_WEIGHT * in_air[at] * (owners @ per_factor)
+            facets = zip((each.words for _, each in fractions), parts, strict=True)
+            characters[at] = character_of(*smelled, facets)
     return Timeline(
-        tuple(materials),
-        unknown,
-        strengths / (strengths[0] or 1),
-        shares,
-        words,
-        (in_air * (per_factor @ owners.T)) @ word_weights,
+        tuple(materials), unknown, strengths / (strengths[0] or 1), shares, tuple(characters)
     )
 
 
@@ -327,29 +340,3 @@ def _fractions(bench: BenchModel, row: int, whole: Tenacity) -> list[Fraction]:
         listed.append(Fraction(whole.hours, rest, rest * ((entry and entry.strength) or 1)))
     total = sum(_smells(listed))
     return [replace(each, smell=each.smell / total) for each in listed]
-
-
-def _word_weights(
-    bench: BenchModel, fractions: Sequence[tuple[int, Fraction]]
-) -> tuple[tuple[str, ...], Floats]:
-    """The words, and fractions × words. A constituent has its natural's words, and its own less."""
-    of_material = {row: _material_words(bench, row) for row in {row for row, _ in fractions}}
-    weights = []
-    for row, fraction in fractions:
-        weight = Counter[str]()
-        for words, factor in ((of_material[row], 1.0), (fraction.words, 0.5)):
-            weight.update({word: factor / rank for rank, word in enumerate(words, 1)})
-        weights.append(weight)
-    used = sorted({word for weight in weights for word in weight})
-    matrix = np.array([[weight[word] for word in used] for weight in weights], float)
-    matrix = matrix.reshape(len(weights), len(used))
-    return tuple(used), matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-12)
-
-
-def _material_words(bench: BenchModel, row: int) -> tuple[str, ...]:
-    """The user's words or the library's, or else the descriptors that set its profile apart."""
-    material = bench.palette.materials[row]
-    if words := material.words if material.profile else bench.words[row]:
-        return tuple(word.casefold() for word in words)
-    standing_out = _largest(bench.profiles[row] - bench.model.neutral, WORDS_SHOWN)
-    return tuple(bench.descriptors[at].casefold().replace(", ", "/") for at in standing_out)

@@ -33,6 +33,7 @@ class Origin(StrEnum):
     PARTS_PREDICTED = "from its parts, partly predicted"
     PARTS_UNKNOWN = "from its parts, partly unknown"
     SOLVENT = "solvent"
+    ODORLESS = "probably odorless"
     UNKNOWN = "unknown"
 
 

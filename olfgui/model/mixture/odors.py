@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from olfgui.model.data.molecules import parse_smiles
 from olfgui.model.mixture.contents import SparseRow, add_to, sparse_rows
 from olfgui.model.mixture.identity import LazyNameIndex, SubstanceIdentity, identify
 from olfgui.model.mixture.library.odor_words import ranked
 from olfgui.model.mixture.materials import Material, Origin, Palette, Part
 from olfgui.model.mixture.profiles import OdorModel
 from olfgui.model.mixture.strength import EXPONENT, LINALOOL, load_strength_tables, potency
+from olfgui.model.predict.odorless import why_odorless
 from olfgui.model.stats.arrays import Floats, Ints, stacked
 
 if TYPE_CHECKING:
@@ -120,6 +123,11 @@ _ODORLESS = MaterialOdor({}, Origin.SOLVENT, Origin.SOLVENT)
 _UNKNOWN = MaterialOdor({}, Origin.UNKNOWN, Origin.UNKNOWN)
 
 
+@lru_cache(maxsize=200_000)
+def _is_odorless(smiles: str) -> bool:
+    return bool(why_odorless(parse_smiles(smiles)))
+
+
 def _scaled(loads: SparseRow, factor: float) -> SparseRow:
     return {note: load * factor for note, load in loads.items() if load}
 
@@ -175,6 +183,10 @@ class MaterialOdors:
         if strength == 0 or (identity.solvent and strength is None):
             return _ODORLESS
         entry = identity.entry
+        # Odor data hold odorants almost only, so a model gives even sugar and salt a smell.
+        is_bare = identity.smiles and not (entry or described or strength)
+        if is_bare and _is_odorless(identity.smiles):
+            return MaterialOdor({}, Origin.SOLVENT, Origin.ODORLESS)
         key = (
             identity.key,
             entry and entry.name,

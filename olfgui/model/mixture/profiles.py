@@ -1,7 +1,7 @@
 """Where profiles come from: a dataset's own ratings, a model learned from them, or odor words."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -55,6 +55,8 @@ class OdorModel:
     predictor: PredictionModel | None = None
     """None where the samples have no structures. Materials then go by name and by words."""
     demo: bool = False
+    labelled: bool = False
+    """Whether it has learned from the library's words, for want of a panel's ratings."""
     _profiles: dict[str, tuple[Floats, Origin]] = field(default_factory=dict, repr=False)
     _words: dict[str, Floats | None] = field(default_factory=dict, repr=False)
 
@@ -65,7 +67,7 @@ class OdorModel:
 
     @property
     def measured(self) -> Origin:
-        return Origin.LABELLED if self.demo else Origin.MEASURED
+        return Origin.LABELLED if self.demo or self.labelled else Origin.MEASURED
 
     def offsets(self, profiles: Floats) -> Floats:
         """How profiles differ from the mean one.
@@ -220,7 +222,9 @@ def default_model(progress: Progress = silent) -> OdorModel:
     if not cached:
         loaded = [load_public(entry, part_of(progress, 0, 0.1)) for entry in chosen]
         dataset, *also = loaded or [library_dataset()]
-        cached.append(odor_model(dataset, also, part_of(progress, 0.1, 1)))
+        model = odor_model(dataset, also, part_of(progress, 0.1, 1))
+        # The library is no demo: a perfumer's own formula is real work with or without a download.
+        cached.append(model if loaded else replace(model, demo=False, labelled=True))
     return cached[0]
 
 

@@ -49,9 +49,22 @@ _UNRESTRICTED = re.compile(
 _PER = re.compile(
     rf"(?:/|\b(?:per|pro|je|par|le|au|for|pour) ) ?({NUMBER_PATTERN})? ?([a-zµ]+)\b\.?"
 )
+_SOLVENT_MARK = r"(?:in|dans(?: l[e'’])?|en|ds)\b"
 _IN_NAME = re.compile(
-    r"(.*?\S)[ ,;(\[@-]+(?:à |at )?(\d+(?:[.,]\d+)? ?%)"
-    r"(?: ?(?:in|dans(?: l[e'’])?|en|ds|/)? ?([^\W\d][^()\[\]%]*))?[)\]]?",
+    r"(?P<before>.*?\S)[ ,;(\[@-]+(?:à |at )?(?P<percent>\d*[.,]?\d+) ?%[)\]]?"
+    rf"(?: ?(?:{_SOLVENT_MARK}|/)? ?(?P<solvent>[^\W\d](?:(?! [-–|] |, )[^()\[\]%])*))?[)\]]?"
+    r"(?P<after> ?[(\[,|–-][^%]*)?",
+    re.IGNORECASE,
+)
+_BEFORE_NAME = re.compile(rf"(\d*[.,]?\d+ ?%) (\S.*?)( {_SOLVENT_MARK} [^%]*)?", re.IGNORECASE)
+_WITHOUT_SIGN = re.compile(
+    r"(?<![-\w,.])(?<!\b[a-z] )(\d\d?)(?= (?:in )?(?:dpg|dep|ipm|tec|bb|ipp|etoh)\b)", re.IGNORECASE
+)
+"""As in "Galaxolide 50 DEP", but not in "Aldehyde C 10 in DPG"."""
+_EXTRACT = re.compile(r"\b(oil|eo|butter|absolute|co2|concrete|extract|oleoresin|orris)\b", re.I)
+_ASSAY = re.compile(
+    r"\(?\d+(?:[.,]\d+)? ?%\+? (?!\w*(?:alcohol|ethanol|glycol|dowanol|propylene|natural))"
+    r"[a-z]{2,}(?:ole?|al|one|ene|ester|illin)s?\b\)?",
     re.IGNORECASE,
 )
 _SOLUTION = re.compile(
@@ -125,17 +138,30 @@ def dilution(text: str) -> float | None:
     return None if found is None else found[0]
 
 
+def without_assay(name: str) -> str:
+    """In "Orris butter 15% irones" the figure is what the neat natural holds, and no dilution."""
+    return (
+        " ".join(_ASSAY.sub(" ", name).split()) if "%" in name and _EXTRACT.search(name) else name
+    )
+
+
 def without_dilution(name: str) -> tuple[str, float | None, str]:
-    """The three parts of a name such as "Indole 10% in DPG"."""
+    """The name, dilution and solvent in a text such as "Indole 10% in DPG (Symrise)"."""
     name = re.sub(r" #\d+$", "", name)  # A second bottle.
-    found = _IN_NAME.fullmatch(name) if "%" in name and len(name) < 200 else None
-    if not found or not 0 < (percent := float(found[2].strip(" %").replace(",", "."))) <= 100:
+    if len(name) >= 200:
         return name, None, ""
-    solvent = (found[3] or "").strip()
+    text = without_assay(name) if "%" in name else _WITHOUT_SIGN.sub(r"\1%", name)
+    if leading := _BEFORE_NAME.fullmatch(text):
+        text = f"{leading[2]} {leading[1]}{leading[3] or ''}"
+    found = _IN_NAME.fullmatch(text) if "%" in text else None
+    if not found or not 0 < (percent := float(found["percent"].replace(",", "."))) <= 100:
+        return name, None, ""
+    bare = f"{found['before'].rstrip(' ,;-')} {(found['after'] or '').strip()}"
+    bare, solvent = bare.strip().replace(" ,", ","), (found["solvent"] or "").strip()
     # "Citral 96% pure" states a grade.
     if re.match(r"pur|min|nat|rein|fcc|\+", solvent.lower()):
-        return found[1].rstrip(" ,;-"), None, ""
-    return found[1].rstrip(" ,;-"), percent / 100, solvent
+        return bare, None, ""
+    return bare, percent / 100, solvent
 
 
 def currency(text: str) -> str:

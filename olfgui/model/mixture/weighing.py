@@ -7,7 +7,7 @@ import numpy as np
 
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel
-from olfgui.model.mixture.character import smell_distance
+from olfgui.model.mixture.character import character_shares, smell_distance
 from olfgui.model.mixture.formula import Formula, Line
 from olfgui.model.mixture.materials import Origin, check_range
 from olfgui.model.stats.arrays import Bools, Floats
@@ -49,6 +49,9 @@ class Weighing:
     costs: Floats
     """Of the line in this batch."""
     smell_shares: Floats
+    """In the profile, which is a panel's rating and gives even traces much weight."""
+    character_shares: Floats
+    """In what a perfumer would say that it smells of."""
     profile: Floats
     strength: float
     """With neat linalool as 1."""
@@ -73,11 +76,15 @@ def weigh(bench: BenchModel, formula: Formula) -> Weighing:
     prices = np.array([material and material.price for material in materials], dtype=float)
     costs = np.where(grams > 0, grams * made_up * prices / 1000, 0)
     used, amounts = bench.amounts(formula)
-    per_amount = dict(zip(used.tolist(), bench.shares(used, amounts) / amounts, strict=True))
-    smell_shares = grams * made_up / total * [per_amount.get(row, 0) for row in rows]
     unknown = [row is None or bench.profile_origins[row] is Origin.UNKNOWN for row in rows]
     solvent = np.array([bench.is_solvent(line.material) for line in lines], dtype=bool)
-    smell_shares[np.array(unknown, dtype=bool) & ~solvent] = np.nan
+
+    def by_line(shares: Floats) -> Floats:
+        per_amount = dict(zip(used.tolist(), shares / amounts, strict=True))
+        known = grams * made_up / total * [per_amount.get(row, 0) for row in rows]
+        return np.where(np.array(unknown, dtype=bool) & ~solvent, np.nan, known)
+
+    smell_shares = by_line(bench.shares(used, amounts))
     taken = zip((bench.palette.materials[row] for row in used), amounts * total, strict=True)
     least_cost = float(np.nansum(costs)) / total * 1000
 
@@ -94,6 +101,7 @@ def weigh(bench: BenchModel, formula: Formula) -> Weighing:
         grams * dilutions,
         costs,
         smell_shares,
+        by_line(character_shares(bench, used, amounts)),
         *bench.profile_and_strength(used, amounts),
         None if np.isnan(costs).any() else least_cost,
         least_cost,

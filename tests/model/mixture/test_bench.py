@@ -176,13 +176,14 @@ def test_without_tables_a_thiol_is_estimated_far_stronger_than_vanillin():
     assert thiol[1] is vanillin[1] is Origin.ESTIMATED and thiol[0] > 1000 * vanillin[0]
 
 
-def test_without_data_the_demo_serves(formula):
+def test_without_data_the_library_serves(formula):
     palette = Palette(
         (Material("vanillin"), Material("x", cas="78-70-6"), Material("y", smiles="CCCCCS"))
     )
     bench = work_out(palette, default_model())
     assert (
-        bench.model.demo
+        bench.model.labelled
+        and not bench.model.demo
         and bench.descriptors[(bench.profiles[0] - bench.model.neutral).argmax()] == "vanilla"
     )
     assert bench.profile_origins == (Origin.LABELLED, Origin.LABELLED, Origin.PREDICTED)

@@ -56,7 +56,9 @@ def line_columns(bench: BenchModel, weighing: Weighing, step: float) -> dict[str
         Column(PERCENT, weighing.percent, ".2f", about="Of the batch, as weighed"),
         Column(PER_THOUSAND, weighing.per_thousand, ".1f", about="Parts per thousand, as weighed"),
         Column(NEAT, weighing.neat_grams, ".4g", about="Grams of the neat material"),
-        Column("Smell %", 100 * weighing.smell_shares, ".0f", about="Predicted share of the smell"),
+        Column(
+            "Smell %", 100 * weighing.character_shares, ".0f", about="Predicted share of the smell"
+        ),
         Column(
             "Cost", weighing.costs, cost_style(weighing.costs), about="Of this line in this batch"
         ),

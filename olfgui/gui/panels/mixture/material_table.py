@@ -59,7 +59,7 @@ def palette_table(saved: SavedPalette, bench: BenchModel | None) -> Table:
         return factor * np.array([getattr(each, field) for each in materials], dtype=float)
 
     price, stock, limit, strength, hours = (
-        Column(title, numbers(field, factor), ".6g", about=about)
+        Column(title, numbers(field, factor), ".2f" if field == "price" else ".6g", about=about)
         for title, (field, _, factor, about) in NUMBERS.items()
     )
     used = tick_cells([each.name not in saved.unticked for each in materials])

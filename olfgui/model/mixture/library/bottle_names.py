@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from olfgui.model.mixture.quantities import without_assay
 from olfgui.model.resources import RESOURCES
 from olfgui.model.text import fold_text
 
@@ -40,6 +41,7 @@ _REWRITES = [
         (r"\bf\.c\.f\b\.?|\b(?:bergapten|furo?(?:ano)?coumarin|rose ketone)e?s?[ -]free\b", "fcf"),
         (r"\b(?:iron|safrole?)[ -]free\b|\b(?:low|reduced) (?:atranol|methyl ?eugenol)\b", " "),
         (r"\b\d+(?:[.,]\d+)? ?(?:ml|kg|g|oz|lb|proof)\b(?!-)|\b\d+ ?(?:x|-? ?fold)\b", " "),
+        (r"\b(?:fragrance|flavou?r) grade\b|\bifra \d\d\b", " "),
         (r"sulph", "sulf"),
         (r"\bhigh[ -]cis\b", "hc"),
         (r"\b([a-z]+enyl)[ -]+(\d[ -]+(?:cis|trans)|(?:cis|trans)[ -]+\d)\b", r"\2 \1"),
@@ -98,7 +100,7 @@ def _solvents_pattern() -> str:
 
 def normalize(name: str) -> str:
     """In lower case, without trademark signs, dilution and pack size. Brackets stay."""
-    text = fold_text(name[:LONGEST_NAME].lower().translate(_SIGNS))
+    text = fold_text(without_assay(name[:LONGEST_NAME]).lower().translate(_SIGNS))
     solvents = _solvents_pattern()
     text = re.sub(rf"{_DILUTION}(?:[ (/]*(?:in |dans |en )?{solvents})?", " ", text)
     text = re.sub(rf"(?<=\S) +(?:\d\d? (?:in )?|in ){solvents}(?=\W*$)", " ", text)
@@ -136,6 +138,16 @@ def molecule_key(tokens: Sequence[str]) -> str:
     for pattern, replacement in _SPELLINGS:
         core = pattern.sub(replacement, core)
     return " ".join([*prefixes, core])
+
+
+def is_short_for(name: str, longer: str) -> bool:
+    """For two names of one library entry: whether the second says all that the first does.
+
+    "Bergamot FCF" is not short for "Bergamot oil", nor one maker's trade name for another's.
+    """
+    words, others = tokenize(normalize(name)), tokenize(normalize(longer))
+    bare = tokenize(split_brackets(normalize(longer))[0])
+    return set(words) - {OIL} <= set(others) or molecule_key(words) == molecule_key(bare)
 
 
 def rotations(tokens: Tokens) -> Iterator[Tokens]:

@@ -266,4 +266,8 @@ def suggest_materials(name: str, count: int = 5) -> tuple[LibraryMaterial, ...]:
     sharing = [known for known in spelled if words.intersection(known.split())]
     sharing.sort(key=lambda known: (-len(words.intersection(known.split())), len(known)))
     exact = filter(None, [find_material(name)])
-    return tuple(dict.fromkeys([*exact, *(spelled[known] for known in alike + sharing)]))[:count]
+    similar = [spelled[known] for known in alike + sharing]
+    if vocabulary("imitations").intersection(tokenize(normalize(name))):
+        # Taken for lemon oil, a citrus accord would pass its limits by a composition it has not.
+        similar = [entry for entry in similar if entry.kind is MaterialKind.BASE]
+    return tuple(dict.fromkeys([*exact, *similar]))[:count]

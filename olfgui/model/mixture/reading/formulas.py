@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from math import isclose
 from pathlib import Path, PurePath
@@ -22,6 +22,8 @@ from olfgui.model.data.reading import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
 from olfgui.model.mixture.formula import Formula, Line
+from olfgui.model.mixture.library import library_entry
+from olfgui.model.mixture.library.bottle_names import is_short_for
 from olfgui.model.mixture.materials import Material, Palette
 from olfgui.model.mixture.quantities import percent, without_dilution
 from olfgui.model.mixture.reading.sheet import (
@@ -237,6 +239,9 @@ def formula_rows(palette: Palette, table: RoleTable, progress: Progress) -> Form
     if reader.as_stocked:
         bottles = [f"{each.name} ({percent(each.dilution)})" for each in reader.as_stocked]
         table.report(f"Taken as diluted in the palette: {listed(bottles, 6)}.")
+    if reader.bottles.longer_names:
+        pairs = [f'"{name}" as "{own}"' for name, own in reader.bottles.longer_names.items()]
+        table.report(f"Found in the palette under another name: {listed(pairs, None)}.")
     formulas = tuple(Formula(name, tuple(own)) for name, own in reader.lines.items())
     return FormulaRows(formulas, tuple(reader.bottles.new), frozenset(reader.incomplete))
 
@@ -387,6 +392,9 @@ class _BottleFinder:
 
     def __init__(self, palette: Palette) -> None:
         self.new: list[Material] = []
+        self.longer_names: dict[str, str] = {}
+        """For a line's name, that of the bottle that it was taken to be short for."""
+        self._stocked = palette.materials
         self._bottles: dict[str, list[Material]] = {}
         self._names: set[str] = set()
         for material in palette.materials:
@@ -411,6 +419,9 @@ class _BottleFinder:
         found = (bottle for key in _keys(wanted) for bottle in self._bottles.get(key, []))
         if fitting := [m for m in found if _agree(m, wanted) and m.dilution >= least]:
             return min(fitting, key=lambda material: material.dilution)
+        if not exact and (stocked := self._only_bottle(wanted, least)):
+            self.longer_names[wanted.name] = stocked.name
+            return stocked
         base, in_name, solvent = without_dilution(wanted.name)
         name = wanted.name
         if name_key(name) in self._names and exact and _agree(exact[0], wanted):
@@ -423,6 +434,26 @@ class _BottleFinder:
         self.new.append(replace(wanted, name=name, dilution=own, solvent=solvent))
         self._add(self.new[-1])
         return self.new[-1]
+
+    def _only_bottle(self, wanted: Material, least_dilution: float) -> Material | None:
+        """A formula says "Hedione" where the stock list says "Hedione (Firmenich)"."""
+        entry = library_entry(wanted) if self._stocked else None
+        fitting = [
+            bottle
+            for bottle in (self._by_entry.get(entry.name, []) if entry else [])
+            if bottle.dilution >= least_dilution and is_short_for(wanted.name, bottle.name)
+        ]
+        weakest = min((bottle.dilution for bottle in fitting), default=1)
+        nearest = [bottle for bottle in fitting if bottle.dilution == weakest]
+        return nearest[0] if len(nearest) == 1 else None
+
+    @cached_property
+    def _by_entry(self) -> dict[str, list[Material]]:
+        bottles: dict[str, list[Material]] = {}
+        for bottle in self._stocked:
+            if entry := library_entry(bottle):
+                bottles.setdefault(entry.name, []).append(bottle)
+        return bottles
 
 
 def _keys(material: Material) -> list[str]:

@@ -21,6 +21,7 @@ from olfgui.model.data.molecules import cas_number
 from olfgui.model.data.reading import NO_CHOICES, Choices
 from olfgui.model.errors import InputError
 from olfgui.model.mixture import quantities
+from olfgui.model.mixture.library import find_material
 from olfgui.model.mixture.materials import MAX_MATERIALS, Material, Palette, Part, starter_palette
 from olfgui.model.mixture.quantities import currency, priced_grams, without_dilution
 from olfgui.model.mixture.reading.sheet import (
@@ -39,10 +40,12 @@ from olfgui.model.mixture.reading.sheet import (
     material_table,
     starts_with_number,
 )
+from olfgui.model.phrases import listed
 from olfgui.model.progress import Progress, silent
 from olfgui.model.text import (
     GRAMS,
     MILLILITERS,
+    bare_heading,
     fold_text,
     heading_means,
     heading_unit,
@@ -52,7 +55,7 @@ from olfgui.model.text import (
     share_unit,
     words_of,
 )
-from olfgui.model.text.odor_words import lexicon
+from olfgui.model.text.odor_words import lexicon, smells_in
 
 LOWEST_PRICE_PER_KG = 10
 """Where most prices are below this, they are hardly for a kilogram."""
@@ -61,6 +64,15 @@ _FIRST_WORKED_OUT = "Smells this strong (predicted)"
 """In olfgui's own export, the columns from this one on are not the user's."""
 _LAST_EXPORTED = ("Source of profile", "Remark")
 """In olfgui's own export, the user's profiles follow these columns."""
+_GROUP_WORDS = re.compile(
+    r"(aroma|chemical|molecule|synthetic|natural|isolate|essential|oil|absolute|resin(oid)?|base"
+    r"|accord|solvent|diluent|additive|aldehyde|ester|lactone|material|note|family|other|misc\w*"
+    r"|gourmand|and)s?"
+)
+SECTION = "Section"
+"""The heading under which a material keeps the subtitle that it stood below."""
+LONGEST_ODOR_TERM = 3
+"""In words. A longer stretch between commas is prose."""
 
 
 def _is_odor_text(cell: str) -> bool:
@@ -99,12 +111,43 @@ def _guess(table: RoleTable) -> None:
         table.leave_out(column, "it is a rating on a scale, and no multiple of linalool's strength")
     if (column := table.column("pack")) is not None and not table.has("price"):
         table.leave_out(column, "there are no prices")
+    column = table.column("words")
+    if column is not None and _is_sales_text(table, column):
+        table.assign(column, "detail")
     _guess_profiles(table)
     names = table.table.names
     end = names.index(_FIRST_WORKED_OUT) if _FIRST_WORKED_OUT in names else len(names)
     for column in table.free_columns():
         if column < end:
             table.assign(column, "same as" if names[column] == "Settled as" else "detail")
+
+
+def _terms(cell: str) -> list[str]:
+    return [term.strip() for term in re.split(r"[,;/|]", cell) if not is_unknown(term.strip())]
+
+
+def _is_prose(term: str) -> bool:
+    return len(term.split()) > LONGEST_ODOR_TERM or ". " in term
+
+
+def _is_sales_text(table: RoleTable, column: int) -> bool:
+    """A plain "Description" may say "blends well with rose", which is not how the bottle smells."""
+    if not re.fullmatch(r"descriptions?|beschreibung", bare_heading(table.table.names[column])):
+        return False
+    cells = [_terms(cell) for cell in table.examples(column)]
+    lists = sum(
+        not any(map(_is_prose, terms)) and any(map(lexicon().smell, words_of(" ".join(terms))))
+        for terms in cells
+    )
+    return lists < 0.8 * len(cells)
+
+
+def _odor_words(cell: str) -> tuple[str, ...]:
+    """The terms of a list as they are, and of a sentence the smells that it affirms."""
+    terms = _terms(cell)
+    if not any(map(_is_prose, terms)):
+        return tuple(terms)
+    return tuple(dict.fromkeys(smells_in(cell)))
 
 
 def _guess_profiles(table: RoleTable) -> None:
@@ -161,14 +204,24 @@ class PaletteRows:
     palette: Palette
     with_dilution: frozenset[str]
     """The materials whose dilution the file states. The others are only taken to be neat."""
+    listing: tuple[tuple[str, Material], ...]
+    """For each row that names a material, the name as written and the bottle. A row that was
+    merged has the bottle that stands for it, and one that was left out has a bare one."""
 
 
 def read_palette(
     path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
 ) -> Imported[Palette]:
     """The materials in a table with a row for each bottle, and the problems found in it."""
-    read = read_with_roles(path, PALETTE_TABLE, palette_rows, choices, progress)
+    read = read_palette_rows(path, choices, progress)
     return Imported(read.value.palette, read.problems, read.columns)
+
+
+def read_palette_rows(
+    path: Path, choices: Choices = NO_CHOICES, progress: Progress = silent
+) -> Imported[PaletteRows]:
+    """As `read_palette`, with what became of each row."""
+    return read_with_roles(path, PALETTE_TABLE, palette_rows, choices, progress)
 
 
 def palette_rows(table: RoleTable, progress: Progress) -> PaletteRows:
@@ -177,9 +230,11 @@ def palette_rows(table: RoleTable, progress: Progress) -> PaletteRows:
         raise InputError(f"it has more rows than the limit of {MAX_MATERIALS:,}.")
     sheet = MaterialSheet(table, progress)
     reader, materials = _MaterialRowReader(sheet), {}
-    for row in sheet.rows():
+    sections = _sections(sheet)
+    for row in sheet.counting(list(sections)):
         with sheet.reporting(row):
             materials[row] = reader.material(row)
+    as_read = materials
     if table.has("pack"):
         materials = _without_larger_packs(table, materials)
     materials = _with_unique_names(sheet, materials)
@@ -194,7 +249,65 @@ def palette_rows(table: RoleTable, progress: Progress) -> PaletteRows:
         for row, material in materials.items()
         if material.dilution < 1 or not is_unknown(table.texts("dilution")[row])
     )
-    return PaletteRows(Palette(tuple(materials.values()), reader.currency), frozenset(stated))
+    for row, material in materials.items():
+        if sections[row] and SECTION not in table.table.names:
+            materials[row] = replace(
+                material, details=(*material.details, (SECTION, sections[row]))
+            )
+    return PaletteRows(
+        Palette(tuple(materials.values()), reader.currency),
+        frozenset(stated),
+        _listing(table, list(sections), as_read, materials),
+    )
+
+
+def _sections(sheet: MaterialSheet) -> dict[int, str]:
+    """The rows of materials, each with the subtitle above it, such as CITRUS, or ""."""
+    rows, names = list(sheet.rows()), sheet.table.texts("name")
+    is_filled = 2 * sum(len(sheet.filled_cells(row)) > 1 for row in rows) > len(rows)
+    has_small_letters = 2 * sum(not names[row].isupper() for row in rows) > len(rows)
+    sections, subtitles = {}, [""]
+    for row in rows:
+        name = names[row]
+        is_bare = sheet.filled_cells(row) == [name] and row != rows[-1]
+        if is_bare and _is_subtitle(name, is_filled, has_small_letters and name.isupper()):
+            subtitles.append(name.strip(" -=_*:"))
+        else:
+            sections[row] = subtitles[-1]
+    if subtitles[1:]:
+        sheet.table.report(f"Read as subtitles, not as materials: {listed(subtitles[1:], 20)}.")
+    return sections
+
+
+def _is_subtitle(name: str, others_have_values: bool, in_capitals: bool) -> bool:
+    """For a name that is alone in its row. A bottle with no price yet must stay a bottle."""
+    if re.search(r"^[-=_]{2}|:$", name) or (is_pyramid_level(name) and not find_material(name)):
+        return True
+    words = words_of(name)
+    if not words or not all(_GROUP_WORDS.fullmatch(w) or lexicon().smell(w) for w in words):
+        return False
+    if entry := find_material(name):  # ROSE heads the roses, but VANILLIN is a bottle.
+        return others_have_values and in_capitals and len(words) == 1 and not entry.smiles
+    # "Rose Base" is a bottle, and "Woods & Ambers" is none.
+    is_group = len(words) == 1 or bool(re.search(r"s$|[&/,]| and ", name.casefold()))
+    return is_group and (others_have_values or in_capitals)
+
+
+def _listing(
+    table: RoleTable, rows: list[int], as_read: dict[int, Material], kept: dict[int, Material]
+) -> tuple[tuple[str, Material], ...]:
+    def bottle(row: int) -> tuple[str, float]:
+        return name_key(as_read[row].name), as_read[row].dilution
+
+    twins = {bottle(row): material for row, material in kept.items()}
+    listing = []
+    for row in rows:
+        name = table.texts("name")[row]
+        if row in as_read:
+            listing.append((as_read[row].name, kept.get(row) or twins[bottle(row)]))
+        elif name:
+            listing.append((name, Material(name, cas_number(table.texts("cas")[row]))))
+    return tuple(listing)
 
 
 class _MaterialRowReader:
@@ -290,7 +403,6 @@ class _MaterialRowReader:
             (table.table.names[column], sheet.optional(column, row, _rating, 1.0))
             for column in table.columns("descriptor")
         )
-        words = (word.strip() for word in re.split(r"[,;/|]", table.texts("words")[row]))
         details = ((table.table.names[c], table.cells(c)[row]) for c in table.columns("detail"))
         material = Material(
             name,
@@ -303,7 +415,7 @@ class _MaterialRowReader:
             sheet.optional(table.column("limit"), row, quantities.share, self._limit),
             strength,
             tuple((descriptor, value) for descriptor, value in rated if value is not None),
-            tuple(word for word in words if not is_unknown(word)),
+            _odor_words(table.texts("words")[row]),
             same_as=table.texts("same as")[row],
             details=tuple((heading, text) for heading, text in details if text),
             hours=sheet.optional(table.column("hours"), row, quantities.hours, self._hours) or None,

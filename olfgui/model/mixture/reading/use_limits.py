@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from olfgui.model.data.column_roles import (
+    MOST_ANSWERS,
     ColumnRole,
     Imported,
     RoleTable,
@@ -30,6 +31,9 @@ from olfgui.model.progress import Progress, silent
 from olfgui.model.text import bare_heading, fold_text, heading_means, share_unit
 
 LONGEST_CONDITION = 600
+ALL_BANNED = "prohibited"
+ANY_PRODUCT = "Limit"
+"""The one column of a list of bans, which holds in every category."""
 _CATEGORY = re.compile(
     r"(?:ifra )?(?:(?:cat(?:egory|egorie)?|kat(?:egorie)?|class|c) ?)?(1[0-2]|[1-9]) ?([a-d])?"
     r"(?: limit| max)?"
@@ -71,6 +75,22 @@ def _guess(table: RoleTable) -> None:
     ]
     for column in numbered or headed:
         table.assign(column, "limit")
+    if not table.has("limit") and table.has("name", "cas") and not _states_bans(table):
+        _ask_for_limits(table)
+
+
+def _states_bans(table: RoleTable) -> bool:
+    return any(_BAN.search(fold_text(kind)) for kind in table.texts("kind"))
+
+
+def _ask_for_limits(table: RoleTable) -> None:
+    """A bare list may be of bans, but as well of allergens, and its numbers may be serial ones."""
+    columns = [c for c in table.free_columns() if table.fits(c, "limit")][:MOST_ANSWERS]
+    headed = {table.table.names[column]: column for column in columns}
+    options = {name: name for name in headed} | {ALL_BANNED: "none: all in the list is prohibited"}
+    answer = table.answer("limits", 'no column was recognized as "Limit". Which is it?', options)
+    if answer != ALL_BANNED:
+        table.assign(headed[answer], "limit")
 
 
 LIMIT_TABLE = TableKind(
@@ -84,7 +104,7 @@ LIMIT_TABLE = TableKind(
         UNIT,
         ColumnRole("limit", "Limit", "For one category of product", fits=_is_limit, several=True),
     ),
-    (("name", "cas"), ("limit",)),
+    (("name", "cas"),),
     _guess,
     material_table,
 )
@@ -151,6 +171,8 @@ def _add_row(sheet: MaterialSheet, row: int, entries: _Entries) -> None:
     table = sheet.table
     kind = fold_text(table.texts("kind")[row])
     bans, allows = bool(_BAN.search(kind)), bool(_ALLOWANCE.search(kind))
+    if "limits" in table.options and table.options["limits"].chosen == ALL_BANNED:
+        bans, allows = True, False
     cas, banned_kinds = _cas_by_kind(sheet, row)
     if not (name := table.texts("name")[row] or next(iter(cas), "")):
         raise InputError("there is no name or CAS number.")
@@ -195,6 +217,8 @@ def _cas_by_kind(
 
 def _limits(sheet: MaterialSheet, row: int, *, is_conditional: bool) -> dict[str, float | None]:
     table, columns = sheet.table, sheet.table.columns("limit")
+    if not columns:
+        return {table.texts("category")[row] or ANY_PRODUCT: None}
     limits: dict[str, float | None] = {}
     for column in columns:
         category = heading = table.table.names[column]
