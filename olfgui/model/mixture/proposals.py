@@ -103,7 +103,8 @@ def _replacement(
         else:
             sentence = f"Without {goal.material}, {deleted} are predicted to notice."
         if len(found) == 1:
-            sentence = f"Nothing that may be used can stand in for {goal.material}. {sentence}"
+            usual = " at a usual dose" if constraints.usual_doses else ""
+            sentence = f"No allowed material stands in for {goal.material}{usual}. {sentence}"
             if others := library_substitutes(bench, goal.material):
                 sentence += f" Outside the palette, try {listed(others)}."
         formula = replace(each.formula, max_cost=constraints.max_cost)

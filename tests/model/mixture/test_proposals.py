@@ -196,6 +196,15 @@ def test_a_clash_names_only_what_the_user_set(bench):
     )
 
 
+def test_two_bottles_of_a_substance_do_not_double_its_dose(model, pure):
+    neat = pure("Citral", "lemon", cas="5392-40-5")
+    bottles = neat, replace(neat, name="Citral 50%", dilution=0.5), Material("DPG")
+    bench = work_out(Palette(bottles), model)
+    [found] = design_formula(bench, Match(pure("Peel", "lemon"))).proposals
+    most = bench.entries[0].dose[1]
+    assert found.formula.fractions() == approx({"Citral": most, "DPG": 1 - most})
+
+
 def test_a_palette_with_no_solvent_is_filled_up_with_dpg(model, pure):
     bench = work_out(Palette((pure("Potent", "rose", 500),)), model)
     [found] = design_formula(bench, Match(pure("Rose", "rose"))).proposals

@@ -12,7 +12,13 @@ from olfgui.model.errors import InputError
 from olfgui.model.mixture.bench import BenchModel, bench_with
 from olfgui.model.mixture.character import NAMING_EXPONENT, smell_space, smell_vector
 from olfgui.model.mixture.design.feasibility import feasible_region, find_feasible_amounts
-from olfgui.model.mixture.design.practice import bulk_solvent, is_flavor, is_withdrawn, usual_doses
+from olfgui.model.mixture.design.practice import (
+    bulk_solvent,
+    is_flavor,
+    is_withdrawn,
+    one_bottle_each,
+    usual_doses,
+)
 from olfgui.model.mixture.design.problem import (
     AmountConstraints,
     LimitArrays,
@@ -50,6 +56,8 @@ LINE_FACTORS = (0.5, 2.0), (0.1, 3.0)
 """A revised line, in multiples of what it was. The second holds where the first is impossible."""
 MORE_SOLVENT_TO_SAVE = 0.01
 """The solvent that a cheaper formula may gain, as a share of it: room for traces in solution."""
+COSTLY_LINE = 0.05
+"""A line that takes less of the cost than this is the last to be dropped for its price."""
 LEAST_BULK = 0.03
 """Less solvent than this is not worth a line."""
 
@@ -83,7 +91,7 @@ def optimize_formulas(
             problem = _with_saving(problem, goal.saving)
         return problem, with_default_constraints(bench, goal, problem, given, targets, most)
 
-    problem, constraints = constrained(targets.candidates)
+    problem, constraints = constrained(one_bottle_each(bench, targets.candidates, start))
     # The user cannot see which materials suit the goal, so that must not be the cause of a clash.
     if not isinstance(goal, Shorten) and not _is_possible(problem, constraints):
         problem, constraints = constrained(eligible)
@@ -422,7 +430,9 @@ def with_default_constraints(
         held = (problem.amounts > 0) | problem.solvents
         usual = replace(usual, highest=np.where(held, most, np.minimum(most, stand_in)))
         usual = _without_more_solvent(problem, usual)
-        tighter = [*_near_the_start(problem, usual, asked.prices > asked.most_cost)]
+        dear = asked.prices > asked.most_cost
+        costly = dear & (asked.prices * problem.amounts > COSTLY_LINE * asked.most_cost)
+        tighter = [*_near_the_start(problem, usual, costly), *_near_the_start(problem, usual, dear)]
     elif isinstance(goal, Shorten):
         tighter[:0] = _near_the_start(problem, usual, np.ones(count, bool))
     elif targets.unwanted is not None:

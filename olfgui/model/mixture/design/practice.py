@@ -23,6 +23,9 @@ from olfgui.model.stats.arrays import Bools, Floats
 
 USUAL_LOAD, MOST_DOSE, DOSE_RANGE = 0.3, 0.5, 100
 """With no dose in the library: up to the impact of 30% linalool, down to a hundredth of that."""
+SELDOM_USED = 0.1
+"""Of that, for what the library knows without a dose: mostly the constituents of naturals."""
+HANDY_DOSE = 0.02
 LEADING_WORDS = 3
 
 
@@ -42,6 +45,7 @@ def usual_doses(bench: BenchModel) -> Floats:
         else:
             load = bench.strengths[row] ** (1 / EXPONENT)
             most = min(USUAL_LOAD / load, MOST_DOSE / material.dilution, 1)
+            most *= SELDOM_USED if entry else 1
             doses[row] = most / DOSE_RANGE, most
     return doses.clip(max=1)
 
@@ -54,6 +58,26 @@ def overdosed(bench: BenchModel, formula: Formula, start: Formula) -> list[str]:
         for row, share in zip(*bench.amounts(formula), strict=True)
         if share > 1.001 * max(usual_doses(bench)[row, 1], before.get(row, 0))
     ]
+
+
+def one_bottle_each(bench: BenchModel, candidates: Bools, start: Formula) -> Bools:
+    """Without further bottles of a substance, which would each bring its whole usual dose.
+
+    The bottle that stays is the formula's own, or else the strongest that is handy to weigh.
+    """
+    materials, most = bench.palette.materials, usual_doses(bench)[:, 1]
+    own = bench.amounts(start)[0].tolist()
+    bottles: dict[str, list[int]] = {}
+    for row in dict.fromkeys([*own, *np.flatnonzero(candidates).tolist()]):
+        bottles.setdefault(bench.keys[row], []).append(row)
+
+    def preference(row: int) -> tuple[float, ...]:
+        bottle = materials[row]
+        handy = min(most[row], HANDY_DOSE)
+        return row in own, bottle.stock != 0, handy, bottle.dilution, -(bottle.price or np.inf)
+
+    chosen = [max(rows, key=preference) if rows[1:] else rows[0] for rows in bottles.values()]
+    return candidates & np.isin(np.arange(len(candidates)), chosen)
 
 
 def is_withdrawn(library_name: str) -> bool:

@@ -16,7 +16,7 @@ from olfgui.model.mixture.design.palette_problem import (
     eligible_materials,
     palette_problem,
 )
-from olfgui.model.mixture.design.practice import is_withdrawn
+from olfgui.model.mixture.design.practice import is_withdrawn, one_bottle_each
 from olfgui.model.mixture.design.targets import with_constituents
 from olfgui.model.mixture.formula import Formula
 from olfgui.model.mixture.goals import DesignConstraints, Replace, Substitution
@@ -31,11 +31,13 @@ from olfgui.model.text import name_key
 SHORTLIST, SINGLES_TRIED, PAIRED = 5, 24, 8
 MOST_GROWTH = 0.05
 """What a substitute may add to the batch, if the line and the solvent leave too little room."""
+WORTH_WEIGHING = 0.93
+"""A substitute has to leave less than this part of the difference that deleting the line makes."""
 LEAST_FIT = 0.25
 """The share of what the line gave, in squares, that a substitute has to give back."""
 LEAST_COSINE, MOST_BEHIND = 0.4, 0.3
 """Not listed: a material less like the line than this, or a fit this far behind the best."""
-SECOND_MATERIAL_COST, OWN_LINE_COST, TENACITY_COST, PRICE_COST = 0.06, 0.25, 0.15, 0.6
+SECOND_MATERIAL_COST, OWN_LINE_COST, TENACITY_COST, PRICE_COST = 0.06, 0.18, 0.15, 0.6
 """Off the fit: for a pair, for raising another line, and for ten times the hours or the cost."""
 
 
@@ -44,7 +46,8 @@ def shortlist(
 ) -> tuple[Substitution, ...]:
     """The best substitutes first, and last the formula with solvent in place of the line."""
     start, row = goal.formula, bench.palette.row(goal.material)
-    problem = palette_problem(bench, start, given, eligible_materials(bench, goal, given), True)
+    candidates = one_bottle_each(bench, eligible_materials(bench, goal, given), start)
+    problem = palette_problem(bench, start, given, candidates, True)
     keys = [name_key(line.material) for line in problem.lines]
     if name_key(goal.material) not in keys:
         raise InputError(f'"{goal.material}" is not in {start.name}.')
@@ -77,7 +80,7 @@ def shortlist(
         if len(found) == SHORTLIST or (len(option.places) > 1 and uses[option.places].max() > 1):
             continue
         each = substitution(option.places, option.added, search.reason(option))
-        if not each.difference >= deletion.difference:
+        if not each.difference >= WORTH_WEIGHING * deletion.difference:
             found.append(each)
             uses[option.places] += 1
     return (*found, deletion)
