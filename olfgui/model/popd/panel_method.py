@@ -34,7 +34,7 @@ NEEDED, FOLLOWS = "needed", "follows"
 TELLS_NOTHING, HARDLY_USED = "tells nothing apart", "hardly used"
 MUST_KEEP, MUST_DROP, SHORTENED = "must keep", "must drop", "dropped for length"
 
-MOST_PRODUCTS, MOST_DESCRIPTORS = 40, 100
+MOST_PRODUCTS, MOST_DESCRIPTORS = 30, 100
 LEAST_NOISE_FREEDOM = 6
 SIGNIFICANCE = 0.05
 RARE_USE = 0.15

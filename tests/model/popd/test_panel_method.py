@@ -94,7 +94,7 @@ def test_pins_and_a_count_are_obeyed():
 
 
 def test_a_saved_vocabulary_completes_new_products(tmp_path):
-    cells, path = plain_panel(3, products=40), tmp_path / "v.json"
+    cells, path = plain_panel(3, products=30), tmp_path / "v.json"
     known, new = panel_of(cells[:12]), cells[12:].mean(axis=1)
     selection = choice(known)
     popd.save_vocabulary(path, popd.vocabulary_of(known, selection))

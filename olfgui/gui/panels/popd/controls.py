@@ -31,7 +31,7 @@ class ExplorerControls(QWidget):
         )
         self.panel = with_tooltip(
             QRadioButton("P&anel method"),
-            "For assessors' ratings of up to 40 products. It tells real differences from the "
+            "For assessors' ratings of up to 30 products. It tells real differences from the "
             "panel's noise, and gives each descriptor a reason.",
         )
         self.pool = with_tooltip(
