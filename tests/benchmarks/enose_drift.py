@@ -15,7 +15,7 @@ from olfgui.model.enose.models import evaluate, features_of, train, updated_mode
 from olfgui.model.enose.runs import with_table_values
 from tests.model.enose.models.oils import labelled
 
-DRAWS = 3
+DRAWS, STRIDE = 10, 5
 
 
 def trained(measured, label):
@@ -54,7 +54,7 @@ def drift(folder):
         ("No known runs", [lambda runs: []]),
         ("The first two runs of each gas", [lambda runs: two_of_each(runs, label)]),
         (
-            f"Two of each gas by lot, mean of {DRAWS} draws",
+            f"Two of each gas by lot, {DRAWS} draws, each scored on one run in {STRIDE}",
             [lambda runs: two_of_each(rng.permutation(runs), label)] * DRAWS,
         ),
     ):
@@ -62,9 +62,10 @@ def drift(folder):
         rows = {}
         for name, runs in batches.items():
             results = []
-            for draw in draws:
+            for turn, draw in enumerate(draws):
                 known = draw(runs)
                 rest = [each for each in runs if each not in known]
+                rest = rest[turn % STRIDE :: STRIDE] if len(draws) > 1 else rest
                 used = updated_model(model, known, texts) if known else model
                 results.append(
                     [*outcomes(used, rest, label), plain_lda(first + known, rest, label)]

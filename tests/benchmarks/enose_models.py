@@ -58,6 +58,7 @@ def verdicts_on_new_oils(seasons=20):
             _, measured, labels = season.__wrapped__(seed, oils=102, days=17, drift=drift)
             past, new = measured[:98], [e for e in measured[98:] if e.run.kind == "sample"]
             references = [each for each in measured if each.run.kind == "reference"]
+            references = references if correcting else []
             for name, pairs in found.items():
                 settings = Settings(name, drift_correction=correcting)
                 trained = train(evaluate(study_of(past, labels, settings)))

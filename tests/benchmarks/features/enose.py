@@ -7,6 +7,8 @@ from tests.benchmarks.meter import answer_dialogs
 COMMANDS = [
     "enose features nose --out features.csv",
     "enose evaluate nose --labels labels.csv --target fruity",
+    "enose train nose --labels labels.csv --target fruity --out fruity.olfmodel",
+    "enose apply fruity.olfmodel nose --out verdicts.csv",
     "enose record --source nose --project nose.olfgui --seconds 0.1",
     "enose export nose.olfgui --out readings.csv",
 ]
@@ -74,6 +76,11 @@ def window(window):
     yield "Use the model"
     models.pages.turn_to("Verdicts")
     yield "Verdicts on all runs"
+    answer_dialogs("window.olfmodel")
+    models.pages.current.save_button.click()
+    yield "Save the model"
+    window.open_path(Path("window.olfmodel"))
+    yield "Open the model"
     measure = tab.pages.turn_to("Measure")
     yield "Measure"
     for _ in range(3):

@@ -100,7 +100,7 @@ def verdict(
         return _unknown(model, LEARNED)
     if not distance <= predictor.max_distance:
         return _unknown(model, UNLIKE)
-    scores = predictor.linear.scores(predictor.params.features(levels[None]))[0]
+    scores = predictor.scores(levels[None])[0]
     return replace(_answer(model, predictor, scores, cautions), correction=correction)
 
 

@@ -46,6 +46,17 @@ class CalibratedPredictor:
     max_distance: Annotated[float, StoredAs("reach")]
     """The greatest distance of a run that is like the training runs."""
     caution: str
+    level_units: tuple[float, ...] = ()
+    """For each feature of a table's levels, if they are taken in other units than the table's."""
+
+    def scores(self, levels: Floats) -> Floats:
+        """Runs × outputs, from runs × kinds × sensors."""
+        return self.linear.scores(in_units(self.params.features(levels), self.level_units))
+
+
+def in_units(x: Floats, units: Sequence[float]) -> Floats:
+    """Features that are levels, as if they had been given in these units. Unchanged without any."""
+    return np.arcsinh(np.sinh(x) / np.array(units)) if units else x
 
 
 @dataclass(frozen=True, eq=False)

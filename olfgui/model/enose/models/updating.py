@@ -37,6 +37,7 @@ from olfgui.model.enose.models.training import (
     HeldOutAnswers,
     ModelUpdate,
     TrainingRuns,
+    in_units,
     runs_origin,
 )
 from olfgui.model.errors import InputError, NotEnoughData
@@ -45,6 +46,8 @@ from olfgui.model.stats.arrays import Floats
 from olfgui.model.text import is_unknown
 
 UPDATE_SHRINKAGE = 0.003
+LEVEL_UNIT = 0.02
+"""Of a feature's typical size. In that unit levels are logarithms, and a gain is a shift."""
 MAX_UPDATE_FOLDS = 20
 PRIOR_RUNS = 2
 """With so many known runs, a class moves halfway from the common shift to their own."""
@@ -78,10 +81,17 @@ def updated_model(
     predictor = model.predictors[0]
     params = replace(predictor.params, corrected=False)
     basic = replace(params, kinds=BASIC_KINDS)
+    units: tuple[float, ...] = ()
+    if model.has_levels and classes:
+        typical = np.median(np.abs(np.sinh(params.features(training.levels))), axis=0)
+        units = tuple(np.where(typical > 0, LEVEL_UNIT * typical, 1).tolist())
+    x = in_units(params.features(training.levels), units)
 
     def refitted(levels: Floats, y: Floats) -> tuple[LinearWeights, TrainingDomain]:
         return (
-            _shifted_weights(training, params, classes, levels, y),
+            _shifted_weights(
+                x, training.y, classes, in_units(params.features(levels), units), y, params.strength
+            ),
             _shifted_domain(training, basic, classes, levels, y, predictor.domain.of_responses),
         )
 
@@ -91,7 +101,7 @@ def updated_model(
         progress(fold / (folds.max() + 1), "Testing the update")
         test = folds == fold
         linear, domain = refitted(levels[~test], y[~test])
-        scores[test] = linear.scores(params.features(levels[test]))
+        scores[test] = linear.scores(in_units(params.features(levels[test]), units))
         distances[test] = domain.distances(basic.features(levels[test]))
     errors, uncertainty = np.abs(predictions_of(scores) - y), training.uncertainty
     if classes:
@@ -115,6 +125,7 @@ def updated_model(
         params=params,
         linear=linear,
         domain=domain,
+        level_units=units,
         uncertainty=float(uncertainty),
         max_distance=float(max_distance),
     )
@@ -179,22 +190,17 @@ def _shifted(x: Floats, y: Floats, classes: int, offsets: Floats, known_y: Float
 
 
 def _shifted_weights(
-    training: TrainingRuns,
-    params: EnoseHyperparameters,
-    classes: int,
-    levels: Floats,
-    known_y: Floats,
+    x: Floats, y: Floats, classes: int, known_x: Floats, known_y: Floats, strength: int
 ) -> LinearWeights:
-    x, y = params.features(training.levels), training.y
-    offsets = _offsets(x, y, classes, params.features(levels), known_y)
+    offsets = _offsets(x, y, classes, known_x, known_y)
     x = _shifted(x, y, classes, offsets, known_y)
     if not classes:
         # A panel's error is an offset along the very direction that tells the number.
-        return fit_path(x, y, 0).at(params.strength)
+        return fit_path(x, y, 0).at(strength)
     within, center = class_deviations(x, y, classes), x.mean(axis=0)
     shrinkage = UPDATE_SHRINKAGE
     if len(x) < 2 * x.shape[1]:  # Too few runs to show their weakest directions.
-        shrinkage = max(shrinkage, LDA_SHRINKAGES[params.strength])
+        shrinkage = max(shrinkage, LDA_SHRINKAGES[strength])
     covariance = within.T @ within / len(within) + offsets.T @ offsets / max(len(offsets), 1)
     covariance += shrinkage * np.diag(column_scales(within) ** 2)
     means = class_means(x, y, classes)[0] - center
