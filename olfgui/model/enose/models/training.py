@@ -32,6 +32,8 @@ INVERSE_TEMPERATURES = np.geomspace(1e-5, 4, 120)
 DISTANCE_MARGIN, DISTANCE_QUANTILE = 1.25, 0.9
 TOLERATED_DEVIATIONS = 1.5
 """For a domain `of_responses`: the root mean square of standard deviations that is still usual."""
+FEW_RUNS = 10
+"""More runs in each class show more of its range, so that less has to be allowed for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,9 +150,10 @@ def train(evaluation: EnoseEvaluation, progress: Progress = silent) -> EnoseMode
     if predictors[0].params.corrected:
         predictors.append(_calibrated_predictor(evaluate(replace(study, drift=None), progress)))
     first, reference = predictors[0], study.reference
+    levels = study.drift.levels if study.drift and first.params.corrected else study.levels
     training = TrainingRuns(
         runs_origin(study.runs),
-        study.drift.levels if study.drift and first.params.corrected else study.levels,
+        levels[:, : first.params.kinds],
         study.y,
         first.uncertainty,
         first.max_distance,
@@ -200,7 +203,10 @@ def _calibrated_predictor(evaluation: EnoseEvaluation) -> CalibratedPredictor:
     classes, in_one_sitting = len(study.target.classes), evaluation.confounded_with_time
     of_responses = bool(classes) and in_one_sitting and not study.runs[0].has_levels
     usual = max(_usual_distance(study, x, test, of_responses) for test in comparable)
-    tolerated = TOLERATED_DEVIATIONS * np.sqrt(x.shape[1]) if of_responses else 0
+    tolerated = 0.0
+    if of_responses:
+        unseen = min(FEW_RUNS * classes / len(x), 1)
+        tolerated = TOLERATED_DEVIATIONS * np.sqrt(x.shape[1] * unseen)
     return CalibratedPredictor(
         params,
         params.fitted(study, rows),
