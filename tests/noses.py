@@ -2,8 +2,13 @@
 
 import socket
 import time
+from dataclasses import replace
 from datetime import datetime, timedelta
 
+import numpy as np
+
+from olfgui.model.enose.health import run_summary
+from olfgui.model.enose.responses import Responses
 from olfgui.model.enose.runs import PEN3_SENSORS
 from olfgui.model.enose.simulation import simulated_run
 
@@ -18,6 +23,13 @@ def oil(number, **options):
 def fresh_oil(number):
     """As if it had just been measured."""
     return oil(number, started=datetime.now().replace(microsecond=0) + timedelta(seconds=number))
+
+
+def responses_with(logs):
+    """A run of a sample of its own for each row of ten logarithms, all on one day."""
+    first = run_summary(oil(0))
+    runs = [replace(first, id=str(n), sample=f"Oil {n}") for n in range(len(logs))]
+    return Responses(runs, PEN3_SENSORS, np.exp(logs))
 
 
 def nos_text(run, date=None):

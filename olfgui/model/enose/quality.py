@@ -207,19 +207,21 @@ def _in_order(keys: Sequence[object]) -> Ints:
 
 
 def _limit(logs: Floats, folds: Ints, false_alarms: float) -> float:
-    """An upper prediction bound for the logarithms of held-out distances.
-
-    Runs of one fold are not independent, so the folds give the degrees of freedom.
-    """
+    """An upper prediction bound for held-out distances."""
     from scipy.stats import t
 
-    distances, names = np.empty(len(logs)), np.unique(folds)
+    distances, fold_means, names = np.empty(len(logs)), np.empty(len(logs)), np.unique(folds)
     for fold in names:
         test = folds == fold
         distances[test] = GoodRange.of(logs[~test]).distances(logs[test])
-    sizes = np.log(distances)
-    reach = t.ppf(1 - false_alarms, len(names) - 1) * np.sqrt(1 + 1 / len(names))
-    return float(np.exp(sizes.mean() + reach * sizes.std(ddof=1)))
+        fold_means[test] = distances[test].mean()
+    # The more alike the runs of a fold are, the fewer independent ones they count as (Kish).
+    variance = max(distances.var(ddof=1), 1e-12)
+    within = ((distances - fold_means) ** 2).sum() / max(len(logs) - len(names), 1)
+    likeness = np.clip(1 - within / variance, 0, 1)
+    count = len(logs) / (1 + (len(logs) / len(names) - 1) * likeness)
+    reach = t.ppf(1 - false_alarms, count - 1) * np.sqrt(variance * (1 + 1 / count))
+    return float(distances.mean() + reach)
 
 
 def _drift_reasons(responses: Responses, good: Bools, settings: DriftSettings) -> list[str]:

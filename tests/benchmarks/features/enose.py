@@ -81,6 +81,18 @@ def window(window):
     yield "Save the model"
     window.open_path(Path("window.olfmodel"))
     yield "Open the model"
+    explore = tab.pages.turn_to("Explore")
+    yield "PCA"
+    for title in ("LDA map", "PLS on scores"):
+        explore.choices["method"].setCurrentText(title)
+        yield title
+    quality = tab.pages.turn_to("Quality")
+    yield "Quality"
+    quality.table.view.selectAll()
+    quality.mark.click()
+    yield "Learn a limit"
+    tab.pages.turn_to("Drift")
+    yield "Drift"
     measure = tab.pages.turn_to("Measure")
     yield "Measure"
     for _ in range(3):

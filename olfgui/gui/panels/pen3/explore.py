@@ -286,7 +286,7 @@ class ExplorePage(Page[Project]):
         scale = "log₁₀" if responses.unit == "G/G0" else "log-scaled"
         self.radar.show_profiles(
             Profiles(found.groups, responses.sensors, found.means),
-            _group_keys(found.groups),
+            _group_keys(analysis.names),
             f"{scale} {responses.unit}" if settings.logarithms else responses.unit,
             np.vstack([found.means + spread, found.means - spread]),
             spread,
@@ -311,7 +311,7 @@ class ExplorePage(Page[Project]):
             return Series(key, x, y, list(map(run_title, runs)), notes, **style)
 
         groups = exploration.rows_by_group(analysis.names, found.fitted)
-        keys = _group_keys(list(groups))
+        keys = _group_keys(analysis.names)
         if len(groups) > MAX_GROUPS:
             drawn = [series(Key("Runs", colors.BLUE), np.concatenate(list(groups.values())))]
         else:
@@ -322,8 +322,9 @@ class ExplorePage(Page[Project]):
             if settings.ellipses and len(rows) > 2 and len(groups) <= MAX_GROUPS
         ]
         new = np.flatnonzero(~(found.fitted & np.array(list(map(bool, analysis.names)))))
-        drawn.append(series(Key("In no group", colors.GRAY, "ring"), new, labelled=len(new) < 30))
-        if responses.runs[-1].started:
+        drawn.append(series(Key("Other runs", colors.GRAY, "ring"), new, labelled=len(new) < 30))
+        stands_alone = len(groups.get(analysis.names[-1], ())) < 2 or len(groups) > MAX_GROUPS
+        if responses.runs[-1].started and stands_alone:
             latest = np.array([len(points) - 1])
             key = Key("Latest run", colors.VERMILION, "ring")
             drawn.append(series(key, latest, size=18, labelled=True))
@@ -351,6 +352,8 @@ class ExplorePage(Page[Project]):
         self.weights.show_bars(responses.sensors, fit.coefficients, key, unit, "Sensor")
 
 
-def _group_keys(groups: Sequence[str]) -> dict[str, Key]:
-    styles = zip(groups, cycle(colors.SERIES[:6]), cycle(("o", "s", "t1", "d", "t")))
+def _group_keys(names: Sequence[str]) -> dict[str, Key]:
+    """From every run's group, so that a group looks the same in each figure."""
+    groups = dict.fromkeys(filter(None, names))
+    styles = zip(groups, cycle(colors.SERIES[:7]), cycle(("o", "s", "t1", "d", "t")))
     return {name: Key(shortened(name, 40), color, symbol) for name, color, symbol in styles}
