@@ -273,8 +273,9 @@ class ExplorePage(Page[Project]):
 
     def _draw(self, analysis: _Analysis, settings: ExploreSettings) -> Headline:
         responses, found = analysis.responses, analysis.found
-        for plot in self._shares:
-            plot.setVisible(plot in self._plots[settings.method])
+        shown = self._plots[settings.method]
+        for plot in sorted(self._shares, key=shown.__contains__):  # Make room first.
+            plot.setVisible(plot in shown)
             plot.demo = responses.runs[0].simulated
         self.table.show_table(analysis.tables[0])
         if isinstance(found, ScoreMap):
