@@ -43,7 +43,7 @@ def unread_warnings(trials: Sequence[Trial], palette: Palette) -> list[str]:
     if unknown:
         warnings.append(f"Not known as a smell or a material, so not used: {listed(unknown)}.")
     if unclear:
-        warnings.append(f"Not used until it says “too …” or “more …”: {listed(unclear)}.")
+        warnings.append(f"Not used until it is one smell with “too” or “more”: {listed(unclear)}.")
     return warnings
 
 

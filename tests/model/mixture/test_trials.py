@@ -50,6 +50,8 @@ def proposed(shelf, formula, comment, **more):
         ("a little too thin", {"body": -1}),
         ("rose and musk too weak", {"rose": -2, "musk": -2}),
         ("the rose is not strong enough", {"rose": -2}),
+        ("a bit flat - doesn't last", {"lift": -1, "body": -2}),
+        ("less iso", {"Iso E Super": 2}),
         ("too weak", {"strength": -2}),
         ("should be greener", {"green": -2}),
         ("needs less orange blossom, lemon is right", {"orange blossom": 2, "lemon": 0}),
@@ -67,6 +69,9 @@ def test_what_is_not_understood_is_named():
     assert reading.unknown == ("zorbly", "before")
     assert reading.unclear == ("lemony", "sweeter than before", "no rose")
     assert not reading.remarks and not reading.on_target
+    for mixed in ("the base is too sweet", "too sweet needs rose", "rose too thin"):
+        reading = read_comment(mixed, PALETTE)
+        assert (reading.remarks, reading.unclear) == ((), (mixed,))
     assert read_comment("Just right!", PALETTE).on_target
     assert not read_comment("not right", PALETTE).on_target
     with pytest.raises(InputError, match="1,000 characters"):

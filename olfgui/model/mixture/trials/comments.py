@@ -29,7 +29,14 @@ _SYNONYMS = {
     "sweet": "sugar",
     "sour": "acid, tart",
 }
-_OPPOSITES = {"thin": BODY, "hollow": BODY, "fleeting": BODY, "flat": LIFT, "dull": LIFT}
+_OPPOSITES = {
+    "thin": BODY,
+    "hollow": BODY,
+    "light": BODY,
+    "fleeting": BODY,
+    "flat": LIFT,
+    "dull": LIFT,
+}
 _CUES = {
     "excess": "too, overly, excessive, overpowering, overpowers, dominates, dominant, overdosed",
     "less": "less, reduce, lower, cut, decrease, remove, drop, down",
@@ -46,15 +53,18 @@ _CUES = {
     # "Sweeter than before" says what has changed, not what is wanted.
     "compared": "than, now, was, became",
     "filler": "a, an, the, is, are, it, its, s, t, of, be, to, in, on, still, just, some, note, "
-    "notes, smell, smells, use, i, this, quite, rather, also, overall, side, please",
+    "notes, smell, smells, use, i, this, quite, rather, also, overall, side, please, would",
 }
 _CUE_OF = {word: cue for cue, words in _CUES.items() for word in words.split(", ")}
+_DEGREES = {"slight", "great", "filler"}
 _IDIOMS = {
     r"\btoo (much|many)\b": "too",
     r"\btoo (little|few)\b": "lacks",
     r"\bno longer\b": "not",
     r"\b(spot on|on target)\b": "perfect",
     r"\blasts? longer\b": "more body",
+    r"\bdoes ?n.?o?t last\b": "lacks body",
+    r"\bfull-bodied\b": "body",
     r"\bstronger\b": "more strong",
     r"\bweaker\b": "more weak",
     r"\bcan (be|use)\b": "could",
@@ -104,7 +114,7 @@ def read_comment(text: str, palette: Palette) -> CommentReading:
     remarks: dict[str, int] = {}
     unknown, unclear, praised = [], [], False
     for sentence in re.split(r"[;.!?\n]|\bbut\b", text, flags=re.IGNORECASE):
-        parts = re.split(r",(?!\d)|&|\band\b|\bor\b", sentence, flags=re.IGNORECASE)
+        parts = re.split(r",(?!\d)|[&/]|\s[-–]\s|\band\b|\bor\b", sentence, flags=re.IGNORECASE)
         phrases = [_phrase(part.strip(), palette) for part in parts if part.strip()]
         for at, phrase in enumerate(phrases):
             unknown += phrase.unknown
@@ -117,9 +127,13 @@ def read_comment(text: str, palette: Palette) -> CommentReading:
                     praised = True
                 else:
                     unclear.append(phrase.text)
+            # "The base is too sweet" does not ask for less base.
+            if len(subjects) > 1:
+                unclear.append(phrase.text)
+                continue
             for subject, sign in subjects:
                 # "Thin" is a fault even without "too".
-                excess = _excess(cues if sign > 0 or cues - {"filler"} else {"excess"})
+                excess = _excess(cues if sign > 0 or cues - _DEGREES else {*cues, "excess"})
                 if excess is None:
                     unclear.append(phrase.text)
                 else:
@@ -202,7 +216,9 @@ def _longest_subject(words: list[str], palette: Palette) -> tuple[int, str]:
             return length, subject
         if (row := palette.row(name)) is not None:
             return length, palette.names[row]
-    return 0, ""
+    # "Galaxolide" for the one bottle whose name goes on: "Galaxolide 50% IPM".
+    begun = [name for name in palette.names if name.casefold().startswith(f"{words[0]} ")]
+    return (1, begun[0]) if len(begun) == 1 else (0, "")
 
 
 @cache
