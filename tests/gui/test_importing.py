@@ -304,25 +304,26 @@ def test_a_real_panel_shows_its_true_shape(app, real_data):
     assert dialog.headline.text().startswith("8 samples × 14 assessors × 3 replicates, 20 desc")
 
 
-def test_a_price_list_shows_its_changes_before_it_makes_them(app, write):
+def test_a_price_list_shows_its_changes_before_it_makes_them(app, write, monkeypatch):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)
     designer = app.tab(perfumer.TAB)
     perfumer.drop(app, write("", "palette.csv"), perfumer.PALETTE, FILE_CONTENTS["Palette"])
     before = app.workspace.project
     designer.editor.import_file(write("Name,Offer,Shelf\nVanillin,19,B\n"), "Palette")
     app.settle()
     dialog = app.window.importer.dialog
-    assert dialog.headline.text() == "1 material: 1 as before."
-    assert roles(dialog) == "Name Other Other"
+    assert dialog.headline.text() == "1 material: 1 changed."
+    assert shown_column(dialog.findings.changes, "After") == ["19, B"]  # Kept as its own columns.
     give_role(app, dialog, 1, "Price")
-    assert shown_column(dialog.findings.changes, "After") == ["19.00"]
-    assert shown_column(dialog.findings.columns, "Read as")[0].startswith("Left out: its heading")
+    assert shown_column(dialog.findings.changes, "After") == ["19.00", "B"]
     assert app.workspace.project is before
     press_enter(app, dialog)
     vanillin = designer.state.palette.get("Vanillin")
     assert (vanillin.price, vanillin.dilution, vanillin.stock) == (19, 0.1, 200)
 
 
-def test_a_formula_in_milliliters_waits_for_an_answer(app, write):
+def test_a_formula_in_milliliters_waits_for_an_answer(app, write, monkeypatch):
+    monkeypatch.delenv("OLFGUI_DATA", raising=False)
     designer = app.tab(perfumer.TAB)
     perfumer.drop(
         app, write("", "rose.csv"), "Material,ml\nGeraniol,10\n", FILE_CONTENTS["Formula"]
