@@ -331,7 +331,8 @@ def _apply(options: Namespace, progress: Progress) -> Output:
     runs = _with_reference(_as_learned(measurements.runs, model, options), options.reference)
     key = name_key(model.reference)
     runs = [replace(r, kind="reference") if key and name_key(r.sample) == key else r for r in runs]
-    measured, warnings = [features_of(each) for each in runs], []
+    measured = [features_of(each) for each in runs]
+    warnings: list[str] = []
     if options.known:
         model, warnings = _updated(model, measured, options.known, part_of(progress, 0.5, 0.7))
     references, verdicts = [each for each in measured if each.run.kind == "reference"], []
