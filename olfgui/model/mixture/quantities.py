@@ -61,6 +61,9 @@ _WITHOUT_SIGN = re.compile(
     r"(?<![-\w,.])(?<!\b[a-z] )(\d\d?)(?= (?:in )?(?:dpg|dep|ipm|tec|bb|ipp|etoh)\b)", re.IGNORECASE
 )
 """As in "Galaxolide 50 DEP", but not in "Aldehyde C 10 in DPG"."""
+_OTHER_SHARE = re.compile(
+    r"(?<![\w,.:])(?:1:(?P<one_in>[1-9]\d*)\b|(?P<count>\d+(?:[.,]\d{1,2})?) ?(?P<unit>ppm\b|‰))"
+)
 _EXTRACT = re.compile(r"\b(oil|eo|butter|absolute|co2|concrete|extract|oleoresin|orris)\b", re.I)
 _ASSAY = re.compile(
     r"\(?\d+(?:[.,]\d+)? ?%\+? (?!\w*(?:alcohol|ethanol|glycol|dowanol|propylene|natural))"
@@ -145,12 +148,24 @@ def without_assay(name: str) -> str:
     )
 
 
+def _with_percent_sign(name: str) -> str:
+    """With a dilution that is written another way, such as "100 ppm" or "1:10", as a percentage."""
+
+    def as_percent(found: re.Match[str]) -> str:
+        if found["one_in"]:
+            return f"{100 / int(found['one_in']):.10f}%"
+        per_percent = 10 if found["unit"] == "‰" else 10_000
+        return f"{float(found['count'].replace(',', '.')) / per_percent:.10f}%"
+
+    return _WITHOUT_SIGN.sub(r"\1%", _OTHER_SHARE.sub(as_percent, name))
+
+
 def without_dilution(name: str) -> tuple[str, float | None, str]:
     """The name, dilution and solvent in a text such as "Indole 10% in DPG (Symrise)"."""
     name = re.sub(r" #\d+$", "", name)  # A second bottle.
     if len(name) >= 200:
         return name, None, ""
-    text = without_assay(name) if "%" in name else _WITHOUT_SIGN.sub(r"\1%", name)
+    text = without_assay(name) if "%" in name else _with_percent_sign(name)
     if leading := _BEFORE_NAME.fullmatch(text):
         text = f"{leading[2]} {leading[1]}{leading[3] or ''}"
     found = _IN_NAME.fullmatch(text) if "%" in text else None
@@ -158,9 +173,10 @@ def without_dilution(name: str) -> tuple[str, float | None, str]:
         return name, None, ""
     bare = f"{found['before'].rstrip(' ,;-')} {(found['after'] or '').strip()}"
     bare, solvent = bare.strip().replace(" ,", ","), (found["solvent"] or "").strip()
-    # "Citral 96% pure" states a grade.
-    if re.match(r"pur|min|nat|rein|fcc|\+", solvent.lower()):
+    # "Citral 96% pure" and "Hedione 70% cis" state a grade.
+    if re.match(r"pur|min|nat|rein|fcc|\+|(cis|trans|alpha|beta|gamma)$", solvent.lower()):
         return bare, None, ""
+    solvent = re.sub(rf"(?i)^(dilut(ion|ed)|solution)( {_SOLVENT_MARK})? ?", "", solvent)
     return bare, percent / 100, solvent
 
 

@@ -25,7 +25,7 @@ _SIGNS = str.maketrans(
     {"\u03b1": " alpha ", "β": " beta ", "ß": " beta ", "\u03b3": " gamma ", "δ": " delta "}
     | {"®": " ", "™": " ", "©": " "}
 )
-_DILUTION = r"(?:[<>≥@]\s*)?\d+(?:[.,]\d+)?\s*\+?\s*(?:%|ppm\b)\+?"
+_DILUTION = r"(?:[<>≥@]\s*)?\d+(?:[.,]\d+)?\s*\+?\s*(?:%|‰|ppm\b)\+?|\b1:\d+\b"
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -102,7 +102,7 @@ def normalize(name: str) -> str:
     """In lower case, without trademark signs, dilution and pack size. Brackets stay."""
     text = fold_text(without_assay(name[:LONGEST_NAME]).lower().translate(_SIGNS))
     solvents = _solvents_pattern()
-    text = re.sub(rf"{_DILUTION}(?:[ (/]*(?:in |dans |en )?{solvents})?", " ", text)
+    text = re.sub(rf"(?:{_DILUTION})(?:[ (/]*(?:in |dans |en )?{solvents})?", " ", text)
     text = re.sub(rf"(?<=\S) +(?:\d\d? (?:in )?|in ){solvents}(?=\W*$)", " ", text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)

@@ -196,6 +196,8 @@ def _natural(tokens: Tokens) -> LibraryMaterial | None:
     if not form and vocabulary("makers").intersection(tokens):
         return None
     harmless = _words("makers", "sellers", "grades", "origins", "treatments", "parts")
+    if form in ("", OIL):  # "Orange crystals" are a ketone, and "vanilla powder" is a blend.
+        harmless -= {"crystal", "crystals", "crystalline", "powder", "flakes"}
     telling = {word for word in words if word not in harmless and f"{word}s" not in harmless}
     fitting = [each for each in _index().naturals if each.words <= words]
     # The Latin name may stand beside the common one.
