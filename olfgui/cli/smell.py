@@ -23,7 +23,7 @@ from olfgui.model.phrases import counted, listed
 from olfgui.model.progress import Progress, part_of
 from olfgui.model.stats.arrays import Floats
 from olfgui.model.text import name_key
-from olfgui.report.mixture import distances_table, model_notes, profiles_table
+from olfgui.report.mixture import distances_table, model_name, model_notes, profiles_table
 from olfgui.report.smell import LEAST_UNSEEN_SHARE, accuracy_sentence
 from olfgui.report.spreadsheet import write_table
 
@@ -62,7 +62,7 @@ def run(options: Namespace, progress: Progress) -> Output:
     elif public := panel_model(model):
         learned, source, shown = public, f"dream2025 and {model.name}", public.profile_columns
     else:
-        learned, source = None, model.name
+        learned, source = None, model_name(model)
 
     fields: dict[str, object] = {}
     if learned:

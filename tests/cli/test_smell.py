@@ -30,7 +30,7 @@ def test_a_row_for_each_formula_in_order(command, files, tmp_path):
     answer = command("smell", *arguments, "--distances", tmp_path / "d.csv")
     out = table(arguments[-1])
     assert list(out.index) == ["mix 1 of 2", "v", "007", "split"]
-    assert list(out.columns) == answer["descriptors"] and answer["demo"]
+    assert list(out.columns) == answer["descriptors"] and not answer["demo"]
     mix, vanillin, thiol, split = out.to_numpy()
     assert mix == approx(split) and abs(mix - thiol).sum() < abs(mix - vanillin).sum() / 5
     assert table(tmp_path / "d.csv").iloc[0, 3] == 0

@@ -130,7 +130,7 @@ def test_the_palette_is_edited_settled_and_exported(app, tab, answer_file_dialog
     type_in(app, table, "Citral", "Price/kg", "0,03/g")
     type_in(app, table, "Citral", "Your strength", "high")
     assert (cell(table, "Citral", "Price/kg"), cell(table, "Citral", "Strength")) == (
-        "30",
+        "30.00",
         "your own",
     )
     before = app.workspace.project

@@ -27,7 +27,7 @@ from olfgui.model.mixture.limit_tables import (
 )
 from olfgui.model.mixture.materials import Material, Palette, Part, UseLimit
 from olfgui.model.stats.arrays import Bools, Floats
-from olfgui.model.text import fold_text
+from olfgui.model.text import chemical_key, fold_text
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -309,7 +309,7 @@ class SubstanceInventory:
         key = identity.key
         column = self._columns.setdefault(key, len(self._columns))
         if column == len(self._names):
-            self._names.append(identity.name)
+            self._names.append(_substance_name(identity.name, entry))
             self._forms[identity.family][key] = column
         if identity.solvent:
             self._solvents.add(column)
@@ -416,6 +416,14 @@ class SubstanceInventory:
         forms = self._forms.get(identity.family, {})
         same = {column for key, column in forms.items() if _may_be_same_form(key, identity.key)}
         return same.union(*(self._known_as.get(alias, ()) for alias in identity.aliases))
+
+
+def _substance_name(name: str, entry: LibraryMaterial | None) -> str:
+    """The nerol that a neroli oil brings is not named after the palette's bottle "Nerol 900"."""
+    if not (entry and entry.smiles) or find_material(name) is not entry:
+        return name
+    is_plain = chemical_key(name) in map(chemical_key, (entry.name, *entry.other_names))
+    return name if is_plain else entry.name
 
 
 def _telling_numbers(natural: LibraryMaterial) -> list[str]:

@@ -9,7 +9,7 @@ from olfgui.model.mixture import Material, Origin, Palette, weigh, work_out
 from olfgui.model.mixture.character import character
 from olfgui.model.mixture.evaporation import evaporate
 from olfgui.model.mixture.library import find_material, suggest_materials
-from olfgui.model.mixture.limit_checks import line_statuses
+from olfgui.model.mixture.limit_checks import check_limits, line_statuses
 from olfgui.model.mixture.quantities import without_dilution
 from olfgui.model.mixture.reading import read_formulas, read_limits, read_palette
 from olfgui.model.mixture.reading.palette import read_palette_rows
@@ -139,6 +139,13 @@ def test_a_list_of_bans_needs_no_limits(file, model, formula):
         read_limits(bare)
     answered = read_limits(bare, RoleChoices().with_answer("limits", "prohibited"))
     assert statuses(answered.value)[0] == "over"
+
+
+def test_a_constituent_is_not_named_after_another_bottle(file, model, formula):
+    palette = Palette((Material("Linalool ex Bois de Rose"), Material("Lavender Oil")))
+    bench = work_out(palette, model, read_limits(file("Name,Limit\nCitral,1\n")).value)
+    assert "Linalool" in bench.contents.names
+    assert "Bois" not in str(check_limits(bench, formula({"Lavender Oil": 1})))
 
 
 def test_what_cannot_evaporate_has_no_smell(model):
