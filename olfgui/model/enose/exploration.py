@@ -285,7 +285,7 @@ def _independent_samples(runs: Sequence[RunSummary], y: Floats, target: str) -> 
 
 def _folds(samples: Ints, most: int) -> list[Bools]:
     codes = np.unique(samples, return_inverse=True)[1]
-    return [codes % most == fold for fold in range(min(most, codes.max() + 1))]
+    return [codes % most == fold for fold in range(min(most, int(codes.max()) + 1))]
 
 
 def _best_count(x: Floats, y: Floats, samples: Ints) -> int:

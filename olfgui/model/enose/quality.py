@@ -141,7 +141,7 @@ def check_quality(
             f"method, and has {good.sum()}. Thirty, from {MIN_DAYS} days or more, are better."
         )
     rows = np.flatnonzero(good)
-    unit, folds = _folds([runs[row] for row in rows])
+    unit, folds = _folds([runs[row] for row in rows.tolist()])
     parts = [(np.flatnonzero(~good), np.ones(len(rows), dtype=bool))]
     parts += [(rows[folds == fold], folds != fold) for fold in np.unique(folds)]
     scores, deviations, reasons = np.empty(len(runs)), np.empty_like(logs), [""] * len(runs)

@@ -83,6 +83,7 @@ def read_table_runs(
     runs, rows_by_id = [], {}
     for done, rows in enumerate(groups):
         progress(done / len(groups), "Reading the runs")
+        run: Run | None
         if are_curves:
             run = _curve(roles, rows, sensors, numbers[rows], times, alone=len(groups) == 1)
         else:

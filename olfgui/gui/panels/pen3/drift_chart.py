@@ -64,7 +64,7 @@ class DayChart(Chart):
 
     def show_chart(self, chart: DriftChart, sensor: str | None, title: str) -> None:
         days = np.array([day.toordinal() for day in chart.days], dtype=float)
-        series = []
+        series: list[Series] = []
         for limit in chart.limits if chart.tolerance else ():
             key, level = Key("Limits", colors.GRAY, "dash"), np.full(2, 100 * (limit - 1))
             series.append(Series(key, days[[0, -1]] + [-1, 1], level, in_legend=not series))
@@ -155,7 +155,7 @@ class DriftPage(Page[Project]):
         return headline
 
     def report(self) -> Content | None:
-        return self._report and (self._report, [self.plot])
+        return (self._report, [self.plot]) if self._report else None
 
     def _start_anew(self) -> None:
         if self._chart.result:

@@ -192,7 +192,7 @@ class ExplorePage(Page[Project]):
         return replace(self._answer, warnings=warnings)
 
     def report(self) -> Content | None:
-        return self._report and (self._report, self._plots[self.choices["method"].value])
+        return (self._report, self._plots[self.choices["method"].value]) if self._report else None
 
     # Controls
 

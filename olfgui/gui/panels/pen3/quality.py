@@ -106,10 +106,11 @@ class QualityPage(Page[Project]):
         return headline
 
     def report(self) -> Content | None:
-        return self._report and (self._report, [self.chart, self.causes])
+        return (self._report, [self.chart, self.causes]) if self._report else None
 
     def _list_groups(self, project: Project) -> None:
-        runs, labels, options = self._samples, load_labels(project), {}
+        runs, labels = self._samples, load_labels(project)
+        options: dict[tuple[str, ...], str] = {}
         for grouping, title in groupings(runs, labels).items():
             groups = rows_by_group(group_names(runs, labels, grouping), np.ones(len(runs), bool))
             for name, rows in groups.items() if len(groups) <= MAX_LISTED_GROUPS else ():
@@ -131,9 +132,13 @@ class QualityPage(Page[Project]):
         series = [Series(Key("Limit", colors.VERMILION, "dash"), np.r_[0, len(rows)], np.ones(2))]
         for key, chosen in kinds.items():
             at = np.flatnonzero(chosen)
-            names = [run_title(self._samples[place]) for place in at]
+            names = [run_title(self._samples[place]) for place in at.tolist()]
             notes = [check.reasons[row] for row in rows[at]]
-            series.append(Series(key, at + 1.0, check.scores[rows[at]], names, notes, indices=at))
+            series.append(
+                Series(
+                    key, (at + 1).astype(float), check.scores[rows[at]], names, notes, indices=at
+                )
+            )
         self.chart.demo = self.causes.demo = self._samples[0].simulated
         self.chart.show_series(series, "Runs in the order of measuring", "Distance over the limit")
 
