@@ -57,7 +57,8 @@ class ReplicatesPlot(Chart):
             x += 0.3 * ((replicates.codes[rows] + 0.5) / len(replicates.levels) - 0.5)
             notes = [f"Replicate {replicates.levels[code]}" for code in replicates.codes[rows]]
         names, who = ratings.samples.levels, called(assessor, labels)
-        panel = Series(Key("Panel", colors.BLUE, "line"), np.arange(len(order)) * 1.0, means[order])
+        places = np.arange(len(order), dtype=np.float64)
+        panel = Series(Key("Panel", colors.BLUE, "line"), places, means[order])
         own = Series(
             Key(f"{who}, each replicate", colors.VERMILION),
             x,
