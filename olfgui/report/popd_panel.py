@@ -51,7 +51,7 @@ def columns(selection: PanelSelection) -> list[Column]:
         Column("Descriptor", list(reasons)),
         Column("Status", [reason.status for reason in reasons.values()]),
         Column("Reason", [reason.text for reason in reasons.values()]),
-        Column("p", padded(selection.product_p), ".3f", about=p_about),
+        Column("p", padded(selection.product_p), ".3f", about=p_about, least=0.001),
         Column("r", padded(selection.r), ".2f", about="How well held-out products are predicted"),
         Column("Used", padded(selection.use), ".0%", about="Ratings above the foot of the scale"),
         Column("Stability", padded(selection.stability), ".0%", about=stability_about),

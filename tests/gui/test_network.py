@@ -585,6 +585,8 @@ def test_importing_the_tab_loads_no_heavy_library():
 def test_every_catalogue_set_opens_on_a_readable_picture(app, real_data):
     panel = app.tab(TAB)
     for entry in catalogue().values():
+        if entry.name == "pommix":  # Its pairs of mixtures have a distance, and no words.
+            continue
         app.add(load_public(entry))
         assert panel.state.table.name == entry.name
         assert_readable(panel)
