@@ -14,8 +14,8 @@ from olfgui.model.resources import MANUAL
 # How the pages' file names start: each user's day, the tabs from left to right, and then the rest.
 ORDER = (
     "for-panel", "for-tech", "for-", "datasets", "files", "panel-", "study-results", "study",
-    "popd", "network", "prediction", "mixture", "pen3", "reports", "project-file", "installation",
-    "command-line", "",
+    "popd", "network", "prediction", "mixture", "material", "pen3", "reports", "project-file",
+    "installation", "command-line", "python", "",
 )  # fmt: skip
 
 
