@@ -210,3 +210,13 @@ def test_a_palette_with_no_solvent_is_filled_up_with_dpg(model, pure):
     [found] = design_formula(bench, Match(pure("Rose", "rose"))).proposals
     assert found.formula.fractions() == approx({"Potent": 0.3 / 500, "DPG": 1 - 0.3 / 500})
     assert not weigh(bench, found.formula).unknown_smell
+
+
+def test_a_revision_does_not_cut_a_line_to_its_stock(palette, model, formula):
+    low = replace(palette.get("Woody"), stock=30)
+    bench = work_out(palette.with_materials([low]), model)
+    start = formula({"Woody": 500, "Sugary": 400, "Lemony": 100})
+    for goal in (Shift(start, (("rose", 0.1),)), Shift(start, (("woody", 0.5),))):
+        found = designed(bench, goal).formula
+        assert 0.4 < found.fractions()["Woody"] <= 0.5 + 1e-9
+        assert weigh(bench, found).short_of_stock == ("Woody",)

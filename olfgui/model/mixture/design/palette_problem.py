@@ -333,11 +333,14 @@ def palette_problem(
 
     names = tuple(material.name for material in materials)
     stock = np.array([material.stock for material in materials], dtype=float)
+    stock = stock / dilutions / (start.grams or given.batch)
+    # A formula in parts per thousand is no order for a kilogram: a low bottle must not rewrite it.
+    stock[: len(lines)] = stock[: len(lines)].clip([line.grams / start.grams for line in lines])
     constraints = AmountConstraints(
         None,
         lowest,
         highest,
-        stock / dilutions / (start.grams or given.batch) if given.within_stock else None,
+        stock if given.within_stock else None,
         prices,
         given.max_cost,
         _limit_arrays(bench, rows, np.where(known, dilutions, 0), start.product_share),
