@@ -68,7 +68,9 @@ def test_masks_share_one_set(bench, pure):
     assert 0 < len(used) <= 3 and not used & {"Fishy", "Smoky"}
 
 
-def test_the_dose_of_a_mask_gives_its_share_of_the_smell(bench, formula):
+def test_the_dose_of_a_mask_gives_its_share_of_the_smell(palette, model, formula):
+    # Woody is so weak that its dose is only said to be over 1,000 g.
+    bench = work_out(Palette(tuple(m for m in palette.materials if m.name != "Woody")), model)
     found = designed(bench, Mask((Material("Fishy"),)))
     grams = float(found.sentence.split("roughly ")[1].split()[0])
     both = Formula("", (Line("Fishy", 1), *found.formula.scaled(grams).lines))
