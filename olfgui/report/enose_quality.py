@@ -69,6 +69,12 @@ def quality_headline(check: QualityCheck) -> Headline:
             + f". The latest, {run_title(runs[others[-1]])}: {outcome_text(check, others[-1])}."
         )
     warnings = []
+    if check.strays:
+        strays = listed([run_title(run) for run in check.strays], 4)
+        warnings.append(
+            f"Far from the other good runs: {strays}. Untick what was a mishap, or tick more "
+            "good runs if they do vary so much."
+        )
     if binom.sf(check.good_failed - 1, good, check.false_alarms) < 0.05:
         warnings.append("More good runs fail than should. See whether they are all good and alike.")
     if check.unit != "days" and any(run.started for run in runs):

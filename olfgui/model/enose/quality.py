@@ -35,6 +35,10 @@ MIN_GOOD_RUNS, MIN_DAYS, MIN_SAMPLES, MAX_FOLDS, STRETCHES = 10, 4, 5, 10, 5
 LEAST_SPREAD = 0.005
 """On the log scale. A sensor that hardly moves must not fail a run by its last digit."""
 LEAST_SHRINKAGE = 0.1
+STRAY_FACTOR = 5
+"""A good run this many times as far out as the median one would let nearly anything pass."""
+MAX_STRAY_SHARE = 0.1
+PASSES_BY_STRAY = "it would pass only because of an odd run among the good ones"
 MAX_CAUSES = 3
 DEFAULT_DRIFT = DriftSettings()
 
@@ -108,6 +112,8 @@ class QualityCheck:
     outcomes: Sequence[QualityOutcome]
     reasons: Sequence[str]
     """The sensors that caused a fail, or why a run was not judged."""
+    strays: Sequence[RunSummary]
+    """Good runs far from all the others. No run passes that would fail without them."""
 
     @property
     def good_failed(self) -> int:
@@ -124,7 +130,8 @@ def check_quality(
     """Pass or fail for each run, by a limit that `false_alarms` of new good runs would exceed.
 
     `responses` may hold references too. A run is not judged if it is flawed, was measured in
-    another way, or if its day's reference is far from that on the good runs' days.
+    another way, would pass only because of a stray good run, or if its day's reference is far
+    from that on the good runs' days.
     """
     runs, logs, good_ids = responses.runs, responses.logs, set(good_ids)
     ticked = [run for run in runs if run.id in good_ids]
@@ -158,10 +165,20 @@ def check_quality(
             ]
             reasons[row] = listed(causes, MAX_CAUSES + 1)
     outcomes: list[QualityOutcome] = ["fail" if score > 1 else "pass" for score in scores]
+    # Only the user knows whether a stray is a mishap or shows how much good samples vary.
+    typical = ~_strays(logs[rows], folds)
+    if not typical.all():
+        limit = _limit(logs[rows[typical]], folds[typical], false_alarms)
+        beyond = GoodRange.of(logs[rows[typical]]).distances(logs) > limit
+        for row in np.flatnonzero(beyond & (scores <= 1) & ~good).tolist():
+            outcomes[row], reasons[row] = "not judged", PASSES_BY_STRAY
     for row, drifted in enumerate(_drift_reasons(responses, good, drift)):
         if reason := flaws[row] or drifted:
             outcomes[row], reasons[row] = "not judged", reason
-    return QualityCheck(responses, good, false_alarms, unit, scores, deviations, outcomes, reasons)
+    strays = [runs[row] for row in rows[~typical].tolist()]
+    return QualityCheck(
+        responses, good, false_alarms, unit, scores, deviations, outcomes, reasons, strays
+    )
 
 
 @dataclass(frozen=True)
@@ -206,15 +223,36 @@ def _in_order(keys: Sequence[object]) -> Ints:
     return np.array([codes[key] for key in keys])
 
 
+def _held_out_distances(logs: Floats, folds: Ints) -> Floats:
+    distances = np.empty(len(logs))
+    for fold in np.unique(folds):
+        test = folds == fold
+        distances[test] = GoodRange.of(logs[~test]).distances(logs[test])
+    return distances
+
+
+def _strays(logs: Floats, folds: Ints) -> Bools:
+    """Single runs far from all others. A whole day that differs is no stray: days do vary."""
+    strays = np.zeros(len(logs), dtype=bool)
+    for _ in range(int(MAX_STRAY_SHARE * len(logs))):
+        rows = np.flatnonzero(~strays)
+        distances = _held_out_distances(logs[rows], folds[rows])
+        farthest = rows[distances.argmax()]
+        others = GoodRange.of(logs[rows[rows != farthest]])
+        if others.distances(logs[[farthest]])[0] <= STRAY_FACTOR * np.median(distances):
+            break
+        strays[farthest] = True
+    return strays
+
+
 def _limit(logs: Floats, folds: Ints, false_alarms: float) -> float:
     """An upper prediction bound for held-out distances."""
     from scipy.stats import t
 
-    distances, fold_means, names = np.empty(len(logs)), np.empty(len(logs)), np.unique(folds)
+    distances = _held_out_distances(logs, folds)
+    fold_means, names = np.empty(len(logs)), np.unique(folds)
     for fold in names:
-        test = folds == fold
-        distances[test] = GoodRange.of(logs[~test]).distances(logs[test])
-        fold_means[test] = distances[test].mean()
+        fold_means[folds == fold] = distances[folds == fold].mean()
     # The more alike the runs of a fold are, the fewer independent ones they count as (Kish).
     variance = max(distances.var(ddof=1), 1e-12)
     within = ((distances - fold_means) ** 2).sum() / max(len(logs) - len(names), 1)

@@ -33,6 +33,17 @@ def test_a_fail_names_its_sensors_and_a_good_run_is_not_judged_by_itself():
     assert checked(responses_with(logs), 31).outcomes[30] == "fail"
 
 
+@pytest.mark.parametrize("good", [10, 30])
+def test_one_stray_among_the_good_runs_does_not_let_bad_ones_pass(good):
+    logs = good_logs(np.random.default_rng(3), good + 5)
+    logs[0, [0, 3]] += 3, -3
+    logs[good:, 1] += 0.8
+    check = checked(responses_with(logs), good)
+    assert [run.sample for run in check.strays] == ["Oil 0"]
+    assert check.outcomes[0] == "fail" and "pass" not in check.outcomes[good:]
+    assert not checked(responses_with(good_logs(np.random.default_rng(3), good)), good).strays
+
+
 def weekly_references(w5s_gains):
     ratios = np.full((len(w5s_gains), 10), 3.0)
     ratios[:, 1] = 1 + 10 * np.array(w5s_gains)
