@@ -1,5 +1,6 @@
 """Looking at runs without a model: PCA, LDA, group means, and PLS against panel scores."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from olfgui.model.stats.pca import principal_components
 from olfgui.model.text import name_key
 
 type ExploreMethod = Literal["pca", "lda", "radar", "pls"]
-BY_SAMPLE, BY_DAY, LABEL_PREFIX = "sample", "day", "label:"
+BY_SAMPLE, BY_SERIES, BY_DAY, LABEL_PREFIX = "sample", "series", "day", "label:"
+LAST_NUMBER = re.compile(r"[\s_#(-]{0,3}\d{1,6}\)?$")
 MAX_GROUPS, MAX_AXES, MAX_PLS_COMPONENTS = 24, 10, 8
 MIN_PLS_SAMPLES, PLS_FOLDS = 4, 10
 ELLIPSE_RADIUS = np.sqrt(-2 * np.log(0.05))
@@ -47,13 +49,15 @@ EXPLORE_SETTINGS = SettingsKind("enose explore settings", ExploreSettings, "expl
 def groupings(runs: Sequence[RunSummary], labels: Labels) -> dict[str, str]:
     """The ways of grouping these runs, with their titles. Those with replicates come first."""
     titles = {LABEL_PREFIX + name: name for name in labels} | {BY_SAMPLE: "Sample"}
-    if any(run.started for run in runs):
-        titles[BY_DAY] = "Day"
 
     def is_poor(grouping: str) -> bool:
         sizes = Counter(filter(None, group_names(runs, labels, grouping)))
         return not 2 <= len(sizes) <= min(MAX_GROUPS, sizes.total() / 2)
 
+    if is_poor(BY_SAMPLE) and not is_poor(BY_SERIES):
+        titles[BY_SERIES] = "Name without its number"
+    if any(run.started for run in runs):
+        titles[BY_DAY] = "Day"
     return {grouping: titles[grouping] for grouping in sorted(titles, key=is_poor)}
 
 
@@ -63,6 +67,8 @@ def group_names(runs: Sequence[RunSummary], labels: Labels, grouping: str) -> li
         return [str(run.started.date()) if run.started else "" for run in runs]
     if grouping == BY_SAMPLE:
         names = ["" if run.doubt else run.sample for run in runs]
+    elif grouping == BY_SERIES:
+        names = ["" if run.doubt else LAST_NUMBER.sub("", run.sample) for run in runs]
     else:
         texts = labels.get(grouping.removeprefix(LABEL_PREFIX), {})
         names = [texts.get(run.id, "") for run in runs]

@@ -8,7 +8,14 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import r2_score
 from sklearn.preprocessing import scale
 
-from olfgui.model.enose.exploration import ellipse, lda_of_runs, pca_of_runs, pls_of_runs
+from olfgui.model.enose.exploration import (
+    ellipse,
+    group_names,
+    groupings,
+    lda_of_runs,
+    pca_of_runs,
+    pls_of_runs,
+)
 from olfgui.model.enose.health import run_summary
 from olfgui.model.enose.responses import ResponseChoice, responses_of
 from olfgui.model.enose.runs import MeasurementMethod
@@ -67,3 +74,11 @@ def test_scores_drawn_by_lot_for_blocks_of_like_runs_are_not_predicted():
     texts = {run.id: f"{score:.2f}" for run, score in zip(responses.runs, scores, strict=True)}
     fit = pls_of_runs(responses, "fruity", texts)
     assert fit.samples == 8 and fit.r2 < 0.5
+
+
+def test_numbered_names_are_grouped_by_product_without_labels():
+    names = ["apple 1", "Apple_2", "apple (3)", "pear-1", "pear2", "pear #10"]
+    first = run_summary(oil(0))
+    runs = [replace(first, id=name, sample=name) for name in names]
+    likeliest = next(iter(groupings(runs, {})))
+    assert group_names(runs, {}, likeliest) == ["apple"] * 3 + ["pear"] * 3
