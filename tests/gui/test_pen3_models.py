@@ -87,6 +87,7 @@ def test_a_model_moves_to_another_project_and_is_updated(app, tab, tmp_path, ans
     app.until(path.exists)
 
     app.workspace.reset(Project())
+    tab.pages.turn_to("Runs")
     app.window.open_path(path)
     settle(app, page)
     assert tab.headline.text() == "No run to judge yet." and "30 runs" in tab.details.text()

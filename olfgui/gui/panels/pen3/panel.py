@@ -52,10 +52,10 @@ class Pen3Panel(Panel):
         return self.pages.show_state(project)
 
     def open_file(self, path: Path) -> bool:
-        if self.pages.current.open_file(path):
-            return True
         if path.suffix.lower() == MODEL_SUFFIX:
             return self.pages.turn_to("Models").open_file(path)
+        if self.pages.current.open_file(path):
+            return True
         holds_runs = (
             is_nos(path) or is_table(path) or path.suffix.lower() == ".zip" or path.is_dir()
         )
