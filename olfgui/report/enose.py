@@ -159,8 +159,11 @@ def method_text(method: MeasurementMethod) -> str:
 
 
 def verdict_text(project: Project, run: RunInfo) -> str:
+    """Every verdict comes before the remarks, so that a narrow cell hides none."""
     verdicts = load_verdicts(project, run.id)
-    return ", ".join(f"{text} ({remark})" if remark else text for text, remark in verdicts)
+    texts = ", ".join(text for text, _ in verdicts)
+    remarks = "; ".join(dict.fromkeys(remark for _, remark in verdicts if remark))
+    return f"{texts} ({remarks})" if remarks else texts
 
 
 def values_sentence(runs: Sequence[RunInfo]) -> str:

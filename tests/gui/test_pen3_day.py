@@ -23,6 +23,7 @@ from olfgui.model.enose.storage import (
     with_runs,
 )
 from olfgui.model.project import Project, ProjectFile
+from olfgui.report.enose import verdict_text
 from tests.gui.driver import choose
 from tests.noses import fresh_oil, nos_text, oil, write_nos
 
@@ -60,6 +61,8 @@ def test_the_demo_gives_a_verdict_at_once_and_makes_way_for_real_runs(app, tmp_p
     known = oil_named("Sample 1")
     assert abs(float(said[1]) - known.fruity) < 2 * float(said[2])
     assert bool(said[3]) == (known.defect == 0)
+    cell = verdict_text(app.workspace.project, stored_runs(app.workspace.project)[-1])
+    assert cell.startswith(said[0]) and cell.count("drift is not checked") == 1
 
     app.window.open_path(write_nos(tmp_path / "ours.nos", oil(1)))
     app.settle()
