@@ -151,13 +151,14 @@ def _guess_roles(roles: RoleTable) -> None:
         numbers = _numbers(cells)
         is_numeric = 2 * np.isfinite(numbers).sum() >= (~cells.blank).sum() and not cells.has_ticks
         counts = len(table) > 2 and bool((np.diff(numbers) == 1).all())
+        holds_names = not is_numeric or heading_means(name, "lot number")
         if cells.blank.all():
             roles.leave_out(column, "it is empty")
         elif not is_numeric and _CLOCK.search(cells.text(0)) and not roles.has("started"):
             roles.assign(column, "started")
         elif _is_sensor_heading(name) and is_numeric:
             candidates.append(column)
-        elif column == 0 and not is_numeric and cells.is_unique and not roles.has("run"):
+        elif column == 0 and holds_names and cells.is_unique and not roles.has("run"):
             roles.assign(column, "run")
         elif counts or _counts_readings(roles, numbers):
             roles.leave_out(column, "it counts the rows")

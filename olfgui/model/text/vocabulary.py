@@ -257,6 +257,7 @@ SPELLINGS: dict[str, tuple[Spelling, ...]] = {
         "( .*)?",
     ),
     "run name": ("(run|measurement|record|messung|mesure)( (id|name|no|nr|number))?|id|name",),
+    "lot number": ("(lot|batch|charge|vial|bottle)( (id|no|nr|number|code))?",),
     "run label": (_with_word(
         "label|target|class|grade|group|score|rating|quality|concentration|conc|dose|days?|weeks?"
         "|months?|hours?|storage|age|batch|lot|adulteration|y"

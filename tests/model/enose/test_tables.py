@@ -242,3 +242,12 @@ def test_exported_features_get_the_verdicts_of_their_runs(tmp_path):
     assert [run.sample for run in back] == [run.sample for run in runs]
     expected = verdict(model, features_of(runs[0])).value
     assert expected and verdict(model, features_of(back[0])).value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("heading", "step"), [("Lot", 1), ("Batch no.", 7), ("Vial", 3)])
+def test_lot_numbers_in_the_first_column_name_the_rows(tmp_path, heading, step):
+    lots = [str(1040 + step * row) for row in range(12)]
+    values = np.random.default_rng(0).uniform(1, 9, (12, 3))
+    rows = [f"{lot},{a:.3f},{b:.3f},{c:.3f}" for lot, (a, b, c) in zip(lots, values, strict=True)]
+    (tmp_path / "lots.csv").write_text("\n".join([f"{heading},S1,S2,S3", *rows]))
+    assert [run.sample for run in read_runs([tmp_path / "lots.csv"])] == lots
