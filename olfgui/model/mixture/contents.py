@@ -14,6 +14,7 @@ from olfgui.model.mixture.library import (
     LibraryMaterial,
     MaterialKind,
     find_material,
+    find_structure,
     library_entry,
     library_materials,
 )
@@ -368,7 +369,7 @@ class SubstanceInventory:
             self._accords.add(own)
             return ((), material.parts) if material.presence_only else (material.parts, ())
         if (identity.smiles or identity.solvent) and not (material.parts or typical):
-            return (), ()
+            return _bound_aldehyde(identity.smiles), ()
         rows = [] if material.parts else self._constituents.rows_for(material, entry)
         parts = material.parts or highest_parts(rows)
         is_measured = not any(each.presence_only for each in rows or [material])
@@ -440,3 +441,30 @@ def _cas_uses() -> Counter[str]:
 def _may_be_same_form(first: str, second: str) -> bool:
     """Of two InChIKeys of one family. Where either leaves the stereo form open, it may."""
     return first == second or NO_STEREO in first or NO_STEREO in second
+
+
+def _bound_aldehyde(smiles: str) -> tuple[Part, ...]:
+    """A Schiff base releases its aldehyde, so all that it was made from counts."""
+    if "N" not in smiles:  # Spares nearly every material RDKit.
+        return ()
+    from olfgui.model.data.toolkit import Chem, Descriptors
+
+    base = Chem.MolFromSmiles(smiles)
+    imine = base.GetSubstructMatch(Chem.MolFromSmarts("[CH1]=!@[NX2]-[#6]")) if base else ()
+    if not imine:
+        return ()
+    carbon, nitrogen, amine = imine
+    parted = Chem.RWMol(base)
+    parted.RemoveBond(nitrogen, amine)
+    parted.GetBondBetweenAtoms(carbon, nitrogen).SetStereo(Chem.BondStereo.STEREONONE)
+    parted.GetAtomWithIdx(nitrogen).SetAtomicNum(8)
+    Chem.SanitizeMol(parted)
+    atoms = next(piece for piece in Chem.GetMolFrags(parted) if carbon in piece)
+    aldehyde = Chem.MolFromSmiles(Chem.MolFragmentToSmiles(parted, atoms))
+    structure, share = (
+        Chem.MolToSmiles(aldehyde),
+        Descriptors.MolWt(aldehyde) / Descriptors.MolWt(base),
+    )
+    entry = find_structure(structure)
+    name, cas = (entry.name, entry.cas) if entry else (structure, "")
+    return (Part(name, min(share, 1), cas, structure),)

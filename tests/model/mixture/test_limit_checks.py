@@ -67,6 +67,21 @@ def test_the_strictest_table_holds_and_sets_the_dose(model, formula):
     ]
 
 
+@pytest.mark.parametrize(
+    ("base", "aldehyde", "cas", "bound"),
+    [
+        ("Aurantiol", "Hydroxycitronellal", "107-75-5", 172.27 / 305.42),
+        ("Verdantiol", "Lilial", "80-54-6", 204.31 / 337.46),
+    ],
+)
+def test_a_schiff_base_counts_as_its_aldehyde(model, formula, base, aldehyde, cas, bound):
+    trial = formula({base: 30, "DPG": 70})
+    table = replace(HOUSE, limits=(UseLimit(aldehyde, (cas,), (0.021,)),), complete=True)
+    bench = bench_of(model, trial.fractions(), table)
+    assert checked(bench, trial)[aldehyde].status == "over"
+    assert highest_doses(bench, trial)[0].share == approx(0.021 / (0.3 * bound), rel=1e-3)
+
+
 def test_a_table_says_nothing_of_a_category_that_it_lacks():
     fine = UseLimits((UseLimit(*CITRAL, (0.006,)),), ("Category 4",))
     assert fine.most(fine.limits[0], "Category 1") is None
