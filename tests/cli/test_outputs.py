@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from olfgui.cli.options import parser
-from olfgui.cli.paths import NETWORK_OUTPUT, DataName, InputPath, OutputType
+from olfgui.cli.paths import NETWORK_OUTPUT, DataName, InputPath, OutputPath, OutputType
 from olfgui.model.data.catalogue import catalogue
 from olfgui.model.enose.simulation import simulated_run
 from olfgui.model.enose.storage import with_runs
@@ -40,7 +40,9 @@ def test_every_option_that_names_a_file_says_whether_it_is_read_or_written():
     for option in options_of(parser()):
         name = str(option.metavar or option.dest.upper())
         if option.dest in ("out", "save") or name.startswith("OUT"):
-            assert isinstance(option.type, OutputType), option
+            assert option.type is OutputPath or isinstance(option.type, OutputType), option
+        elif option.choices:
+            continue
         elif option.type is Path or re.search(r"\.|DATA|PATH|FILE|FOLDER|PROJECT", name):
             assert option.type in (InputPath, DataName) or isinstance(option.type, OutputType)
     assert set(NETWORK_OUTPUT.suffixes) == set(NETWORK_FORMATS)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from olfgui.model.data.demo import demo_panel
+from olfgui.model.data.demo import demo_materials, demo_panel
 from olfgui.model.mixture import Material, Palette, Part, storage
 from olfgui.model.mixture.linear.study import PROBLEMS, cooked_broccoli
 from olfgui.model.project import ProjectFile
@@ -61,7 +61,9 @@ def test_the_slider_thins_the_answer_and_is_undone_in_one_step(app):
 
 
 def test_every_problem_is_solved_drawn_reported_and_kept(app, tmp_path):
+    app.add(demo_materials())
     tab, view = opened(app)
+    choose(tab.odor_data.choice, demo_materials().name)
     saved = storage.SavedPalette(Palette(FOODS))
     app.workspace.edit(
         storage.with_palette(app.workspace.project, saved, storage.COMPOSITIONS), "foods"

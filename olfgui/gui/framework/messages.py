@@ -39,7 +39,9 @@ class Feedback(QWidget):
         self._remarks = remarks
         first = [shortened(remark, REMARK_LETTERS) for remark in remarks[:REMARKS_SHOWN]]
         self.bar.say("\n".join([text, *first]), level)
-        self.all_button.setText(f"All {len(remarks):,} remarks…")
+        self.all_button.setText(
+            f"All {len(remarks):,} remarks…" if remarks[1:] else "Whole remark…"
+        )
         self.all_button.setVisible(first != remarks)
         self.setVisible(bool(text))
 

@@ -53,14 +53,11 @@ def test_from_the_palette_file_to_the_weighing_sheet(
 def test_a_word_of_a_molecule_is_explored_in_the_odor_network(app, monkeypatch):
     monkeypatch.delenv("OLFGUI_DATA", raising=False)
     app.window.open_demo()
-    project = app.workspace.project
-    key = next(key for key, each in project.datasets.items() if each.name == "Starter materials")
-    app.workspace.edit(project.with_current(key), "the change of dataset")
     menu = app.tab("Odor prediction").molecule.word_menu
     menu.aboutToShow.emit()
     menu.actions()[0].trigger()
     app.settle()
     viewer = app.window.tabs.current.network_page
     table = app.window.tabs.current.state.table
-    assert app.workspace.dataset.name == "Starter materials"
+    assert app.workspace.dataset.name == "Material library"
     assert table.words[table.search(viewer.selection.search)[0]] == "fruity"

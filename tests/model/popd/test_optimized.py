@@ -196,7 +196,7 @@ def test_an_explanation_names_the_family(study):
 def test_iso_ranking_by_hand():
     values = np.array([[0, 10, 2], [0, 10, 4], [0, 5, 0], [8, 5, 2], [0, 10, 2.0]])
     dataset = dataset_of(values)
-    iso = compare_with_iso(dataset.ratings, select(values, count=1))
+    iso = compare_with_iso(dataset, select(values, count=1))
     np.testing.assert_allclose(iso.frequency, [0.2, 1, 0.8])
     np.testing.assert_allclose(iso.intensity, [0.16, 0.8, 0.2])
     np.testing.assert_allclose(iso.geometric_mean, np.sqrt([0.032, 0.8, 0.16]))

@@ -196,7 +196,9 @@ class PredictionPanel(Panel):
 
     def _explore(self, word: str) -> None:
         plan, project = self._plan, self.workspace.project
-        if plan and plan.key and plan.key != project.current:
+        if plan and plan.key is None:  # The word is one of data that the project lacks.
+            self.workspace.add_dataset(plan.dataset)
+        elif plan and plan.key != project.current:
             self.workspace.edit(project.with_current(plan.key), "the change of dataset")
         self.workspace.word_requested.emit(word)
 
