@@ -84,7 +84,7 @@ class VerdictsPage(Page[ModelState]):
 
     def _update(self) -> None:
         if model := self._chosen():
-            rows = self.table.selected_rows() if self.has_answer else []
+            rows = list(self.table.selected_rows()) if self.has_answer else []
             selected = [self._samples[row] for row in rows]
             self._history = self.workspace.history
             self._updating.start(
