@@ -15,7 +15,6 @@ from olfgui.gui.framework.tasks import Task, workers
 from olfgui.gui.widgets import dialogs
 from olfgui.gui.widgets.text import tooltip
 from olfgui.gui.workspace import Workspace
-from olfgui.model.enose.storage import recover_runs
 from olfgui.model.errors import InputError
 from olfgui.model.progress import Progress
 from olfgui.model.project import (
@@ -239,7 +238,7 @@ class ProjectSaver(QObject):
         remove_leftovers(last_folder)  # Where a Save as would have been going.
         with ExitStack() as on_failure:
             file = on_failure.enter_context(ProjectFile.open(path))
-            project = recover_runs(file)
+            project = _with_recovered_runs(file)
             progress(1, self._opener.activity)
             on_failure.pop_all()
         self._unclaimed.append(file)
@@ -298,7 +297,7 @@ class ProjectSaver(QObject):
                     if not self._may_leave():
                         return
                     copy = file.restore(project)
-                    self._switch(file, recover_runs(file))
+                    self._switch(file, _with_recovered_runs(file))
                     on_failure.pop_all()
         except InputError as error:
             advice = "“Open a copy”, in the list of backups, does not need that file."
@@ -358,3 +357,9 @@ class ProjectSaver(QObject):
         if self.unsaved and not self._timer.isActive():
             self._timer.start(AUTOSAVE_MS)
         self.state_changed.emit()
+
+
+def _with_recovered_runs(file: ProjectFile) -> Project:
+    from olfgui.model.enose.storage import recover_runs  # The window appears sooner without it.
+
+    return recover_runs(file)

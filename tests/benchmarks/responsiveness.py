@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from tests.benchmarks.__main__ import ROOT, feature
@@ -38,25 +39,24 @@ def run_without(measure, name):
 
 def main(names):
     environment = os.environ | {"PYTHONPATH": str(ROOT), "QT_QPA_PLATFORM": "offscreen"}
-    for name in names:
+    for name, measure in product(names, WITHOUT):
         with tempfile.TemporaryDirectory() as folder:
-            make = [sys.executable, "-m", "tests.benchmarks", name, "--size=1", "--here=make"]
-            subprocess.run(make, cwd=folder, env=environment, check=True)
-            for measure in WITHOUT:
-                printed = subprocess.check_output(
-                    [sys.executable, "-m", __spec__.name, "--without", measure, name],
-                    cwd=folder,
-                    env=environment | {"OLFGUI_HOME": str(Path(folder, measure))},
-                    stderr=subprocess.DEVNULL,
-                    text=True,
-                )
-                stalls = [int(ms) for ms in re.findall(r"stall +(\d+)", printed)]
-                seconds = sum(map(float, re.findall(r"(\d+\.\d{3}) s", printed)))
-                print(
-                    f"{name} without {measure:<28} {seconds:5.1f} s; a step's longest stall: "
-                    f"mean {sum(stalls) / len(stalls):.0f} ms, worst {max(stalls)} ms",
-                    flush=True,
-                )
+            place = {"cwd": folder, "env": environment | {"OLFGUI_HOME": str(Path(folder, "home"))}}
+            python = [sys.executable, "-m"]
+            subprocess.check_output(
+                [*python, "tests.benchmarks", name, "--size=1", "--here=make"], **place
+            )
+            command = [*python, __spec__.name, "--without", measure, name]
+            printed = subprocess.check_output(
+                command, stderr=subprocess.DEVNULL, text=True, **place
+            )
+        stalls = [int(ms) for ms in re.findall(r"stall +(\d+)", printed)]
+        seconds = sum(map(float, re.findall(r"(\d+\.\d{3}) s", printed)))
+        print(
+            f"{name} without {measure:<28} {seconds:5.1f} s; a step's longest stall: "
+            f"mean {sum(stalls) / len(stalls):.0f} ms, worst {max(stalls)} ms",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -150,7 +150,7 @@ def test_an_opening_that_is_given_up_leaves_no_lock(app, study, monkeypatch, mom
         go_on.wait()
         return file.project
 
-    monkeypatch.setattr(project_saver, "recover_runs", recover_runs)
+    monkeypatch.setattr("olfgui.model.enose.storage.recover_runs", recover_runs)
     app.settle()
     app.window.open_path(study)
     reading.wait()
