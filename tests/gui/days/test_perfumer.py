@@ -53,7 +53,9 @@ def test_from_the_palette_file_to_the_weighing_sheet(
 def test_a_word_of_a_molecule_is_explored_in_the_odor_network(app, monkeypatch):
     monkeypatch.delenv("OLFGUI_DATA", raising=False)
     app.window.open_demo()
-    menu = app.tab("Odor prediction").molecule.word_menu
+    page = app.tab("Odor prediction").molecule
+    assert page.word_button.isEnabled()
+    menu = page.word_menu
     menu.aboutToShow.emit()
     menu.actions()[0].trigger()
     app.settle()

@@ -82,7 +82,7 @@ class MoleculePage(Page[PredictionState]):
         self._answer = self.card.show_subject(state, subject)
         if self.card.shown is None:
             raise NoAnswer(self._answer)
-        results, in_project = self.card.results, False
+        results = self.card.results
         if results and results.prediction and not results.prediction.problems[0]:
             found, model = results.prediction, state.model(subject.spectral)
             plan = state.plan(subject.spectral)
@@ -90,10 +90,10 @@ class MoleculePage(Page[PredictionState]):
                 profile_table(subject.molecule.name, found, model, plan.dataset.source.demo),
                 similar_table([molecule.name for molecule in results.similar], found, model),
             )
-            self._tables, in_project = [each.of(plan.dataset) for each in tables], bool(plan.key)
+            self._tables = [each.of(plan.dataset) for each in tables]
         self.export_button.setEnabled(bool(self._tables))
         self.alike_button.setEnabled(bool(results and results.similar))
-        self.word_button.setEnabled(self.alike_button.isEnabled() and in_project)
+        self.word_button.setEnabled(self.alike_button.isEnabled())
         if self.needs_drawing(self.card.shown):
             self.similar.pick(None)
             self.similar.show_table(self._tables[1] if self._tables else Table("", []))
