@@ -8,7 +8,7 @@ import pytest
 from olfgui.gui import recent
 from olfgui.gui.notifier import Notifier, log_path
 from olfgui.model.folders import user_folder
-from tests.disks import full_disk
+from tests.full_disk import full_disk
 
 PREFERENCES = {
     "cut": b'[General]\ngeometry=@ByteArray(\\x1\\xd9\nrecent="[\\"/data/a.olfgui\\", \\"/da',
@@ -41,7 +41,7 @@ def test_a_full_disk_costs_only_the_log(qapp, capsys):
     notifier, messages = Notifier(qapp), []
     notifier.failed.connect(messages.append)
     notifier.report(ValueError("first"))
-    with full_disk():
+    with full_disk(0):
         notifier.report(ValueError("second"))
         notifier.close()
     assert messages == [

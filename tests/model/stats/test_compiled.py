@@ -8,7 +8,7 @@ from types import ModuleType
 import numba
 import pytest
 
-from tests.disks import full_disk
+from tests.full_disk import full_disk
 
 SOURCE = """
 from olfgui.model.stats.compiled import compiled
