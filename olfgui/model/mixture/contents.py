@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from olfgui.model.data.molecules.structures import smarts_pattern
 from olfgui.model.mixture.identity import LazyNameIndex, SubstanceIdentity, identify
 from olfgui.model.mixture.library import (
     LibraryMaterial,
@@ -450,7 +451,7 @@ def _bound_aldehyde(smiles: str) -> tuple[Part, ...]:
     from olfgui.model.data.toolkit import Chem, Descriptors
 
     base = Chem.MolFromSmiles(smiles)
-    imine = base.GetSubstructMatch(Chem.MolFromSmarts("[CH1]=!@[NX2]-[#6]")) if base else ()
+    imine = base.GetSubstructMatch(smarts_pattern("[CH1]=!@[NX2]-[#6]")) if base else ()
     if not imine:
         return ()
     carbon, nitrogen, amine = imine

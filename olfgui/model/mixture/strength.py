@@ -17,7 +17,7 @@ import numpy as np
 
 from olfgui.model.data.catalogue import references
 from olfgui.model.data.molecules import parse_smiles
-from olfgui.model.data.molecules.structures import chem
+from olfgui.model.data.molecules.structures import chem, smarts_pattern
 from olfgui.model.errors import InputError
 from olfgui.model.mixture.materials import Origin
 from olfgui.model.progress import Progress, part_of, silent
@@ -240,7 +240,7 @@ def estimate_vapor_and_threshold(molecule: Mol) -> tuple[float, float]:
 
 def is_potent(molecule: Mol) -> bool:
     small = molecule.GetNumHeavyAtoms() <= 14
-    return small and any(molecule.HasSubstructMatch(_pattern(s)) for s in POTENT.values())
+    return small and any(molecule.HasSubstructMatch(smarts_pattern(s)) for s in POTENT.values())
 
 
 def features(molecule: Mol) -> dict[str, float]:
@@ -263,12 +263,8 @@ def features(molecule: Mol) -> dict[str, float]:
         "rings": min(describe.CalcNumRings(molecule), 3),
         "aromatic rings": min(describe.CalcNumAromaticRings(molecule), 3),
         "rotatable bonds": min(describe.CalcNumRotatableBonds(molecule), 12) / 4,
-        "branches": min(len(molecule.GetSubstructMatches(_pattern("[D3,D4]"))), 8) / 2,
-        **{name: float(molecule.HasSubstructMatch(_pattern(s))) for name, s in GROUPS.items()},
+        "branches": min(len(molecule.GetSubstructMatches(smarts_pattern("[D3,D4]"))), 8) / 2,
+        **{
+            name: float(molecule.HasSubstructMatch(smarts_pattern(s))) for name, s in GROUPS.items()
+        },
     }
-
-
-@cache
-def _pattern(smarts: str) -> Mol:
-    pattern: Mol = chem().MolFromSmarts(smarts)
-    return pattern

@@ -3,10 +3,9 @@
 Odor data hold odorants almost only, so no model that learns from them can tell.
 """
 
-from functools import cache
 from typing import TYPE_CHECKING
 
-from olfgui.model.data.molecules.structures import chem
+from olfgui.model.data.molecules.structures import chem, smarts_pattern
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
@@ -44,10 +43,10 @@ def why_odorless(molecule: Mol) -> str:
     ions = [chem().GetFormalCharge(piece) for piece in pieces]
     if SALT in reasons or (len(pieces) > 1 and any(map(_is_mineral_acid, pieces))):
         # Ammonium salts of weak acids, and sulfides, give off what they were made from.
-        gives_off = molecule.HasSubstructMatch(_pattern("[SX0-2,SX1-;!$(S[#6,O])]")) or (
+        gives_off = molecule.HasSubstructMatch(smarts_pattern("[SX0-2,SX1-;!$(S[#6,O])]")) or (
             any(ions)
-            and molecule.HasSubstructMatch(_pattern("[NH4+]"))
-            and molecule.HasSubstructMatch(_pattern("[CX3](=O)[O-]"))
+            and molecule.HasSubstructMatch(smarts_pattern("[NH4+]"))
+            and molecule.HasSubstructMatch(smarts_pattern("[CX3](=O)[O-]"))
         )
         return "" if gives_off else SALT
     return next((each for each in reasons if each != UNSENSED), UNSENSED) if all(reasons) else ""
@@ -77,10 +76,4 @@ def _is_mineral_acid(piece: Mol) -> bool:
 
 
 def _count(molecule: Mol, smarts: str) -> int:
-    return len(molecule.GetSubstructMatches(_pattern(smarts)))
-
-
-@cache
-def _pattern(smarts: str) -> Mol:
-    pattern: Mol = chem().MolFromSmarts(smarts)
-    return pattern
+    return len(molecule.GetSubstructMatches(smarts_pattern(smarts)))

@@ -76,7 +76,7 @@ def sanitized(raw: Mol) -> Mol:
         raise InputError(f"it has {raw.GetNumHeavyAtoms():,} atoms, and the limit is {MAX_ATOMS}.")
     if not raw.GetNumAtoms():
         raise InputError("it has no atoms.")
-    if raw.HasSubstructMatch(_wildcard()):
+    if raw.HasSubstructMatch(smarts_pattern("[#0]")):
         raise InputError("it has a placeholder (* or R) in place of an atom.")
     try:
         molecule: Mol = chem().RemoveHs(raw)  # This sanitizes too.
@@ -151,8 +151,9 @@ def structure_svg(smiles: str) -> str:
 
 
 @cache
-def _wildcard() -> Mol:
-    pattern: Mol = chem().MolFromSmarts("[#0]")
+def smarts_pattern(smarts: str) -> Mol:
+    """A substructure to search for, compiled once."""
+    pattern: Mol = chem().MolFromSmarts(smarts)
     return pattern
 
 
